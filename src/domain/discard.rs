@@ -1,0 +1,35 @@
+//! What a command would throw away. The shell guard names it; `undo` measures it against the repository and saves it.
+
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Discard {
+    /// The folder the command runs in, after `cd` and `git -C`. Pathspecs are relative to it.
+    pub dir: PathBuf,
+    pub target: Target,
+}
+
+/// Which of a command's operands are known.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Selection {
+    /// Every one there is: the command names none, or its operands only exist at run time.
+    All,
+    Only(Vec<String>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Target {
+    /// Edits to tracked files, by pathspec: `reset --hard`, `checkout -- .`, `restore`, `switch -f`, `rm -f`.
+    /// `staged` is set when the index is overwritten too. `source` is the revision whose files take their place.
+    Changes { paths: Selection, staged: bool, source: Option<String> },
+    /// What `git clean` removes, given these arguments (without `-f`, `-i` and `-q`).
+    Clean { args: Vec<String> },
+    /// Stash entries, such as `stash@{1}`.
+    Stashes(Selection),
+    /// Local branches that are deleted or overwritten.
+    Branches(Selection),
+    /// Linked worktrees that are removed by force, as the command names them.
+    Worktrees(Selection),
+    /// Files and folders that are deleted outright, as absolute paths.
+    Files(Vec<PathBuf>),
+}

@@ -1,0 +1,1 @@
+//! Reads a workflow script and works out which agents it can start.

@@ -1,0 +1,1 @@
+//! Reads shell text and works out what it would do.
