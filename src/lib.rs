@@ -1,5 +1,41 @@
 //! gate bounds what a coding agent may spend, what it may touch, and when it may call the work done.
+//!
+//! Its interface is the command line, the hook protocol and its files. `docs/architecture.md` explains the layers.
 
+// Entry
+mod cli;
+
+// Features
+
+// Services
+
+// Adapters
+mod config;
+mod store;
+
+// Effects
+mod sys;
+
+// Pure
 mod domain;
+mod policy;
 mod script;
 mod shell;
+
+use std::process::ExitCode;
+
+use domain::exit::Exit;
+use sys::desktop;
+
+/// Runs gate with this process's arguments and streams.
+pub fn run() -> ExitCode {
+    let args: Vec<String> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
+    let exit = match args.as_slice() {
+        [verb, notification] if verb == desktop::DELIVER => {
+            desktop::deliver(notification);
+            Exit::Fine
+        }
+        _ => std::panic::catch_unwind(cli::run).unwrap_or(Exit::Internal),
+    };
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,92 @@
+//! The command line: one file for each verb, holding its arguments and its output.
+
+// Exceptions
+
+// Set-up
+mod completions;
+
+// Git
+
+// Snapshots
+
+// Loops
+
+// Unattended runs
+
+// Seeing
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::domain::exit::Exit;
+use crate::domain::text;
+use crate::sys::{env, output};
+
+/// Bounds what a coding agent may spend, what it may touch, and when it may call the work done.
+#[derive(Parser)]
+#[command(name = "gate", bin_name = "gate", version, infer_long_args = true, after_help = "Example:\n  gate register")]
+struct Cli {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    // Set-up
+    Completions(completions::Args),
+    // Exceptions
+
+    // Seeing
+
+    // Git
+
+    // Snapshots
+
+    // Loops
+
+    // Unattended runs
+}
+
+impl Verb {
+    fn run(self) -> Result<Exit> {
+        match self {
+            // Set-up
+            Self::Completions(args) => completions::run(&args),
+            // Exceptions
+
+            // Seeing
+
+            // Git
+
+            // Snapshots
+
+            // Loops
+
+            // Unattended runs
+        }
+    }
+}
+
+pub fn run() -> Exit {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => cli.verb.run(),
+        Err(error) if error.kind() == clap::error::ErrorKind::DisplayVersion => {
+            output::line(env!("CARGO_PKG_VERSION"));
+            Ok(Exit::Fine)
+        }
+        Err(error) => error.exit(),
+    };
+    outcome.unwrap_or_else(|error| {
+        output::note(format!("{} {}", output::styled(output::BAD, "gate:"), text::printable(&format!("{error:#}"))));
+        Exit::of(&error)
+    })
+}
+
+/// Refuses a verb that loosens gate when an agent's shell runs it.
+fn require_human(verb: &str) -> Result<()> {
+    let Some(marker) = env::agent_marker() else { return Ok(()) };
+    Err(Exit::Refused.because(format!(
+        "`gate {verb}` is for a human, and {marker} says that this is an agent's shell; \
+         ask the user to run it in a terminal of their own"
+    )))
+}

@@ -1,0 +1,22 @@
+//! The environment variables by which gate tells an agent's shell from a person's.
+
+/// gate's own marker, set for Droid's shell children and for supervised workers.
+pub const GATE_AGENT: &str = "GATE_AGENT";
+
+/// Any of these, set to something other than nothing or `0`, marks an agent.
+pub const AGENT: &[&str] = &[
+    "CLAUDECODE",
+    "AI_AGENT",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_SESSION_ID",
+    "GEMINI_CLI",
+    GATE_AGENT,
+    "RALPH_LOOP",
+];
+
+/// Holds the session's id where the host has no variable of its own for it.
+pub const GATE_SESSION: &str = "GATE_SESSION";
+
+/// Where a shell child finds the id that hooks know its session by.
+pub const SESSION: &[&str] = &[GATE_SESSION, "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"];

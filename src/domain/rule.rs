@@ -1,0 +1,37 @@
+//! The built-in rules. An id appears in refusals, in the journal and in the user's `disable` lists, so it never changes.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Rule {
+    pub id: &'static str,
+}
+
+macro_rules! rules {
+    ($($name:ident = $id:literal,)*) => {
+        $(pub const $name: Rule = Rule { id: $id };)*
+        pub const ALL: &[Rule] = &[$($name),*];
+    };
+}
+
+rules! {
+    // Launches
+    HEAVY_MODEL = "heavy-model",
+    WORKFLOW_MODEL = "workflow-model",
+    BUDGET_HEAVY_AGENTS = "budget-heavy-agents",
+    BUDGET_AGENTS = "budget-agents",
+    BUDGET_WORKFLOW_AGENTS = "budget-workflow-agents",
+    BUDGET_DEPTH = "budget-depth",
+    BUDGET_TOKENS = "budget-tokens",
+
+    // Files
+    FORBIDDEN_PATH = "forbidden-path",
+    OUTSIDE_FENCE = "outside-fence",
+    GATE_FILES = "gate-files",
+    GIT_HOOKS = "git-hooks",
+    HOST_SETTINGS = "host-settings",
+    SECRET_READ = "secret-read",
+
+    // Commands
+    HUMAN_ONLY = "human-only",
+
+    // Loops
+}

@@ -1,0 +1,78 @@
+//! Keeps text from users and agents as text, wherever it is shown.
+
+use std::borrow::Cow;
+
+/// Escapes whatever could move a terminal's cursor, reorder a line or start a new one.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escape(text, is_unsafe)
+}
+
+/// As [`one_line`], but line breaks and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, |c| is_unsafe(c) && c != '\n' && c != '\t')
+}
+
+/// One line of at most `most` characters, and an ellipsis if there were more.
+pub fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", one_line(&text[..end])),
+        None => one_line(text).into_owned(),
+    }
+}
+
+/// One word for a POSIX shell, quoted only if it needs to be.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    if !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-./:,+@".contains(&b)) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''")).into()
+}
+
+/// `1 agent`, `2 agents`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A stable name for a sequence of values, as 40 hex digits.
+pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
+    let mut hash = sha1_smol::Sha1::new();
+    for part in parts {
+        hash.update(&(part.as_ref().len() as u64).to_le_bytes());
+        hash.update(part.as_ref());
+    }
+    hash.digest().to_string()
+}
+
+fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escape(text: &str, needs_it: fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(needs_it) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if needs_it(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    escaped.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_shown_and_not_obeyed() {
+        assert_eq!(one_line("a\x1b[2J\né"), r"a\u{1b}[2J\né");
+        assert_eq!(printable("a\r\n\tb"), "a\\r\n\tb");
+        assert_eq!(clipped("héllo", 2), "hé…");
+    }
+
+    #[test]
+    fn a_shell_reads_a_quoted_word_back_unchanged() {
+        for word in ["plain", "", "two words", "it's", "$(x) `y` *", "edit:a/**"] {
+            assert_eq!(shlex::split(&shell_word(word)), Some(vec![word.to_owned()]));
+        }
+    }
+}

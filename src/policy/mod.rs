@@ -1,0 +1,5 @@
+//! The rules: facts go in and findings come out. Nothing here reads a file, a clock or a variable.
+
+pub mod budget;
+pub mod launch;
+pub mod paths;

@@ -1,0 +1,88 @@
+//! A JSON file of gate's own: it carries a version, is replaced atomically, and is never overwritten by an older gate.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::limits::MAX_PAYLOAD;
+use crate::sys::files;
+use crate::sys::lock::Lock;
+
+/// A struct that is stored with a `version` field beside its own.
+pub trait Document: Serialize + DeserializeOwned {
+    const VERSION: u32;
+}
+
+#[derive(Debug)]
+pub enum Unusable {
+    /// Truncated, empty or unreadable, for this reason.
+    Damaged(PathBuf, String),
+    Newer(PathBuf),
+}
+
+/// `None` if there is no such file.
+pub fn load<T: Document>(path: &Path) -> Result<Option<T>, Unusable> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+
+    let damaged = |cause: &dyn fmt::Display| Unusable::Damaged(path.to_owned(), cause.to_string());
+    let Some(text) = files::read_text(path, MAX_PAYLOAD).map_err(|error| damaged(&error.root_cause()))? else {
+        return Ok(None);
+    };
+    if serde_json::from_str::<Header>(&text).map_err(|error| damaged(&error))?.version > T::VERSION {
+        return Err(Unusable::Newer(path.to_owned()));
+    }
+    serde_json::from_str(&text).map(Some).map_err(|error| damaged(&error))
+}
+
+/// For reading what can be done without: an unusable file counts as an empty one.
+pub fn load_or_default<T: Document + Default>(path: &Path) -> T {
+    load(path).ok().flatten().unwrap_or_default()
+}
+
+pub fn save<T: Document>(path: &Path, document: &T) -> Result<()> {
+    files::write_state(path, &encode(document)?)
+}
+
+/// Changes, under its lock, a document that can be done without: a damaged one starts afresh.
+pub fn update<T: Document + Default, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
+    let _lock = Lock::guarding(path)?;
+    let mut document = match load(path) {
+        Err(newer @ Unusable::Newer(_)) => return Err(newer.into()),
+        loaded => loaded.ok().flatten().unwrap_or_default(),
+    };
+    let before = encode(&document)?;
+    let result = change(&mut document);
+    let after = encode(&document)?;
+    if after != before {
+        files::write_state(path, &after)?;
+    }
+    Ok(result)
+}
+
+fn encode<T: Document>(body: &T) -> serde_json::Result<Vec<u8>> {
+    #[derive(Serialize)]
+    struct Versioned<'a, T> {
+        version: u32,
+        #[serde(flatten)]
+        body: &'a T,
+    }
+
+    serde_json::to_vec(&Versioned { version: T::VERSION, body })
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Damaged(path, cause) => write!(f, "{} is damaged: {cause}", path.display()),
+            Self::Newer(path) => write!(f, "{} was written by a newer gate; upgrade this one", path.display()),
+        }
+    }
+}
+
+impl std::error::Error for Unusable {}

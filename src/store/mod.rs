@@ -1,0 +1,4 @@
+//! What gate remembers between processes.
+
+pub mod document;
+pub mod journal;

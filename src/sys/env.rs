@@ -1,0 +1,57 @@
+//! The process's environment. A variable that is set to nothing counts as unset.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::domain::marker;
+
+#[expect(clippy::disallowed_methods, reason = "this is the one place that reads the environment")]
+pub fn raw(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+pub fn text(name: &str) -> Option<String> {
+    raw(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+/// Whether the variable is set to something other than `0` or `false`.
+pub fn flag(name: &str) -> bool {
+    raw(name).is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+}
+
+/// A variable that names a file or folder, with a leading `~` expanded.
+pub fn path(name: &str) -> Option<PathBuf> {
+    raw(name).map(|value| expand_home(value.into()))
+}
+
+pub fn expand_home(path: PathBuf) -> PathBuf {
+    path.strip_prefix("~").ok().and_then(|rest| Some(home()?.join(rest))).unwrap_or(path)
+}
+
+/// Unix asks `HOME` alone, so that a process with a cleared environment never reaches the real user's files.
+pub fn home() -> Option<PathBuf> {
+    #[cfg(windows)]
+    return directories::BaseDirs::new().map(|dirs| dirs.home_dir().to_owned());
+    #[cfg(not(windows))]
+    raw("HOME").map(PathBuf::from)
+}
+
+pub fn cwd() -> Result<PathBuf> {
+    std::env::current_dir().context("cannot read the current folder; change to one that exists")
+}
+
+pub fn this_program() -> Result<PathBuf> {
+    std::env::current_exe().context("cannot find gate's own executable")
+}
+
+/// The variable that marks this process as an agent's, if any does.
+pub fn agent_marker() -> Option<&'static str> {
+    marker::AGENT.iter().copied().find(|name| flag(name))
+}
+
+/// The id of the host session that this process runs in.
+pub fn session() -> Option<String> {
+    marker::SESSION.iter().find_map(|name| text(name))
+}

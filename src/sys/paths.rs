@@ -1,0 +1,60 @@
+//! Where a path really leads, also when its end does not exist yet.
+
+use std::path::{Component, Path, PathBuf};
+
+/// The system's own limit on links in one lookup.
+const MAX_LINKS: u32 = 40;
+
+/// The path with `.` and `..` worked out from its text alone.
+pub fn lexical(path: &Path) -> PathBuf {
+    walk(PathBuf::new(), path, &mut 0)
+}
+
+/// An absolute path with every symbolic link followed, a dangling one included.
+pub fn real(path: &Path) -> PathBuf {
+    real_from(Path::new(""), path)
+}
+
+/// As [`real`], without looking again at the part that `path` shares with `known`, a path that is real already.
+pub fn real_from(known: &Path, path: &Path) -> PathBuf {
+    let shared = known.ancestors().find_map(|base| Some((base, path.strip_prefix(base).ok()?)));
+    let (base, rest) = shared.unwrap_or((Path::new(""), path));
+    walk(base.to_owned(), rest, &mut { MAX_LINKS })
+}
+
+/// The folder entry that `path` names: as [`real`], but a link at the very end is not followed.
+pub fn real_entry(path: &Path) -> PathBuf {
+    match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => real(parent).join(name),
+        _ => real(path),
+    }
+}
+
+fn walk(mut at: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(at.pop()),
+            Component::Prefix(_) | Component::RootDir => at.push(part),
+            Component::Normal(name) => {
+                at.push(name);
+                if *links_left > 0
+                    && let Ok(target) = at.read_link()
+                {
+                    *links_left -= 1;
+                    at.pop();
+                    at = walk(at, &target, links_left);
+                }
+            }
+        }
+    }
+    at
+}
+
+/// A path from bytes that git printed, which need not be UTF-8.
+pub fn from_bytes(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
