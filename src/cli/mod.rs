@@ -14,6 +14,7 @@ mod completions;
 // Unattended runs
 
 // Seeing
+mod log;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -37,7 +38,7 @@ enum Verb {
     // Exceptions
 
     // Seeing
-
+    Log(log::Args),
     // Git
 
     // Snapshots
@@ -55,7 +56,7 @@ impl Verb {
             // Exceptions
 
             // Seeing
-
+            Self::Log(args) => log::run(&args),
             // Git
 
             // Snapshots

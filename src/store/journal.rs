@@ -156,7 +156,7 @@ fn entries_in(file: &Path) -> impl Iterator<Item = Entry> + use<> {
 }
 
 /// The files that were set aside, oldest first.
-fn segments() -> Vec<PathBuf> {
+pub(super) fn segments() -> Vec<PathBuf> {
     let listing = fs::read_dir(places::state_dir().join("journal")).into_iter().flatten().flatten();
     let mut segments: Vec<PathBuf> = listing.map(|entry| entry.path()).collect();
     segments.sort();

@@ -2,3 +2,4 @@
 
 pub mod document;
 pub mod journal;
+pub mod journal_tail;

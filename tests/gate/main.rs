@@ -18,3 +18,4 @@ mod sandbox;
 // Unattended runs
 
 // Seeing
+mod log;
