@@ -1,0 +1,21 @@
+"""Installs the pinned clients, then hands over to unittest inside the namespaces."""
+
+import os
+import sys
+from pathlib import Path
+
+from . import isolation, programs
+
+gate = programs.gate()
+if not gate.is_file():
+    sys.exit(f"no gate binary at {gate}: run `cargo build`, or set GATE_BIN")
+for client in programs.CLIENTS:
+    client.install()
+
+settings = {
+    "GATE_BIN": str(gate),
+    "GATE_CLIENTS": str(programs.clients_folder()),
+    "GATE_KEEP": os.environ.get("GATE_KEEP", ""),
+}
+os.chdir(Path(__file__).resolve().parents[1])
+isolation.enter([sys.executable, "-B", "-m", "unittest", "-v", *sys.argv[1:]], settings)

@@ -1,0 +1,166 @@
+"""A scripted model on loopback, which remembers what it was asked.
+
+A conversation plays the script named by the newest `[[name]]` in its user messages, one step for
+each turn the model has taken since. Past the last step, or with no script, it answers "done".
+Nothing is consumed, so any number of agents can play one script at once.
+"""
+
+import contextlib
+import json
+import re
+import threading
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from . import wire
+from .wire import Call, Failure, Json
+
+Reply = str | Call | Sequence[str | Call] | Failure
+Step = Reply | Callable[["Request"], Reply]
+Script = Sequence[Step] | Callable[["Request"], Reply]
+
+
+@dataclass(frozen=True)
+class Request:
+    number: int
+    script: str | None
+    step: int
+    body: Json
+
+    @property
+    def model(self) -> str:
+        return str(self.body["model"])
+
+    @property
+    def text(self) -> str:
+        """All that the conversation has told the model: prompts, tool results and hook output."""
+        return "\n".join(_texts([turn for turn in _turns(self.body) if not _is_models(turn)]))
+
+    @property
+    def news(self) -> str:
+        """The part of `text` that came after the model's last turn."""
+        turns = _turns(self.body)
+        last = max((i for i, turn in enumerate(turns) if _is_models(turn)), default=-1)
+        return "\n".join(_texts(turns[last + 1 :]))
+
+
+class Model:
+    def __init__(self) -> None:
+        self._scripts: dict[str, Script] = {}
+        self._requests: list[Request] = []
+        self._lock = threading.Lock()
+        self._server = _Server(self._answer)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def play(self, **scripts: Script) -> None:
+        """Add or replace scripts. A function in place of a list answers every turn."""
+        self._scripts.update(scripts)
+
+    def requests(self, script: str | None = None) -> list[Request]:
+        with self._lock:
+            return [request for request in self._requests if script in (None, request.script)]
+
+    def started(self, script: str) -> list[str]:
+        """The model family of each conversation that began `script`, in order."""
+        return [_family(request.model) for request in self.requests(script) if request.step == 0]
+
+    def told(self, script: str, step: int | None = None) -> str:
+        """What `script` was told in answer to one of its steps, or else in all its turns."""
+        requests = self.requests(script)
+        return "\n".join(r.news for r in requests if step is None or r.step == step + 1)
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _answer(self, body: Json) -> tuple[int, Reply]:
+        name, index = _place(body, self._scripts)
+        with self._lock:
+            request = Request(len(self._requests), name, index, body)
+            self._requests.append(request)
+        script = self._scripts[name] if name else ()
+        step = script if callable(script) else script[index] if index < len(script) else "done"
+        return request.number, step(request) if callable(step) else step
+
+
+def _family(model: str) -> str:
+    found = re.search("haiku|sonnet|opus|fable", model)
+    return found[0] if found else model
+
+
+def _turns(body: Json) -> list[Json]:
+    return list(body.get("messages") or body.get("input") or [])
+
+
+def _is_models(turn: Json) -> bool:
+    return turn.get("role") == "assistant" or turn.get("type", "").endswith("_call")
+
+
+def _texts(value: object, keys: Sequence[str] = ("text", "content", "output")) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item, keys)
+    elif isinstance(value, dict):
+        for key in keys:
+            yield from _texts(value.get(key), keys)
+
+
+def _prompts(turn: Json) -> Iterator[str]:
+    """A turn's own words. Tool results and notifications may quote a child's prompt."""
+    if turn.get("role") == "user" or turn.get("type") == "agent_message":
+        texts = _texts(turn["content"], ("text", "encrypted_content"))
+        yield from (text for text in texts if "<task-notification>" not in text)
+
+
+def _place(body: Json, scripts: Container[str]) -> tuple[str | None, int]:
+    turns = _turns(body)
+    # The clients' own side requests, such as for a session title, offer no tools.
+    if not body.get("tools") and all(turn.get("type") != "additional_tools" for turn in turns):
+        return None, 0
+    name, step, was_models = None, 0, False
+    for turn in turns:
+        step += _is_models(turn) and not was_models
+        was_models = _is_models(turn)
+        for found in re.findall(r"\[\[(\w+)\]\]", "\n".join(_prompts(turn))):
+            if found in scripts and found != name:
+                name, step = found, 0
+    return name, step
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self, answer: Callable[[Json], tuple[int, Reply]]) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.answer = answer
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        endpoint = self.path.split("?")[0].rsplit("/", 1)[-1]
+        dialect = {"messages": wire.messages, "responses": wire.responses}.get(endpoint)
+        # A client may hang up at any time, as when it is interrupted.
+        with contextlib.suppress(ConnectionError):
+            if dialect is None:
+                return self.send_error(404)
+            request = json.loads(body)
+            number, reply = self.server.answer(request)
+            if isinstance(reply, Failure):
+                return self.send_error(reply.status, "scripted failure")
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Request-Id", f"req_{number}")
+            self.end_headers()
+            blocks = [reply] if isinstance(reply, str | Call) else reply
+            for event in dialect(blocks, request["model"], number):
+                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())

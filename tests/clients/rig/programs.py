@@ -1,0 +1,57 @@
+"""Where the programs under test are: the gate binary, and pinned clients from npm."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[3]
+
+
+def gate() -> Path:
+    debug_build = SOURCE / "target/x86_64-unknown-linux-gnu/debug/gate"
+    return Path(os.environ.get("GATE_BIN") or debug_build).resolve()
+
+
+def clients_folder() -> Path:
+    return Path(os.environ.get("GATE_CLIENTS") or SOURCE / "target/clients").resolve()
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    version: str
+    package: str
+    executable: str
+
+    @property
+    def folder(self) -> Path:
+        return clients_folder() / f"{self.name}-{self.version}"
+
+    @property
+    def path(self) -> Path:
+        return self.folder / "node_modules" / self.executable
+
+    def install(self) -> None:
+        if self.path.exists():
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        flags = ["--prefix", str(self.folder), "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.run(["npm", "install", *flags, f"{self.package}@{self.version}"], check=True)
+
+
+def _claude(version: str) -> Client:
+    package = "@anthropic-ai/claude-code-linux-x64"
+    return Client("claude", version, package, f"{package}/claude")
+
+
+CLAUDE = _claude("2.1.358")
+OLD_CLAUDE = _claude("2.1.220")
+DROID = Client("droid", "0.225.2", "@factory/cli-linux-x64", "@factory/cli-linux-x64/bin/droid")
+CODEX = Client(
+    "codex",
+    "0.177.3",
+    "@openai/codex",
+    "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex",
+)
+CLIENTS = (CLAUDE, OLD_CLAUDE, DROID, CODEX)

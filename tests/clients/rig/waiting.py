@@ -1,0 +1,14 @@
+"""Polling, with a deadline that only a hang should reach."""
+
+import time
+from collections.abc import Callable
+
+PATIENCE = 300.0
+
+
+def wait_for(condition: Callable[[], object], complaint: Callable[[], str] | str) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise AssertionError(complaint if isinstance(complaint, str) else complaint())
+        time.sleep(0.2)
