@@ -15,6 +15,7 @@ mod completions;
 
 // Seeing
 mod log;
+mod report;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -39,6 +40,7 @@ enum Verb {
 
     // Seeing
     Log(log::Args),
+    Report(report::Args),
     // Git
 
     // Snapshots
@@ -57,6 +59,7 @@ impl Verb {
 
             // Seeing
             Self::Log(args) => log::run(&args),
+            Self::Report(args) => report::run(&args),
             // Git
 
             // Snapshots

@@ -4,6 +4,7 @@ mod budget;
 mod guards;
 pub mod keys;
 mod launches;
+pub mod prices;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -35,6 +36,7 @@ pub struct Settings {
     pub on_heavy: Option<OnHeavy>,
     pub downgrade_to: Option<String>,
     pub budget: budget::Section,
+    pub prices: prices::Prices,
 
     pub files: guards::Files,
     pub commands: guards::Commands,

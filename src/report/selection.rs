@@ -8,7 +8,7 @@ use crate::store::journal::Entry;
 /// Hooks race to append and clocks get set back, so one entry from before the start does not end a search. This many do.
 const OLDER_IN_A_ROW: usize = 1000;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Selection {
     pub since: Option<Time>,
     pub session: Option<String>,

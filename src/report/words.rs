@@ -4,6 +4,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::config::prices::Cost;
+use crate::domain::time::Time;
+use crate::sys::clock;
+
 /// `950`, `12.3k`, `4.56M`: three significant digits.
 pub fn compact(count: u64) -> String {
     let (mut value, mut units) = (count as f64, ["k", "M", "B", "T"].into_iter());
@@ -15,6 +19,30 @@ pub fn compact(count: u64) -> String {
     }
     let decimals = if unit.is_empty() { 0 } else { usize::from(value < 99.95) + usize::from(value < 9.995) };
     format!("{value:.decimals$}{unit}")
+}
+
+/// `1,234,567`
+pub fn grouped(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+pub fn dollars(amount: f64) -> String {
+    match (amount * 100.0).round() as u64 {
+        0 if amount > 0.0 => "<$0.01".to_owned(),
+        cents => format!("${}.{:02}", grouped(cents / 100), cents % 100),
+    }
+}
+
+/// A plus marks an amount that leaves out tokens without a price.
+pub fn cost(cost: Cost) -> String {
+    let more = if cost.unpriced_tokens > 0 { "+" } else { "" };
+    cost.dollars.map_or("no price".to_owned(), |amount| dollars(amount) + more)
+}
+
+/// `2026-03-14 09:26`, in the user's time zone.
+pub fn minute(time: Time) -> String {
+    let local = clock::local(time);
+    format!("{} {:02}:{:02}", local.date(), local.hour(), local.minute())
 }
 
 /// What a kind, an outcome or a host is called in the journal.
@@ -36,6 +64,13 @@ mod tests {
         let cases = [(0, "0"), (999, "999"), (1000, "1.00k"), (9996, "10.0k"), (99_960, "100k"), (999_600, "1.00M")];
         for (count, text) in cases {
             assert_eq!(compact(count), text);
+        }
+    }
+
+    #[test]
+    fn money_is_rounded_to_cents_but_never_to_nothing() {
+        for (amount, text) in [(0.0, "$0.00"), (0.004, "<$0.01"), (0.999, "$1.00"), (1_002_003.456, "$1,002,003.46")] {
+            assert_eq!(dollars(amount), text);
         }
     }
 }

@@ -145,14 +145,14 @@ pub fn live_file() -> PathBuf {
     places::state_dir().join("journal.jsonl")
 }
 
-/// Every entry, oldest first.
-pub fn entries() -> impl Iterator<Item = Entry> {
+/// Every entry, oldest first, and a `None` for each line that is damaged or from a newer gate.
+pub fn entries() -> impl Iterator<Item = Option<Entry>> {
     segments().into_iter().chain([live_file()]).flat_map(|file| entries_in(&file))
 }
 
-fn entries_in(file: &Path) -> impl Iterator<Item = Entry> + use<> {
+fn entries_in(file: &Path) -> impl Iterator<Item = Option<Entry>> + use<> {
     let lines = File::open(file).into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
-    lines.filter_map(|line| Entry::parse(&line))
+    lines.filter(|line| !line.trim_ascii().is_empty()).map(|line| Entry::parse(&line))
 }
 
 /// The files that were set aside, oldest first.
@@ -167,7 +167,7 @@ pub(super) fn segments() -> Vec<PathBuf> {
 pub fn prune() {
     let (live, now) = (live_file(), clock::now());
     let Ok(Some(_lock)) = Lock::try_at(&live.with_extension("lock")) else { return };
-    let is_old = || entries_in(&live).next().is_some_and(|first| now.since(first.time) > SEGMENT_AGE);
+    let is_old = || entries_in(&live).flatten().next().is_some_and(|first| now.since(first.time) > SEGMENT_AGE);
     if fs::metadata(&live).is_ok_and(|metadata| metadata.len() > SEGMENT_BYTES) || is_old() {
         let folder = places::state_dir().join("journal");
         let name = format!("{}.jsonl", now.to_string().replace(':', ""));

@@ -19,3 +19,4 @@ mod sandbox;
 
 // Seeing
 mod log;
+mod report;

@@ -1,0 +1,221 @@
+//! A report in words: the figures and tables that the terminal and the page both show. Nothing here is escaped yet.
+
+use std::cmp::Reverse;
+
+use super::Report;
+use super::decisions::{self, Outcomes};
+use super::spending::{Group, Groups};
+use super::words::{self, compact, grouped, minute};
+use crate::domain::text::counted;
+
+/// A headline number, and what it is made of.
+pub struct Figure {
+    pub label: &'static str,
+    pub value: String,
+    pub parts: Vec<String>,
+}
+
+pub struct Table {
+    /// The first names the table.
+    pub columns: Vec<Column>,
+    /// The most telling come first, so that a view can leave off the rest.
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Column {
+    Text(&'static str),
+    Number(&'static str),
+}
+
+pub struct Row {
+    pub cells: Vec<String>,
+    /// What its bar stands for. Zero draws none.
+    pub weight: u64,
+}
+
+impl Column {
+    pub fn heading(self) -> &'static str {
+        let (Self::Text(heading) | Self::Number(heading)) = self;
+        heading
+    }
+}
+
+impl Table {
+    /// How long each row's bar is, from 0 to 1. `None` for a table without bars.
+    pub fn scale(&self) -> Option<impl Fn(&Row) -> f64> {
+        let most = self.rows.iter().map(|row| row.weight).max().filter(|&most| most > 0)?;
+        Some(move |row: &Row| row.weight as f64 / most as f64)
+    }
+}
+
+impl Report {
+    /// What the report covers.
+    pub(super) fn scope(&self) -> String {
+        let period = match (self.selection.since.or(self.first), self.last) {
+            (Some(start), Some(end)) => format!("{} to {}", minute(start), minute(end)),
+            (Some(start), None) => format!("since {}", minute(start)),
+            (None, _) => "all time".to_owned(),
+        };
+        self.selection.session.iter().fold(period, |period, session| format!("{period}, session {session}"))
+    }
+
+    /// What to say in place of everything else, if there is nothing to show: the fact, and what to do about it.
+    pub(super) fn emptiness(&self) -> Option<(&'static str, &'static str)> {
+        (self.entries == 0).then_some(if self.selection.is_everything() {
+            ("Nothing is recorded yet", "Run `gate register`, then work with your agent as usual.")
+        } else {
+            ("Nothing is recorded for this selection", "Try a longer `--since`, or another `--session`.")
+        })
+    }
+
+    /// What a reader must know so as not to misread the figures.
+    pub(super) fn caveats(&self) -> Vec<String> {
+        let (totals, unreadable) = (&self.spending.totals, self.unreadable_lines);
+        let tokens = "Tokens are those of finished subagents; the main conversation is not counted.";
+        let skipped = || format!("Left out: {} that this gate cannot read.", counted(unreadable, "journal line"));
+        [(totals.agents() > 0).then(|| tokens.to_owned()), (unreadable > 0).then(skipped)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    pub(super) fn figures(&self) -> Vec<Figure> {
+        let (totals, decisions) = (&self.spending.totals, &self.decisions);
+        let usage = totals.usage;
+        let tokens = [
+            ("input", usage.input_tokens),
+            ("output", usage.output_tokens),
+            ("cache read", usage.cache_read_tokens),
+            ("cache write", usage.cache_write_tokens),
+        ];
+        let mut figures =
+            vec![Figure { label: "Tokens", value: compact(usage.total()), parts: parts(tokens, compact) }];
+        figures.extend(totals.cost.dollars.map(|dollars| {
+            let mut parts = parts([("tokens have no price", totals.cost.unpriced_tokens)], compact);
+            parts.insert(0, "at your prices".to_owned());
+            Figure { label: "Cost", value: words::dollars(dollars), parts }
+        }));
+        figures.push(outcomes("Launches", &decisions.launches));
+        figures.extend(Some(outcomes("Workflows", &decisions.workflows)).filter(|figure| !figure.parts.is_empty()));
+        let rules = || decisions.refusals.values();
+        let stopped =
+            [("refused", rules().map(|row| row.refused).sum()), ("asked", rules().map(|row| row.asked).sum())];
+        figures.push(sum_of("Stopped", &stopped));
+        figures
+    }
+
+    /// `split` adds a column for each kind of token to the table of models.
+    pub(super) fn usage_tables(&self, split: bool) -> Vec<Table> {
+        let spending = &self.spending;
+        let largest = |title, groups: &Groups| self.usage_table(title, &groups.largest_first(), false);
+        let mut projects = largest("Project", &spending.by_project);
+        shorten_paths(&mut projects.rows);
+        let mut days = spending.by_day.by_name();
+        days.reverse();
+        filled([
+            self.usage_table("Model", &spending.by_model.largest_first(), split),
+            largest("Agent type", &spending.by_agent_type),
+            largest("Workflow", &spending.by_workflow),
+            projects,
+            self.usage_table("Day", &days, false),
+        ])
+    }
+
+    fn usage_table(&self, title: &'static str, groups: &[Group<'_>], split: bool) -> Table {
+        let kinds = if split { 4 } else { 0 };
+        let priced = self.spending.totals.cost.dollars.is_some();
+        let numbers =
+            ["Agents"].into_iter().chain(["Input", "Output", "Cache read", "Cache write"].into_iter().take(kinds));
+        let numbers = numbers.chain(["Tokens"]).chain(priced.then_some("Cost"));
+        let row = |Group { name, sum }: &Group<'_>| {
+            let usage = sum.usage;
+            let counts = [usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens];
+            let mut cells = vec![(*name).to_owned(), grouped(sum.agents())];
+            cells.extend(counts.into_iter().take(kinds).chain([usage.total()]).map(compact));
+            cells.extend(priced.then(|| words::cost(sum.cost)));
+            Row { cells, weight: usage.total() }
+        };
+        let columns = [Column::Text(title)].into_iter().chain(numbers.map(Column::Number)).collect();
+        Table { columns, rows: groups.iter().map(row).collect() }
+    }
+
+    pub(super) fn rules_table(&self) -> Table {
+        let row = |rule: &decisions::Refusals| Row {
+            cells: vec![rule.rule.clone(), words::name_of(rule.kind), grouped(rule.refused), grouped(rule.asked)],
+            weight: rule.refused + rule.asked,
+        };
+        let mut rows: Vec<Row> = self.decisions.refusals.values().map(row).collect();
+        rows.sort_by_key(|row| Reverse(row.weight));
+        let columns = [Column::Text("Rule"), Column::Text("Call"), Column::Number("Refused"), Column::Number("Asked")];
+        Table { columns: columns.into(), rows }
+    }
+
+    pub(super) fn latest_refusals_table(&self) -> Table {
+        let rows = self.decisions.latest_refusals.iter().map(|entry| {
+            let (outcome, rule) = (words::name_of(entry.outcome), decisions::rule_of(entry).to_owned());
+            Row { cells: vec![entry.subject.clone(), outcome, rule, minute(entry.time)], weight: 0 }
+        });
+        Table { columns: ["Latest", "Verdict", "Rule", "When"].map(Column::Text).into(), rows: rows.collect() }
+    }
+
+    pub(super) fn grants_table(&self) -> Table {
+        let mut grants: Vec<_> = self.decisions.grants.values().collect();
+        grants.sort_by_key(|grant| Reverse(grant.last_used));
+        let rows = grants.into_iter().map(|grant| Row {
+            cells: vec![grant.id.clone(), grouped(grant.uses), grant.last_subject.clone(), minute(grant.last_used)],
+            weight: 0,
+        });
+        let columns = [Column::Text("Grant"), Column::Number("Uses"), Column::Text("Last for"), Column::Text("When")];
+        Table { columns: columns.into(), rows: rows.collect() }
+    }
+
+    pub(super) fn loops_table(&self) -> Table {
+        let mut loops: Vec<_> = self.decisions.loops.values().collect();
+        loops.sort_by_key(|run| Reverse(run.last_active));
+        let rows = loops.into_iter().map(|run| {
+            let project = words::folder_name(run.project.as_deref().unwrap_or_default()).to_owned();
+            let outcome = run.outcome.as_deref().unwrap_or("not ended").replace('_', " ");
+            let commits = grouped(run.commits.len() as u64);
+            Row { cells: vec![run.id.clone(), project, commits, outcome, minute(run.last_active)], weight: 0 }
+        });
+        let [name, project, outcome, when] = ["Loop", "Project", "Outcome", "When"].map(Column::Text);
+        Table { columns: vec![name, project, Column::Number("Commits"), outcome, when], rows: rows.collect() }
+    }
+}
+
+/// The tables that have rows.
+pub fn filled(tables: impl IntoIterator<Item = Table>) -> Vec<Table> {
+    tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
+}
+
+fn outcomes(label: &'static str, outcomes: &Outcomes) -> Figure {
+    sum_of(label, &outcomes.named())
+}
+
+fn sum_of(label: &'static str, counts: &[(&str, u64)]) -> Figure {
+    let value = grouped(counts.iter().map(|(_, count)| count).sum());
+    Figure { label, value, parts: parts(counts.iter().copied(), grouped) }
+}
+
+fn parts<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>, number: fn(u64) -> String) -> Vec<String> {
+    counts
+        .into_iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(name, count)| format!("{} {name}", number(count)))
+        .collect()
+}
+
+/// A project goes by its folder's name, unless another has the same.
+fn shorten_paths(rows: &mut [Row]) {
+    let mut namesakes = std::collections::HashMap::<String, u32>::new();
+    for row in rows.iter() {
+        *namesakes.entry(words::folder_name(&row.cells[0]).to_owned()).or_default() += 1;
+    }
+    for row in rows {
+        let name = words::folder_name(&row.cells[0]).to_owned();
+        if namesakes[&name] == 1 {
+            row.cells[0] = name;
+        }
+    }
+}
