@@ -71,13 +71,20 @@ impl Report {
 
     /// What a reader must know so as not to misread the figures.
     pub(super) fn caveats(&self) -> Vec<String> {
-        let (totals, unreadable) = (&self.spending.totals, self.unreadable_lines);
-        let tokens = "Tokens are those of finished subagents; the main conversation is not counted.";
-        let skipped = || format!("Left out: {} that this gate cannot read.", counted(unreadable, "journal line"));
-        [(totals.agents() > 0).then(|| tokens.to_owned()), (unreadable > 0).then(skipped)]
-            .into_iter()
-            .flatten()
-            .collect()
+        let (totals, mut caveats) = (&self.spending.totals, Vec::new());
+        if totals.agents() > 0 {
+            caveats.push("Tokens are those of finished subagents; the main conversation is not counted.".to_owned());
+        }
+        if totals.cost.dollars.is_some() && totals.cost.unpriced_tokens > 0 {
+            caveats.push("A cost with a + leaves out tokens that [prices] has no rate for.".to_owned());
+        }
+        if self.unreadable_lines > 0 {
+            caveats.push(format!(
+                "Left out: {} that this gate cannot read.",
+                counted(self.unreadable_lines, "journal line")
+            ));
+        }
+        caveats
     }
 
     pub(super) fn figures(&self) -> Vec<Figure> {
@@ -91,11 +98,11 @@ impl Report {
         ];
         let mut figures =
             vec![Figure { label: "Tokens", value: compact(usage.total()), parts: parts(tokens, compact) }];
-        figures.extend(totals.cost.dollars.map(|dollars| {
+        if totals.cost.dollars.is_some() {
             let mut parts = parts([("tokens have no price", totals.cost.unpriced_tokens)], compact);
             parts.insert(0, "at your prices".to_owned());
-            Figure { label: "Cost", value: words::dollars(dollars), parts }
-        }));
+            figures.push(Figure { label: "Cost", value: words::cost(totals.cost), parts });
+        }
         figures.push(outcomes("Launches", &decisions.launches));
         figures.extend(Some(outcomes("Workflows", &decisions.workflows)).filter(|figure| !figure.parts.is_empty()));
         let rules = || decisions.refusals.values();

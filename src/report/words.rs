@@ -26,7 +26,7 @@ pub fn grouped(count: u64) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }
 
-pub fn dollars(amount: f64) -> String {
+fn dollars(amount: f64) -> String {
     match (amount * 100.0).round() as u64 {
         0 if amount > 0.0 => "<$0.01".to_owned(),
         cents => format!("${}.{:02}", grouped(cents / 100), cents % 100),

@@ -102,7 +102,7 @@ fn money_comes_only_from_the_users_prices() {
     sandbox.user_config(prices);
     let totals = &report(&sandbox, &[])["totals"];
     assert_eq!((&totals["cost"], &totals["unpriced_tokens"]), (&json!(48.9), &json!(50)));
-    sandbox.gate(&["report"]).ok().says("$48.90  at your prices, 50 tokens have no price");
+    sandbox.gate(&["report"]).ok().says("$48.90+  at your prices, 50 tokens have no price");
 
     sandbox.user_config("[prices]\nsonnet = { input = -3 }\n");
     sandbox.gate(&["report"]).ok().says("config.toml:2: a price cannot be -3");
