@@ -15,7 +15,7 @@ for client in programs.CLIENTS:
 settings = {
     "GATE_BIN": str(gate),
     "GATE_CLIENTS": str(programs.clients_folder()),
-    "GATE_KEEP": os.environ.get("GATE_KEEP", ""),
+    **{name: os.environ.get(name, "") for name in ("GATE_KEEP", "GATE_PATIENCE")},
 }
 os.chdir(Path(__file__).resolve().parents[1])
 isolation.enter([sys.executable, "-B", "-m", "unittest", "-v", *sys.argv[1:]], settings)

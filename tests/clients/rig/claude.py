@@ -62,6 +62,11 @@ class Claude:
         return sorted(self._scenario.path("~/.claude/projects").glob("**/agent-*.jsonl"))
 
     @staticmethod
+    def notices(events: list[Json]) -> str:
+        """What hooks told the person in a headless run."""
+        return "\n".join(e["content"] for e in events if e.get("subtype") == "informational")
+
+    @staticmethod
     def shell(command: str) -> Call:
         return call("Bash", command=command)
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from . import wire
+from .waiting import wait_for
 from .wire import Call, Failure, Json
 
 Reply = str | Call | Sequence[str | Call] | Failure
@@ -70,6 +71,13 @@ class Model:
         """What `script` was told in answer to one of its steps, or else in all its turns."""
         requests = self.requests(script)
         return "\n".join(r.news for r in requests if step is None or r.step == step + 1)
+
+    def expect_started(self, script: str, count: int) -> None:
+        wait_for(lambda: len(self.started(script)) >= count, lambda: f"{self.started(script)}")
+        assert len(self.started(script)) == count, self.started(script)
+
+    def expect_told(self, script: str, text: str) -> None:
+        wait_for(lambda: text in self.told(script), lambda: f"no {text!r} in {self.told(script)}")
 
     def close(self) -> None:
         self._server.shutdown()

@@ -14,6 +14,7 @@ from typing import Any
 from . import isolation, programs
 from .model import Model
 from .waiting import PATIENCE
+from .wire import Json
 
 Finished = subprocess.CompletedProcess[str]
 
@@ -108,6 +109,9 @@ class Scenario(unittest.TestCase):
 
     def gate_json(self, *args: str, status: int | None = 0) -> Any:
         return json.loads(self.gate(*args, "--json", status=status))
+
+    def journal(self) -> list[Json]:
+        return list(self.gate_json("log", "--lines", "1000"))
 
     def marketplace(self) -> Path:
         """A copy of gate's source as a clone would have it, with nothing built."""

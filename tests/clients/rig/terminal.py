@@ -1,5 +1,6 @@
 """An interactive program in a private tmux server."""
 
+import re
 import shlex
 import tempfile
 
@@ -37,6 +38,12 @@ class Terminal:
         # An Enter that arrives together with the text is taken for part of a paste.
         self.expect(line)
         self.press("Enter")
+
+    def choose(self, words: str) -> None:
+        """Wait for a numbered menu, and pick the first option that has `words` in it."""
+        option = re.compile(rf"^\W*(\d)\. .*{re.escape(words)}", re.MULTILINE)
+        wait_for(lambda: option.search(self.screen), lambda: f"no {words!r} in\n{self.screen}")
+        self.press(option.findall(self.screen)[0])
 
     def _tmux(self, *args: str) -> str:
         return self._scenario.execute("tmux", "-S", self._socket, "-f", "/dev/null", *args).stdout

@@ -1,9 +1,10 @@
 """Polling, with a deadline that only a hang should reach."""
 
+import os
 import time
 from collections.abc import Callable
 
-PATIENCE = 300.0
+PATIENCE = float(os.environ.get("GATE_PATIENCE") or 300)
 
 
 def wait_for(condition: Callable[[], object], complaint: Callable[[], str] | str) -> None:
