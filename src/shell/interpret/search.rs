@@ -1,0 +1,158 @@
+//! Works out which paths a `find` selects, by walking the folders as it would.
+//! A test that gate does not evaluate, such as `-mtime`, may go either way, so the answer errs towards more paths.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::Shell;
+use crate::shell::effect::{Act, Place};
+use crate::shell::value::{UNKNOWN, base_name, is_known, is_wildcard, matches, search_mark, shown};
+use crate::shell::world::Kind;
+
+#[derive(Debug, Clone)]
+pub struct Search {
+    /// The folder that `find` runs in.
+    pub folder: String,
+    /// The starting points, as the command spells them.
+    pub roots: Rc<[String]>,
+    pub depths: std::ops::RangeInclusive<usize>,
+    pub expression: Rc<Test>,
+    /// The action whose paths are wanted.
+    pub action: usize,
+}
+
+#[derive(Debug)]
+pub enum Test {
+    Name { glob: String, ignores_case: bool },
+    Path(String),
+    Kind(Kind),
+    Not(Box<Test>),
+    All(Vec<Test>),
+    Any(Vec<Test>),
+    Action(usize),
+    Prune,
+    Always(bool),
+    Maybe,
+}
+
+struct Visit<'a> {
+    path: &'a str,
+    kind: Kind,
+    action: usize,
+    is_selected: bool,
+    is_pruned: bool,
+}
+
+impl Test {
+    /// `None` if it could go either way.
+    fn holds(&self, visit: &mut Visit) -> Option<bool> {
+        match self {
+            Self::Name { glob, ignores_case: false } => Some(matches(glob, base_name(visit.path))),
+            Self::Name { glob, .. } => Some(matches(&glob.to_lowercase(), &base_name(visit.path).to_lowercase())),
+            Self::Path(glob) => Some(matches(glob, visit.path)),
+            Self::Kind(kind) => Some(*kind == visit.kind),
+            Self::Not(test) => test.holds(visit).map(|holds| !holds),
+            Self::All(tests) => Self::until(tests, false, visit),
+            Self::Any(tests) => Self::until(tests, true, visit),
+            Self::Action(action) => {
+                visit.is_selected |= *action == visit.action;
+                Some(true)
+            }
+            Self::Prune => {
+                visit.is_pruned = true;
+                Some(true)
+            }
+            Self::Always(holds) => Some(*holds),
+            Self::Maybe => None,
+        }
+    }
+
+    fn until(tests: &[Self], decisive: bool, visit: &mut Visit) -> Option<bool> {
+        let mut outcome = Some(!decisive);
+        for test in tests {
+            match test.holds(visit) {
+                Some(holds) if holds == decisive => return Some(decisive),
+                Some(_) => {}
+                None => outcome = None,
+            }
+        }
+        outcome
+    }
+
+    /// Whether the expression lets every file through.
+    pub fn selects_everything(&self) -> bool {
+        match self {
+            Self::All(tests) | Self::Any(tests) => tests.iter().all(Self::selects_everything),
+            Self::Name { glob, .. } => glob == "*",
+            test => matches!(test, Self::Kind(_) | Self::Action(_) | Self::Always(true)),
+        }
+    }
+
+    fn names(&self) -> Vec<&str> {
+        match self {
+            Self::Name { glob, .. } => vec![glob],
+            Self::All(tests) if tests.iter().any(|test| matches!(test, Self::Prune)) => Vec::new(),
+            Self::All(tests) | Self::Any(tests) => tests.iter().flat_map(Self::names).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn size(&self) -> usize {
+        match self {
+            Self::All(tests) | Self::Any(tests) => tests.iter().map(Self::size).sum(),
+            Self::Not(test) => test.size(),
+            _ => 4,
+        }
+    }
+}
+
+impl Shell<'_> {
+    /// The value that stands for the paths of `search`.
+    pub fn defer(&mut self, search: Search) -> String {
+        let Some(mark) = search_mark(self.searches.len()) else { return UNKNOWN.into() };
+        self.searches.push(search);
+        mark.into()
+    }
+
+    /// The paths that `search` selects under `root`, each followed by `suffix`.
+    pub(super) fn found(&mut self, search: &Search, root: &str, suffix: &str, act: Act) -> Place {
+        let outer = std::mem::replace(&mut self.scope.folder, search.folder.clone());
+        let under = self.absolute(root);
+        let place = if !is_known(&under) || under.contains(is_wildcard) {
+            self.place(&under)
+        } else {
+            // Reading is too common to pay for a walk: the names that are asked for say enough.
+            let mut paths = if act == Act::Read { Vec::new() } else { self.walk(search, root) };
+            if paths.is_empty() {
+                paths = search.expression.names().iter().map(|name| format!("{root}/{name}")).collect();
+            }
+            let paths = paths.iter().map(|path| PathBuf::from(shown(&self.absolute(&format!("{path}{suffix}")))));
+            let everything = suffix.is_empty() && search.expression.selects_everything();
+            Place::Matches { paths: paths.collect(), under: under.into(), everything }
+        };
+        self.scope.folder = outer;
+        place
+    }
+
+    /// Breadth first, so that a huge build folder cannot use up the allowance before the files near the top are seen.
+    pub fn walk(&mut self, search: &Search, root: &str) -> Vec<String> {
+        let mut selected = Vec::new();
+        let mut queue = VecDeque::from_iter(self.kind(root).map(|kind| (root.to_owned(), kind, 0)));
+        let size = search.expression.size();
+        while let Some((path, kind, depth)) = queue.pop_front().filter(|_| self.spend(size)) {
+            let mut visit = Visit { path: &path, kind, action: search.action, is_selected: false, is_pruned: false };
+            if search.depths.contains(&depth) {
+                search.expression.holds(&mut visit);
+            }
+            if kind == Kind::Folder && !visit.is_pruned && depth < *search.depths.end() {
+                let below = |(name, kind)| (format!("{}/{name}", path.trim_end_matches('/')), kind, depth + 1);
+                queue.extend(self.entries(&path).into_iter().map(below));
+            }
+            if visit.is_selected {
+                selected.push(path);
+            }
+        }
+        selected
+    }
+}

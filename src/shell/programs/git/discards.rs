@@ -1,0 +1,173 @@
+//! The git commands that throw work away. These only name what is aimed at; whether any work is there is measured later.
+
+use crate::domain::discard::{Discard, Selection, Target};
+use crate::shell::arguments::is_listed;
+use crate::shell::effect::{Act, Effect};
+use crate::shell::interpret::Shell;
+use crate::shell::programs::row::Call;
+use crate::shell::value::{is_known, is_open, is_wildcard, shown};
+
+const FORCE: &str = "-f --f[orce]";
+
+fn discard(shell: &mut Shell, target: Target) {
+    let folder = shell.scope.folder.clone();
+    if !is_known(&folder) {
+        // A folder that `mktemp` has just made holds no work.
+        if folder.contains(is_open) {
+            shell.record(Effect::DiscardSomewhere);
+        }
+        return;
+    }
+    for folder in if folder.contains(is_wildcard) { shell.glob(&folder) } else { vec![folder] } {
+        shell.record(Effect::Discard(Discard { dir: folder.into(), target: target.clone() }));
+    }
+}
+
+fn selection(operands: &[&str]) -> Selection {
+    if operands.is_empty() || !operands.iter().all(|operand| is_known(operand)) {
+        return Selection::All;
+    }
+    Selection::Only(operands.iter().map(|operand| shown(operand)).collect())
+}
+
+fn changes(shell: &mut Shell, paths: &[&str], staged: bool, source: Option<&str>) {
+    // Putting back the committed text undoes an edit. Any other revision makes one.
+    if source.is_some_and(|source| !is_listed("HEAD @", source)) {
+        paths.iter().for_each(|path| shell.touch(Act::Write, path));
+    }
+    let source = source.filter(|source| is_known(source)).map(shown);
+    discard(shell, Target::Changes { paths: selection(paths), staged, source });
+}
+
+pub fn reset(shell: &mut Shell, call: &Call) {
+    if call.args.has("--ha[rd]") {
+        changes(shell, &[], true, call.args.operands.first().copied());
+    }
+}
+
+pub fn checkout(shell: &mut Shell, call: &Call) {
+    let operands = call.args.operands.as_slice();
+    let revisions = call.args.separator.unwrap_or_else(|| match operands {
+        _ if call.args.has("-b -B --orphan") => operands.len(),
+        [first, ..] if is_path(shell, first) || call.args.has("--ours --theirs") => 0,
+        _ => operands.len().min(1),
+    });
+    let (source, paths) = (operands[..revisions].first().copied(), &operands[revisions..]);
+    if call.args.has("--ours --theirs -m --merge") && !call.args.has(FORCE) {
+        // These pick a side of a conflict, and git keeps both sides.
+        return;
+    }
+    if !paths.is_empty() || call.args.has("--pathspec-from-file") {
+        changes(shell, paths, source.is_some(), source);
+    } else {
+        switch(shell, call);
+    }
+}
+
+/// Without `--`, git takes a word for a path if it is no revision. A file by that name is the best sign there is.
+fn is_path(shell: &mut Shell, word: &str) -> bool {
+    word.starts_with([':', '.']) || word.contains(|c| c == '*' || is_wildcard(c)) || shell.kind(word).is_some()
+}
+
+pub fn switch(shell: &mut Shell, call: &Call) {
+    if call.args.has(FORCE) || call.args.has("--discard-changes") {
+        changes(shell, &[], true, call.args.operands.first().copied());
+    }
+    if let Some(branch) = call.args.value("-B -C --force-create").filter(|branch| is_known(branch)) {
+        discard(shell, Target::Branches(selection(&[branch])));
+    }
+}
+
+pub fn restore(shell: &mut Shell, call: &Call) {
+    let staged = call.args.has("-S --st[aged]");
+    if (!staged || call.args.has("-W --w[orktree]")) && !call.args.has("--ours --theirs") {
+        changes(shell, &call.args.operands, staged, call.args.value("-s --source"));
+    }
+}
+
+pub fn plumbing(shell: &mut Shell, call: &Call) {
+    match call.name {
+        "read-tree" if call.args.has("--reset") && call.args.has("-u") => {
+            changes(shell, &[], true, call.args.operands.first().copied());
+        }
+        "checkout-index" if call.args.has(FORCE) && !call.args.has("--prefix") => {
+            changes(shell, &call.args.operands, false, None)
+        }
+        _ => {}
+    }
+}
+
+pub fn remove(shell: &mut Shell, call: &Call) {
+    if call.args.has(FORCE) {
+        changes(shell, &call.args.operands, true, None);
+    }
+}
+
+/// `-f` is not required: `clean.requireForce` can be off.
+pub fn clean(shell: &mut Shell, call: &Call) {
+    let mut args: Vec<String> =
+        ["-d", "-x", "-X"].into_iter().filter(|flag| call.args.has(flag)).map(String::from).collect();
+    args.extend(call.args.values("-e --exclude").map(|pattern| format!("--exclude={}", shown(pattern))));
+    if let Selection::Only(paths) = selection(&call.args.operands) {
+        args.push("--".into());
+        args.extend(paths);
+    }
+    discard(shell, Target::Clean { args });
+}
+
+pub fn stash(shell: &mut Shell, call: &Call) {
+    let entries = match (call.args.operand(0), call.args.operand(1)) {
+        ("drop", "") => selection(&["stash@{0}"]),
+        ("drop", number) if number.parse::<u32>().is_ok() => selection(&[&format!("stash@{{{number}}}")]),
+        ("drop", entry) => selection(&[entry]),
+        ("clear", _) => Selection::All,
+        (verb, _) => {
+            shell.has_stashed =
+                matches!(verb, "" | "push" | "save") || shell.has_stashed && !is_listed("pop apply", verb);
+            return;
+        }
+    };
+    // What this very command has stashed is still in the working tree when the loss is measured.
+    if std::mem::take(&mut shell.has_stashed) {
+        changes(shell, &[], true, None);
+        if call.args.operands == ["drop"] {
+            return;
+        }
+    }
+    discard(shell, Target::Stashes(entries));
+}
+
+pub fn branch(shell: &mut Shell, call: &Call) {
+    let operands = call.args.operands.as_slice();
+    let is_forced = call.args.has("-f --forc[e]");
+    let lost = if call.args.has("-r --remotes") || operands.is_empty() {
+        return;
+    } else if call.args.has("-D") || is_forced && call.args.has("-d --d[elete]") {
+        operands
+    } else if call.args.has("-M -C") || is_forced && call.args.has("-m -c --move --copy") {
+        &operands[operands.len() - 1..]
+    } else if is_forced {
+        &operands[..1]
+    } else {
+        return;
+    };
+    discard(shell, Target::Branches(selection(lost)));
+}
+
+pub fn update_ref(shell: &mut Shell, call: &Call) {
+    match call.args.operand(0) {
+        name if name.starts_with("refs/gate/") => shell.record(Effect::HumanOnly("git update-ref refs/gate/".into())),
+        "refs/stash" => discard(shell, Target::Stashes(Selection::All)),
+        name => {
+            if let Some(branch) = name.strip_prefix("refs/heads/") {
+                discard(shell, Target::Branches(selection(&[branch])));
+            }
+        }
+    }
+}
+
+pub fn remove_worktree(shell: &mut Shell, call: &Call) {
+    if call.args.has(FORCE) {
+        discard(shell, Target::Worktrees(selection(&call.args.operands)));
+    }
+}

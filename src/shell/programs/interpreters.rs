@@ -1,0 +1,72 @@
+//! Python, Node, Perl and Ruby. Their inline code is searched for visible writes and nothing else.
+
+use super::row::{Call, Program, program};
+use crate::shell::arguments::owned;
+use crate::shell::effect::{Act, Effect};
+use crate::shell::inline::{self, Language};
+use crate::shell::interpret::Shell;
+use crate::shell::value::{DOWNLOADED, Stream, UNKNOWN};
+
+pub const PROGRAMS: &[Program] = &[
+    program("python python2 python3 pypy3 py").valued("-W -X").options_first().prints(python),
+    program("node nodejs bun tsx ts-node")
+        .valued("-e -p -pe -r --eval --print --require --import --input-type")
+        .options_first()
+        .acts(|shell, call| interpret(shell, call, Language::JavaScript, "-e -p -pe --eval --print")),
+    program("deno").subcommand("eval").acts(|shell, call| code(shell, Language::JavaScript, call.args.operand(0), &[])),
+    program("perl")
+        .valued("-e -E -I")
+        .attached("-i -M -m -F -x -C")
+        .acts(|shell, call| line_editor(shell, call, Language::Perl)),
+    program("ruby")
+        .valued("-e -I -r -C")
+        .attached("-i -F -x -W")
+        .acts(|shell, call| line_editor(shell, call, Language::Ruby)),
+];
+
+/// `-c` and `-m` end Python's own options, so what they introduce is read as the first operand.
+fn python(shell: &mut Shell, call: &Call) -> Stream {
+    if call.args.has("-m") {
+        return shell.subshell(|shell| shell.execute(&owned(&call.args.operands), call.input));
+    } else if call.args.has("-c") {
+        code(shell, Language::Python, call.args.operand(0), call.args.operands_from(1));
+    } else {
+        interpret(shell, call, Language::Python, "");
+    }
+    call.input.transformed()
+}
+
+/// Perl and Ruby edit their operands in place under `-i`, and read them under `-n` and `-p`.
+fn line_editor(shell: &mut Shell, call: &Call, language: Language) {
+    let files = call.args.operands_from((!call.args.has("-e -E")).into());
+    if call.args.has("-i -n -p") {
+        let act = if call.args.has("-i") { Act::Write } else { Act::Read };
+        files.iter().for_each(|path| shell.touch(act, path));
+    }
+    interpret(shell, call, language, "-e -E");
+}
+
+fn interpret(shell: &mut Shell, call: &Call, language: Language, code_options: &str) {
+    if call.args.has(code_options) {
+        let lines: Vec<&str> = call.args.values(code_options).collect();
+        return code(shell, language, &lines.join("\n"), &call.args.operands);
+    }
+    let source = match call.args.operand(0) {
+        "" | "-" | "/dev/stdin" => call.input.clone(),
+        path => shell.content(path),
+    };
+    code(shell, language, source.text(), call.args.operands_from(1));
+}
+
+fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
+    if code.trim_start().starts_with(DOWNLOADED) {
+        shell.record(Effect::RunDownload);
+    }
+    if code.trim() == UNKNOWN.to_string() || !shell.spend(code.len()) {
+        return;
+    }
+    let home = shell.elements("HOME").map_or(UNKNOWN.into(), |elements| elements.concat());
+    for (act, path) in inline::writes(language, code, &home, arguments) {
+        shell.touch(act, &path);
+    }
+}
