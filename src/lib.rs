@@ -9,6 +9,7 @@ mod cli;
 mod report;
 
 // Services
+mod checks;
 
 // Adapters
 mod config;

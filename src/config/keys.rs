@@ -16,6 +16,7 @@ pub enum Owner {
 }
 
 const USER: &[Owner] = &[Owner::User];
+const PROJECT: &[Owner] = &[Owner::Project];
 const BOTH: &[Owner] = &[Owner::User, Owner::Project];
 
 /// Each table, its keys, and the files in which they count. `*` stands for a name that the user chooses.
@@ -31,6 +32,13 @@ const KEYS: &[(&str, &[&str], &[Owner])] = &[
     ("commands", &["rules"], BOTH),
     ("commands", &["disable"], USER),
     ("commands.rules", &["words", "action", "reason"], BOTH),
+    ("", &["commit", "checks"], PROJECT),
+    ("commit", &["behavior", "forbidden_patterns", "patterns_allowed_in", "max_diff_lines"], PROJECT),
+    ("checks", &["preflight", "full"], PROJECT),
+    ("checks.preflight", &["*"], PROJECT),
+    ("checks.preflight.*", &["run", "timeout", "blocking", "paths", "dir"], PROJECT),
+    ("checks.full", &["*"], PROJECT),
+    ("checks.full.*", &["run", "timeout", "blocking", "paths", "dir"], PROJECT),
 ];
 
 /// Nothing for a file that is missing or does not parse: loading it reports that.

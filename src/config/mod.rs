@@ -1,6 +1,8 @@
 //! The user's and the project's configuration, layered so that a project can only tighten.
 
 mod budget;
+pub mod checks;
+pub mod commit;
 mod guards;
 pub mod keys;
 mod launches;
@@ -40,6 +42,9 @@ pub struct Settings {
 
     pub files: guards::Files,
     pub commands: guards::Commands,
+
+    pub commit: commit::Section,
+    pub checks: checks::Section,
 }
 
 /// Why a file was set aside for the defaults.

@@ -1,0 +1,130 @@
+//! The working tree's content: every file that git tracks or would add, as it is on disk.
+//!
+//! Staging and committing do not change it. Reading it writes nothing, and hashes only what differs from the index.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, Metadata};
+use std::path::Path;
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use crate::domain::text;
+use crate::sys::git::Git;
+use crate::sys::repo::Repo;
+use crate::sys::{paths, process};
+
+const FILE: &str = "100644";
+const EXECUTABLE: &str = "100755";
+const LINK: &str = "120000";
+pub const SUBMODULE: &str = "160000";
+
+/// Each path as git spells it, with its mode and object id.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Content(BTreeMap<Vec<u8>, String>);
+
+impl Content {
+    pub fn of(repo: &Repo) -> Result<Self> {
+        let list = |flags: &[&str]| git(repo).args(["ls-files", "-z", "--exclude-standard"]).args(flags).bytes();
+        let (listed, changed) = std::thread::scope(|scope| {
+            let changed = scope.spawn(|| git(repo).args(["diff-files", "-z", "--name-only"]).bytes());
+            (
+                list(&["-v", "--stage", "--others"]),
+                changed.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
+        });
+        let (listed, changed) = (listed?, changed?);
+        let mut unknown: BTreeSet<&[u8]> = records(&changed).collect();
+        let mut known = Vec::new();
+        for record in records(&listed) {
+            if let Some(untracked) = record.strip_prefix(b"? ") {
+                unknown.insert(untracked.strip_suffix(b"/").unwrap_or(untracked));
+            } else if let Some(tab) = memchr::memchr(b'\t', record) {
+                let (entry, path) = (String::from_utf8_lossy(&record[..tab]), &record[tab + 1..]);
+                // Any tag but `H` is a conflict, or a file that git has been told not to look at.
+                match entry.strip_prefix("H ").and_then(|entry| entry.strip_suffix(" 0")) {
+                    Some(entry) if !entry.starts_with(SUBMODULE) && !unknown.contains(path) => {
+                        known.push((path.to_vec(), entry.to_owned()));
+                    }
+                    _ => drop(unknown.insert(path)),
+                }
+            }
+        }
+        let mut content = Self(known.into_iter().collect());
+        content.read_from_disk(repo, unknown)?;
+        Ok(content)
+    }
+
+    fn read_from_disk(&mut self, repo: &Repo, names: BTreeSet<&[u8]>) -> Result<()> {
+        let mut files = Vec::new();
+        for name in names {
+            let path = repo.root.join(paths::from_bytes(name));
+            if let Ok(target) = path.read_link() {
+                let hash = git(repo).args(["hash-object", "--stdin"]).input(target.as_os_str().as_encoded_bytes());
+                self.0.insert(name.to_vec(), format!("{LINK} {}", hash.text()?));
+            } else if let Some(inner) = Repo::at(&path) {
+                self.0.extend(Self::of(&inner)?.0.into_iter().map(|(file, id)| ([name, b"/", &file].concat(), id)));
+            } else if path.is_file() && File::open(&path).is_ok() {
+                files.push((name, if process::is_executable(&path) { EXECUTABLE } else { FILE }));
+            }
+        }
+        if !files.is_empty() {
+            let lines: String = files.iter().map(|(name, _)| quoted_line(name)).collect();
+            let ids = git(repo).args(["hash-object", "--stdin-paths"]).input(lines).text()?;
+            self.0.extend(
+                files.iter().zip(ids.lines()).map(|((name, mode), id)| (name.to_vec(), format!("{mode} {id}"))),
+            );
+        }
+        Ok(())
+    }
+
+    /// Equal for equal content, and for no other.
+    pub fn digest(&self) -> String {
+        text::digest(self.0.iter().flat_map(|(path, entry)| [path.as_slice(), entry.as_bytes()]))
+    }
+
+    /// The id that git would give this file, or `None` if there is no such file.
+    pub fn id(&self, path: &Path) -> Option<&str> {
+        Some(self.0.get(path.as_os_str().as_encoded_bytes())?.split_once(' ')?.1)
+    }
+
+    /// The one file whose path ends in these whole parts.
+    pub(super) fn only_file_ending(&self, parts: &str) -> Option<String> {
+        let ending = format!("/{parts}");
+        let mut found = self.0.keys().filter(|path| path.ends_with(ending.as_bytes()));
+        found.next().filter(|_| found.next().is_none()).map(|path| String::from_utf8_lossy(path).into_owned())
+    }
+
+    /// Whether any file was written in this span, even if it was put back afterwards.
+    pub(super) fn was_written(&self, root: &Path, after: SystemTime, until: SystemTime) -> bool {
+        let written = |name: &Vec<u8>| written_at(&fs::symlink_metadata(root.join(paths::from_bytes(name))).ok()?);
+        self.0.keys().filter_map(written).any(|time| after < time && time <= until)
+    }
+}
+
+/// On Unix this is the inode's change time, which a program cannot set back.
+pub(super) fn written_at(metadata: &Metadata) -> Option<SystemTime> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let since = std::time::Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+        SystemTime::UNIX_EPOCH.checked_add(since)
+    }
+    #[cfg(not(unix))]
+    metadata.modified().ok()
+}
+
+/// git on the worktree's own index: the temporary one of a commit in hand may know nothing of the files' times.
+fn git(repo: &Repo) -> Git {
+    let git = Git::at(&repo.root).env("GIT_DIR", &repo.git_dir).env("GIT_WORK_TREE", &repo.root);
+    git.env("GIT_INDEX_FILE", repo.git_dir.join("index"))
+}
+
+fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
+}
+
+/// `--stdin-paths` has no `-z`, but it reads C strings.
+fn quoted_line(name: &[u8]) -> String {
+    format!("\"{}\"\n", name.iter().map(|byte| format!("\\{byte:03o}")).collect::<String>())
+}

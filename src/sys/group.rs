@@ -1,0 +1,63 @@
+//! A process group that ends when it is dropped or when gate dies, even by `kill -9`.
+
+pub use platform::Group;
+
+#[cfg(unix)]
+mod platform {
+    use std::io;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command, Stdio};
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    /// Waits on a pipe that only gate holds open. As the group's leader it also keeps the group's id from being reused.
+    const KEEPER: &str = "trap '' TERM; read _; kill -s TERM 0; sleep 1; kill -s KILL 0";
+
+    #[derive(Debug)]
+    pub struct Group {
+        keeper: Child,
+    }
+
+    impl Group {
+        pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+            let mut keeper = Command::new("/bin/sh");
+            keeper.args(["-c", KEEPER]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            let group = Self { keeper: keeper.process_group(0).spawn()? };
+            let child = command.process_group(Pid::from_child(&group.keeper).as_raw_pid()).spawn()?;
+            Ok((group, child))
+        }
+
+        pub fn ask_to_end(&self) {
+            let _ = kill_process_group(Pid::from_child(&self.keeper), Signal::TERM);
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            let _ = kill_process_group(Pid::from_child(&self.keeper), Signal::KILL);
+            let _ = self.keeper.wait();
+        }
+    }
+}
+
+/// Windows has no groups to signal, so the tree under the child stands in for one, and only while gate lives.
+#[cfg(not(unix))]
+mod platform {
+    use std::io;
+    use std::process::{Child, Command};
+
+    #[derive(Debug)]
+    pub struct Group {
+        child: u32,
+    }
+
+    impl Group {
+        pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+            command.spawn().map(|child| (Self { child: child.id() }, child))
+        }
+
+        pub fn ask_to_end(&self) {
+            let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.to_string()]).output();
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Runs a check or a worker to its end. Nothing that it starts outlives it, and its output never piles up in memory.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::group::Group;
+use super::log::Log;
+use super::{env, signals};
+
+/// How long a job has between being asked to end and being killed.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// How often the clock, the cancel flag and the signals are looked at.
+const TICK: Duration = Duration::from_millis(20);
+
+/// A longer line reaches the log but not [`Job::on_line`].
+const MAX_LINE: usize = 4 << 20;
+
+/// What git tells its hooks about the commit in hand. With these, a test suite's own `git` would write into it.
+const GIT_HOOK_VARIABLES: &[&str] = &[
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_AUTHOR_DATE",
+    "GIT_REFLOG_ACTION",
+];
+
+pub type OnLine<'a> = &'a mut dyn FnMut(&str);
+
+pub struct Job<'a> {
+    /// The program, with its arguments, folder and environment. The job sets its streams.
+    pub command: Command,
+    /// Standard input.
+    pub input: Vec<u8>,
+    pub log: PathBuf,
+    /// Where standard error goes, if not into `log`.
+    pub error_log: Option<PathBuf>,
+    pub timeout: Option<Duration>,
+    /// Ends the job once it is set.
+    pub cancel: Option<&'a AtomicBool>,
+    /// The job ends once [`signals::count`] is above this.
+    pub tolerated_signals: u32,
+    /// Sees each line of `log` as it comes.
+    pub on_line: Option<OnLine<'a>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ended {
+    /// By itself. Death by a signal is 128 plus its number, as in a shell.
+    Exited(i32),
+    TimedOut,
+    /// By the cancel flag, or by a signal to gate.
+    Cancelled,
+    /// There is no such program, or it is not executable.
+    NotFound,
+}
+
+enum Message {
+    Output(Vec<u8>),
+    ErrorOutput(Vec<u8>),
+    Exit(io::Result<ExitStatus>),
+}
+
+impl Job<'_> {
+    pub fn new(command: Command, log: PathBuf) -> Self {
+        let input = Vec::new();
+        Self { command, input, log, error_log: None, timeout: None, cancel: None, tolerated_signals: 0, on_line: None }
+    }
+
+    pub fn run(mut self) -> Result<Ended> {
+        let create = |path: &Path| Log::create(path).with_context(|| format!("cannot write {}", path.display()));
+        let (log, error_log) = (create(&self.log)?, self.error_log.as_deref().map(create).transpose()?);
+        let mut sink = Sink { log, error_log, line: Vec::new(), on_line: self.on_line.take() };
+        let (group, messages) = match self.start() {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => {
+                return Ok(Ended::NotFound);
+            }
+            started => started.with_context(|| format!("cannot run {}", self.command.get_program().display()))?,
+        };
+        let start = Instant::now();
+        let ended = loop {
+            if let Some(status) = sink.take_in(&messages, TICK) {
+                break Ended::Exited(exit_code(status.context("cannot wait for a child process")?));
+            }
+            if let Some(ended) = self.reason_to_end(start) {
+                group.ask_to_end();
+                sink.take_in(&messages, GRACE);
+                break ended;
+            }
+        };
+        drop(group);
+        // Bounded, because a daemon that left the group may hold the pipe open for ever.
+        while sink.take_in(&messages, GRACE).is_some() {}
+        sink.end_line();
+        Ok(ended)
+    }
+
+    fn reason_to_end(&self, start: Instant) -> Option<Ended> {
+        if self.cancel.is_some_and(|flag| flag.load(Ordering::SeqCst)) || signals::count() > self.tolerated_signals {
+            return Some(Ended::Cancelled);
+        }
+        self.timeout.filter(|timeout| start.elapsed() >= *timeout).map(|_| Ended::TimedOut)
+    }
+
+    fn start(&mut self) -> io::Result<(Group, Receiver<Message>)> {
+        let (output, writer) = io::pipe()?;
+        let errors = if self.error_log.is_some() { Stdio::piped() } else { writer.try_clone()?.into() };
+        self.command.stdin(if self.input.is_empty() { Stdio::null() } else { Stdio::piped() });
+        for name in GIT_HOOK_VARIABLES {
+            self.command.env_remove(name);
+        }
+        let (group, child) = Group::spawn(self.command.stdout(writer).stderr(errors))?;
+        // The command holds the pipe's writing end, and the reader would never see the end of it.
+        self.command.stdout(Stdio::null()).stderr(Stdio::null());
+        Ok((group, attend(child, std::mem::take(&mut self.input), output)))
+    }
+}
+
+/// Feeds the child, reads it and waits for it, each on a thread. A full queue holds the child back.
+fn attend(mut child: Child, input: Vec<u8>, output: io::PipeReader) -> Receiver<Message> {
+    let (sender, messages) = mpsc::sync_channel(16);
+    if let Some(mut stdin) = child.stdin.take() {
+        std::thread::spawn(move || stdin.write_all(&input));
+    }
+    if let Some(errors) = child.stderr.take() {
+        forward(errors, sender.clone(), Message::ErrorOutput);
+    }
+    forward(output, sender.clone(), Message::Output);
+    std::thread::spawn(move || sender.send(Message::Exit(child.wait())));
+    messages
+}
+
+fn forward(mut stream: impl Read + Send + 'static, to: SyncSender<Message>, message: fn(Vec<u8>) -> Message) {
+    std::thread::spawn(move || {
+        let mut buffer = vec![0; 64 << 10];
+        while let Ok(count @ 1..) = stream.read(&mut buffer)
+            && to.send(message(buffer[..count].to_vec())).is_ok()
+        {}
+    });
+}
+
+struct Sink<'a> {
+    log: Log,
+    error_log: Option<Log>,
+    line: Vec<u8>,
+    on_line: Option<OnLine<'a>>,
+}
+
+impl Sink<'_> {
+    /// Stores output until the child exits, the streams close or the time is up. A full disk loses only output.
+    fn take_in(&mut self, messages: &Receiver<Message>, time: Duration) -> Option<io::Result<ExitStatus>> {
+        let start = Instant::now();
+        loop {
+            match messages.recv_timeout(time.checked_sub(start.elapsed())?) {
+                Ok(Message::Output(bytes)) => {
+                    let _ = self.log.append(&bytes);
+                    self.split_lines(&bytes);
+                }
+                Ok(Message::ErrorOutput(bytes)) => drop(self.error_log.as_mut().map(|log| log.append(&bytes))),
+                Ok(Message::Exit(status)) => return Some(status),
+                Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => return None,
+            }
+        }
+    }
+
+    fn split_lines(&mut self, bytes: &[u8]) {
+        if self.on_line.is_none() {
+            return;
+        }
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            if self.line.len() <= MAX_LINE {
+                self.line.extend(piece);
+            }
+            if piece.ends_with(b"\n") {
+                self.end_line();
+            }
+        }
+    }
+
+    fn end_line(&mut self) {
+        if let Some(on_line) = &mut self.on_line
+            && (1..=MAX_LINE).contains(&self.line.len())
+        {
+            on_line(String::from_utf8_lossy(&self.line).trim_end());
+        }
+        self.line.clear();
+    }
+}
+
+fn exit_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal;
+    }
+    status.code().unwrap_or(1)
+}
+
+/// A command that gives a line to the system's shell.
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "/bin/sh" });
+    command.args([if cfg!(windows) { "/C" } else { "-c" }, line]);
+    command
+}
+
+/// The file that `PATH` gives for a program's name.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&env::raw("PATH")?).map(|dir| dir.join(&name)).find(|file| is_executable(file))
+}
+
+pub fn is_executable(file: &Path) -> bool {
+    let Ok(metadata) = file.metadata() else { return false };
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {
+        return false;
+    }
+    metadata.is_file()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_reads_its_input_and_has_its_streams_kept_apart() {
+        let dir = tempfile::tempdir().unwrap();
+        let (log, errors, mut lines) = (dir.path().join("out"), dir.path().join("err"), Vec::new());
+        let mut collect = |line: &str| lines.push(line.to_owned());
+        let job = Job::new(shell("cat; echo oops >&2; exit 3"), log.clone());
+        let job = Job { input: b"a\nb".to_vec(), error_log: Some(errors.clone()), on_line: Some(&mut collect), ..job };
+        assert_eq!(job.run().unwrap(), Ended::Exited(3));
+        assert_eq!(lines, ["a", "b"]);
+        assert_eq!([log, errors].map(|file| std::fs::read_to_string(file).unwrap()), ["a\nb", "oops\n"]);
+    }
+
+    #[test]
+    fn the_cancel_flag_ends_a_job() {
+        let (dir, cancel) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
+        let mut raise = |_: &str| cancel.store(true, Ordering::SeqCst);
+        let job = Job::new(shell("echo ready; sleep 600"), dir.path().join("out"));
+        assert_eq!(Job { cancel: Some(&cancel), on_line: Some(&mut raise), ..job }.run().unwrap(), Ended::Cancelled);
+    }
+}

@@ -1,0 +1,22 @@
+//! Counts Ctrl-C, SIGTERM and SIGHUP, for the verbs that want to wind down rather than die.
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+static COUNT: AtomicU32 = AtomicU32::new(0);
+
+/// From now on a signal does not end gate: the caller has to watch [`count`].
+pub fn catch() {
+    static CAUGHT: Once = Once::new();
+    // If the handler cannot be set, a signal ends gate and its jobs as it did before.
+    CAUGHT.call_once(|| {
+        let _ = ctrlc::set_handler(|| {
+            COUNT.fetch_add(1, Ordering::SeqCst);
+        });
+    });
+}
+
+/// How many signals have come since [`catch`].
+pub fn count() -> u32 {
+    COUNT.load(Ordering::SeqCst)
+}
