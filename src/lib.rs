@@ -6,6 +6,7 @@
 mod cli;
 
 // Features
+mod install;
 mod report;
 
 // Services

@@ -4,6 +4,8 @@
 
 // Set-up
 mod completions;
+mod register;
+mod unregister;
 
 // Git
 
@@ -35,6 +37,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Verb {
     // Set-up
+    Register(register::Args),
+    Unregister(unregister::Args),
     Completions(completions::Args),
     // Exceptions
 
@@ -54,6 +58,8 @@ impl Verb {
     fn run(self) -> Result<Exit> {
         match self {
             // Set-up
+            Self::Register(args) => register::run(&args),
+            Self::Unregister(args) => unregister::run(&args),
             Self::Completions(args) => completions::run(&args),
             // Exceptions
 

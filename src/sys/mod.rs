@@ -12,5 +12,6 @@ pub mod output;
 pub mod paths;
 pub mod places;
 pub mod process;
+pub mod program;
 pub mod repo;
 pub mod signals;

@@ -10,6 +10,7 @@ mod sandbox;
 // Snapshots
 
 // Set-up
+mod install;
 
 // Git
 

@@ -1,0 +1,63 @@
+// Puts each agent launch to gate before Claude Code starts it. gate decides; this only carries questions and answers.
+
+import { hookCommand } from './program.js'
+
+/**
+ * @typedef {import('claude-code').EngineInterface} Engine
+ * @typedef {import('claude-code').AgentSpawnInput} Launch
+ * @typedef {{ round: number, question: string, options: string[] }} Question
+ * @typedef {{ round: number, choice: string }} Answer
+ * @typedef {{ model?: string, deny?: string, ask?: Question }} Reply
+ */
+
+/**
+ * The person's choice in each round of each workflow run, so that a whole fan-out waits on one dialog.
+ * @type {Map<string, Promise<string>>}
+ */
+const choices = new Map()
+
+/** @type {import('claude-code').Register} */
+export const register = (on) => {
+  on('agent.spawn', async ($, launch, next) => {
+    let reply = await consult($, launch)
+    while (reply.ask) {
+      const choice = await choose($, launch, reply.ask)
+      reply = await consult($, launch, { round: reply.ask.round, choice })
+    }
+    if (reply.deny) return { deny: reply.deny }
+    return next(reply.model ? { ...launch, model: reply.model } : launch)
+  })
+}
+
+/**
+ * gate's reply. A gate that cannot be run has no objection; its command hooks tell the user that it is off.
+ * @param {Engine} $
+ * @param {Launch} launch
+ * @param {Answer} [answer]
+ * @returns {Promise<Reply>}
+ */
+async function consult($, launch, answer) {
+  const { prompt, description, ...spawn } = launch
+  try {
+    const [session_id, cwd] = [await $.session.id(), await $.session.cwd()]
+    const stdin = JSON.stringify({ hook_event_name: 'AgentSpawn', session_id, cwd, spawn, answer })
+    const { stdout } = await $.process.run(hookCommand($.plugin.root), { stdin })
+    return JSON.parse(stdout || '{}')
+  } catch {
+    return {}
+  }
+}
+
+/**
+ * The label that the person chose, or nothing if they dismissed the dialog or nobody is there.
+ * @param {Engine} $
+ * @param {Launch} launch
+ * @param {Question} ask
+ * @returns {Promise<string>}
+ */
+function choose($, launch, { round, question, options }) {
+  const key = `${launch.workflow?.runId ?? launch.tool_use_id} ${round}`
+  const choice = choices.get(key) ?? $.ui.ask(question, options).catch(() => '')
+  choices.set(key, choice)
+  return choice
+}

@@ -1,0 +1,128 @@
+//! The files that come with gate, embedded in the binary: the module, the commands, the skill and its verifier.
+//!
+//! A receipt records what gate wrote, so that an upgrade or a removal can tell that from the user's own work.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::change::{Change, is_script};
+use super::events::CLAUDE_RECENT;
+use super::hook_file::Hook;
+use super::line::{self, Program, STAND_IN};
+use super::site::Site;
+use crate::domain::event::Host;
+use crate::domain::limits::MAX_TEXT;
+use crate::domain::text::digest;
+use crate::store::document::{self, Document, Unusable};
+use crate::sys::{files, program};
+
+macro_rules! embedded {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_str!(concat!("../../", $path)))),*]
+    };
+}
+
+const SKILL: &[(&str, &str)] = embedded!["skills/loopgoal/SKILL.md", "skills/loopgoal/verifier.md"];
+
+const PLUGIN: &[(&str, &str)] = embedded![
+    ".claude-plugin/plugin.json",
+    "commands/approve.md",
+    "commands/grant.md",
+    "commands/status.md",
+    "hooks/spawn.js",
+    "hooks/spawn.json",
+];
+
+/// Relative to the host's folder, as all paths here are.
+const RECEIPT: &str = "gate/files.json";
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Receipt {
+    /// Each file's digest, as gate wrote it.
+    files: BTreeMap<String, String>,
+}
+
+impl Document for Receipt {
+    const VERSION: u32 = 1;
+}
+
+/// What it takes for the site to have the files that go with `program`, or with `None` to have none.
+pub fn plan(site: &Site, program: Option<&Program>) -> Result<Vec<Change>> {
+    let before = match document::load::<Receipt>(&site.folder.join(RECEIPT)) {
+        Err(newer @ Unusable::Newer(_)) => return Err(newer.into()),
+        loaded => loaded.ok().flatten().unwrap_or_default(),
+    };
+    let mut wanted = program.map(|program| contents(site, program)).unwrap_or_default();
+    let mut changes = Vec::new();
+    let skill = skill_folder(site.host);
+    if program.is_some() && is_somebody_elses(site, skill, &before) {
+        wanted.retain(|name, _| !name.starts_with(skill));
+        changes.push(Change::Keep { path: site.folder.join(skill) });
+    }
+    let read = |name: &str| files::read_text(&site.folder.join(name), MAX_TEXT);
+    let is_edited = |name: &str, text: &str| before.files.get(name) != Some(&digest([text]));
+    let remove = |name: &str| Change::Remove { path: site.folder.join(name), top: site.folder.clone() };
+
+    for (name, text) in &wanted {
+        let (path, found) = (site.folder.join(name), read(name)?);
+        if found.as_ref() != Some(text) || (is_script(text) && !program::is_runnable(&path)) {
+            let edited = found.is_some_and(|found| is_edited(name, &found));
+            changes.push(Change::Install { path, text: text.clone(), edited });
+        }
+    }
+    // A project's receipt comes with the repository, so it is trusted with nothing outside gate's own folders.
+    let is_inside = |name: &str| {
+        Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+            && (name.starts_with(skill) || name == STAND_IN)
+    };
+    for name in before.files.keys().filter(|name| !wanted.contains_key(*name) && is_inside(name)) {
+        changes.extend(read(name)?.map(|found| match is_edited(name, &found) {
+            true => Change::Keep { path: site.folder.join(name) },
+            false => remove(name),
+        }));
+    }
+
+    let after = Receipt { files: wanted.iter().map(|(name, text)| (name.clone(), digest([text]))).collect() };
+    if program.is_none() {
+        changes.extend(read(RECEIPT)?.map(|_| remove(RECEIPT)));
+    } else if after != before {
+        let text = format!("{:#}\n", json!({"version": Receipt::VERSION, "files": after.files}));
+        changes.push(Change::Install { path: site.folder.join(RECEIPT), text, edited: false });
+    }
+    Ok(changes)
+}
+
+/// Claude Code loads a whole plugin from a folder among its skills. The other hosts take the skill alone.
+fn skill_folder(host: Host) -> &'static str {
+    if host == Host::Claude { "skills/gate/" } else { "skills/loopgoal/" }
+}
+
+/// Whether the folder has a skill of the same name that gate did not put there.
+fn is_somebody_elses(site: &Site, folder: &str, receipt: &Receipt) -> bool {
+    let is_foreign = |name: &str| {
+        let found = files::read_text(&site.folder.join(folder).join(name), MAX_TEXT).ok().flatten();
+        found.is_some_and(|found| !SKILL.iter().chain(PLUGIN).any(|(_, text)| *text == found))
+    };
+    !receipt.files.keys().any(|name| name.starts_with(folder))
+        && (is_foreign("SKILL.md") || site.folder.join(folder).join("hooks/hooks.json").exists())
+}
+
+fn contents(site: &Site, program: &Program) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::from([(STAND_IN.to_owned(), include_str!("../../hooks/inactive.sh").to_owned())]);
+    if site.host != Host::Claude {
+        files.extend(SKILL.iter().map(|(name, text)| ((*name).to_owned(), (*text).to_owned())));
+        return files;
+    }
+    let command = line::command(program, site);
+    let groups = CLAUDE_RECENT.iter().map(|event| (event.name.to_owned(), json!([Hook::new(event, &command).group()])));
+    let recent = format!("{:#}\n", json!({"hooks": groups.collect::<Map<String, Value>>()}));
+    let runner = format!("export const hookCommand = () => {}\n", json!([program.0, "hook"]));
+    let written = [("hooks/recent.json", recent.as_str()), ("hooks/program.js", runner.as_str())];
+    let plugin = PLUGIN.iter().chain(SKILL).chain(&written);
+    files.extend(plugin.map(|(name, text)| (format!("{}{name}", skill_folder(site.host)), (*text).to_owned())));
+    files
+}

@@ -1,0 +1,57 @@
+//! A place that a host loads hooks from: its folder in the user's home, or in a project.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::hook_file::{HookFile, Shape};
+use crate::domain::event::Host;
+use crate::sys::repo::Repo;
+use crate::sys::{places, program};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Site {
+    pub host: Host,
+    /// Such as `~/.claude`.
+    pub folder: PathBuf,
+    pub project: Option<PathBuf>,
+}
+
+impl Site {
+    pub fn user(host: Host) -> Self {
+        let folder = places::host_dir(host);
+        Self { host, folder: std::path::absolute(&folder).unwrap_or(folder), project: None }
+    }
+
+    /// Droid looks only at the top of the repository, wherever it is started.
+    pub fn project(host: Host, dir: &Path) -> Self {
+        let top = Repo::around(dir).filter(|_| host == Host::Droid).map_or_else(|| dir.to_owned(), |repo| repo.root);
+        Self { host, folder: top.join(places::host_folder_name(host)), project: Some(top) }
+    }
+
+    /// The files that can hold hooks here, existing or not. A new event goes in the first.
+    ///
+    /// Droid takes each event from the first of them that has it, so adding one to an earlier file would silence the
+    /// user's hooks in a later one. Its `hooks.json` silences the older `hooks/hooks.json` merely by existing.
+    pub(super) fn hook_files(&self) -> Result<Vec<HookFile>> {
+        let exists = |name: &str| self.folder.join(name).exists();
+        let names: &[(&str, Shape)] = match self.host {
+            Host::Claude => &[("settings.json", Shape::Wrapped)],
+            Host::Codex => &[("hooks.json", Shape::Wrapped)],
+            Host::Droid => {
+                let is_older = !exists("hooks.json") && exists("hooks/hooks.json");
+                &[
+                    (if is_older { "hooks/hooks.json" } else { "hooks.json" }, Shape::Bare),
+                    ("settings.json", Shape::Wrapped),
+                    ("settings.local.json", Shape::Wrapped),
+                ]
+            }
+        };
+        names.iter().map(|(name, shape)| HookFile::read(self.folder.join(name), *shape)).collect()
+    }
+}
+
+/// Whether the user seems to have this host.
+pub fn is_present(host: Host) -> bool {
+    places::host_dir(host).is_dir() || !program::on_path(host.name()).is_empty()
+}

@@ -1,0 +1,88 @@
+//! Registering in Droid and Codex, which each load hooks in their own way.
+
+use serde_json::json;
+
+use super::{commands, group, json_in};
+use crate::sandbox::Sandbox;
+
+const DROID: &[&str] = &["register", "--harness", "droid"];
+
+#[test]
+fn droid_gets_each_event_in_the_file_that_already_supplies_it() {
+    let sandbox = Sandbox::new();
+    let settings = json!({"hooks": {"PreToolUse": [group("./mine.sh")], "Stop": [group("./silenced.sh")]}});
+    sandbox.write("~/.factory/settings.json", settings.to_string());
+    sandbox.write("~/.factory/hooks.json", json!({"Stop": [group("./stop.sh")]}).to_string());
+    sandbox.gate(DROID).ok();
+    let (hooks, after) = (json_in(&sandbox, "~/.factory/hooks.json"), json_in(&sandbox, "~/.factory/settings.json"));
+    let line = commands(&hooks["SessionStart"])[0];
+    assert!(line.ends_with("gate hook --harness droid"));
+    assert_eq!((hooks.get("PreToolUse"), hooks.get("hooks")), (None, None));
+    assert_eq!(commands(&after["hooks"]["PreToolUse"]), ["./mine.sh", line]);
+    assert_eq!(commands(&hooks["Stop"]), ["./stop.sh", line]);
+    sandbox.gate(&["unregister", "--harness", "droid"]).ok();
+    assert_eq!(json_in(&sandbox, "~/.factory/settings.json"), settings);
+}
+
+#[test]
+fn droids_older_hook_file_is_not_silenced_by_a_new_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.factory/hooks/hooks.json", json!({"Notification": [group("./mine.sh")]}).to_string());
+    sandbox.gate(DROID).ok();
+    assert!(!sandbox.path("~/.factory/hooks.json").exists());
+    assert_eq!(commands(&json_in(&sandbox, "~/.factory/hooks/hooks.json")["PreToolUse"]).len(), 1);
+}
+
+#[test]
+fn registering_again_makes_way_for_a_droid_hook_added_since() {
+    let sandbox = Sandbox::new();
+    sandbox.gate(DROID).ok();
+    sandbox.write("~/.factory/settings.json", json!({"hooks": {"Stop": [group("./mine.sh")]}}).to_string());
+    sandbox.gate(DROID).ok();
+    assert_eq!(json_in(&sandbox, "~/.factory/hooks.json").get("Stop"), None);
+    assert_eq!(commands(&json_in(&sandbox, "~/.factory/settings.json")["hooks"]["Stop"]).len(), 2);
+}
+
+#[test]
+fn my_gates_droid_entry_goes_with_the_wrapper_that_kept_it_from_loading() {
+    let sandbox = Sandbox::new();
+    let my_gate = group(r#""/v/bin/python" "/v/site-packages/gate/hook.py""#);
+    sandbox.write("~/.factory/hooks.json", json!({"hooks": {"PreToolUse": [my_gate]}}).to_string());
+    sandbox.gate(DROID).ok();
+    let hooks = json_in(&sandbox, "~/.factory/hooks.json");
+    assert_eq!((hooks.get("hooks"), commands(&hooks["PreToolUse"]).len()), (None, 1));
+}
+
+#[test]
+fn somebody_elses_skill_of_the_same_name_stays() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.factory/skills/loopgoal/SKILL.md", "theirs");
+    sandbox.gate(DROID).ok().says("skills/loopgoal/ alone");
+    sandbox.gate(&["unregister", "--harness", "droid"]).ok();
+    assert_eq!(sandbox.read("~/.factory/skills/loopgoal/SKILL.md"), "theirs");
+}
+
+#[test]
+fn codex_gets_its_hooks_last_and_its_user_hears_what_is_left_to_do() {
+    let sandbox = Sandbox::new().with_env("CODEX_HOME", "~/codex");
+    sandbox.write("~/codex/hooks.json", json!({"hooks": {"PreToolUse": [group("./mine.sh")]}}).to_string());
+    sandbox.gate(&["register", "--harness", "all"]).ok().says("until you trust it").says("matches no OpenAI model");
+    let file = json_in(&sandbox, "~/codex/hooks.json");
+    assert_eq!(file.as_object().unwrap().len(), 1, "Codex rejects a file with any other key");
+    let [mine, line] = commands(&file["hooks"]["PreToolUse"])[..] else { panic!("{file:#}") };
+    assert!(mine == "./mine.sh" && line.ends_with("gate hook --harness codex"));
+    assert!(sandbox.path("~/codex/skills/loopgoal/SKILL.md").exists());
+
+    sandbox.user_config("superheavy_pattern = 'astra'");
+    assert!(!sandbox.gate(&["register", "--harness", "codex"]).ok().stdout.contains("OpenAI"));
+}
+
+#[test]
+fn all_leaves_out_a_codex_that_is_not_there() {
+    let sandbox = Sandbox::new().with_env("PATH", "/nowhere");
+    sandbox.gate(&["register", "--harness", "all"]).ok();
+    assert_eq!(
+        ["~/.claude", "~/.factory", "~/.codex"].map(|folder| sandbox.path(folder).exists()),
+        [true, true, false]
+    );
+}
