@@ -11,6 +11,7 @@ mod report;
 
 // Services
 mod checks;
+mod undo;
 
 // Adapters
 mod config;

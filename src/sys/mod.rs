@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod desktop;
+pub mod entry;
 pub mod env;
 pub mod files;
 pub mod git;

@@ -1,0 +1,24 @@
+//! Measures what a discard would lose, saves it, and brings it back.
+//!
+//! Measuring and saving change nothing that the user sees, and run no command that a repository configures.
+
+mod capture;
+mod checkpoint;
+mod history;
+mod loss;
+mod measure;
+mod quoting;
+mod removal;
+mod restore;
+mod revive;
+mod shelf;
+mod snapshot;
+mod worktree;
+
+pub use self::capture::{Saved, save};
+pub use self::checkpoint::{checkpoint, roll_back};
+pub use self::loss::Loss;
+pub use self::measure::at_risk;
+pub use self::restore::{Outcome, Request, restore};
+pub use self::shelf::Shelf;
+pub use self::snapshot::Snapshot;

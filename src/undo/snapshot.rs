@@ -1,0 +1,188 @@
+//! The stored form of a snapshot.
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::loss::{first_few, name};
+use super::quoting;
+use crate::domain::text::clipped;
+use crate::domain::time::Time;
+use crate::store::document::Document;
+use crate::sys::entry::Form;
+use crate::sys::paths;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub id: String,
+    pub time: Time,
+    pub label: String,
+    /// The size of the working copies that it holds.
+    pub bytes: u64,
+    #[serde(flatten)]
+    pub state: State,
+}
+
+impl Document for Snapshot {
+    const VERSION: u32 = 1;
+}
+
+/// What was saved. The id is its digest, so the same state is one snapshot however often it is saved.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct State {
+    pub cause: Cause,
+    /// The top of the linked worktree that it was taken in. `None` is the main one.
+    pub worktree: Option<PathBuf>,
+    pub head: Option<String>,
+    pub branch: Option<String>,
+    /// The commits being merged, if a merge was under way.
+    pub merging: Vec<String>,
+    /// The commits whose files the discard put in place.
+    pub sources: Vec<String>,
+    /// Paths that were saved whole: whatever else is there now was not there then.
+    pub scope: Vec<Name>,
+    pub entries: Vec<Entry>,
+    pub stashes: Vec<Stash>,
+    pub branches: Vec<Branch>,
+    pub unsaved: Vec<Unsaved>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Discard,
+    Checkpoint,
+    /// What a forced restore overwrote.
+    Restore,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub path: Name,
+    /// `None` if there was no such file.
+    pub copy: Option<WorkingCopy>,
+    pub index: Index,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct WorkingCopy {
+    pub form: Form,
+    pub digest: String,
+    /// `None` for an ignored file, which is kept beside the manifest under its digest.
+    pub blob: Option<String>,
+}
+
+/// What the index has for one path: nothing, one stage, a conflict's stages, or a promise from `git add -N`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Index {
+    pub stages: Vec<Stage>,
+    pub intent_to_add: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stage {
+    pub number: u8,
+    pub mode: String,
+    pub object: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stash {
+    pub position: usize,
+    pub commit: String,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Branch {
+    /// `None` for a detached `HEAD`.
+    pub name: Option<String>,
+    pub tip: String,
+    /// How many commits nothing else holds.
+    pub commits: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unsaved {
+    pub path: Name,
+    pub reason: Reason,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    TooLarge,
+    Unreadable,
+    Repository,
+}
+
+/// A path inside a worktree and outside its git folder. Nothing else can be read from a manifest.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Spelling", into = "Spelling")]
+pub struct Name(pub PathBuf);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Spelling {
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+impl From<Name> for Spelling {
+    fn from(name: Name) -> Self {
+        String::from_utf8(quoting::spelled(&name.0)).map_or_else(|error| Self::Bytes(error.into_bytes()), Self::Text)
+    }
+}
+
+impl TryFrom<Spelling> for Name {
+    type Error = String;
+
+    fn try_from(spelling: Spelling) -> Result<Self, String> {
+        let path = match spelling {
+            Spelling::Text(text) => text.into(),
+            Spelling::Bytes(bytes) => paths::from_bytes(&bytes),
+        };
+        if is_inside(&path) { Ok(Self(path)) } else { Err(format!("{} is not in the worktree", name(&path))) }
+    }
+}
+
+pub fn is_inside(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git")))
+}
+
+impl Snapshot {
+    /// The first few things in it.
+    pub fn summary(&self) -> String {
+        let branches = self.state.branches.iter().filter(|branch| branch.commits > 0).map(Branch::to_string);
+        let stashes = self.state.stashes.iter().map(Stash::to_string);
+        let files = self.state.entries.iter().map(|entry| name(&entry.path.0));
+        first_few(&branches.chain(stashes).chain(files).collect::<Vec<_>>())
+    }
+}
+
+impl fmt::Display for Stash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "stash@{{{}}} \"{}\"", self.position, clipped(&self.message, 60))
+    }
+}
+
+impl fmt::Display for Branch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.name {
+            Some(name) => write!(f, "branch {}", clipped(name, 120)),
+            None => f.write_str("the detached HEAD"),
+        }
+    }
+}
+
+impl fmt::Display for Unsaved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reason = match self.reason {
+            Reason::TooLarge => "too large to save",
+            Reason::Unreadable => "unreadable",
+            Reason::Repository => "a repository's own history",
+        };
+        write!(f, "{} ({reason})", name(&self.path.0))
+    }
+}
