@@ -39,6 +39,10 @@ const KEYS: &[(&str, &[&str], &[Owner])] = &[
     ("checks.preflight.*", &["run", "timeout", "blocking", "paths", "dir"], PROJECT),
     ("checks.full", &["*"], PROJECT),
     ("checks.full.*", &["run", "timeout", "blocking", "paths", "dir"], PROJECT),
+    ("", &["loop"], BOTH),
+    ("loop", &["iterations", "time", "retries", "risk"], BOTH),
+    ("loop.risk", &["lines", "files", "modules", "s2", "s3"], BOTH),
+    ("loop.risk", &["ordinary"], USER),
 ];
 
 /// Nothing for a file that is missing or does not parse: loading it reports that.

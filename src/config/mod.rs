@@ -6,6 +6,7 @@ pub mod commit;
 mod guards;
 pub mod keys;
 mod launches;
+mod loops;
 pub mod prices;
 
 use std::fmt;
@@ -45,6 +46,9 @@ pub struct Settings {
 
     pub commit: commit::Section,
     pub checks: checks::Section,
+
+    #[serde(rename = "loop")]
+    pub loops: loops::Section,
 }
 
 /// Why a file was set aside for the defaults.

@@ -4,6 +4,7 @@ pub mod discard;
 pub mod event;
 pub mod exit;
 pub mod limits;
+pub mod loops;
 pub mod marker;
 pub mod model;
 pub mod patch;

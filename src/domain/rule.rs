@@ -34,4 +34,8 @@ rules! {
     HUMAN_ONLY = "human-only",
 
     // Loops
+    LOOP_SCOPE = "loop-scope",
+    LOOP_USER_WORK = "loop-user-work",
+    LOOP_COMMIT = "loop-commit",
+    LOOP_PUSH = "loop-push",
 }

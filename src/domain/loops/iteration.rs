@@ -1,0 +1,146 @@
+//! One iteration: from locking a target to committing, rolling back or parking it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::review::Review;
+use super::{Evidence, Happening, Loop, Parking, Refusal, Target, TargetState, Wait};
+use crate::domain::time::Time;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Iteration {
+    /// An index into the loop's targets.
+    pub target: usize,
+    /// The commit that was checked out when it opened.
+    pub head: Option<String>,
+    /// The paths that were openly added to it.
+    pub added: BTreeSet<String>,
+    pub failures: u32,
+    pub review: Review,
+    /// The parked change that it brings back, which a person has approved.
+    pub approved: Option<Wait>,
+    /// Written before git or the files are touched, so that a killed command can be finished by the next.
+    pub closing: Option<Closing>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "by", rename_all = "snake_case")]
+pub enum Closing {
+    /// This verified tree is being committed.
+    Commit { parent: Option<String>, tree: String, evidence: Evidence },
+    /// The change is in this snapshot, and is being undone.
+    Undo { snapshot: Option<String>, then: TargetState },
+}
+
+impl Loop {
+    /// Locks the next target, unless one is in hand. With `or_anything`, an empty queue gives an iteration that is
+    /// whatever changes. Afterwards there is an iteration in hand, or nothing to do, or the loop has ended.
+    pub fn open(&mut self, head: Option<String>, or_anything: bool, now: Time) -> Result<(), Refusal> {
+        self.require_running()?;
+        if self.current.is_some() {
+            return Ok(());
+        }
+        self.sort_out_users_targets(now);
+        let approved = self.targets.iter().enumerate().find_map(|(index, target)| match &target.state {
+            TargetState::Approved { change } => Some((index, change.clone())),
+            _ => None,
+        });
+        let queued = self.targets.iter().position(|target| target.state == TargetState::Queued);
+        let (target, approved) = match approved {
+            // Its iteration was counted when it was made.
+            Some((index, change)) => (index, Some(change)),
+            None if queued.is_none() && !or_anything => return Ok(()),
+            None => {
+                self.end_if_spent(now);
+                if !self.is_open() {
+                    return Ok(());
+                }
+                self.iterations += 1;
+                if queued.is_none() {
+                    self.targets.push(Target { path: None, note: None, state: TargetState::Queued });
+                }
+                (queued.unwrap_or(self.targets.len() - 1), None)
+            }
+        };
+        self.targets[target].state = TargetState::Active;
+        let added = approved.iter().flat_map(|change| change.files.iter().cloned()).collect();
+        let review = Review::default();
+        self.current = Some(Iteration { target, head, added, failures: 0, review, approved, closing: None });
+        self.record(Happening::Opened { target: self.target_name() }, now);
+        Ok(())
+    }
+
+    pub fn target_name(&self) -> String {
+        self.target().map_or("", Target::name).to_owned()
+    }
+
+    pub fn in_hand(&self) -> Result<&Iteration, Refusal> {
+        self.current.as_ref().ok_or_else(|| self.refuse("no target is locked"))
+    }
+
+    /// Adds a path to the iteration in hand.
+    pub fn widen(&mut self, path: &str, now: Time) -> Result<(), Refusal> {
+        self.require_running()?;
+        self.in_hand()?;
+        if self.is_users(path) {
+            return Err(self.refuse(format!("{path} cannot be added: {}", Parking::UserChanges)));
+        }
+        if self.current.as_mut().is_some_and(|iteration| iteration.added.insert(path.to_owned())) {
+            self.record(Happening::Widened { path: path.to_owned() }, now);
+        }
+        Ok(())
+    }
+
+    /// Counts a failed commit. Gives the number of tries left, where none means that the target is to be parked.
+    pub fn fail(&mut self, errors: Vec<String>, now: Time) -> u32 {
+        let error = errors.iter().take(2).map(|line| line.trim()).collect::<Vec<_>>().join(": ");
+        self.record(Happening::Failed { target: self.target_name(), error }, now);
+        self.errors = errors;
+        let Some(iteration) = &mut self.current else { return 0 };
+        iteration.failures += 1;
+        iteration.approved = None;
+        iteration.review.withdraw();
+        self.terms.limits.retries.saturating_add(1).saturating_sub(iteration.failures)
+    }
+
+    pub fn begin_closing(&mut self, closing: Option<Closing>) {
+        if let Some(iteration) = &mut self.current {
+            iteration.closing = closing;
+        }
+    }
+
+    /// Closes the iteration with its change verified. A queued file that the change covers is left for its own turn.
+    pub fn land(&mut self, evidence: Evidence, now: Time) {
+        self.failing.retain(|check| !evidence.passed.contains(check));
+        self.errors.clear();
+        self.close(TargetState::Verified { evidence }, now);
+    }
+
+    /// Closes the iteration with its change undone.
+    pub fn undo(&mut self, snapshot: Option<String>, then: TargetState, now: Time) {
+        let Some(index) = self.current.as_ref().map(|iteration| iteration.target) else { return };
+        let is_anything = self.target().is_some_and(|target| target.path.is_none());
+        if then == TargetState::Queued {
+            self.record(Happening::RolledBack { target: self.target_name(), snapshot }, now);
+        } else if !is_anything {
+            self.errors.clear();
+        }
+        let is_waiting = then.parking().and_then(Parking::wait).is_some();
+        self.close(then, now);
+        // An iteration with no target leaves nothing to come back to, unless a person is to approve it.
+        if is_anything && !is_waiting {
+            self.targets.remove(index);
+        }
+    }
+
+    fn close(&mut self, state: TargetState, now: Time) {
+        let Some(iteration) = self.current.take() else { return };
+        let is_anything = self.targets.get(iteration.target).is_some_and(|target| target.path.is_none());
+        self.settle(iteration.target, state, now);
+        let needs_another = |target: &Target| target.state == TargetState::Queued && !is_anything;
+        if self.stop_requested || self.targets.iter().any(needs_another) {
+            self.end_if_spent(now);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The loop's state machine. The skill, the hooks, the supervisor and the MCP server all drive this one.
+//!
+//! A transition takes the time as an argument, and either changes the state or refuses with the step to take instead.
+
+mod iteration;
+mod lifecycle;
+pub mod message;
+mod queue;
+mod record;
+mod review;
+pub mod role;
+mod scope;
+mod step;
+#[cfg(test)]
+mod tests;
+pub mod weakening;
+pub mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::iteration::{Closing, Iteration};
+pub use self::lifecycle::{AtStop, Caller, Outcome, Owner, Status};
+pub use self::queue::{Evidence, Parking, Target, TargetState, Wait};
+pub use self::record::{Happening, Record};
+pub use self::review::{Needs, Opinion, Tier, VERIFIER};
+pub use self::scope::{Held, Trespass, Whose};
+pub use self::step::{Refusal, Step};
+use super::event::Host;
+use super::time::{Span, Time};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Loop {
+    pub id: String,
+    #[serde(flatten)]
+    pub terms: Terms,
+    pub status: Status,
+    pub owner: Owner,
+    /// The owner's host, where it is known.
+    pub host: Option<Host>,
+    /// Set when the owning session has ended or a person has resumed the loop: another session may then take it.
+    pub claimable: bool,
+    pub started: Time,
+    /// How many iterations have been opened.
+    pub iterations: u32,
+    pub targets: Vec<Target>,
+    pub current: Option<Iteration>,
+    /// The checks that failed at the start and have not passed since. They do not block a commit.
+    pub failing: BTreeSet<String>,
+    /// The last failure, condensed.
+    pub errors: Vec<String>,
+    /// What was uncommitted when the iteration opened, by path.
+    pub held: BTreeMap<String, Held>,
+    /// The files and folders that a person has handed over.
+    pub adopted: BTreeSet<String>,
+    /// A supervised loop ends once the iteration in hand is closed.
+    pub stop_requested: bool,
+    pub log: Vec<Record>,
+    /// The running time before `running_since`.
+    spent: Span,
+    running_since: Option<Time>,
+    /// How many iterations had been opened when a person last renewed the limits.
+    renewed_at: u32,
+    /// The progress at the last stop, and how many stops in a row have found no more.
+    last_progress: usize,
+    idle_stops: u32,
+    /// Whether the owning session has been shown the outcome.
+    reported: bool,
+}
+
+/// What `start` fixes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    pub goal: String,
+    /// The acceptance command.
+    pub until: Option<String>,
+    pub limits: Limits,
+    /// False leaves committing to a person.
+    pub commit: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub iterations: u32,
+    /// Paused time does not count.
+    pub time: Span,
+    /// How many times a failed commit may be tried again.
+    pub retries: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { iterations: 20, time: Span(Duration::from_hours(2)), retries: 3 }
+    }
+}
+
+impl Loop {
+    pub fn new(id: String, terms: Terms, owner: Owner, now: Time) -> Self {
+        Self {
+            id,
+            terms,
+            status: Status::Running,
+            claimable: owner == Owner::Nobody,
+            owner,
+            host: None,
+            started: now,
+            iterations: 0,
+            targets: Vec::new(),
+            current: None,
+            failing: BTreeSet::new(),
+            errors: Vec::new(),
+            held: BTreeMap::new(),
+            adopted: BTreeSet::new(),
+            stop_requested: false,
+            log: vec![Record { time: now, iteration: 0, happening: Happening::Started }],
+            spent: Span(Duration::ZERO),
+            running_since: Some(now),
+            renewed_at: 0,
+            last_progress: 0,
+            idle_stops: 0,
+            reported: false,
+        }
+    }
+
+    pub fn iterations_used(&self) -> u32 {
+        self.iterations.saturating_sub(self.renewed_at)
+    }
+
+    pub fn time_used(&self, now: Time) -> Duration {
+        self.spent.0 + self.running_since.map_or(Duration::ZERO, |since| now.since(since))
+    }
+
+    pub fn record(&mut self, happening: Happening, now: Time) {
+        self.log.push(Record { time: now, iteration: self.iterations, happening });
+    }
+}
