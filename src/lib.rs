@@ -6,6 +6,7 @@
 mod cli;
 
 // Features
+mod hook;
 mod install;
 mod report;
 
@@ -15,6 +16,7 @@ mod undo;
 
 // Adapters
 mod config;
+mod host;
 mod store;
 
 // Effects
@@ -35,6 +37,9 @@ use sys::desktop;
 pub fn run() -> ExitCode {
     let args: Vec<String> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
     let exit = match args.as_slice() {
+        [verb, rest @ ..] if verb == "hook" && !rest.iter().any(|arg| arg == "--help" || arg == "-h") => {
+            cli::hook::run(rest)
+        }
         [verb, notification] if verb == desktop::DELIVER => {
             desktop::deliver(notification);
             Exit::Fine

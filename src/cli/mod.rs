@@ -1,6 +1,13 @@
 //! The command line: one file for each verb, holding its arguments and its output.
 
 // Exceptions
+mod approve;
+mod chat;
+mod grant;
+mod grants;
+pub mod hook;
+mod init_config;
+mod revoke;
 
 // Set-up
 mod completions;
@@ -41,6 +48,12 @@ enum Verb {
     Unregister(unregister::Args),
     Completions(completions::Args),
     // Exceptions
+    InitConfig(init_config::Args),
+    Hook(hook::Args),
+    Grant(grant::Args),
+    Grants(grants::Args),
+    Revoke(revoke::Args),
+    Approve(approve::Args),
 
     // Seeing
     Log(log::Args),
@@ -62,6 +75,12 @@ impl Verb {
             Self::Unregister(args) => unregister::run(&args),
             Self::Completions(args) => completions::run(&args),
             // Exceptions
+            Self::InitConfig(args) => init_config::run(&args),
+            Self::Hook(args) => Ok(hook::run(&[args.harness])),
+            Self::Grant(args) => grant::run(&args),
+            Self::Grants(args) => grants::run(&args),
+            Self::Revoke(args) => revoke::run(&args),
+            Self::Approve(args) => approve::run(&args),
 
             // Seeing
             Self::Log(args) => log::run(&args),

@@ -93,9 +93,14 @@ impl Config {
         !self.user.files.disable.iter().chain(&self.user.commands.disable).any(|id| id.eq_ignore_ascii_case(rule.id))
     }
 
+    /// Whether the user wants notifications, and there is somewhere to send them.
+    pub fn can_notify(&self) -> bool {
+        self.user.notify != Some(false) && (!self.user.notify_command.is_empty() || desktop::has_desktop())
+    }
+
     /// Shows a desktop notification as the user has asked, without waiting for it.
     pub fn notify(&self, urgency: Urgency, title: &str, body: &str) {
-        if self.user.notify != Some(false) {
+        if self.can_notify() {
             desktop::send(&self.user.notify_command, urgency, title, body);
         }
     }

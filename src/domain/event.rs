@@ -104,6 +104,13 @@ pub enum Action {
     Other,
 }
 
+impl Action {
+    /// The call without what a model may word differently when it tries again, such as its description.
+    pub fn identity(&self) -> String {
+        format!("{self:?}")
+    }
+}
+
 /// A call that starts one agent, or may.
 #[derive(Debug, Clone)]
 pub enum Request {

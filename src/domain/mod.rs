@@ -3,6 +3,8 @@
 pub mod discard;
 pub mod event;
 pub mod exit;
+pub mod grant;
+pub mod ledger;
 pub mod limits;
 pub mod loops;
 pub mod marker;

@@ -5,6 +5,12 @@ pub struct Rule {
     pub id: &'static str,
 }
 
+impl Rule {
+    pub fn is_budget(self) -> bool {
+        self.id.starts_with("budget-")
+    }
+}
+
 macro_rules! rules {
     ($($name:ident = $id:literal,)*) => {
         $(pub const $name: Rule = Rule { id: $id };)*

@@ -65,6 +65,10 @@ impl Finding {
         Self { rule, severity, subject, reason, way_forward, exception: Exception::Approval }
     }
 
+    pub fn grantable(&self) -> Option<&Subject> {
+        if let Exception::Grant(subject) = &self.exception { Some(subject) } else { None }
+    }
+
     pub fn with(self, exception: Exception) -> Self {
         Self { exception, ..self }
     }

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::budget::{Budget, Totals};
+use super::budget::{Budget, Cap, Totals};
+use crate::domain::ledger::{Answer, Run};
 use crate::domain::model::{Model, ModelPattern};
-use crate::domain::rule;
-use crate::domain::text::clipped;
+use crate::domain::rule::{self, Rule};
+use crate::domain::text::{clipped, counted};
 use crate::domain::verdict::{Exception, Finding, Severity, Subject};
 
 /// Ordered from the loosest to the strictest.
@@ -74,7 +75,9 @@ pub enum Decision {
     Refuse(Finding),
 }
 
-const NO_DETOUR: &str = "Do not delegate around this through another agent, workflow or agent CLI.";
+const FINISH: &str = "Finish the work yourself, or tell the user what was left out.";
+
+pub const NO_DETOUR: &str = "Do not delegate around this through another agent, workflow or agent CLI.";
 
 impl LaunchPolicy {
     pub fn is_heavy(&self, model: &str) -> bool {
@@ -104,7 +107,7 @@ impl LaunchPolicy {
             tokens: spent.tokens.saturating_add(1),
         };
         let too_heavy = match unwanted {
-            Some(_) if self.on_heavy == OnHeavy::Notify => None,
+            _ if self.on_heavy == OnHeavy::Notify => None,
             Some(model) => Some(self.heavy_model(launch, model)),
             None => self.over_budget(launch, Totals { heavy_agents: totals.heavy_agents, ..Totals::default() }),
         };
@@ -117,7 +120,35 @@ impl LaunchPolicy {
         }
     }
 
-    pub fn can_downgrade(&self, launch: &Launch) -> bool {
+    /// As [`Self::decide`], for an agent of a run that a person may have granted, or answered at a pause.
+    pub fn decide_in_run(&self, launch: &Launch, spent: Spent, run: &Run) -> Decision {
+        let uncapped = || {
+            let (agents, workflow_agents, tokens) = (Cap::Unlimited, Cap::Unlimited, Cap::Unlimited);
+            Self { budget: Budget { agents, workflow_agents, tokens, ..self.budget }, ..self.clone() }
+        };
+        match (run.covered, run.answer) {
+            (Some(agents), _) if run.started < agents => Decision::Run,
+            (_, Some(Answer::Light)) => {
+                // Nothing is lighter than haiku, so going light must not move an agent off it.
+                let lightest = launch.model.as_ref().is_some_and(|model| model.name.contains("haiku"));
+                let moves = launch.model.as_ref().filter(|_| !lightest && self.has_lighter_model(launch));
+                moves.map_or_else(
+                    || uncapped().decide(launch, spent),
+                    |model| Decision::Downgrade(self.heavy_model(launch, model)),
+                )
+            }
+            (Some(_), Some(Answer::Until(end))) if run.started < end => Decision::Run,
+            (_, Some(Answer::Until(end))) if run.started < end => uncapped().decide(launch, spent),
+            (Some(agents), _) => {
+                let reason =
+                    format!("{} is over budget: its grant covers {}.", named(launch), counted(agents, "agent"));
+                Decision::Refuse(budget_refusal(launch, rule::BUDGET_WORKFLOW_AGENTS, reason, FINISH))
+            }
+            (None, _) => self.decide(launch, spent),
+        }
+    }
+
+    fn can_downgrade(&self, launch: &Launch) -> bool {
         self.on_heavy == OnHeavy::Downgrade && self.has_lighter_model(launch)
     }
 
@@ -136,11 +167,9 @@ impl LaunchPolicy {
         let (rule, cap) = self.budget.passed_by(totals)?;
         let (on, way) = match &launch.model {
             Some(model) if rule == rule::BUDGET_HEAVY_AGENTS => (format!(" ({model})"), self.lighter_way(launch)),
-            _ => (String::new(), "Finish with the results you have, and tell the user what was left out.".to_owned()),
+            _ => (String::new(), FINISH.to_owned()),
         };
-        let reason = format!("{}{on} is over budget: {cap}.", named(launch));
-        let finding = Finding::new(Severity::Deny, rule, &launch.subject, reason, format!("{way} {NO_DETOUR}"));
-        Some(finding.with(Exception::Grant(Subject::Budget(launch.subject.clone()))))
+        Some(budget_refusal(launch, rule, format!("{}{on} is over budget: {cap}.", named(launch)), &way))
     }
 
     fn lighter_way(&self, launch: &Launch) -> String {
@@ -154,4 +183,9 @@ impl LaunchPolicy {
 
 fn named(launch: &Launch) -> String {
     format!("{} `{}`", if launch.in_workflow { "An agent of" } else { "Agent" }, clipped(&launch.subject, 80))
+}
+
+fn budget_refusal(launch: &Launch, rule: Rule, reason: String, way_forward: &str) -> Finding {
+    Finding::new(Severity::Deny, rule, &launch.subject, reason, format!("{way_forward} {NO_DETOUR}"))
+        .with(Exception::Grant(Subject::Budget(launch.subject.clone())))
 }

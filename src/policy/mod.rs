@@ -4,3 +4,4 @@ pub mod budget;
 pub mod launch;
 pub mod paths;
 pub mod risk;
+pub mod workflow;

@@ -39,8 +39,8 @@ pub const PROTECTED_NAMES: &[(&str, Protected)] = &[
 /// What `[files] secret` starts from.
 pub const SECRETS: &[&str] = &[
     ".env",
-    ".env.*",
     "!.env/",
+    ".env.*",
     "!.env*.example",
     "!.env*.sample",
     "!.env*.template",
@@ -85,6 +85,13 @@ pub struct Zone {
     pub patterns: PathPatterns,
 }
 
+impl Zone {
+    /// Outside its root a file has no relative name, so only the patterns that match at any depth apply.
+    pub fn covers_anywhere(&self, file: &Path) -> bool {
+        self.patterns.covers(file.strip_prefix(&self.root).unwrap_or(file))
+    }
+}
+
 /// Every path in it is absolute.
 #[derive(Debug, Clone, Default)]
 pub struct PathPolicy {
@@ -105,22 +112,22 @@ pub struct PathPolicy {
 impl PathPolicy {
     /// Judges a change to a file that is called `named` and really is `real`.
     pub fn judge_change(&self, named: &Path, real: &Path) -> Option<Finding> {
-        let spellings = if named == real { &[real][..] } else { &[real, named] };
-        let protected = || spellings.iter().find_map(|file| self.refuse_protected(file));
-        let forbidden = || spellings.iter().find_map(|file| self.refuse_forbidden(file));
-        protected().or_else(forbidden).or_else(|| self.refuse_outside_fence(real))
+        let by_name = || self.refuse_protected(named).filter(|_| named != real);
+        self.refuse_protected(real).or_else(by_name).or_else(|| self.judge_by_config(named, real))
     }
 
-    /// Asks about reading a file that one of the `secrets` covers.
-    pub fn judge_read(&self, file: &Path, secrets: &[Zone]) -> Option<Finding> {
-        let relative = |zone: &Zone| zone.patterns.covers(file.strip_prefix(&zone.root).unwrap_or(file));
-        if self.off.contains(&rule::SECRET_READ) || !secrets.iter().any(relative) {
-            return None;
-        }
+    /// As [`Self::judge_change`], by `[files]` alone.
+    pub fn judge_by_config(&self, named: &Path, real: &Path) -> Option<Finding> {
+        let forbidden = [real, named].into_iter().find_map(|file| self.refuse_forbidden(file));
+        forbidden.or_else(|| self.refuse_outside_fence(real))
+    }
+
+    /// Asks about reading a file that holds secrets.
+    pub fn judge_secret(&self, file: &Path) -> Finding {
         let name = self.name(file);
         let reason = format!("Reading {name} would put its secrets into the conversation.");
         let way_forward = "Use an example file, or ask the user for the one setting that you need.";
-        Some(Finding::new(Severity::Ask, rule::SECRET_READ, name, reason, way_forward))
+        Finding::new(Severity::Ask, rule::SECRET_READ, name, reason, way_forward)
     }
 
     /// Whether `path` is in a temp folder and is nobody's home or project.

@@ -29,9 +29,6 @@ struct Notification {
 
 /// Returns at once. `command` is the user's `notify_command`, or empty for the desktop's own service.
 pub fn send(command: &[String], urgency: Urgency, title: &str, body: &str) {
-    if command.is_empty() && !has_desktop() {
-        return;
-    }
     let (title, body) = (text::clipped(title, 100), text::clipped(body, 400));
     let notification = Notification { urgency, title, body, command: command.to_vec() };
     let (Ok(program), Ok(notification)) = (env::this_program(), serde_json::to_string(&notification)) else { return };

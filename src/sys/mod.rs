@@ -16,3 +16,4 @@ pub mod process;
 pub mod program;
 pub mod repo;
 pub mod signals;
+pub mod tail;

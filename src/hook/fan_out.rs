@@ -1,0 +1,232 @@
+//! A running workflow: each agent is judged as it starts, and a run that reaches a cap pauses or ends partial.
+//!
+//! The module asks before an agent exists. Without it the agent has started, and is ended at its first tool call.
+
+use super::launch::{self, Outcome};
+use super::{Context, exceptions, refusal};
+use crate::domain::event::{Agent, Host, Spawn};
+use crate::domain::grant::Call;
+use crate::domain::ledger::{Answer, Ledger, Run};
+use crate::domain::model::{Model, Origin};
+use crate::domain::text::{clipped, counted};
+use crate::domain::verdict::{Exception, Finding, Subject, Verdict};
+use crate::host::{Child, claude};
+use crate::policy::launch::{Decision, Launch, NO_DETOUR};
+use crate::policy::workflow::batch;
+use crate::store::activity::{self, Busy};
+use crate::store::journal::Entry;
+use crate::sys::desktop::Urgency;
+
+const STOP: &str = "Stop here";
+const ANOTHER_BATCH: &str = "Run another batch";
+const GO_LIGHT: &str = "Go on with";
+
+pub fn judge_spawn(cx: &Context<'_>, spawn: &Spawn) -> Verdict {
+    let agent_type = Some(spawn.agent_type.as_str()).filter(|name| !name.is_empty());
+    let child = Child { agent_type, model: spawn.model.as_deref(), tier: None, in_workflow: spawn.workflow.is_some() };
+    let mut launch = launch::resolve(cx, child);
+    let Some((id, number)) = &spawn.workflow else {
+        // A resumed agent's pin was judged when it first started.
+        if let Some(model) = launch.model.as_mut().filter(|_| spawn.resumed) {
+            model.origin = Origin::Inherited;
+        }
+        return launch::judge(cx, &[launch]);
+    };
+    let key = cx.event.call.as_deref().unwrap_or(id);
+    let call = Call { key: format!("{key} {id} {number}"), seen: None };
+    let step = launch::with_ledger(cx, |ledger| {
+        let at = ledger.run_of(key);
+        let run = &mut ledger.runs[at];
+        run.id.get_or_insert_with(|| id.clone());
+        run.by_module = true;
+        if let Some((_, choice)) = spawn.answer.as_ref().filter(|(round, _)| *round == run.round) {
+            run.round += 1;
+            run.answer = Some(answer(choice, run.started + batch(cx.launch_policy().budget.workflow_agents)));
+        }
+        admit(cx, ledger, at, &mut launch, call.clone())
+    });
+    conclude(cx, &launch, step)
+}
+
+fn answer(choice: &str, batch_end: u64) -> Answer {
+    match choice {
+        ANOTHER_BATCH => Answer::Until(batch_end),
+        light if light.starts_with(GO_LIGHT) => Answer::Light,
+        _ => Answer::Stop,
+    }
+}
+
+enum Step {
+    Decided(Outcome),
+    Pause(Verdict),
+}
+
+/// Decides about one agent of the run at `at`, and counts it.
+fn admit(cx: &Context<'_>, ledger: &mut Ledger, at: usize, launch: &mut Launch, call: Call) -> Step {
+    launch.subject = format!("workflow:{}", ledger.runs[at].name);
+    launch.allowlisted = ledger.runs[at].allowlisted;
+    if let Some(seen) = launch::seen(cx, ledger, launch, Some(&call)) {
+        return Step::Decided(seen);
+    }
+    let spent = launch::spent(cx, ledger, ledger.runs[at].started);
+    let run = &mut ledger.runs[at];
+    let decision = cx.launch_policy().decide_in_run(launch, spent, run);
+    let outcome = match decision {
+        Decision::Run if run.covered.is_some_and(|agents| run.started < agents) => Outcome::Granted(None),
+        Decision::Run => Outcome::Allowed,
+        Decision::Downgrade(_) => Outcome::Downgraded,
+        Decision::Refuse(finding) => match by_exception(cx, run, &finding, &call) {
+            Some(grant) => Outcome::Granted(Some(grant)),
+            None if finding.rule.is_budget() && run.by_module && run.answer != Some(Answer::Stop) => {
+                return Step::Pause(pause(cx, run, launch, &finding));
+            }
+            None => {
+                run.refused += 1;
+                run.cause.get_or_insert_with(|| finding.reason.clone());
+                Outcome::Refused(finding)
+            }
+        },
+    };
+    if launch::count(cx, ledger, launch, Some(call), &outcome) {
+        ledger.runs[at].started += 1;
+    }
+    Step::Decided(outcome)
+}
+
+/// A grant for the workflow covers the run from here on. One for the budget covers this agent.
+fn by_exception(cx: &Context<'_>, run: &mut Run, finding: &Finding, agent: &Call) -> Option<String> {
+    let subject = Subject::Workflow { name: run.name.clone(), agents: 0 };
+    let for_run =
+        run.covered.is_none().then(|| exceptions::admit(cx, &[finding.clone().with(Exception::Grant(subject))]));
+    if let Some(admission) = for_run.flatten() {
+        run.covered = Some(admission.agents);
+        return (run.started < admission.agents).then_some(admission.id);
+    }
+    exceptions::admit_part(cx, finding, agent).map(|admission| admission.id)
+}
+
+fn pause(cx: &Context<'_>, run: &Run, launch: &Launch, finding: &Finding) -> Verdict {
+    let policy = cx.launch_policy();
+    let question = format!(
+        "gate paused this workflow after {}. {} Go on? A batch is {}.",
+        counted(run.started, "agent"),
+        finding.reason,
+        counted(batch(policy.budget.workflow_agents), "agent"),
+    );
+    let light = policy.has_lighter_model(launch).then(|| format!("{GO_LIGHT} {}", policy.downgrade_to));
+    let options = [STOP, ANOTHER_BATCH].map(String::from).into_iter().chain(light).collect();
+    Verdict::Pause { round: run.round, question, options }
+}
+
+fn conclude(cx: &Context<'_>, launch: &Launch, step: Step) -> Verdict {
+    let notify =
+        |title, body: &str| cx.notify(Urgency::Critical, Some(&format!("cap {}", launch.subject)), title, body);
+    match step {
+        Step::Pause(pause) => {
+            notify("gate: a workflow reached its cap", &launch.subject);
+            pause
+        }
+        Step::Decided(Outcome::Refused(finding)) => {
+            let entry = launch::entry(cx, launch, refusal::refused_outcome(&finding));
+            Entry { rule: Some(finding.rule.id.into()), ..entry }.record();
+            activity::denial().set();
+            notify("gate blocked a workflow's agents", &finding.reason);
+            Verdict::Deny(format!(
+                "gate ({}): {} The workflow's result is partial. {NO_DETOUR}",
+                finding.rule.id, finding.reason
+            ))
+        }
+        Step::Decided(outcome) => launch::announce(cx, launch, outcome),
+    }
+}
+
+pub fn name_run(cx: &Context<'_>, id: &str) {
+    launch::with_ledger(cx, |ledger| {
+        let at = ledger.run_of(cx.event.call.as_deref().unwrap_or_default());
+        ledger.runs[at].id = Some(id.to_owned());
+    });
+}
+
+/// Why the calling agent must end here. An agent in good standing pays one small read for this.
+pub fn reason_to_halt(cx: &Context<'_>) -> Option<String> {
+    let agent = cx.event.agent.as_ref().filter(|_| cx.event.host == Host::Claude)?;
+    cx.session().agent(&agent.id).filter(|record| record.placed).map_or_else(|| place(cx, agent), |record| record.halt)
+}
+
+/// Finds the agent's run, if it has one, and judges it there unless the module did. Gives the reason to halt it.
+pub fn place(cx: &Context<'_>, agent: &Agent) -> Option<String> {
+    let session = cx.session();
+    let placed = session.update_agent(&agent.id, |record| {
+        if !std::mem::replace(&mut record.placed, true) {
+            let run = run_of(cx, agent, session.ledger().runs);
+            record.workflow = run.as_ref().map(|run| run.name.clone());
+            record.halt = run.filter(|run| !run.by_module).and_then(|run| admit_started(cx, agent, &run));
+        }
+        record.halt.clone()
+    });
+    placed.ok()?
+}
+
+/// The run that the client filed the agent under. Failing that, a workflow's agent belongs to the newest run.
+fn run_of(cx: &Context<'_>, agent: &Agent, mut runs: Vec<Run>) -> Option<Run> {
+    let holds = |run: &Run| {
+        let filed = cx.event.transcript.as_ref().zip(run.id.as_ref());
+        filed.is_some_and(|(session, id)| claude::is_in_workflow_run(session, &agent.id, id))
+    };
+    match runs.iter().rposition(holds) {
+        Some(at) => Some(runs.swap_remove(at)),
+        None => (agent.agent_type == claude::WORKFLOW_AGENT).then(|| runs.pop().unwrap_or_default()),
+    }
+}
+
+fn admit_started(cx: &Context<'_>, agent: &Agent, run: &Run) -> Option<String> {
+    // An agent whose script gate never saw may have been permitted before this session's state began.
+    let model = cx.event.model.as_ref().filter(|_| !run.name.is_empty()).map(|name| Model::new(name, Origin::Call));
+    let mut launch = Launch { in_workflow: true, depth: 1, ..launch::of(cx, "", model) };
+    let step = launch::with_ledger(cx, |ledger| {
+        let at = ledger.run_of(&run.call);
+        admit(cx, ledger, at, &mut launch, Call { key: agent.id.clone(), seen: None })
+    });
+    if let Verdict::Deny(reason) = conclude(cx, &launch, step) { Some(reason) } else { None }
+}
+
+/// A finished workflow reaches the model as a prompt, which is the moment to say what it lacks.
+pub fn tell_partial_results(cx: &Context<'_>, prompt: &str) {
+    if let Some((_, rest)) = prompt.split_once("<tool-use-id>") {
+        Busy::Workflow.mark(&cx.event.session, rest.split('<').next().unwrap_or_default()).clear();
+    }
+    for words in unreported(cx) {
+        cx.tell_agent(words);
+    }
+}
+
+/// If no prompt has carried the news, the turn goes on once more to hear it.
+pub fn hold_for_partial_results(cx: &Context<'_>) -> Verdict {
+    let words = unreported(cx);
+    if words.is_empty() { Verdict::Pass } else { Verdict::Deny(words.join("\n")) }
+}
+
+/// Tells the person about agents that did not run, and gives the words for the parent agent.
+fn unreported(cx: &Context<'_>) -> Vec<String> {
+    let is_due = |run: &Run| run.refused > run.reported;
+    if !cx.session().ledger().runs.iter().any(is_due) {
+        return Vec::new();
+    }
+    let take = |ledger: &mut Ledger| {
+        let due: Vec<Run> = ledger.runs.iter().filter(|run| is_due(run)).cloned().collect();
+        ledger.runs.iter_mut().for_each(|run| run.reported = run.refused);
+        due
+    };
+    let words = |run: Run| {
+        let (name, all) = (clipped(&run.name, 80), run.started + run.refused);
+        let partial = format!(
+            "gate: the result of workflow `{name}` is partial: {} of {all} agents did not run. {}",
+            run.refused,
+            run.cause.as_deref().unwrap_or_default()
+        );
+        let grant = format!("gate grant {}", Subject::Workflow { name: run.name, agents: all }.grant_arguments());
+        cx.tell_user(format!("{partial}\nTo permit the whole run: {grant}"));
+        format!("{partial}\nTell the user so. {NO_DETOUR} Only they can permit the whole run, with: {grant}")
+    };
+    cx.session().update_ledger(take).unwrap_or_default().into_iter().map(words).collect()
+}

@@ -1,0 +1,45 @@
+//! Answers one event: gathers the facts that it needs, asks the policy, spends an exception, and records the outcome.
+
+mod agents;
+mod context;
+mod exceptions;
+mod fan_out;
+mod launch;
+mod paths;
+mod plan;
+mod refusal;
+mod session;
+mod tool;
+mod workflow;
+
+pub use self::context::Context;
+pub use self::plan::plan;
+use crate::domain::event::Kind;
+use crate::domain::verdict::{Reply, Verdict};
+
+pub fn respond(cx: &Context<'_>) -> Reply {
+    let verdict = match &cx.event.kind {
+        Kind::Tool(action) => tool::judge(cx, action),
+        Kind::Spawn(spawn) => fan_out::judge_spawn(cx, spawn),
+        Kind::SettingsChanged(file) => session::judge_settings(cx, file),
+        Kind::Stop { waiting: true } => Verdict::Pass,
+        Kind::Stop { waiting: false } => fan_out::hold_for_partial_results(cx),
+        _ => Verdict::Pass,
+    };
+    observe(cx);
+    cx.reply(verdict)
+}
+
+/// The events that gate learns from, and has no say in.
+fn observe(cx: &Context<'_>) {
+    match &cx.event.kind {
+        Kind::WorkflowStarted { run } => fan_out::name_run(cx, run),
+        Kind::AgentStart => agents::start(cx),
+        Kind::AgentStop { transcript, .. } => agents::stop(cx, transcript.as_deref()),
+        Kind::Prompt(prompt) => fan_out::tell_partial_results(cx, prompt),
+        Kind::SlashCommand { name, .. } => launch::count_typed_skill(cx, name),
+        Kind::SessionStart { env_file } => session::start(cx, env_file.as_deref()),
+        Kind::Stop { waiting: false } | Kind::SessionEnd => agents::settle(cx),
+        _ => {}
+    }
+}

@@ -1,0 +1,74 @@
+//! What is going on across the machine, for the terminal's tint and for `doctor`.
+
+use std::path::PathBuf;
+
+use super::mark::{Mark, file_name};
+use crate::domain::event::Host;
+use crate::domain::time::Time;
+use crate::sys::{files, places};
+
+/// Something that lasts. Each running one has a mark of its own, so that one's end does not hide the others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Busy {
+    HeavyAgent,
+    Workflow,
+    Loop,
+}
+
+impl Busy {
+    /// `owner` is a session's id, or for a loop its repository. Set the mark at the start and clear it at the end.
+    pub fn mark(self, owner: &str, id: &str) -> Mark {
+        Mark(self.folder().join(format!("{}-{}", file_name(owner), file_name(id))))
+    }
+
+    pub fn end_all(self, owner: &str) {
+        let owner = file_name(owner);
+        let is_owners =
+            |mark: &PathBuf| mark.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&owner));
+        self.marks().filter(is_owners).for_each(|mark| Mark(mark).clear());
+    }
+
+    /// When the newest of those still running began.
+    pub fn newest(self) -> Option<Time> {
+        self.marks().filter_map(|mark| files::modified(&mark)).max()
+    }
+
+    fn marks(self) -> impl Iterator<Item = PathBuf> {
+        self.folder().read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
+    pub(super) fn folder(self) -> PathBuf {
+        folder().join(match self {
+            Self::HeavyAgent => "heavy",
+            Self::Workflow => "workflows",
+            Self::Loop => "loops",
+        })
+    }
+}
+
+/// Who runs `gate hook`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Host(Host),
+    /// Claude Code's `agent.spawn` module.
+    Module,
+}
+
+pub fn fired(source: Source) -> Mark {
+    Mark(folder().join(match source {
+        Source::Host(host) => host.name(),
+        Source::Module => "module",
+    }))
+}
+
+pub fn last_fired(source: Source) -> Option<Time> {
+    fired(source).time()
+}
+
+pub fn denial() -> Mark {
+    Mark(folder().join("denial"))
+}
+
+fn folder() -> PathBuf {
+    places::state_dir().join("activity")
+}

@@ -1,0 +1,35 @@
+//! Deletes state that nothing will ask for again.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use super::activity::Busy;
+use super::mark::Mark;
+use super::{approvals, journal, permits, session};
+use crate::sys::{clock, files, places};
+
+const DAY: Duration = Duration::from_secs(86_400);
+
+/// Does its work at most once a day.
+pub fn tidy() {
+    if !Mark(places::state_dir().join("tidied")).is_first_within(DAY) {
+        return;
+    }
+    journal::prune();
+    for folder in [session::folder(), approvals::folder(), permits::folder()] {
+        delete_older(&folder, 30 * DAY);
+    }
+    for busy in [Busy::HeavyAgent, Busy::Workflow, Busy::Loop] {
+        delete_older(&busy.folder(), DAY);
+    }
+}
+
+fn delete_older(folder: &Path, age: Duration) {
+    let now = clock::now();
+    for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if files::modified(&path).is_some_and(|time| now.since(time) > age) {
+            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        }
+    }
+}
