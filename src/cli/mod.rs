@@ -8,6 +8,7 @@ mod grants;
 pub mod hook;
 mod init_config;
 mod revoke;
+mod selftest;
 
 // Set-up
 mod completions;
@@ -49,6 +50,7 @@ enum Verb {
     Completions(completions::Args),
     // Exceptions
     InitConfig(init_config::Args),
+    Selftest(selftest::Args),
     Hook(hook::Args),
     Grant(grant::Args),
     Grants(grants::Args),
@@ -76,6 +78,7 @@ impl Verb {
             Self::Completions(args) => completions::run(&args),
             // Exceptions
             Self::InitConfig(args) => init_config::run(&args),
+            Self::Selftest(args) => selftest::run(&args),
             Self::Hook(args) => Ok(hook::run(&[args.harness])),
             Self::Grant(args) => grant::run(&args),
             Self::Grants(args) => grants::run(&args),

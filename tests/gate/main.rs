@@ -4,6 +4,14 @@
 mod sandbox;
 
 // Launches and files
+mod budgets;
+mod files;
+mod grants;
+mod hosts;
+mod launches;
+mod notifications;
+mod protocol;
+mod workflows;
 
 // Shell
 

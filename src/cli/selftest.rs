@@ -1,0 +1,90 @@
+//! `gate selftest`: runs this very program as a hook, on scratch state, and checks its answers.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::domain::exit::Exit;
+use crate::sys::{clock, env, files, output};
+
+/// Check that gate decides as it should, without touching your settings or grants
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gate selftest")]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const HEAVY: &str = "claude-opus-5";
+const LIGHT: &str = "claude-sonnet-5";
+
+/// Each case's name, payload and right answer. They run in order, on the same state.
+fn cases() -> Vec<(&'static str, Value, &'static str)> {
+    let call = |model: &str, tool: &str, input: Value| json!({"hook_event_name": "PreToolUse", "model": model, "tool_name": tool, "tool_input": input});
+    let workflow =
+        |model, options: &str| call(model, "Workflow", json!({"script": format!("await agent('go', {options})")}));
+    let pinned = |agent_type: &str| call(LIGHT, "Agent", json!({"subagent_type": agent_type, "model": "opus"}));
+    let write = |file: &str| call(LIGHT, "Write", json!({"file_path": file, "content": ""}));
+    let shell = |command: &str| call(LIGHT, "Bash", json!({"command": command}));
+    vec![
+        ("unpinned workflow, heavy session", workflow(HEAVY, "{}"), "deny"),
+        ("all-light workflow", workflow(HEAVY, "{ model: 'haiku' }"), "allow"),
+        ("heavy pin, light session", workflow(LIGHT, "{ model: 'opus' }"), "deny"),
+        ("unpinned workflow, light session", workflow(LIGHT, "{}"), "allow"),
+        ("heavy agent", pinned("general-purpose"), "deny"),
+        ("junk payload", json!("junk"), "allow"),
+        ("grant used", pinned("granted"), "allow"),
+        ("grant spent", pinned("granted"), "deny"),
+        ("grant expired", pinned("expired"), "deny"),
+        ("ordinary edit", write("notes.md"), "allow"),
+        ("forbidden edit", write("locked.txt"), "deny"),
+        ("edit to gate's own rules", write(".gate/config.toml"), "deny"),
+        ("forbidden edit through the shell", shell("sed -i s/a/b/ locked.txt"), "deny"),
+        ("skipped git hooks", shell("git commit --no-verify -m wip"), "deny"),
+        ("the same words in a message", shell("git commit -m 'explain --no-verify'"), "allow"),
+        ("force push", shell("git push --force"), "ask"),
+    ]
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let scratch = tempfile::tempdir()?;
+    let (home, now) = (scratch.path(), clock::now().seconds());
+    let grant = |pattern, left: f64| json!({"pattern": pattern, "remaining": 1, "expires_at": now + left});
+    let grants = json!([grant("granted", 3600.0), grant("expired", -1.0)]);
+    files::write_state(&home.join("grants.json"), grants.to_string().as_bytes())?;
+    files::write_state(&home.join("config.toml"), b"notify = false\n[files]\nforbidden = ['locked.txt']\n")?;
+
+    let mut results = Vec::new();
+    for (name, payload, expected) in cases() {
+        let got = ask_hook(home, &payload)?;
+        if !args.json {
+            let (style, tag) = if got == expected { (output::GOOD, "[ok]") } else { (output::BAD, "[FAIL]") };
+            let instead = if got == expected { String::new() } else { format!(", not {expected}") };
+            output::line(format!("{} {name}: {got}{instead}", output::styled(style, tag)));
+        }
+        results.push(json!({"name": name, "expected": expected, "got": got}));
+    }
+    let failures = results.iter().filter(|result| result["got"] != result["expected"]).count();
+    if args.json {
+        output::json(&json!({"cases": results, "failures": failures}))?;
+    } else {
+        output::line(format!("{failures} failure(s)."));
+    }
+    Ok(if failures == 0 { Exit::Fine } else { Exit::Failed })
+}
+
+fn ask_hook(home: &Path, payload: &Value) -> Result<String> {
+    let mut hook = Command::new(env::this_program()?);
+    hook.arg("hook").current_dir(home).env_clear().env("HOME", home).env("GATE_STATE", home.join("state"));
+    hook.env("GATE_CONFIG", home.join("config.toml")).env("GATE_GRANTS", home.join("grants.json"));
+    let mut child = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    child.stdin.take().map(|mut stdin| stdin.write_all(payload.to_string().as_bytes())).transpose()?;
+    let ran = child.wait_with_output()?;
+    let reply: Value = serde_json::from_slice(&ran.stdout).unwrap_or_default();
+    let silence = if ran.status.success() && ran.stdout.is_empty() { "allow" } else { "no verdict" };
+    Ok(reply["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or(silence).to_owned())
+}

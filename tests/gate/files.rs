@@ -1,0 +1,171 @@
+//! The path policy, as the edit and read tools meet it.
+
+use std::os::unix::fs::symlink;
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, merged};
+
+fn project() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[files]\nforbidden = ['pyproject.toml', '.github/**', '/top.txt']");
+    sandbox
+}
+
+#[test]
+fn a_forbidden_file_is_refused_by_every_edit_tool() {
+    let sandbox = project();
+    for (tool, key) in
+        [("Write", "file_path"), ("Edit", "file_path"), ("MultiEdit", "file_path"), ("NotebookEdit", "notebook_path")]
+    {
+        let answer = sandbox.hook(&sandbox.call(tool, json!({key: "pyproject.toml"})));
+        answer.is("deny", "forbidden by `pyproject.toml`").is("deny", "gate grant edit:pyproject.toml --uses 1");
+    }
+    for ordinary in
+        ["src/main.rs", "pyproject.toml.md", "docs/top.txt", "docs/.github/x", ".claude/commands/x.md", ".gitignore"]
+    {
+        sandbox.edit(ordinary).is_silent();
+    }
+}
+
+#[test]
+fn no_other_spelling_of_the_path_gets_past() {
+    let sandbox = project();
+    sandbox.write(".github/workflows/ci.yml", "");
+    symlink(sandbox.path(".github/workflows"), sandbox.path("flows")).unwrap();
+    symlink("pyproject.toml", sandbox.path("dangling")).unwrap();
+    symlink(&sandbox.repo, sandbox.path("~/shortcut")).unwrap();
+    symlink("circle", sandbox.path("circle")).unwrap();
+    let spellings = [
+        "flows/new/x.yml",
+        "flows/../x",
+        "dangling",
+        "~/shortcut/top.txt",
+        "new/../top.txt",
+        "PyProject.TOML",
+        ".claude/worktrees/agent-1/top.txt",
+    ];
+    for path in spellings {
+        sandbox.edit(path).is("deny", "forbidden");
+    }
+    sandbox.edit("circle").is_silent();
+}
+
+#[test]
+fn a_projects_rules_hold_wherever_the_agent_stands() {
+    let sandbox = project();
+    sandbox.git(&["commit", "-q", "--allow-empty", "-m", "the configuration is not committed"]);
+    sandbox.git(&["worktree", "add", "-q", "../linked"]);
+    sandbox.write("sub/.gate/config.toml", "");
+    for (cwd, file) in
+        [("~/", "top.txt"), ("sub", "sub/pyproject.toml"), ("~/linked", "~/linked/top.txt"), ("", "~/linked/.github/x")]
+    {
+        let call = sandbox.call("Write", json!({"file_path": sandbox.path(file)}));
+        sandbox.hook(&merged(call, json!({"cwd": sandbox.path(cwd)}))).is("deny", "forbidden");
+    }
+}
+
+#[test]
+fn a_fence_keeps_writes_in_its_folders_and_the_temp_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[files]\nfence = ['.', '../docs']");
+    symlink(&sandbox.home, sandbox.path("out")).unwrap();
+    for inside in ["a", "~/docs/a", sandbox.temp.join("a").to_str().unwrap()] {
+        sandbox.edit(inside).is_silent();
+    }
+    for outside in ["~/a", "~/docs-old/a", "../app2/a", "out/a", "/etc/a"] {
+        sandbox.edit(outside).is("deny", "fence");
+    }
+    sandbox.user_config("[files]\nfence = ['.']");
+    sandbox.edit("~/docs/a").is("deny", "fence");
+}
+
+#[test]
+fn the_files_that_bind_an_agent_are_protected_with_no_configuration() {
+    let sandbox = Sandbox::new().with_env("CLAUDE_CONFIG_DIR", "~/profile");
+    sandbox.git(&["config", "core.hooksPath", ".husky/_"]);
+    sandbox.write("~/.config/gate/other", "");
+    symlink(sandbox.write("~/dotfiles/gate.toml", ""), sandbox.path("~/.config/gate/config.toml")).unwrap();
+    let protected = [
+        ".gate/config.toml",
+        "~/.config/gate/grants.json",
+        "~/.local/state/gate/x",
+        "~/dotfiles/gate.toml",
+        ".git/hooks/pre-commit",
+        ".git/config",
+        ".git/gate/loop.json",
+        ".husky/pre-commit",
+        "~/.gitconfig",
+        "~/profile/settings.json",
+        ".claude/settings.local.json",
+        ".Claude/Settings.json",
+        "~/.factory/hooks.json",
+        ".codex/hooks.json",
+        "~/.codex/config.toml",
+    ];
+    for path in protected {
+        sandbox.edit(path).is("deny", "protected");
+    }
+    sandbox.edit(sandbox.temp.join("trial/.git/hooks/pre-commit").to_str().unwrap()).is_silent();
+}
+
+#[test]
+fn a_settings_edit_that_leaves_hooks_alone_is_only_asked_about() {
+    let sandbox = Sandbox::new();
+    let file = sandbox
+        .write(".claude/settings.json", "\u{feff}{\r\n\"hooks\": {\"Stop\": []}, \"permissions\": {\"allow\": []}}");
+    let edit = |old, new| {
+        sandbox.hook(&sandbox.call("Edit", json!({"file_path": file, "old_string": old, "new_string": new})))
+    };
+    edit("\"allow\": []", "\"allow\": [\"Bash(ls)\"]").is("ask", "permissions");
+    for (old, new) in [
+        ("\"Stop\": []", ""),
+        ("\"hooks\"", "\"disableAllHooks\": true, \"hooks\""),
+        ("\"hooks\"", "\"env\": {}, \"hooks\""),
+        ("}}", "}"),
+    ] {
+        edit(old, new).is("deny", "protected");
+    }
+}
+
+#[test]
+fn a_live_change_that_turns_hooks_off_is_refused() {
+    let sandbox = Sandbox::new();
+    let hooked = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "/bin/gate hook"}]}]}});
+    sandbox.write("~/.claude/settings.json", hooked.to_string());
+    sandbox.hook(&sandbox.event("SessionStart", json!({}))).is_silent();
+    let change = |file, content: &str| {
+        sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": sandbox.write(file, content)})))
+    };
+    change(".claude/settings.local.json", r#"{"disableAllHooks": true}"#).is("block", "restart");
+    change(".claude/settings.json", r#"{"enabledPlugins": {"gate@gate": false}}"#).is("block", "restart");
+    change("~/.claude/settings.json", "{}").is("block", "restart");
+    change("~/.claude/settings.json", &merged(hooked, json!({"model": "sonnet"})).to_string()).is_silent();
+    change(".claude/settings.local.json", r#"{"disableAllHooks": false}"#).is_silent();
+}
+
+#[test]
+fn reading_a_secret_is_asked_about_and_its_look_alikes_are_not() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[files]\nsecret = ['vault/**', '!.env']");
+    let read = |path| sandbox.hook(&sandbox.call("Read", json!({"file_path": sandbox.path(path)})));
+    for secret in
+        [".env", "api/.env.production", "~/.ssh/id_ed25519", "~/.aws/credentials", "tls/server.key", "vault/a"]
+    {
+        read(secret).is("ask", "secrets");
+    }
+    for plain in
+        [".env.example", ".env.local.sample", ".env/bin/activate", "~/.ssh/id_ed25519.pub", "src/env.rs", "ca.pem"]
+    {
+        read(plain).is_silent();
+    }
+}
+
+#[test]
+fn only_the_users_file_turns_a_rule_off() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[files]\ndisable = ['git-hooks']");
+    sandbox.edit(".git/hooks/pre-commit").is("deny", "gate (git-hooks)");
+    sandbox.user_config("[files]\ndisable = ['git-hooks']");
+    sandbox.edit(".git/hooks/pre-commit").is_silent();
+}
