@@ -38,6 +38,20 @@ rules! {
 
     // Commands
     HUMAN_ONLY = "human-only",
+    WIPE = "wipe",
+    DEVICE_WRITE = "device-write",
+    HOOK_BYPASS = "hook-bypass",
+    AGENT_MARKER = "agent-marker",
+    UNHOOKED_AGENT = "unhooked-agent",
+    DISCARD_WORK = "discard-work",
+    FORCE_PUSH = "force-push",
+    SUDO = "sudo",
+    DELETE_OUTSIDE = "delete-outside",
+    DELETE_UNKNOWN = "delete-unknown",
+    RUN_DOWNLOAD = "run-download",
+    UNCOUNTED_LAUNCHES = "uncounted-launches",
+    UNREADABLE_COMMAND = "unreadable-command",
+    TEAM_RULE = "team-rule",
 
     // Loops
     LOOP_SCOPE = "loop-scope",

@@ -1,6 +1,7 @@
 //! Answers one event: gathers the facts that it needs, asks the policy, spends an exception, and records the outcome.
 
 mod agents;
+mod command;
 mod context;
 mod exceptions;
 mod fan_out;

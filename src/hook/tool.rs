@@ -1,7 +1,7 @@
 //! A tool call, before it runs.
 
 use super::paths::{Access, Paths};
-use super::{Context, fan_out, launch, refusal, workflow};
+use super::{Context, command, fan_out, launch, refusal, workflow};
 use crate::domain::event::Action;
 use crate::domain::rule;
 use crate::domain::verdict::{Exception, Finding, Severity, Verdict};
@@ -19,7 +19,7 @@ pub fn judge(cx: &Context<'_>, action: &Action) -> Verdict {
             refusal::settle(cx, Kind::Edit, edits.iter().filter_map(|edit| paths.judge_edit(edit)).collect())
         }
         Action::Read(file) => refusal::settle(cx, Kind::Read, Vec::from_iter(Paths::new(cx).judge(file, Access::Read))),
-        Action::Shell(_) => Verdict::Pass,
+        Action::Shell(text) => command::judge(cx, text),
         Action::Schedule(prompt) => refusal::settle(cx, Kind::Command, Vec::from_iter(judge_schedule(prompt))),
         Action::Other => Verdict::Pass,
     }

@@ -33,7 +33,7 @@ pub enum Effect {
     CannotTell(String),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Act {
     /// The content is shown, copied or sent.
     Read,
@@ -52,7 +52,7 @@ pub enum Act {
 }
 
 /// Where an act lands. Paths are absolute and hold no `.` or `..`; links are not followed.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Place {
     Path(PathBuf),
     /// What a glob or `find` selects below `under`. With no match, `paths` holds the pattern itself, as in a shell.

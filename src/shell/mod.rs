@@ -19,6 +19,7 @@ mod world;
 use std::path::Path;
 
 pub use self::effect::{Act, Effect, Launch, Model, Place, Times};
+pub use self::value::PLACEHOLDER;
 pub use self::world::{Kind, World};
 
 #[derive(Debug, Default, PartialEq, Eq)]

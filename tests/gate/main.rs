@@ -14,6 +14,7 @@ mod protocol;
 mod workflows;
 
 // Shell
+mod shell;
 
 // Snapshots
 

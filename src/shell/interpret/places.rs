@@ -26,7 +26,10 @@ impl Shell<'_> {
             Some(_) => self.record(Effect::Device(shown(&path).into())),
             None => {
                 for place in self.places(&path, act) {
-                    self.record(Effect::File(act, place));
+                    // A glob or a search in an unknown folder can reach as far as a recursive delete.
+                    let is_sweeping = matches!((act, &place), (Act::Delete { .. }, Place::Unknown | Place::Within(_)))
+                        && path.contains(|c| is_wildcard(c) || search_index(c).is_some());
+                    self.record(Effect::File(if is_sweeping { Act::Delete { recursive: true } } else { act }, place));
                 }
             }
         }

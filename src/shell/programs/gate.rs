@@ -47,7 +47,7 @@ pub fn variable_cleared(shell: &mut Shell, name: &str) {
 /// For a program that is gate or will call it: records anything that would make gate misjudge its caller.
 pub fn check_environment(shell: &mut Shell) {
     if shell.scope.is_cleared {
-        shell.record(Effect::Disguise("env -i".into()));
+        shell.record(Effect::Disguise("the environment".into()));
     }
     replaced(shell, |name| is_marker(name) || is_listed(LOCATIONS, name));
 }

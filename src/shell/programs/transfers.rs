@@ -59,7 +59,11 @@ fn transfer(shell: &mut Shell, call: &Call, to_sources: Act) {
             let (folder, expression) = (shell.scope.folder.clone(), Rc::new(Test::Action(0)));
             let search = Search { folder, roots: [].into(), depths: 1..=usize::MAX, expression, action: 0 };
             let root = source.trim_end_matches('/');
-            for path in shell.walk(&search, root) {
+            let mut paths = shell.walk(&search, root);
+            if paths.is_empty() && source.ends_with(['/', '.']) {
+                paths.push(format!("{root}/{NAME}"));
+            }
+            for path in paths {
                 shell.touch(Write, &format!("{landing}{}", &path[root.len()..]));
             }
         }

@@ -1,0 +1,156 @@
+//! What one command does to files: every path goes to the path policy, and removals to their own rules as well.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::domain::discard::{Discard, Target};
+use crate::domain::verdict::Finding;
+use crate::hook::Context;
+use crate::hook::paths::{Access, Paths};
+use crate::policy::commands::removal::{Ground, is_cache};
+use crate::shell::{Act, PLACEHOLDER, Place};
+use crate::sys::{env, paths, places};
+
+/// Listing what a folder holds costs a git process. Any more folders are judged by their own path.
+const MAX_LISTED_FOLDERS: usize = 32;
+
+pub struct Files<'a> {
+    cx: &'a Context<'a>,
+    paths: Paths<'a>,
+    ground: OnceCell<Ground>,
+    judged: HashSet<(Act, &'a Place)>,
+    listed_folders: usize,
+    findings: Vec<Finding>,
+    /// What goes from the project wholesale, and so may hold uncommitted work.
+    deleted: Vec<PathBuf>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(cx: &'a Context<'a>) -> Self {
+        let (ground, judged, listed_folders, findings, deleted) = Default::default();
+        Self { cx, paths: Paths::new(cx), ground, judged, listed_folders, findings, deleted }
+    }
+
+    pub fn finish(self) -> (Vec<Finding>, Option<Discard>) {
+        let has_deleted = !self.deleted.is_empty();
+        (
+            self.findings,
+            has_deleted.then(|| Discard { dir: self.cx.event.cwd.clone(), target: Target::Files(self.deleted) }),
+        )
+    }
+
+    pub fn judge(&mut self, act: Act, place: &'a Place) {
+        if !self.judged.insert((act, place)) {
+            return;
+        }
+        let removes_tree = matches!(act, Act::Move | Act::Delete { recursive: true });
+        match place {
+            Place::Path(path) => {
+                if !(removes_tree && self.is_wipe(path)) {
+                    self.judge_path(act, path);
+                }
+                if act == (Act::Delete { recursive: true }) {
+                    self.judge_broad_delete(path, false);
+                }
+            }
+            Place::Matches { under, everything, paths } => {
+                let is_wipe = removes_tree
+                    && (*everything && self.is_wipe(&under.join("")) || paths.iter().any(|path| self.is_wipe(path)));
+                if !is_wipe {
+                    paths.iter().for_each(|path| self.judge_path(act, path));
+                }
+                if matches!(act, Act::Delete { .. }) {
+                    self.judge_sweep(under, *everything, paths);
+                }
+            }
+            Place::Within(folder) if act != Act::Read => {
+                self.judge_path(Act::Write, &folder.join(PLACEHOLDER.to_string()));
+                if act == (Act::Delete { recursive: true }) {
+                    self.judge_unknown_delete(Some(&paths::real(folder)));
+                }
+            }
+            Place::Unknown if act == (Act::Delete { recursive: true }) => self.judge_unknown_delete(None),
+            Place::Within(_) | Place::Unknown => {}
+        }
+    }
+
+    fn judge_path(&mut self, act: Act, path: &Path) {
+        let access = match act {
+            Act::Read => Access::Read,
+            Act::Write | Act::Mode { recursive: false } => Access::Write,
+            Act::Delete { .. } if is_cache(path) && self.ground().is_in_project(&entry(path)) => return,
+            Act::WriteTree | Act::Mode { recursive: true } | Act::Move | Act::Delete { .. } => Access::Remove,
+        };
+        let is_folder =
+            access == Access::Remove && entry(path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        // `rmdir` and a plain `rm` cannot take a folder's files with it.
+        let is_listed =
+            is_folder && act != (Act::Delete { recursive: false }) && self.listed_folders < MAX_LISTED_FOLDERS;
+        self.listed_folders += usize::from(is_listed);
+        // A pattern such as `docs/**` covers a folder's content, whether or not there is any today.
+        let any_content = || self.paths.judge(&path.join(PLACEHOLDER.to_string()), Access::Write);
+        self.findings.extend(match access {
+            _ if is_listed => self.paths.judge(&entry(path), access).or_else(any_content),
+            _ if is_folder => self.paths.judge(path, Access::Write),
+            _ => self.paths.judge(path, access),
+        });
+    }
+
+    /// A wipe says it all, so nothing in it is judged path by path, unless the user has turned that rule off.
+    fn is_wipe(&mut self, path: &Path) -> bool {
+        let finding = self.ground().judge_wipe(&entry(path)).filter(|finding| self.cx.config().is_on(finding.rule));
+        finding.map(|finding| self.findings.push(finding)).is_some()
+    }
+
+    /// A delete by glob or by search. Where it starts counts too, since not every match may have been listed.
+    fn judge_sweep(&mut self, under: &Path, everything: bool, matches: &[PathBuf]) {
+        let under = paths::real(under);
+        let is_start_in_doubt = everything || !self.ground().is_temp(&under);
+        match self.outside(&under).filter(|_| is_start_in_doubt) {
+            Some(finding) => self.findings.push(finding),
+            None => matches.iter().for_each(|path| self.judge_broad_delete(path, everything)),
+        }
+    }
+
+    /// A file that is picked out by name or pattern is deleted on purpose. One that goes `wholesale` may not be.
+    fn judge_broad_delete(&mut self, path: &Path, wholesale: bool) {
+        let path = entry(path);
+        self.findings.extend(self.outside(&path));
+        let is_folder = || path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        if self.ground().is_in_project(&path) && !is_cache(&path) && (wholesale || is_folder()) {
+            self.deleted.push(path);
+        }
+    }
+
+    fn judge_unknown_delete(&mut self, folder: Option<&Path>) {
+        let is_scratch = folder.is_some_and(|folder| self.paths.is_scratch(folder));
+        match (self.ground().judge_unknown_delete(folder, is_scratch), folder) {
+            (None, Some(folder)) => self.judge_broad_delete(folder, true),
+            (finding, _) => self.findings.extend(finding),
+        }
+    }
+
+    fn outside(&self, path: &Path) -> Option<Finding> {
+        self.ground().judge_broad_delete(path, self.paths.is_scratch(path))
+    }
+
+    fn ground(&self) -> &Ground {
+        self.ground.get_or_init(|| {
+            let repo = self.cx.repo();
+            let tops = repo.into_iter().flat_map(|repo| [Some(repo.root.as_path()), repo.main_root()]).flatten();
+            Ground {
+                root: self.cx.root().clone(),
+                temp: places::temp_dirs().iter().map(|temp| paths::real(temp)).collect(),
+                home: env::home().map(|home| paths::real(&home)),
+                repositories: tops.map(Path::to_owned).collect(),
+                git_dir: repo.map(|repo| repo.common_dir.clone()),
+            }
+        })
+    }
+}
+
+/// What removing `path` removes: a link itself, unless a final slash leads through it.
+fn entry(path: &Path) -> PathBuf {
+    if path.as_os_str().as_encoded_bytes().ends_with(b"/") { paths::real(path) } else { paths::real_entry(path) }
+}

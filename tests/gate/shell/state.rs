@@ -1,0 +1,85 @@
+//! Verdicts that depend on what is really on the disk.
+
+use super::{busy_repository, clean_repository};
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_discard_is_silent_when_nothing_would_be_lost() {
+    let sandbox = clean_repository();
+    let discards = "git reset --hard;git checkout -- .;git restore .;git clean -fd;git stash clear;git stash drop;\
+        git branch -D feature/merged;git switch -f feature/merged;rm -rf src";
+    for command in discards.split(';') {
+        assert_eq!(sandbox.bash(command).0, serde_json::Value::Null, "{command}");
+    }
+}
+
+#[test]
+fn force_pushes_and_deletes_outside_ask_in_a_clean_repository_too() {
+    let sandbox = clean_repository();
+    sandbox.bash("git push -f").is("ask", "history on the remote");
+    sandbox.bash("rm -rf ../not-there").is("ask", "outside the project");
+}
+
+#[test]
+fn a_discard_names_what_is_at_risk() {
+    let sandbox = busy_repository();
+    let answer = sandbox.bash("git restore src/api.py README.md");
+    assert!(!answer.is("ask", "src/api.py").reason().contains("README"));
+    sandbox.bash("git clean -f").is("ask", "notes.txt");
+    sandbox.bash("git branch -D spike/cache").is("ask", "spike/cache");
+    sandbox.bash("rm -r src").is("ask", "src/new.py");
+}
+
+#[test]
+fn a_discard_is_measured_in_the_tree_that_it_targets() {
+    let sandbox = clean_repository();
+    sandbox.git(&["worktree", "add", "-q", "../other", "feature/merged"]);
+    sandbox.write("~/other/README.md", "unsaved");
+    let elsewhere = [
+        "git -C ../other reset --hard",
+        "cd ~/other/src && git checkout -- ..",
+        "for d in ../*/; do (cd $d && git restore .); done",
+        "git worktree remove --force ../other",
+    ];
+    for command in elsewhere {
+        sandbox.bash(command).is("ask", "README.md");
+    }
+    sandbox.bash("(cd ../other && git status); git reset --hard").is_silent();
+}
+
+#[test]
+fn a_project_or_home_inside_the_temp_folder_is_still_protected() {
+    let sandbox = busy_repository();
+    let top = sandbox.home.parent().unwrap().to_str().unwrap().to_owned();
+    let sandbox = sandbox.with_env("TMPDIR", &top);
+    sandbox.bash("rm -rf $TMPDIR/scratch").is_silent();
+    sandbox.bash("rm -rf $TMPDIR/*").is("deny", "the home folder");
+    sandbox.bash("rm -rf $TMPDIR/home/app").is("deny", "the repository");
+    sandbox.bash("rm -rf $TMPDIR/home/Documents").is("ask", "outside the project");
+    sandbox.bash("rm -rf $TMPDIR/home/app/src").is("ask", "src/lib.rs");
+}
+
+#[test]
+fn a_folder_is_as_forbidden_as_the_files_in_it_that_git_does_not_ignore() {
+    let sandbox = clean_repository();
+    for command in ["rm -rf docs", "mv docs manual", "chmod -R 700 docs", "git rm -r docs"] {
+        sandbox.bash(command).is("deny", "docs/template/pyproject.toml");
+    }
+    sandbox.bash("chmod 700 docs; rm -rf node_modules").is_silent();
+}
+
+#[cfg(unix)]
+#[test]
+fn deleting_a_link_spares_its_target_unless_a_slash_follows_it() {
+    let sandbox = busy_repository();
+    sandbox.bash("rm settings-link; rm -rf home-link").is_silent();
+    sandbox.bash("rm -rf home-link/").is("deny", "the home folder");
+    sandbox.bash("rm -rf home-link/Documents").is("ask", "outside the project");
+}
+
+#[test]
+fn a_session_started_in_the_home_has_no_project_to_delete_freely_in() {
+    let mut sandbox = Sandbox::new();
+    sandbox.repo = sandbox.home.clone();
+    sandbox.bash("rm -rf Documents").is("ask", "outside the project");
+}
