@@ -26,6 +26,10 @@ export const register = (on) => {
     }
     if (reply.deny) return { deny: reply.deny }
     return next(reply.model ? { ...launch, model: reply.model } : launch)
+  }).catch((_, launch, next) => {
+    // Only a launch that waits on a dialog can run out of time, and nobody has agreed to it.
+    const isUnanswered = next.error.kind === 'timeout' && !next.called
+    return isUnanswered ? { deny: 'gate: this workflow is paused until the user answers.' } : next(launch)
   })
 }
 
@@ -57,7 +61,27 @@ async function consult($, launch, answer) {
  */
 function choose($, launch, { round, question, options }) {
   const key = `${launch.workflow?.runId ?? launch.tool_use_id} ${round}`
-  const choice = choices.get(key) ?? $.ui.ask(question, options).catch(() => '')
+  const asked = choices.get(key)
+  if (asked) return waitFor($, asked)
+  const choice = $.ui.ask(question, options).catch(() => '')
   choices.set(key, choice)
   return choice
+}
+
+/**
+ * Waits on another launch's dialog. Claude Code gives up on a hook after 10 to 40 seconds and starts the agent, but its
+ * clock stops while a call of the hook's own is in flight, so this keeps one going.
+ * @param {Engine} $
+ * @param {Promise<string>} choice
+ * @returns {Promise<string>}
+ */
+async function waitFor($, choice) {
+  for (;;) {
+    const nap = $.process.run(['sleep', '5']).then(
+      ({ exitCode }) => (exitCode === 0 ? null : choice),
+      () => choice,
+    )
+    const outcome = await Promise.race([choice, nap])
+    if (outcome !== null) return outcome
+  }
 }
