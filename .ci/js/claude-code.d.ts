@@ -1,0 +1,27 @@
+// The part of Claude Code's module interface that hooks/spawn.js uses, as of 2.1.358. The client has no package of
+// types; it writes the whole interface to .claude-plugin/types when it runs with `--plugin-dir`.
+
+declare module 'claude-code' {
+  export interface AgentSpawnInput {
+    tool_use_id: string
+    prompt: string
+    description: string
+    model?: string
+    workflow?: { runId: string; agentIndex: number }
+  }
+
+  export interface EngineInterface {
+    plugin: { root: string }
+    session: { id(): Promise<string>; cwd(): Promise<string> }
+    process: { run(argv: string[], init?: { stdin?: string }): Promise<{ exitCode: number; stdout: string }> }
+    ui: { ask(question: string, options: string[]): Promise<string> }
+  }
+
+  type Outcome = { model: string } | { deny: string }
+  type Next = (launch: AgentSpawnInput) => Promise<Outcome>
+  type Failure = { called: boolean; error: { kind: 'throw' | 'timeout' } }
+  type Hook<N> = ($: EngineInterface, launch: AgentSpawnInput, next: N) => Outcome | Promise<Outcome>
+  type On = (event: 'agent.spawn', hook: Hook<Next>) => { catch(handler: Hook<Next & Failure>): void }
+
+  export type Register = (on: On) => void
+}
