@@ -10,6 +10,10 @@ PATH=$PATH:${CARGO_HOME:-${HOME-}/.cargo}/bin
 # The project's own cargo settings, toolchain file and programs have no say in the build.
 cd "$root" || exit 0
 
+if [ -n "${GATE_NO_BUILD-}" ]; then
+    exec "$inactive" "gate is not active: the plugin finds no gate on PATH, and none that it has built."
+fi
+
 if ! command -v cargo >/dev/null; then
     exec "$inactive" "gate is not active: it is not installed, and there is no cargo to build it with. Install Rust \
 from https://rustup.rs and start a new session, or install a plugin bundle that has the binary inside."

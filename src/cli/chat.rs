@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use clap::Parser;
 
-use super::{approve, grant};
+use super::{approve, grant, status};
 use crate::domain::event::{Event, Host, Kind};
 use crate::domain::grant::Call;
 use crate::domain::verdict::{Reply, Verdict};
@@ -21,6 +21,9 @@ enum Command {
 /// `None` unless the event is one of gate's own commands.
 pub fn respond(event: &Event) -> Option<Reply> {
     let Kind::SlashCommand { name, args } = &event.kind else { return None };
+    if event.host == Host::Claude && name == "gate:status" {
+        return Some(Verdict::Deny(status::lines(&event.cwd).join("\n")).into());
+    }
     if event.host != Host::Claude || event.agent.is_some() || !["gate:grant", "gate:approve"].contains(&name.as_str()) {
         return None;
     }

@@ -12,7 +12,9 @@ mod selftest;
 
 // Set-up
 mod completions;
+mod doctor;
 mod register;
+mod status;
 mod unregister;
 
 // Git
@@ -47,6 +49,8 @@ enum Verb {
     // Set-up
     Register(register::Args),
     Unregister(unregister::Args),
+    Status(status::Args),
+    Doctor(doctor::Args),
     Completions(completions::Args),
     // Exceptions
     InitConfig(init_config::Args),
@@ -75,6 +79,8 @@ impl Verb {
             // Set-up
             Self::Register(args) => register::run(&args),
             Self::Unregister(args) => unregister::run(&args),
+            Self::Status(args) => status::run(&args),
+            Self::Doctor(args) => doctor::run(&args),
             Self::Completions(args) => completions::run(&args),
             // Exceptions
             Self::InitConfig(args) => init_config::run(&args),

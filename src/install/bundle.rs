@@ -3,7 +3,7 @@
 //! A receipt records what gate wrote, so that an upgrade or a removal can tell that from the user's own work.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -38,7 +38,7 @@ const PLUGIN: &[(&str, &str)] = embedded![
 ];
 
 /// Relative to the host's folder, as all paths here are.
-const RECEIPT: &str = "gate/files.json";
+const RECEIPT: &str = "hooks/gate/files.json";
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Receipt {
@@ -96,19 +96,22 @@ pub fn plan(site: &Site, program: Option<&Program>) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
+/// Where the site's plugin folder is, if its host has one.
+pub fn plugin_folder(site: &Site) -> Option<PathBuf> {
+    (site.host == Host::Claude).then(|| site.folder.join(skill_folder(site.host)))
+}
+
 /// Claude Code loads a whole plugin from a folder among its skills. The other hosts take the skill alone.
 fn skill_folder(host: Host) -> &'static str {
     if host == Host::Claude { "skills/gate/" } else { "skills/loopgoal/" }
 }
 
-/// Whether the folder has a skill of the same name that gate did not put there.
+/// Whether the folder has a skill, or a whole plugin such as a clone of gate, that `register` did not put there.
 fn is_somebody_elses(site: &Site, folder: &str, receipt: &Receipt) -> bool {
-    let is_foreign = |name: &str| {
-        let found = files::read_text(&site.folder.join(folder).join(name), MAX_TEXT).ok().flatten();
-        found.is_some_and(|found| !SKILL.iter().chain(PLUGIN).any(|(_, text)| *text == found))
-    };
-    !receipt.files.keys().any(|name| name.starts_with(folder))
-        && (is_foreign("SKILL.md") || site.folder.join(folder).join("hooks/hooks.json").exists())
+    let path = site.folder.join(folder);
+    let skill = files::read_text(&path.join("SKILL.md"), MAX_TEXT).ok().flatten();
+    let is_foreign = skill.is_some_and(|found| SKILL.iter().all(|(_, text)| *text != found));
+    !receipt.files.keys().any(|name| name.starts_with(folder)) && (is_foreign || path.join("hooks/hooks.json").exists())
 }
 
 fn contents(site: &Site, program: &Program) -> BTreeMap<String, String> {

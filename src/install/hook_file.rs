@@ -82,19 +82,27 @@ impl HookFile {
         Ok(Self { path, shape, text, root })
     }
 
-    /// The hooks that the host finds in this file.
-    pub fn hooks(&self) -> impl Iterator<Item = Hook> {
-        self.events().into_iter().flatten().flat_map(|(event, groups)| {
-            let handlers = list(groups).iter().flat_map(|group| list(&group["hooks"]).iter().map(move |h| (group, h)));
-            handlers.map(|(group, handler)| Hook::of(event, group, handler))
-        })
+    /// The hooks in this file, each with its group's position in the event and its own in the group.
+    pub fn hooks(&self) -> Vec<(Hook, [usize; 2])> {
+        let mut hooks = Vec::new();
+        for (event, groups) in self.events().into_iter().flatten() {
+            for (at, group) in list(groups).iter().enumerate() {
+                let handlers = list(&group["hooks"]).iter().enumerate();
+                hooks.extend(handlers.map(|(within, handler)| (Hook::of(event, group, handler), [at, within])));
+            }
+        }
+        hooks
+    }
+
+    pub fn names(&self, event: &str) -> bool {
+        self.events().is_some_and(|events| events.contains_key(event))
     }
 
     /// Whether the file would still name this event with gate's entries gone.
     pub fn has_others_on(&self, event: &str) -> bool {
         let groups = self.events().and_then(|events| events.get(event));
         groups.is_some_and(|groups| list(groups).is_empty())
-            || self.hooks().any(|hook| hook.event == event && hook.owner() == Owner::Other)
+            || self.hooks().iter().any(|(hook, _)| hook.event == event && hook.owner() == Owner::Other)
     }
 
     /// The change after which `wanted` are the only entries of gate's and my-gate's, if that takes one.

@@ -10,7 +10,7 @@ use crate::domain::text::shell_word;
 use crate::sys::{env, paths, program};
 
 /// The script that runs in place of a missing binary, relative to the host's folder.
-pub const STAND_IN: &str = "gate/inactive.sh";
+pub const STAND_IN: &str = "hooks/gate/inactive.sh";
 
 /// The absolute path of a gate binary.
 #[derive(Debug, Clone, PartialEq, Eq)]

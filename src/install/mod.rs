@@ -6,9 +6,13 @@ mod bundle;
 mod change;
 pub mod codex;
 mod events;
+pub mod health;
 mod hook_file;
 mod line;
+mod plugin;
+mod probe;
 mod site;
+mod survey;
 
 use anyhow::Result;
 
@@ -16,15 +20,20 @@ pub use self::change::Change;
 use self::hook_file::Hook;
 pub use self::line::Program;
 pub use self::site::{Site, is_present};
+pub use self::survey::Survey;
+use crate::domain::event::Host;
 
 /// What it takes for `site` to run `program` on every event that gate needs, and for nothing else of gate's to be there.
 pub fn plan_register(site: &Site, program: &Program) -> Result<Vec<Change>> {
     let files = site.hook_files()?;
+    if site.host == Host::Codex {
+        files.iter().try_for_each(codex::accepts)?;
+    }
     let command = line::command(program, site);
     let mut wanted: Vec<Vec<Hook>> = vec![Vec::new(); files.len()];
     for event in events::of(site.host) {
-        let supplier = files.iter().position(|file| file.has_others_on(event.name)).unwrap_or(0);
-        wanted[supplier].push(Hook::new(event, &command));
+        let supplier = files.iter().position(|file| site.host == Host::Droid && file.has_others_on(event.name));
+        wanted[supplier.unwrap_or(0)].push(Hook::new(event, &command));
     }
     // The files first: the hook lines refer to one of them.
     let mut changes = bundle::plan(site, Some(program))?;

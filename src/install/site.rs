@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::hook_file::{HookFile, Shape};
 use crate::domain::event::Host;
 use crate::sys::repo::Repo;
-use crate::sys::{places, program};
+use crate::sys::{paths, places, program};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Site {
@@ -29,21 +29,34 @@ impl Site {
         Self { host, folder: top.join(places::host_folder_name(host)), project: Some(top) }
     }
 
+    /// The sites that a session in `cwd` loads, from the weakest to the strongest.
+    pub(super) fn around(host: Host, cwd: &Path) -> Vec<Self> {
+        let mut sites = vec![Self::user(host)];
+        for dir in Repo::around(cwd).map(|repo| repo.root).into_iter().chain([cwd.to_owned()]) {
+            let site = Self::project(host, &dir);
+            if sites.iter().all(|known| paths::real(&known.folder) != paths::real(&site.folder)) {
+                sites.push(site);
+            }
+        }
+        sites
+    }
+
     /// The files that can hold hooks here, existing or not. A new event goes in the first.
     ///
     /// Droid takes each event from the first of them that has it, so adding one to an earlier file would silence the
-    /// user's hooks in a later one. Its `hooks.json` silences the older `hooks/hooks.json` merely by existing.
+    /// user's hooks in a later one. Its `hooks.json` silences the older `hooks/hooks.json` merely by existing, and it
+    /// loads no hooks from `settings.local.json`.
     pub(super) fn hook_files(&self) -> Result<Vec<HookFile>> {
         let exists = |name: &str| self.folder.join(name).exists();
         let names: &[(&str, Shape)] = match self.host {
-            Host::Claude => &[("settings.json", Shape::Wrapped)],
+            Host::Claude if self.project.is_none() => &[("settings.json", Shape::Wrapped)],
+            Host::Claude => &[("settings.json", Shape::Wrapped), ("settings.local.json", Shape::Wrapped)],
             Host::Codex => &[("hooks.json", Shape::Wrapped)],
             Host::Droid => {
                 let is_older = !exists("hooks.json") && exists("hooks/hooks.json");
                 &[
                     (if is_older { "hooks/hooks.json" } else { "hooks.json" }, Shape::Bare),
                     ("settings.json", Shape::Wrapped),
-                    ("settings.local.json", Shape::Wrapped),
                 ]
             }
         };

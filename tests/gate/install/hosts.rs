@@ -78,6 +78,14 @@ fn codex_gets_its_hooks_last_and_its_user_hears_what_is_left_to_do() {
 }
 
 #[test]
+fn a_hook_file_that_codex_would_reject_is_named_and_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.codex/hooks.json", r#"{"Stop": []}"#);
+    sandbox.gate(&["register", "--harness", "codex"]).exits(1).says("because of its key `Stop`");
+    assert_eq!(sandbox.read("~/.codex/hooks.json"), r#"{"Stop": []}"#);
+}
+
+#[test]
 fn all_leaves_out_a_codex_that_is_not_there() {
     let sandbox = Sandbox::new().with_env("PATH", "/nowhere");
     sandbox.gate(&["register", "--harness", "all"]).ok();

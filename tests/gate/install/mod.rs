@@ -1,13 +1,15 @@
 //! Installing gate by either route, and checking that it works.
 
+mod doctor;
 mod hosts;
 mod launcher;
 mod plugin;
 mod register;
+mod status;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::sandbox::{GATE, Ran, Sandbox, run};
 
@@ -25,7 +27,7 @@ fn commands(groups: &Value) -> Vec<&str> {
 }
 
 fn group(command: &str) -> Value {
-    serde_json::json!({"hooks": [{"type": "command", "command": command}]})
+    json!({"hooks": [{"type": "command", "command": command}]})
 }
 
 /// Runs a hook line as a host does.
@@ -39,6 +41,19 @@ fn gate_at(sandbox: &Sandbox, path: &str) -> PathBuf {
     let copy = r#"mkdir -p "${1%/*}" && { ln "$0" "$1" 2>/dev/null || cp "$0" "$1"; }"#;
     run(sandbox.command("sh").args(["-c", copy, GATE]).arg(&path), "").ok();
     path
+}
+
+/// The records that Claude Code keeps of a plugin, here one that runs from the source.
+fn install_plugin(sandbox: &Sandbox, enabled: bool) {
+    let plugins = json!({"version": 2, "plugins": {"gate@gate": [{"scope": "user", "installPath": SOURCE}]}});
+    sandbox.write("~/.claude/plugins/installed_plugins.json", plugins.to_string());
+    sandbox.write(SETTINGS, json!({"enabledPlugins": {"gate@gate": enabled}}).to_string());
+}
+
+fn edit_json(sandbox: &Sandbox, path: &str, change: impl FnOnce(&mut Value)) {
+    let mut value = json_in(sandbox, path);
+    change(&mut value);
+    sandbox.write(path, value.to_string());
 }
 
 /// Every file under a folder, relative to it and sorted.

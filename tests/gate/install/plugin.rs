@@ -21,6 +21,7 @@ pub fn source_json(path: &str) -> Value {
 fn the_plugin_its_marketplace_and_its_launcher_have_the_crates_version() {
     let version = env!("CARGO_PKG_VERSION");
     assert_eq!(source_json(".claude-plugin/plugin.json")["version"], version);
+    assert_eq!(source_json(".codex-plugin/plugin.json")["version"], version);
     assert_eq!(source_json(".claude-plugin/marketplace.json")["plugins"][0]["version"], version);
     assert!(source("hooks/launch.sh").contains(&format!("\nversion={version}\n")));
 }

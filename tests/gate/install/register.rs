@@ -25,7 +25,7 @@ fn the_settings_get_only_events_that_every_client_knows() {
          UserPromptExpansion ConfigChange"
     );
     assert_eq!(events("~/.claude/skills/gate/hooks/recent.json"), ["PreSkillShellCommand", "Interrupt"]);
-    let stand_in = sandbox.path("~/.claude/gate/inactive.sh");
+    let stand_in = sandbox.path("~/.claude/hooks/gate/inactive.sh");
     let line = format!("[ -x {GATE} ] || exec {}; exec {GATE} hook", stand_in.display());
     assert_eq!(commands(&json_in(&sandbox, SETTINGS)["hooks"]["PreToolUse"]), [line]);
 }
