@@ -9,6 +9,7 @@ mod cli;
 mod hook;
 mod install;
 mod report;
+mod tint;
 
 // Services
 mod checks;
@@ -40,6 +41,7 @@ pub fn run() -> ExitCode {
         [verb, rest @ ..] if verb == "hook" && !rest.iter().any(|arg| arg == "--help" || arg == "-h") => {
             cli::hook::run(rest)
         }
+        [verb, ..] if verb == "tint" => std::panic::catch_unwind(cli::tint::run_alone).unwrap_or(Exit::Internal),
         [verb, notification] if verb == desktop::DELIVER => {
             desktop::deliver(notification);
             Exit::Fine

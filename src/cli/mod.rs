@@ -20,6 +20,8 @@ mod unregister;
 // Git
 
 // Snapshots
+mod restore;
+mod snapshots;
 
 // Loops
 
@@ -28,6 +30,7 @@ mod unregister;
 // Seeing
 mod log;
 mod report;
+pub mod tint;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -64,10 +67,12 @@ enum Verb {
     // Seeing
     Log(log::Args),
     Report(report::Args),
+    Tint(tint::Args),
     // Git
 
     // Snapshots
-
+    Snapshots(snapshots::Args),
+    Restore(restore::Args),
     // Loops
 
     // Unattended runs
@@ -94,10 +99,12 @@ impl Verb {
             // Seeing
             Self::Log(args) => log::run(&args),
             Self::Report(args) => report::run(&args),
+            Self::Tint(args) => tint::run(&args),
             // Git
 
             // Snapshots
-
+            Self::Snapshots(args) => snapshots::run(&args),
+            Self::Restore(args) => restore::run(&args),
             // Loops
 
             // Unattended runs

@@ -17,3 +17,4 @@ pub mod program;
 pub mod repo;
 pub mod signals;
 pub mod tail;
+pub mod terminal;

@@ -47,9 +47,10 @@ pub fn save(losses: &[Loss], label: &str) -> Result<Saved> {
             saved.unsaved.push(Unsaved { path: Name(stake.repo.root), reason: Reason::Repository });
             continue;
         }
-        let snapshot = take(&Worktree::open(stake.repo.clone())?, stake, Cause::Discard, &[], label)?;
+        let occasion = Occasion { cause: Cause::Discard, label, scope: &[], restoring: None };
+        let snapshot = take(&Worktree::open(stake.repo.clone())?, stake, &occasion)?;
         let state = snapshot.state;
-        if !(state.entries.is_empty() && state.stashes.is_empty() && state.branches.is_empty()) {
+        if !state.is_empty() {
             saved.ids.push(snapshot.id);
         }
         saved.unsaved.extend(state.unsaved);
@@ -57,13 +58,16 @@ pub fn save(losses: &[Loss], label: &str) -> Result<Saved> {
     Ok(saved)
 }
 
-pub(super) fn take(
-    worktree: &Worktree,
-    stake: Stake,
-    cause: Cause,
-    scope: &[PathBuf],
-    label: &str,
-) -> Result<Snapshot> {
+/// Why a snapshot is taken.
+pub(super) struct Occasion<'a> {
+    pub cause: Cause,
+    pub label: &'a str,
+    pub scope: &'a [PathBuf],
+    pub restoring: Option<&'a str>,
+}
+
+pub(super) fn take(worktree: &Worktree, stake: Stake, occasion: &Occasion<'_>) -> Result<Snapshot> {
+    let &Occasion { cause, label, scope, restoring } = occasion;
     let shelf = Shelf::of(&worktree.repo);
     let merging = files::read_text(&worktree.repo.git_dir.join("MERGE_HEAD"), MAX_TEXT)?.unwrap_or_default();
     let repository = |path| Unsaved { path: Name(path), reason: Reason::Repository };
@@ -74,6 +78,7 @@ pub(super) fn take(
         branch: worktree.branch()?,
         merging: merging.lines().map(String::from).collect(),
         sources: stake.sources,
+        restoring: restoring.map(String::from),
         scope: scope.iter().cloned().map(Name).collect(),
         entries: Vec::new(),
         stashes: stake.stashes,
@@ -84,8 +89,7 @@ pub(super) fn take(
     let id = text::digest([serde_json::to_vec(&state)?])[..8].to_owned();
     let bytes = contents.iter().map(|content| content.bytes.len() as u64).sum();
     let mut snapshot = Snapshot { id, time: clock::now(), label: text::clipped(label, 200), bytes, state };
-    let state = &snapshot.state;
-    if cause == Cause::Discard && state.entries.is_empty() && state.stashes.is_empty() && state.branches.is_empty() {
+    if cause == Cause::Discard && snapshot.state.is_empty() {
         return Ok(snapshot);
     }
     if let Err(newer @ Unusable::Newer(_)) = document::load::<Snapshot>(&shelf.manifest(&snapshot.id)) {

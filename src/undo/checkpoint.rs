@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::capture::take;
+use super::capture::{Occasion, take};
+use super::change::{apply, differences};
 use super::loss::{Held, Stake, first_few, name};
-use super::restore;
 use super::shelf::Shelf;
-use super::snapshot::{Cause, Entry, Index, Name, Snapshot, Unsaved, is_inside};
+use super::snapshot::{Cause, Entry, Snapshot, Unsaved, is_inside};
 use super::worktree::{Worktree, narrowed};
 use crate::sys::repo::Repo;
 use crate::sys::{entry, paths};
@@ -21,7 +21,7 @@ use crate::sys::{entry, paths};
 pub fn checkpoint(repo: &Repo, paths: &[PathBuf], label: &str) -> Result<String> {
     let (worktree, scope) = (Worktree::open(repo.clone())?, relative(repo, paths)?);
     let files = files_in(&worktree, &scope)?;
-    Ok(take_whole(&worktree, files, Cause::Checkpoint, &scope, label)?.id)
+    Ok(take_whole(&worktree, files, &Occasion { cause: Cause::Checkpoint, label, scope: &scope, restoring: None })?.id)
 }
 
 /// Makes `paths` what they were in a checkpoint, whatever they are now, and removes files made in them since.
@@ -30,24 +30,20 @@ pub fn checkpoint(repo: &Repo, paths: &[PathBuf], label: &str) -> Result<String>
 pub fn roll_back(repo: &Repo, id: &str, paths: &[PathBuf]) -> Result<()> {
     let (worktree, wanted) = (Worktree::open(repo.clone())?, relative(repo, paths)?);
     let snapshot = Shelf::of(repo).find(id)?;
-    let mut entries = restore::select(&snapshot, &wanted)?;
-    entries.retain(|_| !wanted.is_empty());
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let entries = snapshot.select(&wanted)?;
     let saved: BTreeSet<PathBuf> = entries.iter().map(|entry| entry.path.0.clone()).collect();
-    let is_new =
-        |path: &PathBuf| !saved.contains(path) && snapshot.state.scope.iter().any(|top| path.starts_with(&top.0));
-    let new = files_in(&worktree, &wanted)?.into_iter().filter(is_new);
-    entries.extend(new.map(|path| Entry { path: Name(path), copy: None, index: Index::default() }));
-    restore::apply(&worktree, &snapshot, &restore::differences(&worktree, entries)?)
+    apply(&worktree, &snapshot, &differences(&worktree, entries)?)?;
+    // Only now, with any `.gitignore` back as it was, does an ignored file not look like a new one.
+    let new =
+        files_in(&worktree, &wanted)?.into_iter().filter(|path| !saved.contains(path) && snapshot.has_in_scope(path));
+    apply(&worktree, &snapshot, &differences(&worktree, new.map(Entry::missing).collect())?)
 }
 
 /// A snapshot of all of `files`, or an error.
-pub(super) fn take_whole(
-    worktree: &Worktree,
-    files: BTreeSet<PathBuf>,
-    cause: Cause,
-    scope: &[PathBuf],
-    label: &str,
-) -> Result<Snapshot> {
+pub(super) fn take_whole(worktree: &Worktree, files: BTreeSet<PathBuf>, occasion: &Occasion<'_>) -> Result<Snapshot> {
     // `./` keeps a name that starts with a colon from being read as pathspec magic.
     let dotted = files.iter().map(|file| Path::new(".").join(file));
     let present = dotted.filter(|file| entry::look(&worktree.repo.root, file).is_some());
@@ -59,7 +55,7 @@ pub(super) fn take_whole(
         let is_ignored = ignored.contains(&file);
         stake.hold(file, Held { is_work: true, is_ignored });
     }
-    let snapshot = take(worktree, stake, cause, scope, label)?;
+    let snapshot = take(worktree, stake, occasion)?;
     if !snapshot.state.unsaved.is_empty() {
         let names: Vec<String> = snapshot.state.unsaved.iter().map(Unsaved::to_string).collect();
         bail!("cannot save {}; move, commit or ignore it first", first_few(&names));

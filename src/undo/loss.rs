@@ -105,6 +105,11 @@ pub fn name(path: &Path) -> String {
     clipped(&path.to_string_lossy(), 120)
 }
 
+/// The first few paths, and how many more there are.
+pub fn names(paths: &[PathBuf]) -> String {
+    first_few(&paths.iter().map(|path| name(path)).collect::<Vec<_>>())
+}
+
 pub fn first_few(names: &[String]) -> String {
     match names.split_at_checked(NAMED) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),

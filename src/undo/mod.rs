@@ -3,6 +3,7 @@
 //! Measuring and saving change nothing that the user sees, and run no command that a repository configures.
 
 mod capture;
+mod change;
 mod checkpoint;
 mod history;
 mod loss;
@@ -17,8 +18,8 @@ mod worktree;
 
 pub use self::capture::{Saved, save};
 pub use self::checkpoint::{checkpoint, roll_back};
-pub use self::loss::Loss;
+pub use self::loss::{Loss, names};
 pub use self::measure::at_risk;
-pub use self::restore::{Outcome, Request, restore};
+pub use self::restore::{Objection, Outcome, Request, restore};
 pub use self::shelf::Shelf;
 pub use self::snapshot::Snapshot;

@@ -2,7 +2,7 @@
 //!
 //! None of it overwrites anything. A branch that has gone on since comes back under another name.
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 
 use super::history;
 use super::restore::{Outcome, Request};
@@ -12,19 +12,16 @@ use super::worktree::Worktree;
 use crate::domain::discard::Selection;
 use crate::domain::exit::Exit;
 use crate::domain::text::clipped;
-use crate::sys::files;
 use crate::sys::repo::Repo;
+use crate::sys::{files, paths};
 
 /// The worktree that the snapshot was taken in, made again if it has been removed.
 pub fn worktree(here: &Repo, snapshot: &Snapshot, request: &Request<'_>, outcome: &mut Outcome) -> Result<Worktree> {
     let (state, current) = (&snapshot.state, Worktree::open(here.clone())?);
-    let root = state.worktree.as_deref().or(here.main_root());
+    let root = state.worktree.as_ref().map(|top| top.0.as_path()).or(here.main_root());
     let is_elsewhere = state.worktree != Shelf::of(here).worktree && !state.entries.is_empty();
     let Some(root) = root.filter(|_| is_elsewhere) else { return Ok(current) };
-    let open = || {
-        Repo::at(root)
-            .filter(|there| crate::sys::paths::real(&there.common_dir) == crate::sys::paths::real(&here.common_dir))
-    };
+    let open = || Repo::at(root).filter(|there| paths::real(&there.common_dir) == paths::real(&here.common_dir));
     if let Some(there) = open() {
         return Worktree::open(there);
     }
@@ -33,11 +30,11 @@ pub fn worktree(here: &Repo, snapshot: &Snapshot, request: &Request<'_>, outcome
         let advice = "add it again with `git worktree add`, or ask the user to run this command";
         return Err(Exit::Refused.because(format!("{gone}; {advice}")));
     }
-    let Some(head) = &state.head else { anyhow::bail!("{gone}; add it again with `git worktree add --orphan`") };
+    let Some(head) = &state.head else { bail!("{gone}; add it again with `git worktree add --orphan`") };
     // `--force` lets it take the place of a worktree that was deleted without telling git.
     let add = current.converting_git(["worktree", "add", "--quiet", "--force", "--detach", "--"]);
     add.arg(root).arg(head).run()?;
-    let there = Worktree::open(open().ok_or_else(|| anyhow::anyhow!(gone))?)?;
+    let there = Worktree::open(open().context(gone)?)?;
     if let Some(branch) = &state.branch
         && there.commit(&format!("refs/heads/{branch}"))?.as_ref() == Some(head)
     {
@@ -95,7 +92,7 @@ fn move_back(worktree: &Worktree, saved: &Branch, now: &str, request: &Request<'
     if request.objection.is_some_and(|objection| files.iter().any(|file| objection(&root.join(file)).is_some())) {
         return Ok(false);
     }
-    // `git reset --keep` would unstage other files, and neither command spares an ignored file that is in the way.
+    // git would not spare an ignored file that is in the way.
     let tracked = worktree.index(&files)?;
     if files.iter().any(|file| !tracked.contains_key(file) && root.join(file).is_file()) {
         return Ok(false);

@@ -10,12 +10,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::snapshot::{Cause, Snapshot};
+use super::snapshot::{Cause, Snapshot, Top};
 use super::worktree::Worktree;
 use crate::domain::text::clipped;
 use crate::store::document::{self, Unusable};
-use crate::sys::clock;
 use crate::sys::repo::Repo;
+use crate::sys::{clock, files};
 
 /// The limits hold for each cause apart, so that a long loop cannot push out the user's discarded work.
 const MAX_COUNT: usize = 50;
@@ -25,12 +25,12 @@ const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 pub struct Shelf {
     folder: PathBuf,
     /// This worktree, as a snapshot names it.
-    pub(super) worktree: Option<PathBuf>,
+    pub(super) worktree: Option<Top>,
 }
 
 impl Shelf {
     pub fn of(repo: &Repo) -> Self {
-        let worktree = (repo.git_dir != repo.common_dir).then(|| repo.root.clone());
+        let worktree = (repo.git_dir != repo.common_dir).then(|| Top(repo.root.clone()));
         Self { folder: repo.common_dir.join("gate").join("snapshots"), worktree }
     }
 
@@ -59,13 +59,26 @@ impl Shelf {
         }
     }
 
-    /// The newest snapshot that `accept` takes, leaving out those of other worktrees that still exist.
-    pub fn latest(&self, accept: impl Fn(&Snapshot) -> bool) -> Option<Snapshot> {
-        self.list().0.into_iter().find(|snapshot| {
+    /// Whether `word` is long enough to be meant as an id, and starts one.
+    pub fn knows(&self, word: &str) -> bool {
+        word.len() >= 4 && self.ids().any(|id| id.starts_with(&word.to_lowercase()))
+    }
+
+    /// The newest snapshot that holds `paths`, leaving out those of other worktrees that still exist.
+    ///
+    /// A newer manifest that cannot be read is an error, since an older snapshot would be the wrong work.
+    pub fn latest(&self, paths: &[PathBuf]) -> Result<Option<Snapshot>> {
+        let (snapshots, unusable) = self.list();
+        let latest = snapshots.into_iter().find(|snapshot| {
             let state = &snapshot.state;
-            let is_orphan = state.worktree.as_ref().is_some_and(|root| !root.exists());
-            state.cause != Cause::Restore && (state.worktree == self.worktree || is_orphan) && accept(snapshot)
-        })
+            let is_orphan = state.worktree.as_ref().is_some_and(|top| !top.0.exists());
+            let holds = |path: &PathBuf| snapshot.holds(path);
+            state.cause != Cause::Restore && (state.worktree == self.worktree || is_orphan) && paths.iter().all(holds)
+        });
+        let is_newer = |(Unusable::Damaged(file, _) | Unusable::Newer(file)): &Unusable| {
+            files::modified(file) > latest.as_ref().map(|latest| latest.time)
+        };
+        unusable.into_iter().find(is_newer).map_or(Ok(latest), |problem| Err(problem.into()))
     }
 
     pub(super) fn manifest(&self, id: &str) -> PathBuf {
@@ -76,7 +89,7 @@ impl Shelf {
         self.folder.join(id).join(name)
     }
 
-    pub(super) fn reference(id: &str) -> String {
+    pub fn reference(id: &str) -> String {
         format!("refs/gate/snapshots/{id}")
     }
 

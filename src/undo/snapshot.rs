@@ -3,10 +3,10 @@
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::loss::{first_few, name};
-use super::quoting;
 use crate::domain::text::clipped;
 use crate::domain::time::Time;
 use crate::store::document::Document;
@@ -33,13 +33,15 @@ impl Document for Snapshot {
 pub struct State {
     pub cause: Cause,
     /// The top of the linked worktree that it was taken in. `None` is the main one.
-    pub worktree: Option<PathBuf>,
+    pub worktree: Option<Top>,
     pub head: Option<String>,
     pub branch: Option<String>,
     /// The commits being merged, if a merge was under way.
     pub merging: Vec<String>,
     /// The commits whose files the discard put in place.
     pub sources: Vec<String>,
+    /// The snapshot whose files a forced restore put in place.
+    pub restoring: Option<String>,
     /// Paths that were saved whole: whatever else is there now was not there then.
     pub scope: Vec<Name>,
     pub entries: Vec<Entry>,
@@ -122,6 +124,12 @@ pub enum Reason {
 #[serde(try_from = "Spelling", into = "Spelling")]
 pub struct Name(pub PathBuf);
 
+/// A worktree's absolute path.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Spelling", into = "Spelling")]
+pub struct Top(pub PathBuf);
+
+/// A path need not be UTF-8.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Spelling {
@@ -129,9 +137,24 @@ enum Spelling {
     Bytes(Vec<u8>),
 }
 
+impl From<Top> for Spelling {
+    fn from(Top(path): Top) -> Self {
+        path.into_os_string().into_string().map_or_else(|path| Self::Bytes(path.into_encoded_bytes()), Self::Text)
+    }
+}
+
+impl From<Spelling> for Top {
+    fn from(spelling: Spelling) -> Self {
+        Self(match spelling {
+            Spelling::Text(text) => text.into(),
+            Spelling::Bytes(bytes) => paths::from_bytes(&bytes),
+        })
+    }
+}
+
 impl From<Name> for Spelling {
-    fn from(name: Name) -> Self {
-        String::from_utf8(quoting::spelled(&name.0)).map_or_else(|error| Self::Bytes(error.into_bytes()), Self::Text)
+    fn from(Name(path): Name) -> Self {
+        Top(path).into()
     }
 }
 
@@ -139,10 +162,7 @@ impl TryFrom<Spelling> for Name {
     type Error = String;
 
     fn try_from(spelling: Spelling) -> Result<Self, String> {
-        let path = match spelling {
-            Spelling::Text(text) => text.into(),
-            Spelling::Bytes(bytes) => paths::from_bytes(&bytes),
-        };
+        let Top(path) = spelling.into();
         if is_inside(&path) { Ok(Self(path)) } else { Err(format!("{} is not in the worktree", name(&path))) }
     }
 }
@@ -151,7 +171,39 @@ pub fn is_inside(path: &Path) -> bool {
     path.components().all(|part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git")))
 }
 
+impl State {
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.stashes.is_empty() && self.branches.is_empty()
+    }
+}
+
+impl Entry {
+    pub fn missing(path: PathBuf) -> Self {
+        Self { path: Name(path), copy: None, index: Index::default() }
+    }
+}
+
 impl Snapshot {
+    /// The entries at or below `paths`, or all of them. A path that it knows nothing about is an error.
+    pub(super) fn select(&self, paths: &[PathBuf]) -> Result<Vec<Entry>> {
+        if let Some(path) = paths.iter().find(|path| !self.holds(path) && !self.has_in_scope(path)) {
+            match self.state.unsaved.iter().find(|unsaved| unsaved.path.0.starts_with(path)) {
+                Some(unsaved) => bail!("snapshot {} lacks {unsaved}", self.id),
+                None => bail!("snapshot {} does not hold {}; see `gate snapshots --json`", self.id, name(path)),
+            }
+        }
+        let is_wanted = |entry: &&Entry| paths.is_empty() || paths.iter().any(|path| entry.path.0.starts_with(path));
+        Ok(self.state.entries.iter().filter(is_wanted).cloned().collect())
+    }
+
+    pub(super) fn holds(&self, path: &Path) -> bool {
+        self.state.entries.iter().any(|entry| entry.path.0.starts_with(path))
+    }
+
+    pub(super) fn has_in_scope(&self, path: &Path) -> bool {
+        self.state.scope.iter().any(|top| path.starts_with(&top.0))
+    }
+
     /// The first few things in it.
     pub fn summary(&self) -> String {
         let branches = self.state.branches.iter().filter(|branch| branch.commits > 0).map(Branch::to_string);

@@ -17,6 +17,7 @@ mod workflows;
 mod shell;
 
 // Snapshots
+mod undo;
 
 // Set-up
 mod install;
@@ -30,3 +31,4 @@ mod install;
 // Seeing
 mod log;
 mod report;
+mod tint;
