@@ -8,6 +8,8 @@ use self::paths::Paths;
 use self::tokens::Token::{self, Mark, Name, Text};
 use super::arguments::is_listed;
 use super::effect::Act;
+use super::value::UNKNOWN;
+use crate::domain::text::shell_word;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -61,11 +63,22 @@ const METHODS: &str = "write_text write_bytes unlink touch chmod rename rmdir";
 /// Calls longer than this many tokens are read no further.
 const MAX_CALL: usize = 200;
 
+/// Functions that run a shell line, or a program with a list of arguments.
+const RUNNERS: &str = "system popen execSync";
+const SUBPROCESS_RUNNERS: &str = "run call check_call check_output Popen";
+
+#[derive(Debug, Default)]
+pub struct Visible {
+    pub writes: Vec<(Act, String)>,
+    /// Shell text that the code runs.
+    pub commands: Vec<String>,
+}
+
 /// `arguments` are the words that the program gets after its code.
-pub fn writes(language: Language, code: &str, home: &str, arguments: &[&str]) -> Vec<(Act, String)> {
+pub fn read(language: Language, code: &str, home: &str, arguments: &[&str]) -> Visible {
     let tokens = tokens::tokens(language, code);
     let mut paths = Paths::new(home, arguments);
-    let mut writes = Vec::new();
+    let (mut writes, mut commands) = (Vec::new(), Vec::new());
     for (at, token) in tokens.iter().enumerate() {
         let (before, after) = (&tokens[..at], &tokens[at + 1..tokens.len().min(at + MAX_CALL)]);
         let Name(name) = *token else { continue };
@@ -88,7 +101,19 @@ pub fn writes(language: Language, code: &str, home: &str, arguments: &[&str]) ->
         };
         let argument = |index: usize| paths.value(arguments.get(index)?);
         let receiver = || paths.receiver(before).filter(|_| language != Language::JavaScript);
-        if is_listed("open openSync", name) || (owner, name) == ("File", "new") {
+        if is_listed(RUNNERS, name) || owner == "subprocess" && is_listed(SUBPROCESS_RUNNERS, name) {
+            commands.extend(match arguments.first() {
+                Some([Mark('['), words @ ..]) => {
+                    let word = |word| shell_word(&paths.value(word).unwrap_or(UNKNOWN.into())).into_owned();
+                    Some(split_arguments(words).into_iter().map(word).collect::<Vec<_>>().join(" "))
+                }
+                _ => argument(0),
+            });
+        } else if owner == "fileinput"
+            && arguments.iter().any(|argument| matches!(argument, [Name("inplace"), _, Name("True")]))
+        {
+            writes.extend(argument(0).map(|path| (Act::Write, path)));
+        } else if is_listed("open openSync", name) || (owner, name) == ("File", "new") {
             let path = match receiver() {
                 path @ Some(_) => path.filter(|_| opens_to_write(&arguments)),
                 None if language == Language::Perl => perl_target(argument(1), argument(2)),
@@ -106,7 +131,7 @@ pub fn writes(language: Language, code: &str, home: &str, arguments: &[&str]) ->
             );
         }
     }
-    writes
+    Visible { writes, commands }
 }
 
 /// The comma-separated arguments up to the bracket that closes them, or to the end of the statement.

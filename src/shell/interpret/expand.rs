@@ -60,11 +60,11 @@ impl Shell<'_> {
                     (self.parameter(name, operator, operand), *quoted)
                 }
                 Part::Substitution { command, quoted } => {
-                    let output = self.subshell(|shell| shell.nested(|shell| shell.run(command, input)));
+                    let output = self.subshell(|shell| shell.run(command, input));
                     (vec![output.text().trim_end_matches('\n').into()], *quoted)
                 }
                 Part::Process(command) => {
-                    let output = self.subshell(|shell| shell.nested(|shell| shell.run(command, input)));
+                    let output = self.subshell(|shell| shell.run(command, input));
                     let path = format!("/dev/fd/{}", 63 + self.contents.len());
                     self.store(&path, output, false);
                     (vec![path], true)

@@ -15,7 +15,7 @@ pub use self::scope::ARGUMENTS;
 use self::scope::Scope;
 pub use self::search::{Search, Test};
 use super::effect::{Act, Effect, Times};
-use super::limit::{MAX_ENTRIES, Steps, Unreadable, deeper};
+use super::limit::{MAX_DEPTH, MAX_ENTRIES, Steps, Unreadable, deeper};
 use super::syntax::{self, Assigned, Assignment, Command, Redirect, Word};
 use super::value::{Stream, shown};
 use super::world::World;
@@ -23,6 +23,8 @@ use super::{Analysis, programs};
 
 /// What visiting one node of the tree, or recording one effect, counts for.
 const STEPS_PER_COMMAND: usize = 24;
+/// Each tree is shallow, but functions and `eval` stack trees up. One level of source is up to five nodes.
+const MAX_OPEN_NODES: usize = 5 * MAX_DEPTH;
 
 pub struct Shell<'a> {
     pub world: &'a dyn World,
@@ -42,7 +44,9 @@ pub struct Shell<'a> {
     active_functions: Vec<String>,
     entries_left: usize,
     steps: Steps,
+    /// Wrappers, function calls and nested shells that are under way.
     depth: usize,
+    open_nodes: usize,
 }
 
 impl<'a> Shell<'a> {
@@ -62,6 +66,7 @@ impl<'a> Shell<'a> {
             entries_left: MAX_ENTRIES,
             steps: Steps::default(),
             depth: 0,
+            open_nodes: 0,
         }
     }
 
@@ -140,6 +145,16 @@ impl<'a> Shell<'a> {
         if !self.spend(STEPS_PER_COMMAND) {
             return Stream::EMPTY;
         }
+        if self.open_nodes == MAX_OPEN_NODES {
+            return self.give_up(&Unreadable::TooDeep);
+        }
+        self.open_nodes += 1;
+        let output = self.visit(command, input);
+        self.open_nodes -= 1;
+        output
+    }
+
+    fn visit(&mut self, command: &Command, input: &Stream) -> Stream {
         match command {
             Command::Simple { assignments, words } => self.simple(assignments, words, input),
             Command::Redirected(command, redirects) => self.redirected(command, redirects, input),
@@ -151,15 +166,12 @@ impl<'a> Shell<'a> {
                 }
                 piped.unwrap_or(Stream::EMPTY)
             }
-            Command::Subshell(body) => self.subshell(|shell| shell.nested(|shell| shell.run(body, input))),
-            Command::Fallback(body) => {
-                self.subshell(|shell| shell.run(body, input));
-                Stream::EMPTY
-            }
-            Command::OneOf(arms) => self.nested(|shell| shell.one_of(arms, input)),
-            Command::For { name, words, body } => self.nested(|shell| shell.for_each(name, words, body, input)),
-            Command::Count { name, rounds, body } => self.nested(|shell| shell.count(name, *rounds, body, input)),
-            Command::While { condition, body } => self.nested(|shell| shell.repeat_while(condition, body, input)),
+            Command::Subshell(body) => self.subshell(|shell| shell.run(body, input)),
+            Command::Fallback(body) => self.fallback(body, input),
+            Command::OneOf(arms) => self.one_of(arms, input),
+            Command::For { name, words, body } => self.for_each(name, words, body, input),
+            Command::Count { name, rounds, body } => self.count(name, *rounds, body, input),
+            Command::While { condition, body } => self.repeat_while(condition, body, input),
             Command::Function { name, body } => {
                 self.scope.functions.insert(name.as_str().into(), body.clone());
                 Stream::EMPTY
@@ -186,6 +198,19 @@ impl<'a> Shell<'a> {
             output.append(printed);
         }
         output
+    }
+
+    /// What came before is taken to succeed, so all that lasts of `body` is the variables that only it sets.
+    fn fallback(&mut self, body: &Command, input: &Stream) -> Stream {
+        let mut outcome = Scope::default();
+        self.subshell(|shell| {
+            shell.run(body, input);
+            outcome = std::mem::take(&mut shell.scope);
+            Stream::EMPTY
+        });
+        outcome.variables.append(&mut self.scope.variables);
+        self.scope.variables = outcome.variables;
+        Stream::EMPTY
     }
 
     fn one_of(&mut self, arms: &[Command], input: &Stream) -> Stream {

@@ -13,10 +13,14 @@ const STREAMS: [&str; 11] = ["null", "zero", "full", "random", "urandom", "std",
 impl Shell<'_> {
     /// Records that a program does `act` to the path or paths that `value` names.
     pub fn touch(&mut self, act: Act, value: &str) {
-        if value.is_empty() || value == "-" || !self.spend(super::STEPS_PER_COMMAND + self.scope.folder.len()) {
+        if value.is_empty() || value == "-" || self.is_spent() {
             return;
         }
         let mut path = self.absolute(value);
+        // Whoever judges the path looks at every folder on the way to it.
+        if !self.spend(super::STEPS_PER_COMMAND + path.len().saturating_mul(path.matches('/').count() + 1)) {
+            return;
+        }
         if let Some(target) = self.links.get(&path).filter(|_| matches!(act, Act::Read | Act::Write | Act::Mode { .. }))
         {
             path = target.clone();

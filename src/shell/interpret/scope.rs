@@ -21,6 +21,8 @@ pub struct Scope {
     pub functions: BTreeMap<Rc<str>, Arc<Command>>,
     /// Set under `env -i`.
     pub is_cleared: bool,
+    /// Set by `set -a`.
+    pub exports_all: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,7 +38,7 @@ impl Scope {
     }
 
     pub fn set_array(&mut self, name: &str, elements: Vec<String>) {
-        let is_exported = self.variables.get(name).is_some_and(|variable| variable.is_exported);
+        let is_exported = self.exports_all || self.variables.get(name).is_some_and(|variable| variable.is_exported);
         self.variables.insert(name.into(), Variable { elements: elements.into(), is_exported });
     }
 

@@ -74,6 +74,7 @@ fn read_array(shell: &mut Shell, call: &Call) {
 }
 
 fn set(shell: &mut Shell, call: &Call) {
+    shell.scope.exports_all = call.args.has("-a") || shell.scope.exports_all && call.args.operand(0) != "+a";
     if call.args.separator.is_some() {
         shell.scope.set_array(ARGUMENTS, owned(&call.args.operands));
     }

@@ -8,7 +8,7 @@ use crate::shell::effect::Effect;
 use crate::shell::interpret::Shell;
 
 pub const PROGRAMS: &[Program] =
-    &[program("gate").valued("--model --agent --harness --color -m --message").unless("-h -V --dry-run").acts(gate)];
+    &[program("gate").valued("--model --agent --harness --color -m --message").unless("-h").acts(gate)];
 
 const HUMAN_VERBS: &str = "grant revoke approve register unregister hook init init-config";
 /// Verbs that only look, so that it does not matter whose files they look at.
@@ -19,6 +19,10 @@ const SHARED_LOCATIONS: &str = "HOME XDG_CONFIG_HOME XDG_STATE_HOME";
 
 fn gate(shell: &mut Shell, call: &Call) {
     let verb = call.args.operand(0);
+    // `hook` is dispatched before options are parsed, so it has no dry run.
+    if call.args.has("--dry-run") && verb != "hook" {
+        return;
+    }
     let human_only = match verb {
         _ if is_listed(HUMAN_VERBS, verb) => Some(verb.into()),
         "restore" if call.args.has("-f --force") => Some("restore --force".into()),

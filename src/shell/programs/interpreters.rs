@@ -1,6 +1,7 @@
 //! Python, Node, Perl and Ruby. Their inline code is searched for visible writes and nothing else.
 
 use super::row::{Call, Program, program};
+use super::shells::run_script;
 use crate::shell::arguments::owned;
 use crate::shell::effect::{Act, Effect};
 use crate::shell::inline::{self, Language};
@@ -66,7 +67,20 @@ fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
         return;
     }
     let home = shell.elements("HOME").map_or(UNKNOWN.into(), |elements| elements.concat());
-    for (act, path) in inline::writes(language, code, &home, arguments) {
-        shell.touch(act, &path);
+    let visible = inline::read(language, code, &home, arguments);
+    visible.writes.iter().for_each(|(act, path)| shell.touch(*act, path));
+    // The call may sit in a branch or a function that never runs, so only the changes to files are kept.
+    let outer = std::mem::take(&mut shell.analysis);
+    for command in &visible.commands {
+        run_script(shell, command, &[], &Stream::EMPTY);
+    }
+    for effect in std::mem::replace(&mut shell.analysis, outer).effects {
+        match effect {
+            Effect::File(Act::Read, _) => {}
+            Effect::File(Act::Delete { .. } | Act::Move, place) => shell.record(Effect::File(Act::WriteTree, place)),
+            Effect::File(..) => shell.record(effect),
+            Effect::CannotTell(_) if shell.is_spent() => shell.record(effect),
+            _ => {}
+        }
     }
 }

@@ -124,7 +124,8 @@ impl Program {
 
     pub fn run(&self, shell: &mut Shell, name: &str, words: &[String], input: &Stream) -> Stream {
         let call = Call { name, words, args: self.grammar.parse(words), input };
-        if call.args.has("--help --version") || call.args.has(self.harmless) {
+        let only_informs = call.args.has("--help") || call.args.has("--version") && call.args.operands.is_empty();
+        if only_informs || call.args.has(self.harmless) {
             return input.transformed();
         }
         if let Some(act) = if call.args.has(self.in_place) { Some(Act::Write) } else { self.operands } {

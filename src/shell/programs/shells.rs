@@ -4,7 +4,7 @@ use super::row::{Call, Program, program};
 use crate::shell::arguments::owned;
 use crate::shell::effect::Effect;
 use crate::shell::interpret::{ARGUMENTS, Shell};
-use crate::shell::value::{Stream, UNKNOWN, base_name};
+use crate::shell::value::{DOWNLOADED, Stream, UNKNOWN, base_name};
 
 const SHELLS: &str = "sh bash zsh dash ksh ash fish";
 
@@ -24,6 +24,11 @@ pub fn run_script(shell: &mut Shell, script: &str, arguments: &[&str], input: &S
 }
 
 fn start(shell: &mut Shell, call: &Call) -> Stream {
+    if let Some(option) = call.args.operand(0).strip_prefix('+') {
+        // `+x` switches an option off, and more options may follow it.
+        let rest = call.args.operands_from(1 + usize::from(option.ends_with(['o', 'O'])));
+        return shell.execute(&owned(&[&[call.name], rest].concat()), call.input);
+    }
     let (first, rest) = (call.args.operand(0), call.args.operands_from(1));
     if call.args.has("-c") {
         return shell.subshell(|shell| {
@@ -48,6 +53,10 @@ fn start(shell: &mut Shell, call: &Call) -> Stream {
 /// Runs `./name` if this same command wrote it and it is shell.
 pub fn run_written_script(shell: &mut Shell, path: &str, words: &[String], input: &Stream) -> Option<Stream> {
     let Stream::Text(script) = path.contains('/').then(|| shell.content(path))? else { return None };
+    if script.starts_with(DOWNLOADED) && !path.ends_with(".sh") {
+        // A downloaded binary is an installation like any other.
+        return None;
+    }
     let is_shell = |line: &str| line.split(' ').any(|word| SHELLS.split(' ').any(|name| name == base_name(word)));
     let arguments: Vec<&str> = words.iter().map(String::as_str).collect();
     let interpreter = script.lines().next().and_then(|line| line.strip_prefix("#!"));

@@ -24,6 +24,12 @@ pub const PROGRAMS: &[Program] = &[
     program("xxd").valued("-c -g -l -s -o").acts(source_then_destination),
     program("iconv").valued("-f -t -o --output").operands(Read).writes("-o --output"),
     program("jq").valued("-f --from-file --arg --argjson --indent").script_or("-f --from-file").operands(Read),
+    program("yq")
+        .subcommand("eval e eval-all ea")
+        .valued("-o -p -I")
+        .in_place("-i --inplace")
+        .script_or("")
+        .operands(Read),
     program("yq tomlq").valued("-o -p -I").in_place("-i --inplace --in-place").script_or("").operands(Read),
     program("sed gsed")
         .valued("-e -f -l --expression --file")

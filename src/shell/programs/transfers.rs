@@ -54,18 +54,21 @@ fn transfer(shell: &mut Shell, call: &Call, to_sources: Act) {
         shell.touch(Write, &landing);
         let content = shell.content(&source);
         shell.store(&landing, content, false);
-        // A folder brings its files with it, and any of them may land on a path that matters.
-        if call.args.has("-r -R -a --recursive --archive") || to_sources == Move {
-            let (folder, expression) = (shell.scope.folder.clone(), Rc::new(Test::Action(0)));
-            let search = Search { folder, roots: [].into(), depths: 1..=usize::MAX, expression, action: 0 };
-            let root = source.trim_end_matches('/');
-            let mut paths = shell.walk(&search, root);
-            if paths.is_empty() && source.ends_with(['/', '.']) {
-                paths.push(format!("{root}/{NAME}"));
-            }
-            for path in paths {
-                shell.touch(Write, &format!("{landing}{}", &path[root.len()..]));
-            }
+        let is_whole = call.args.has("-r -R -a --recursive --archive") || to_sources == Move;
+        if is_whole && (source.ends_with(['/', '.']) || shell.kind(&source) == Some(Kind::Folder)) {
+            fill_folder(shell, source.trim_end_matches('/'), &landing);
+        }
+    }
+}
+
+/// A folder brings its files with it. Merged into one that is there, any of them may replace a file that matters.
+fn fill_folder(shell: &mut Shell, source: &str, landing: &str) {
+    shell.touch(Write, &format!("{landing}/{NAME}"));
+    if shell.kind(landing).is_some() {
+        let (folder, expression) = (shell.scope.folder.clone(), Rc::new(Test::Action(0)));
+        let search = Search { folder, roots: [].into(), depths: 1..=usize::MAX, expression, action: 0 };
+        for path in shell.walk(&search, source) {
+            shell.touch(Write, &format!("{landing}{}", &path[source.len()..]));
         }
     }
 }

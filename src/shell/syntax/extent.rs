@@ -3,13 +3,18 @@
 //! rable has no bound of its own on recursion in words, and its time grows with the cube of nested substitutions, so
 //! every text is measured here before rable sees it. The word reader uses the same pass on what rable leaves as text.
 
+use std::borrow::Cow;
+
 use crate::shell::limit::{Steps, Unreadable, deeper};
 
-/// Fails if rable would nest too deeply or work too long on `text`.
-pub fn measure(text: &str, steps: &mut Steps) -> Result<(), Unreadable> {
+/// `text` as rable can take it, unless rable would nest too deeply or work too long on it.
+pub fn prepared<'a>(text: &'a str, steps: &mut Steps) -> Result<Cow<'a, str>, Unreadable> {
     let mut scanner = Scanner::new(text, 0);
     scanner.commands(false)?;
-    steps.spend(text.len().saturating_add(scanner.work))
+    steps.spend(text.len().saturating_add(scanner.work))?;
+    let mut text = Cow::Borrowed(text);
+    scanner.breaks_in_tests.into_iter().for_each(|at| text.to_mut().replace_range(at..=at, " "));
+    Ok(text)
 }
 
 /// The offset just past the quote, substitution or `${…}` that opens at `start`, or past the text if it never closes.
@@ -22,6 +27,10 @@ pub fn end_of(text: &str, start: usize) -> Result<usize, Unreadable> {
     Ok(scanner.at.min(text.len()))
 }
 
+/// In one arithmetic expression.
+const MAX_OPERATORS: usize = 256;
+
+#[derive(Default)]
 struct Scanner<'a> {
     text: &'a [u8],
     at: usize,
@@ -30,6 +39,11 @@ struct Scanner<'a> {
     work: usize,
     /// Expansions and braces seen so far. rable compares those of one word pairwise.
     marks: usize,
+    /// The `!` words of the current line, and the operators of the current arithmetic. rable recurses for each.
+    negations: usize,
+    operators: usize,
+    /// Line breaks inside `[[ … ]]`, which bash allows and rable does not.
+    breaks_in_tests: Vec<usize>,
 }
 
 /// The compound commands that are open at one level of brackets.
@@ -62,7 +76,7 @@ impl Blocks {
 
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, at: usize) -> Self {
-        Self { text: text.as_bytes(), at, depth: 0, work: 0, marks: 0 }
+        Self { text: text.as_bytes(), at, ..Self::default() }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -88,21 +102,31 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
+    fn arithmetic(&mut self, opener: usize) -> Result<(), Unreadable> {
+        let outer = self.operators;
+        self.nested(opener, |scanner| scanner.until(b')', false))?;
+        if std::mem::replace(&mut self.operators, outer) > MAX_OPERATORS { Err(Unreadable::TooDeep) } else { Ok(()) }
+    }
+
     fn commands(&mut self, in_brackets: bool) -> Result<(), Unreadable> {
         let mut documents = Vec::new();
         let mut blocks = Blocks::default();
-        let mut starts_command = true;
+        let (mut starts_command, mut is_in_test) = (true, false);
         loop {
             match self.rest() {
                 [] => return Ok(()),
                 [b' ' | b'\t', ..] => self.at += 1,
                 [b'\\', b'\n', ..] => self.at += 2,
+                [b'\n', ..] if is_in_test => {
+                    self.breaks_in_tests.push(self.at);
+                    self.at += 1;
+                }
                 [b'#', ..] => self.at += self.line().len(),
                 [b'<', b'<', b'<', ..] => self.at += 3,
                 [b'<', b'<', ..] => documents.push(self.delimiter()?),
                 [b'<' | b'>', b'(', ..] => self.substitution()?,
                 [b'<' | b'>', ..] => self.at += 1,
-                [b'(', b'(', ..] => self.nested(1, |scanner| scanner.until(b')', false))?,
+                [b'(', b'(', ..] => self.arithmetic(1)?,
                 [b'(', ..] => {
                     self.nested(1, |scanner| scanner.commands(true))?;
                     starts_command = true;
@@ -115,11 +139,16 @@ impl<'a> Scanner<'a> {
                     self.at += 1;
                     starts_command = true;
                     if *separator == b'\n' {
+                        self.negations = 0;
                         documents.drain(..).for_each(|delimiter| self.document(&delimiter));
                     }
                 }
                 _ => {
                     let word = self.word()?;
+                    is_in_test = if is_in_test { word != b"]]" } else { starts_command && word == b"[[" };
+                    if word == b"!" {
+                        self.negations = deeper(self.negations)?;
+                    }
                     starts_command = (starts_command || word == b"{") && blocks.keyword(word, self.depth)?;
                 }
             }
@@ -167,7 +196,7 @@ impl<'a> Scanner<'a> {
         self.marks += usize::from(matches!(self.rest(), [b'$' | b'`', ..]) || !quoted && self.rest().starts_with(b"{"));
         match self.rest() {
             [b'\\', ..] | [b'$', b'$', ..] => self.at += 2,
-            [b'$', b'(', b'(', ..] => self.nested(2, |scanner| scanner.until(b')', false))?,
+            [b'$', b'(', b'(', ..] => self.arithmetic(2)?,
             [b'$', b'(', ..] => self.substitution()?,
             [b'$', b'{', ..] => self.nested(2, |scanner| scanner.until(b'}', false))?,
             [b'`', ..] => self.backticks()?,
@@ -190,7 +219,10 @@ impl<'a> Scanner<'a> {
                     break;
                 }
                 b'(' if closer == b')' => self.nested(1, |scanner| scanner.until(b')', false))?,
-                _ => self.piece(quoted)?,
+                _ => {
+                    self.operators += usize::from(closer == b')' && b"+-*!~?=".contains(&byte));
+                    self.piece(quoted)?;
+                }
             }
         }
         Ok(())
@@ -210,7 +242,7 @@ impl<'a> Scanner<'a> {
         let start = self.at + 1;
         self.escaped_run(b'`');
         let body = self.text.get(start..self.at - 1).unwrap_or_default();
-        let mut inner = Scanner { text: body, at: 0, depth: deeper(self.depth)?, work: 0, marks: 0 };
+        let mut inner = Scanner { text: body, depth: deeper(self.depth)?, ..Self::default() };
         inner.commands(false)?;
         self.work = self.work.saturating_add(inner.work);
         Ok(())

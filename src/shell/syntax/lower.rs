@@ -12,7 +12,7 @@ type Lowered<T = Command> = Result<T, Unreadable>;
 
 impl Parser<'_> {
     pub(super) fn script(&mut self, text: &str) -> Lowered {
-        extent::measure(text, self.steps)?;
+        let text = &extent::prepared(text, self.steps)?;
         // Extended globs make `!(a)` a pattern, where plain bash reads a negated subshell.
         let nodes = rable::parse(text, false).or_else(|error| rable::parse(text, true).map_err(|_| error));
         let nodes = nodes.map_err(|error| {

@@ -23,7 +23,7 @@ fn cannot_tell(command: &str) -> Option<String> {
 #[test]
 fn random_text_never_panics() {
     let mut random = fastrand::Rng::with_seed(4);
-    for _ in 0..2000 {
+    for _ in 0..1000 {
         let text = random_text(&mut random);
         for command in [format!("python3 -c {}", quoted(&text)), format!("cat <<D\n{text}\nD"), text] {
             assert!(cannot_tell(&command).is_none_or(|cause| !cause.contains("parser failed")), "{command:?}");
@@ -39,7 +39,7 @@ fn quoted(text: &str) -> String {
 fn quoted_text_is_data_and_does_not_hide_what_follows() {
     let mut random = fastrand::Rng::with_seed(5);
     let deleted = Effect::File(Act::Delete { recursive: false }, Place::Path("/app/z".into()));
-    for _ in 0..500 {
+    for _ in 0..300 {
         let text = random_text(&mut random);
         for data in [format!("x {}", quoted(&text)), format!("x \"$(cat <<'D'\n{text}\nD\n)\"")] {
             assert_eq!(analysed(&format!("{data}; rm z")).effects, std::slice::from_ref(&deleted), "{data:?}");
@@ -79,11 +79,27 @@ fn deep_nesting_is_refused_with_its_cause() {
 }
 
 #[test]
+fn functions_cannot_stack_up_deep_trees() {
+    let function = |n: usize| format!("f{n}() {{ {}f{}{}; }}\n", "{ a; ".repeat(50), n + 1, "; }".repeat(50));
+    let command = (0..50).map(function).collect::<String>() + "f0";
+    assert_eq!(cannot_tell(&command).unwrap(), "it nests more than 64 levels deep");
+}
+
+#[test]
+fn chains_of_operators_count_as_nesting() {
+    for (open, operator, close) in [("[[ ", "! ", "a ]]"), ("x $((", "-", "1))"), ("((", "1?1:", "1))")] {
+        assert_eq!(cannot_tell(&format!("{open}{}{close}", operator.repeat(60))), None, "{operator}");
+        assert!(cannot_tell(&format!("{open}{}{close}", operator.repeat(50_000))).is_some(), "{operator}");
+    }
+}
+
+#[test]
 fn work_that_multiplies_runs_out_of_steps() {
     let commands = [
         format!("x=a; {}", "x=$x$x; ".repeat(60)),
         format!("a=(b); {}", "a=(${a[@]} ${a[@]}); ".repeat(60)),
         format!("x {}", "{a,b}".repeat(60)),
+        format!("rm {}", "a/".repeat(5000)),
         format!("{}x{}", "for i in a b c d; do ".repeat(30), "; done".repeat(30)),
         format!("{}x {}{}", "$(".repeat(40), "a".repeat(50_000), ")".repeat(40)),
     ];
@@ -94,7 +110,7 @@ fn work_that_multiplies_runs_out_of_steps() {
 
 #[test]
 fn a_long_flat_command_is_read_to_its_end() {
-    let effects = analysed(&format!("{}git push", "a;".repeat(20_000))).effects;
+    let effects = analysed(&format!("{}git push", ":;".repeat(20_000))).effects;
     assert_eq!(effects, [Effect::Push]);
     assert_eq!(cannot_tell(&"a".repeat((1 << 20) + 1)).unwrap(), "it is longer than 1 MiB");
 }

@@ -75,6 +75,8 @@ fn every_tool_that_runs_shell_text_is_guarded() {
         let call = sandbox.call(tool, json!({"command": "sed -i s/a/b/ pyproject.toml"}));
         sandbox.hook_in(host, &call).is("deny", "pyproject.toml");
     }
+    let inline = json!({"tool_name": "Bash", "tool_input": {"command": "git commit -n"}});
+    sandbox.hook(&sandbox.event("PreSkillShellCommand", inline)).is("deny", "git hooks");
 }
 
 #[test]
@@ -84,6 +86,13 @@ fn nested_agents_spend_the_sessions_budget() {
     sandbox.bash("for i in 1 2 3 4; do claude -p --model haiku $i; done").is("deny", "");
     sandbox.bash("for i in 1 2 3; do claude -p --model haiku $i; done").is_silent();
     sandbox.bash("claude -p --model haiku 4").is("deny", "");
+}
+
+#[test]
+fn a_loop_of_unknown_length_may_only_start_light_agents() {
+    let sandbox = Sandbox::new();
+    sandbox.bash("while true; do codex exec next; done").is("ask", "loop of unknown length");
+    sandbox.bash("until claude -p --model haiku next; do sleep 1; done").is_silent();
 }
 
 #[test]

@@ -31,6 +31,20 @@ fn a_discard_names_what_is_at_risk() {
 }
 
 #[test]
+fn work_is_saved_only_once_a_discard_can_go_ahead() {
+    let sandbox = busy_repository();
+    let snapshots = || sandbox.git(&["for-each-ref", "refs/gate/"]).lines().count();
+    let call = || sandbox.call("Bash", serde_json::json!({"command": "git reset --hard"}));
+    let id = sandbox.hook_in("codex", &call()).is("deny", "src/lib.rs").approval_id();
+    assert_eq!(snapshots(), 0);
+    sandbox.gate(&["approve", &id]).ok();
+    assert_eq!(sandbox.hook_in("codex", &call()).decision(), "allow");
+    assert_eq!(snapshots(), 1);
+    sandbox.bash("git clean -f").is("ask", "gate restore");
+    assert_eq!(snapshots(), 2);
+}
+
+#[test]
 fn a_discard_is_measured_in_the_tree_that_it_targets() {
     let sandbox = clean_repository();
     sandbox.git(&["worktree", "add", "-q", "../other", "feature/merged"]);

@@ -9,7 +9,7 @@ use super::transfers::move_files;
 use crate::shell::arguments::owned;
 use crate::shell::effect::{Act, Effect};
 use crate::shell::interpret::Shell;
-use crate::shell::value::{NAME, Stream, UNKNOWN, is_known, shown};
+use crate::shell::value::{NAME, Stream, UNKNOWN, globbing, is_known, is_wildcard, shown};
 
 pub const PROGRAMS: &[Program] = &[
     program("git").valued("-C -c --git-dir --work-tree --namespace --config-env").options_first().prints(git),
@@ -61,6 +61,16 @@ const SUBCOMMANDS: &[Program] = &[
     }),
     program("diff log").valued("--output").writes("--output"),
     program("archive").valued("-o --output").writes("-o --output"),
+    program("clone").valued("-b -o -c -j --branch --origin --config --depth --filter --reference").acts(
+        |shell, call| {
+            fill(shell, call.args.operands.get(1));
+        },
+    ),
+    program("worktree")
+        .subcommand("add")
+        .valued("-b -B --reason")
+        .acts(|shell, call| fill(shell, call.args.operands.first())),
+    program("ls-files").valued("-x -X --exclude").prints(list_files),
     program("rev-parse").prints(rev_parse),
 ];
 
@@ -122,6 +132,21 @@ fn apply(shell: &mut Shell, call: &Call) {
     if call.args.has("--apply") || !call.args.has("--check --stat --numstat --summary --cached") {
         git_apply(shell, call);
     }
+}
+
+fn fill(shell: &mut Shell, folder: Option<&&str>) {
+    folder.into_iter().for_each(|folder| shell.touch(Act::Write, &format!("{folder}/{NAME}")));
+}
+
+/// Some of the files that each pathspec covers.
+fn list_files(shell: &mut Shell, call: &Call) -> Stream {
+    if call.args.operands.is_empty() {
+        return Stream::of(UNKNOWN);
+    }
+    shell.each(&call.args.operands, |_, pathspec| match globbing(pathspec) {
+        glob if glob.contains(is_wildcard) => Stream::line(&glob),
+        folder => Stream::line(&format!("{folder}/{UNKNOWN}")),
+    })
 }
 
 fn rev_parse(shell: &mut Shell, call: &Call) -> Stream {
