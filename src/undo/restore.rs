@@ -8,7 +8,6 @@ use anyhow::Result;
 use super::capture::Occasion;
 use super::change::{Change, apply, differences};
 use super::checkpoint::take_whole;
-use super::quoting::quote;
 use super::revive;
 use super::shelf::Shelf;
 use super::snapshot::{Cause, Snapshot};
@@ -90,7 +89,8 @@ fn newer(worktree: &Worktree, snapshot: &Snapshot, changes: &[Change]) -> Result
             || trees.iter().any(|tree| tree.get(change.path()).is_some_and(|blob| blob == object))
     };
     let edited = worktree.changes(&worktree.repo.root, &[])?.into_iter().filter(|status| status.unstaged != b' ');
-    let edited: BTreeSet<PathBuf> = edited.map(|status| status.path).collect();
+    let skipped = worktree.hidden_edits(&worktree.repo.root, &[], b"Ss")?;
+    let edited: BTreeSet<PathBuf> = edited.map(|status| status.path).chain(skipped).collect();
     let (mut newer, mut to_hash) = (BTreeSet::new(), Vec::new());
     let as_restored = as_restored(worktree, snapshot)?;
     for change in changes.iter().filter(|change| !as_restored.contains(change.path())) {
@@ -107,9 +107,8 @@ fn newer(worktree: &Worktree, snapshot: &Snapshot, changes: &[Change]) -> Result
             to_hash.push(change);
         }
     }
-    let names: String = to_hash.iter().map(|change| quote(change.path()) + "\n").collect();
-    let objects = worktree.converting_git(["hash-object", "--stdin-paths"]).input(names).text()?;
-    let hashed = to_hash.into_iter().zip(objects.lines());
+    let objects = worktree.blobs_of(to_hash.iter().map(|change| change.path()))?;
+    let hashed = to_hash.into_iter().zip(objects);
     newer.extend(hashed.filter(|(change, object)| !is_old(change, object)).map(|(change, _)| change.path().to_owned()));
     Ok(newer)
 }

@@ -18,7 +18,7 @@ use crate::sys::repo::Repo;
 use crate::sys::{clock, files};
 
 /// The limits hold for each cause apart, so that a long loop cannot push out the user's discarded work.
-const MAX_COUNT: usize = 50;
+const MAX_COUNTS: [(Cause, usize); 3] = [(Cause::Discard, 50), (Cause::Restore, 50), (Cause::Checkpoint, 500)];
 const MAX_BYTES: u64 = 512 << 20;
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -97,11 +97,11 @@ impl Shelf {
     pub(super) fn prune(&self, worktree: &Worktree) -> Result<()> {
         let (snapshots, now) = (self.list().0, clock::now());
         let mut expired = Vec::new();
-        for cause in [Cause::Discard, Cause::Checkpoint, Cause::Restore] {
+        for (cause, max_count) in MAX_COUNTS {
             let mut bytes = 0;
             for (newer, snapshot) in snapshots.iter().filter(|snapshot| snapshot.state.cause == cause).enumerate() {
                 bytes = snapshot.bytes.saturating_add(bytes);
-                if newer > 0 && (newer >= MAX_COUNT || bytes > MAX_BYTES || now.since(snapshot.time) > MAX_AGE) {
+                if newer > 0 && (newer >= max_count || bytes > MAX_BYTES || now.since(snapshot.time) > MAX_AGE) {
                     expired.push(&snapshot.id);
                 }
             }

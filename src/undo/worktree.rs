@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::quoting::quote;
 use super::snapshot::{Index, Stage};
 use crate::sys::git::Git;
 use crate::sys::repo::Repo;
-use crate::sys::{env, paths};
+use crate::sys::{entry, env, paths};
 
 /// More paths than this are not put on a command line; the answer is narrowed afterwards.
 const MAX_PATHSPECS: usize = 100;
@@ -67,9 +68,30 @@ impl Worktree {
         Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
     }
 
-    /// Changes to tracked files.
+    /// Changes to tracked files, with those that `assume-unchanged` hides from `git status` and not from a reset.
     pub fn changes(&self, dir: &Path, pathspecs: &[String]) -> Result<Vec<Status>> {
-        status(self.git_in(dir).args(STATUS).args(["-uno", "--"]).args(pathspecs))
+        let mut changes = status(self.git_in(dir).args(STATUS).args(["-uno", "--"]).args(pathspecs))?;
+        let hidden = self.hidden_edits(dir, pathspecs, b"h")?;
+        changes.extend(hidden.into_iter().map(|path| Status { path, staged: b' ', unstaged: b'M' }));
+        Ok(changes)
+    }
+
+    /// The files that differ from the index, among those that `git ls-files -v` marks with one of `tags`.
+    pub fn hidden_edits(&self, dir: &Path, pathspecs: &[String], tags: &[u8]) -> Result<Vec<PathBuf>> {
+        let from = if pathspecs.is_empty() { &self.repo.root } else { dir };
+        let listing = self.git_in(from).args(["ls-files", "-z", "-v", "--stage", "--full-name", "--"]);
+        let listing = listing.args(pathspecs).bytes()?;
+        let marked = records(&listing).filter(|record| tags.contains(&record[0])).filter_map(|it| fields(it.get(2..)?));
+        let is_file = |path: &Path| entry::look(&self.repo.root, path).is_some_and(|found| found.is_file());
+        let marked: Vec<_> = marked.filter(|(_, path)| is_file(path)).collect();
+        let objects = hash(self.git(HASH), marked.iter().map(|(_, path)| path.as_path()))?;
+        let differing = marked.into_iter().zip(objects).filter(|(([_, staged, _], _), object)| staged != object);
+        Ok(differing.map(|((_, path), _)| path).collect())
+    }
+
+    /// The blobs that adding these files would make. It runs their filters.
+    pub fn blobs_of<'a>(&self, files: impl Iterator<Item = &'a Path>) -> Result<Vec<String>> {
+        hash(self.converting_git(HASH), files)
     }
 
     /// Changed, untracked and ignored paths, at least those at or below `paths`. An ignored folder is not entered.
@@ -119,6 +141,13 @@ fn status(git: Git) -> Result<Vec<Status>> {
         _ => None,
     };
     Ok(records(&git.bytes()?).filter_map(parse).collect())
+}
+
+const HASH: [&str; 2] = ["hash-object", "--stdin-paths"];
+
+fn hash<'a>(git: Git, files: impl Iterator<Item = &'a Path>) -> Result<Vec<String>> {
+    let names: String = files.map(|file| quote(file) + "\n").collect();
+    Ok(if names.is_empty() { Vec::new() } else { git.input(names).text()?.lines().map(String::from).collect() })
 }
 
 /// Limits a command to `paths` where a command line can hold them. The empty path is the top.

@@ -135,3 +135,15 @@ fn random_work_survives_a_reset_and_a_clean() {
         round_trip(&sandbox, "git reset --hard && git clean -fd");
     }
 }
+
+#[test]
+fn an_edit_that_git_was_told_to_overlook_is_saved_and_respected() {
+    let sandbox = project();
+    sandbox.git(&["update-index", "--assume-unchanged", "src/a.rs"]);
+    sandbox.bash("git reset --hard").is_silent();
+    sandbox.write("src/a.rs", "local setting");
+    round_trip(&sandbox, "cd docs && git reset --hard");
+    sh(&sandbox, "git update-index --no-assume-unchanged src/a.rs; git update-index --skip-worktree src/a.rs");
+    sandbox.write("src/a.rs", "newer setting");
+    sandbox.gate(&["restore"]).exits(1).says("Kept 1 file (src/a.rs)");
+}
