@@ -7,6 +7,7 @@ mod cli;
 
 // Features
 mod hook;
+mod init;
 mod install;
 mod report;
 mod tint;

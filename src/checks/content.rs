@@ -12,12 +12,12 @@ use anyhow::Result;
 use crate::domain::text;
 use crate::sys::git::Git;
 use crate::sys::repo::Repo;
-use crate::sys::{paths, process};
+use crate::sys::{paths, program};
 
 const FILE: &str = "100644";
 const EXECUTABLE: &str = "100755";
 const LINK: &str = "120000";
-pub const SUBMODULE: &str = "160000";
+const SUBMODULE: &str = "160000";
 
 /// Each path as git spells it, with its mode and object id.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl Content {
             } else if let Some(inner) = Repo::at(&path) {
                 self.0.extend(Self::of(&inner)?.0.into_iter().map(|(file, id)| ([name, b"/", &file].concat(), id)));
             } else if path.is_file() && File::open(&path).is_ok() {
-                files.push((name, if process::is_executable(&path) { EXECUTABLE } else { FILE }));
+                files.push((name, if program::is_runnable(&path) { EXECUTABLE } else { FILE }));
             }
         }
         if !files.is_empty() {

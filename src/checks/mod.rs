@@ -1,12 +1,18 @@
 //! Decides whether work may land: runs checks, keeps receipts of their passes, and contains an agent's commits.
 
+pub mod clearance;
 mod condense;
 pub mod content;
 pub mod detect;
+pub mod diff;
+pub mod gates;
+mod objects;
 mod outcome;
 mod progress;
 mod receipts;
+pub mod rules;
 mod runner;
+pub mod vouched;
 
 pub use self::condense::{Diagnostic, MAX_ERRORS};
 pub use self::detect::detect;

@@ -18,6 +18,11 @@ mod status;
 mod unregister;
 
 // Git
+mod check;
+mod git_hook;
+mod info;
+mod init;
+mod preflight;
 
 // Snapshots
 mod restore;
@@ -69,7 +74,11 @@ enum Verb {
     Report(report::Args),
     Tint(tint::Args),
     // Git
-
+    Init(init::Args),
+    Info(info::Args),
+    Preflight(preflight::Args),
+    Check(check::Args),
+    GitHook(git_hook::Args),
     // Snapshots
     Snapshots(snapshots::Args),
     Restore(restore::Args),
@@ -101,7 +110,11 @@ impl Verb {
             Self::Report(args) => report::run(&args),
             Self::Tint(args) => tint::run(&args),
             // Git
-
+            Self::Init(args) => init::run(&args),
+            Self::Info(args) => info::run(&args),
+            Self::Preflight(args) => preflight::run(&args),
+            Self::Check(args) => check::run(&args),
+            Self::GitHook(args) => git_hook::run(&args),
             // Snapshots
             Self::Snapshots(args) => snapshots::run(&args),
             Self::Restore(args) => restore::run(&args),

@@ -22,3 +22,12 @@ pub enum Behavior {
     Fail,
     Warn,
 }
+
+impl Behavior {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fail => "fail",
+            Self::Warn => "warn",
+        }
+    }
+}

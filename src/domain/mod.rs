@@ -1,5 +1,6 @@
 //! The words that every other layer shares. Nothing here touches the outside world.
 
+pub mod change;
 pub mod discard;
 pub mod event;
 pub mod exit;

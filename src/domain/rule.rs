@@ -53,6 +53,14 @@ rules! {
     UNREADABLE_COMMAND = "unreadable-command",
     TEAM_RULE = "team-rule",
 
+    // Commits
+    FORBIDDEN_PATTERN = "forbidden-pattern",
+    DIFF_SIZE = "diff-size",
+    EMPTY_COMMIT = "empty-commit",
+    EMPTY_MESSAGE = "empty-message",
+    UNCHECKED_CONTENT = "unchecked-content",
+    FAILED_CHECK = "failed-check",
+
     // Loops
     LOOP_SCOPE = "loop-scope",
     LOOP_USER_WORK = "loop-user-work",

@@ -2,6 +2,7 @@
 
 mod agents;
 mod command;
+mod commit;
 mod context;
 mod exceptions;
 mod fan_out;
@@ -23,6 +24,7 @@ pub fn respond(cx: &Context<'_>) -> Reply {
         Kind::Tool(action) => tool::judge(cx, action),
         Kind::Spawn(spawn) => fan_out::judge_spawn(cx, spawn),
         Kind::SettingsChanged(file) => session::judge_settings(cx, file),
+        Kind::PreCommit => commit::judge(cx),
         Kind::Stop { waiting: true } => Verdict::Pass,
         Kind::Stop { waiting: false } => fan_out::hold_for_partial_results(cx),
         _ => Verdict::Pass,

@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod commands;
+pub mod commit;
 pub mod launch;
 pub mod paths;
 pub mod risk;

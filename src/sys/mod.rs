@@ -1,5 +1,6 @@
 //! The outside world: every other layer reaches it through here.
 
+pub mod ancestry;
 pub mod clock;
 pub mod desktop;
 pub mod entry;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use super::group::Group;
 use super::log::Log;
-use super::{env, signals};
+use super::signals;
 
 /// How long a job has between being asked to end and being killed.
 const GRACE: Duration = Duration::from_secs(2);
@@ -209,21 +209,6 @@ pub fn shell(line: &str) -> Command {
     let mut command = Command::new(if cfg!(windows) { "cmd" } else { "/bin/sh" });
     command.args([if cfg!(windows) { "/C" } else { "-c" }, line]);
     command
-}
-
-/// The file that `PATH` gives for a program's name.
-pub fn on_path(name: &str) -> Option<PathBuf> {
-    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&env::raw("PATH")?).map(|dir| dir.join(&name)).find(|file| is_executable(file))
-}
-
-pub fn is_executable(file: &Path) -> bool {
-    let Ok(metadata) = file.metadata() else { return false };
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {
-        return false;
-    }
-    metadata.is_file()
 }
 
 #[cfg(all(test, unix))]

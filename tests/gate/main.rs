@@ -23,6 +23,9 @@ mod undo;
 mod install;
 
 // Git
+mod checks;
+mod commits;
+mod init;
 
 // Loops
 

@@ -115,7 +115,9 @@ fn one_line<'a>(cursor: &Cursor<'a>) -> Option<Found<'a>> {
             return Some(Found { at, code: Some(text), message: cursor.explanation, is_warning: false });
         }
     }
-    described(at, text)
+    // pyright puts its rule at the end of a message's last line.
+    let last = cursor.ahead().take_while(|line| rest.starts_with(" - ") && line.starts_with("  \u{a0}")).last();
+    described(at, text).map(|found| Found { code: found.code.or_else(|| Some(split_code(last?)?.0)), ..found })
 }
 
 /// `file:line`, `file:line:col` or `file(line,col)` at the start of the text, and what follows it.
@@ -171,4 +173,46 @@ fn split_code(message: &str) -> Option<(&str, &str)> {
     let pyright = || last.strip_prefix('(')?.strip_suffix(')').filter(|code| code.starts_with("report"));
     let is_code = |code: &&str| code.len() > 2 && code.starts_with(|c: char| c == '-' || c.is_ascii_lowercase());
     Some((bracketed.filter(is_code).or_else(pyright)?, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_is_read_without_a_panic_and_gives_only_places_that_it_names() {
+        let pieces = [
+            "a.py",
+            "é.rs",
+            ":",
+            "1",
+            "99999999999",
+            "(",
+            ")",
+            ",",
+            " ",
+            "  ",
+            "\n",
+            "--> ",
+            "error",
+            "[",
+            "]",
+            "E   ",
+            "thread '",
+            "' panicked at ",
+            "  File \"",
+            "\", line ",
+            " - ",
+            "in ",
+            ": ",
+            "F401",
+        ];
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..20_000 {
+            let text: String = (0..random.usize(..20)).map(|_| random.choice(pieces).unwrap()).collect();
+            for found in read(&text, 8) {
+                assert!(text.contains(found.at.file) && text.contains(&found.at.line.to_string()), "{text:?}");
+            }
+        }
+    }
 }

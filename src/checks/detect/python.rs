@@ -1,7 +1,7 @@
 //! Python projects: the tools that are configured, run in the project's own environment.
 
 use super::{Folder, Stack, Stage};
-use crate::sys::process;
+use crate::sys::program;
 
 const SUPPRESSIONS: &[&str] = &[
     "# noqa",
@@ -71,6 +71,6 @@ fn first_test(folder: &Folder<'_>) -> Option<(&'static str, String)> {
 
 /// `python3 -m pytest` lets tests import the project, but cannot reach a pytest that pipx or the like installed.
 fn has_pytest_of_its_own() -> bool {
-    process::on_path("pytest")
-        .is_some_and(|pytest| process::on_path("python3") != Some(pytest.with_file_name("python3")))
+    let home_of = |name| program::on_path(name).first().and_then(|file| Some(file.parent()?.to_owned()));
+    home_of("pytest").is_some_and(|home| home_of("python3") != Some(home))
 }

@@ -1,0 +1,55 @@
+//! Says that one exact commit has been judged and checked already, so that the next git hook need not do it again.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::change::Change;
+use crate::domain::text;
+use crate::store::document::{self, Document};
+use crate::sys::repo::Repo;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum By {
+    /// Good for `prepare-commit-msg`, which follows it.
+    PreCommit,
+    /// Good for both hooks. A loop has its own rules for a check that was failing before it began.
+    Loop,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Clearance {
+    by: By,
+    commit: String,
+}
+
+impl Document for Clearance {
+    const VERSION: u32 = 1;
+}
+
+/// Clears the commit of `change` on top of the commit whose id is `head`. Failing to costs only a second look.
+pub fn leave(repo: &Repo, by: By, head: Option<&str>, change: &Change) {
+    let _ = document::save(&file(repo), &Clearance { by, commit: fingerprint(head, change) });
+}
+
+pub(super) fn find(repo: &Repo, head: Option<&str>, change: &Change) -> Option<By> {
+    let clearance: Clearance = document::load(&file(repo)).ok()??;
+    (clearance.commit == fingerprint(head, change)).then_some(clearance.by)
+}
+
+pub(super) fn spend(repo: &Repo) {
+    let _ = std::fs::remove_file(file(repo));
+}
+
+fn fingerprint(head: Option<&str>, change: &Change) -> String {
+    let files = change.files.iter().flat_map(|file| {
+        let paths = file.paths().map(|path| path.as_os_str().as_encoded_bytes());
+        paths.chain([file.new.mode.as_bytes(), file.new.id.as_bytes()])
+    });
+    text::digest(files.chain(head.map(str::as_bytes)))
+}
+
+fn file(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("clearance.json")
+}

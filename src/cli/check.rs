@@ -1,0 +1,68 @@
+//! `gate check`, and the way that every gate's answer is shown.
+
+use anyhow::Result;
+
+use crate::checks::gates::{Judgement, push};
+use crate::checks::rules::Rules;
+use crate::checks::{Options, Stage};
+use crate::domain::exit::Exit;
+use crate::sys::repo::Repo;
+use crate::sys::{output, signals};
+
+/// Run the preflight checks and then the full ones, as a push does
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gate check\n  gate check --range origin/main..HEAD")]
+pub struct Args {
+    /// First hold every commit in A..B to the policy of A, whoever made it
+    #[arg(long, value_name = "A..B")]
+    range: Option<String>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Default, clap::Args)]
+pub struct Flags {
+    /// Run a check even if it has already passed on this content
+    #[arg(long)]
+    fresh: bool,
+    /// Stop at the first blocking check that fails
+    #[arg(long)]
+    fail_fast: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let (repo, options) = (Repo::here()?, args.flags.begin());
+    let judgement = match &args.range {
+        Some(range) => push::range(&repo, range, options)?,
+        None => Judgement::of_checks(&repo, &Rules::in_force(&repo)?.or_detected(&repo), Stage::Full, options)?,
+    };
+    args.flags.conclude(&judgement)
+}
+
+impl Flags {
+    /// From here on a Ctrl-C ends the check in hand, and what has passed keeps its receipt.
+    pub fn begin(&self) -> Options<'static> {
+        signals::catch();
+        Options { progress: !self.json, fresh: self.fresh, fail_fast: self.fail_fast, ..Options::default() }
+    }
+
+    pub fn conclude(&self, judgement: &Judgement) -> Result<Exit> {
+        if self.json {
+            output::json(&judgement.summary())?;
+            return Ok(judgement.exit());
+        }
+        if judgement.report.outcomes.is_empty() && !judgement.is_refused() {
+            output::note("gate: nothing blocks, but there are no checks to run; add some to .gate/config.toml");
+        }
+        Ok(explain(judgement))
+    }
+}
+
+/// The checks have shown themselves as they ran, which leaves containment.
+pub fn explain(judgement: &Judgement) -> Exit {
+    judgement.paragraphs().into_iter().for_each(output::note);
+    judgement.exit()
+}

@@ -1,0 +1,53 @@
+//! `gate git-hook`, which the hooks that `gate init` installs call.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::check::{self, Flags};
+use crate::checks::gates::commit::{self, Moment};
+use crate::checks::gates::push;
+use crate::domain::exit::Exit;
+use crate::sys::repo::Repo;
+use crate::sys::{env, files};
+
+/// Answer one of git's hooks
+#[derive(clap::Args)]
+#[command(hide = true, after_help = "Example:\n  gate git-hook pre-commit")]
+pub struct Args {
+    hook: Hook,
+    /// What git gave the hook
+    #[arg(allow_hyphen_values = true)]
+    given: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Hook {
+    PreCommit,
+    PrepareCommitMsg,
+    PrePush,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let (repo, is_agent) = (Repo::here()?, env::agent_marker().is_some());
+    let commit = if is_agent { commit::for_agent } else { commit::for_person };
+    let push = if is_agent { push::for_agent } else { push::for_person };
+    let begin = || Flags::default().begin();
+    let judgement = match args.hook {
+        Hook::PreCommit => commit(&repo, Moment::PreCommit, begin())?,
+        Hook::PrepareCommitMsg => commit(&repo, Moment::Message(final_message(&args.given).as_deref()), begin())?,
+        Hook::PrePush => {
+            let mut updates = Vec::new();
+            std::io::stdin().read_to_end(&mut updates).context("cannot read what git is about to push")?;
+            push(&repo, &String::from_utf8_lossy(&updates), begin())?
+        }
+    };
+    Ok(check::explain(&judgement))
+}
+
+/// The message, unless an editor may still write it. Git sets the editor to `:` when it will open none.
+fn final_message(given: &[PathBuf]) -> Option<String> {
+    env::text("GIT_EDITOR").filter(|editor| editor == ":" || editor == "true")?;
+    Some(files::decode(&std::fs::read(given.first()?).ok()?).into_owned())
+}
