@@ -15,6 +15,8 @@ use crate::sys::{env, paths, places};
 /// Listing what a folder holds costs a git process. Any more folders are judged by their own path.
 const MAX_LISTED_FOLDERS: usize = 32;
 
+const DELETE_TREE: Act = Act::Delete { recursive: true };
+
 pub struct Files<'a> {
     cx: &'a Context<'a>,
     paths: Paths<'a>,
@@ -44,34 +46,41 @@ impl<'a> Files<'a> {
         if !self.judged.insert((act, place)) {
             return;
         }
-        let removes_tree = matches!(act, Act::Move | Act::Delete { recursive: true });
+        let removes_tree = matches!(act, Act::Move | DELETE_TREE);
         match place {
-            Place::Path(path) => {
-                if !(removes_tree && self.is_wipe(path)) {
-                    self.judge_path(act, path);
-                }
-                if act == (Act::Delete { recursive: true }) {
-                    self.judge_broad_delete(path, false);
-                }
-            }
+            Place::Path(path) if removes_tree && self.is_wipe(path) => {}
+            Place::Path(path) => self.judge_whole(act, path),
             Place::Matches { under, everything, paths } => {
-                let is_wipe = removes_tree
-                    && (*everything && self.is_wipe(&under.join("")) || paths.iter().any(|path| self.is_wipe(path)));
-                if !is_wipe {
+                let under = &under.join("");
+                if removes_tree && (*everything && self.is_wipe(under) || paths.iter().any(|path| self.is_wipe(path))) {
+                    // If a person lets `rm -rf *` through, the git folder is still there to hold a snapshot.
+                    let own =
+                        paths.iter().filter(|path| self.ground().is_in_project(path)).cloned().collect::<Vec<_>>();
+                    self.deleted.extend(own);
+                } else if *everything && act == DELETE_TREE && paths.len() > MAX_LISTED_FOLDERS {
+                    self.judge_whole(act, under);
+                } else {
                     paths.iter().for_each(|path| self.judge_path(act, path));
-                }
-                if matches!(act, Act::Delete { .. }) {
-                    self.judge_sweep(under, *everything, paths);
+                    if matches!(act, Act::Delete { .. }) {
+                        self.judge_sweep(under, *everything, paths);
+                    }
                 }
             }
             Place::Within(folder) if act != Act::Read => {
                 self.judge_path(Act::Write, &folder.join(PLACEHOLDER.to_string()));
-                if act == (Act::Delete { recursive: true }) {
+                if act == DELETE_TREE {
                     self.judge_unknown_delete(Some(&paths::real(folder)));
                 }
             }
-            Place::Unknown if act == (Act::Delete { recursive: true }) => self.judge_unknown_delete(None),
+            Place::Unknown if act == DELETE_TREE => self.judge_unknown_delete(None),
             Place::Within(_) | Place::Unknown => {}
+        }
+    }
+
+    fn judge_whole(&mut self, act: Act, path: &Path) {
+        self.judge_path(act, path);
+        if act == DELETE_TREE {
+            self.judge_broad_delete(path, false);
         }
     }
 

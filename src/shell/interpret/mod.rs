@@ -22,7 +22,7 @@ use super::world::World;
 use super::{Analysis, programs};
 
 /// What visiting one node of the tree, or recording one effect, counts for.
-const STEPS_PER_COMMAND: usize = 24;
+const STEPS_PER_COMMAND: usize = 64;
 /// Each tree is shallow, but functions and `eval` stack trees up. One level of source is up to five nodes.
 const MAX_OPEN_NODES: usize = 5 * MAX_DEPTH;
 

@@ -62,6 +62,17 @@ fn a_discard_is_measured_in_the_tree_that_it_targets() {
 }
 
 #[test]
+fn emptying_a_large_folder_is_judged_as_a_whole() {
+    let sandbox = busy_repository();
+    for (folder, number) in ["src", "dist", "docs"].into_iter().flat_map(|folder| (0..40).map(move |n| (folder, n))) {
+        sandbox.write(&format!("{folder}/{number}/file"), "");
+    }
+    sandbox.bash("rm -rf dist/*").is_silent();
+    sandbox.bash("rm -rf src/*").is("ask", "uncommitted work");
+    sandbox.bash("rm -rf docs/*").is("deny", "docs/template/pyproject.toml");
+}
+
+#[test]
 fn a_project_or_home_inside_the_temp_folder_is_still_protected() {
     let sandbox = busy_repository();
     let top = sandbox.home.parent().unwrap().to_str().unwrap().to_owned();
