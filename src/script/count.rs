@@ -52,6 +52,22 @@ impl Count {
     pub fn or(self, other: Self) -> Self {
         Self { at_least: self.at_least.min(other.at_least), at_most: self.at_most.combine(other.at_most, u64::max) }
     }
+
+    pub(super) fn known(self) -> Option<u64> {
+        (self.at_most == Bound::AtMost(self.at_least)).then_some(self.at_least)
+    }
+
+    pub(super) fn minus(self, n: u64) -> Self {
+        Self {
+            at_least: self.at_least.saturating_sub(n),
+            at_most: self.at_most.combine(Bound::AtMost(n), u64::saturating_sub),
+        }
+    }
+
+    pub(super) fn capped(self, cap: u64) -> Self {
+        let at_most = if let Bound::AtMost(most) = self.at_most { most.min(cap) } else { cap };
+        Self { at_least: self.at_least.min(cap), at_most: Bound::AtMost(at_most) }
+    }
 }
 
 impl Bound {

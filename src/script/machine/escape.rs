@@ -1,0 +1,102 @@
+//! What happens to values handed to code that cannot be followed.
+//!
+//! An object may then hold anything. A function is taken as called any number of times with unknown arguments: at
+//! once, whenever unknown code runs again, and when the script ends.
+
+use std::collections::BTreeSet;
+
+use super::Machine;
+use crate::script::memory::{Atom, Builtin, Code, Id, Kind, List, Value};
+
+#[derive(Default)]
+pub struct Escaped {
+    functions: Vec<Id>,
+    running: bool,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn call_unknown(&mut self, this: &Value<'a>, arguments: &List<'a>) -> Value<'a> {
+        self.release(&arguments.any().or(this));
+        self.run_escaped();
+        Value::UNKNOWN
+    }
+
+    pub(super) fn escape(&mut self, value: &Value<'a>) {
+        let known = self.escaped.functions.len();
+        self.release(value);
+        if self.escaped.functions.len() > known {
+            self.run_escaped();
+        }
+    }
+
+    /// The language itself calls these methods, in conversions and on `await`.
+    pub(super) fn escape_if_implicitly_called(&mut self, key: &Value<'a>, value: &Value<'a>) {
+        if matches!(key.only(), Some(Atom::Text("toString" | "valueOf" | "toJSON" | "then"))) {
+            self.escape(&value.filter(|atom| self.is_callable(atom)));
+        }
+    }
+
+    fn release(&mut self, value: &Value<'a>) {
+        let (mut pending, mut seen) = (value.atoms().to_vec(), BTreeSet::new());
+        while let Some(atom) = pending.pop().filter(|_| self.live()) {
+            match atom {
+                Atom::Builtin(builtin @ (Builtin::Agent | Builtin::Workflow)) => {
+                    let arguments = List::unknown(self.line());
+                    self.repeat(self.unbounded(), &mut |machine, _| machine.call_builtin(builtin, &arguments));
+                }
+                Atom::Ref(id) if seen.insert(id) => {
+                    pending.extend(self.object(id).values().flat_map(Value::iter));
+                    self.spend(self.object(id).size() + self.escaped.functions.len() / 8);
+                    if self.object(id).is_callable() && !self.escaped.functions.contains(&id) {
+                        self.escaped.functions.push(id);
+                    }
+                    self.forget_contents(id);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn forget_contents(&mut self, id: Id) {
+        let length = self.unbounded();
+        self.change(id, |object| {
+            (object.escaped, object.weak) = (true, true);
+            if object.kind != Kind::Bound {
+                object.write(None, &Value::UNKNOWN, false);
+            }
+            if matches!(object.kind, Kind::Array | Kind::Set | Kind::Map) {
+                object.items = object.items.or(&List::Loose { item: Value::UNKNOWN, length });
+            }
+        });
+    }
+
+    pub(super) fn run_escaped(&mut self) {
+        let known = self.escaped.functions.len();
+        if known == 0 || std::mem::replace(&mut self.escaped.running, true) {
+            return;
+        }
+        let arguments = List::unknown(self.line());
+        self.iterating += 1;
+        self.repeat(self.unbounded(), &mut |machine, _| {
+            // Those that escape from here escape again on the next pass.
+            machine.escaped.functions.truncate(known);
+            let mut next = 0;
+            while let Some(&id) = machine.escaped.functions.get(next).filter(|_| machine.live()) {
+                next += 1;
+                machine.maybe(|machine| {
+                    let function = Atom::Ref(id).into();
+                    let result = machine.attempt(|machine| match machine.object(id).kind {
+                        Kind::Closure(Code::Class(_), _) => machine.construct(&function, &arguments),
+                        _ => machine.call(&function, &Value::UNKNOWN, &arguments),
+                    });
+                    machine.release(&result);
+                    Value::NONE
+                });
+            }
+            Value::NONE
+        });
+        self.iterating -= 1;
+        self.escaped.functions.truncate(known);
+        self.escaped.running = false;
+    }
+}

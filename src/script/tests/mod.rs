@@ -1,0 +1,3 @@
+//! The analysis, tested through `analyze`.
+
+mod cases;
