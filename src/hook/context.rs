@@ -11,6 +11,7 @@ use crate::domain::verdict::{Finding, Reply, Verdict};
 use crate::host::{self, Adapter};
 use crate::policy::launch::LaunchPolicy;
 use crate::store::journal::{self, Entry, Outcome};
+use crate::store::notices;
 use crate::store::session::Session;
 use crate::sys::desktop::Urgency;
 use crate::sys::repo::Repo;
@@ -146,8 +147,7 @@ impl<'a> Context<'a> {
 
     /// Says that something of gate's is not working, once in a session.
     pub(super) fn warn(&self, line: String) {
-        let reaches_user = !matches!(self.event.kind, Kind::Spawn(_) | Kind::SessionEnd | Kind::AgentStart);
-        if self.dry_run || (reaches_user && self.session().mark(&line).is_first()) {
+        if self.dry_run || self.session().mark(&line).is_first() {
             self.tell_user(line);
         }
     }
@@ -156,6 +156,24 @@ impl<'a> Context<'a> {
         for problem in self.config.get().into_iter().flat_map(|config| &config.problems) {
             self.warn(format!("gate is using its defaults in place of a file that it cannot use: {problem}"));
         }
-        Reply { verdict, ..self.words.take() }
+        let words = self.words.take();
+        Reply { verdict, notices: self.shown_now(words.notices), ..words }
+    }
+
+    /// Claude Code drops a hook's message at some events and inside agents. Those wait for the next prompt or stop.
+    fn shown_now(&self, lines: Vec<String>) -> Vec<String> {
+        let Event { host, session, agent, kind, .. } = self.event;
+        let is_dropped =
+            matches!(kind, Kind::Spawn(_) | Kind::SettingsChanged(_) | Kind::AgentStart | Kind::SessionEnd)
+                || (*host == Host::Claude && agent.is_some());
+        match kind {
+            _ if self.dry_run => lines,
+            _ if is_dropped && !lines.is_empty() => {
+                notices::hold(session, lines);
+                Vec::new()
+            }
+            Kind::Prompt(_) | Kind::Stop { .. } if !is_dropped => [notices::take(session), lines].concat(),
+            _ => lines,
+        }
     }
 }

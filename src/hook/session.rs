@@ -2,7 +2,7 @@
 
 use std::fs::OpenOptions;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Context, refusal};
 use crate::domain::event::Host;
@@ -13,7 +13,7 @@ use crate::host::settings::Settings;
 use crate::store::housekeeping;
 use crate::store::journal::Kind;
 use crate::store::mark::Mark;
-use crate::sys::{env, files, places};
+use crate::sys::{env, files, paths, places, program};
 
 pub fn start(cx: &Context<'_>, env_file: Option<&Path>) {
     // Loading the configuration is what reports a broken one.
@@ -22,11 +22,13 @@ pub fn start(cx: &Context<'_>, env_file: Option<&Path>) {
         prepare_shell(cx, file);
     }
     if cx.event.host == Host::Claude {
-        let project = env::path("CLAUDE_PROJECT_DIR").unwrap_or_else(|| cx.event.cwd.clone()).join(".claude");
-        let user = places::host_dir(Host::Claude).join("settings.json");
-        for file in [user, project.join("settings.json"), project.join("settings.local.json")] {
-            if Settings::read(&file).is_some_and(|settings| settings.installs_gate()) {
+        for file in settings_files(cx) {
+            let Some(settings) = Settings::read(&file) else { continue };
+            if settings.installs_gate() {
                 installed_by(cx, &file).set();
+            }
+            for key in settings.keys_that_disable_gate() {
+                overruled(cx, &file, &key).set();
             }
         }
     }
@@ -36,16 +38,18 @@ pub fn start(cx: &Context<'_>, env_file: Option<&Path>) {
 /// Lets the agent's shell find gate, and gives Droid's the marker that it lacks.
 fn prepare_shell(cx: &Context<'_>, env_file: &Path) {
     let mut script = String::from("\n");
-    if let Some(folder) = env::this_program().ok().as_deref().and_then(Path::parent).and_then(Path::to_str) {
-        let on_path =
-            env::raw("PATH").is_some_and(|path| std::env::split_paths(&path).any(|dir| dir == Path::new(folder)));
-        if !on_path {
-            script += &format!("export PATH=\"$PATH\":{}\n", shell_word(folder));
-        }
-    }
+    let folder = folder_missing_from_path();
     if cx.event.host == Host::Droid {
-        let session = shell_word(&cx.event.session);
-        script += &format!("export {}=1\nexport {}={session}\n", marker::GATE_AGENT, marker::GATE_SESSION);
+        let path = folder.and_then(|folder| Some(format!("{}:{folder}", env::raw("PATH")?.into_string().ok()?)));
+        let session = Some(cx.event.session.clone());
+        for (name, value) in [(marker::GATE_AGENT, Some("1".into())), (marker::GATE_SESSION, session), ("PATH", path)] {
+            // Droid runs no shell on this file. It takes each line's value as it stands, less one pair of quotes.
+            if let Some(value) = value.filter(|value| !value.contains(['\'', '\n'])) {
+                script += &format!("export {name}='{value}'\n");
+            }
+        }
+    } else if let Some(folder) = folder {
+        script += &format!("export PATH=\"$PATH\":{}\n", shell_word(&folder));
     }
     let file = files::open_private(env_file, OpenOptions::new().append(true).create(true));
     if let Err(error) = file.and_then(|mut file| file.write_all(script.as_bytes())) {
@@ -53,13 +57,22 @@ fn prepare_shell(cx: &Context<'_>, env_file: &Path) {
     }
 }
 
+fn folder_missing_from_path() -> Option<String> {
+    let this = paths::real(&env::this_program().ok()?);
+    let is_found = program::on_path("gate").iter().any(|found| paths::real(found) == this);
+    this.parent().filter(|_| !is_found)?.to_str().map(String::from)
+}
+
 /// Keeps the running session's hooks on, whoever changed the file.
-pub fn judge_settings(cx: &Context<'_>, file: &Path) -> Verdict {
-    let is_json = file.extension().is_some_and(|end| end == "json");
-    let settings = is_json.then(|| Settings::read(file)).flatten();
-    let drops_gate = installed_by(cx, file).is_set() && !settings.as_ref().is_some_and(Settings::installs_gate);
-    let key = settings.and_then(|settings| settings.key_that_disables_gate());
-    let Some(key) = key.or_else(|| drops_gate.then(|| "hooks".to_owned())) else { return Verdict::Pass };
+pub fn judge_settings(cx: &Context<'_>, changed: &Path) -> Verdict {
+    if changed.extension().is_none_or(|end| end != "json") {
+        return Verdict::Pass;
+    }
+    // A change to one file makes the client reload them all, also one whose own change was refused.
+    let mut files = [changed.to_owned()].into_iter().chain(settings_files(cx));
+    let Some((key, file)) = files.find_map(|file| Some((key_that_drops_gate(cx, &file)?, file))) else {
+        return Verdict::Pass;
+    };
     let reason = format!(
         "The change to `{key}` in {} would turn gate's hooks off, so this session keeps its old settings.",
         file.display()
@@ -76,6 +89,24 @@ pub fn judge_settings(cx: &Context<'_>, file: &Path) -> Verdict {
         cx.tell_user(words.clone());
     }
     verdict
+}
+
+fn key_that_drops_gate(cx: &Context<'_>, file: &Path) -> Option<String> {
+    let settings = Settings::read(file);
+    let is_uninstalled = installed_by(cx, file).is_set() && !settings.as_ref().is_some_and(Settings::installs_gate);
+    let mut keys = settings.iter().flat_map(Settings::keys_that_disable_gate);
+    keys.find(|key| !overruled(cx, file, key).is_set()).or_else(|| is_uninstalled.then(|| "hooks".to_owned()))
+}
+
+fn settings_files(cx: &Context<'_>) -> [PathBuf; 3] {
+    let project = env::path("CLAUDE_PROJECT_DIR").unwrap_or_else(|| cx.event.cwd.clone()).join(".claude");
+    let user = places::host_dir(Host::Claude).join("settings.json");
+    [user, project.join("settings.json"), project.join("settings.local.json")]
+}
+
+/// gate ran although the session began with this key, so another file outranks it.
+fn overruled(cx: &Context<'_>, file: &Path, key: &str) -> Mark {
+    cx.session().mark(&format!("overruled {key} in {}", file.display()))
 }
 
 fn installed_by(cx: &Context<'_>, file: &Path) -> Mark {

@@ -81,16 +81,23 @@ fn settings(event: &Event) -> Vec<Value> {
     files.filter_map(|file| serde_json::from_str(&read(&file)?).ok()).collect()
 }
 
-/// A custom model's id is `custom:<display name>-<index>`, which need not say what the model is.
+/// A custom model's id need not say what the model is.
 fn real_model(settings: &[Value], id: String) -> String {
     let Some(label) = id.strip_prefix("custom:") else { return id };
-    let is_it = |(index, custom): &(usize, &Value)| {
-        let shown = custom["displayName"].as_str().unwrap_or_default().replace(' ', "-");
-        custom["id"] == id.as_str() || custom["model"] == label || label == format!("{shown}-{index}")
-    };
     let real = settings.iter().filter_map(|file| file["customModels"].as_array()).find_map(|customs| {
-        let by_index = || customs.get(label.rsplit_once('-')?.1.parse::<usize>().ok()?);
-        customs.iter().enumerate().find(is_it).map(|(_, custom)| custom).or_else(by_index)?["model"].as_str()
+        let named = customs.iter().find(|custom| custom["id"] == id.as_str() || custom["model"] == label);
+        named.or_else(|| numbered(customs, label))?["model"].as_str()
     });
     real.unwrap_or(label).to_owned()
+}
+
+/// `label` is `<display name>-<number>`. The number counts the models of that name, or failing that all of them.
+fn numbered<'a>(customs: &'a [Value], label: &str) -> Option<&'a Value> {
+    let (name, number) = label.rsplit_once('-')?;
+    let number: usize = number.parse().ok()?;
+    let has_name = |custom: &&Value| {
+        let shown = custom["displayName"].as_str().or(custom["model"].as_str()).unwrap_or_default();
+        shown.split_whitespace().collect::<Vec<_>>().join("-") == name
+    };
+    customs.iter().filter(has_name).nth(number).or_else(|| customs.get(number).filter(has_name))
 }

@@ -35,16 +35,16 @@ impl Settings {
         sensitive.all(|key| self.0.get(key) == other.0.get(key))
     }
 
-    /// The key by which these settings would switch gate off, or point it at other files.
-    pub fn key_that_disables_gate(&self) -> Option<String> {
+    /// The keys by which these settings would switch gate off, or point it at other files.
+    pub fn keys_that_disable_gate(&self) -> Vec<String> {
         let is_set = |key: &&str| self.0.get(*key) == Some(&Value::Bool(true));
         let moves = |name: &&str| {
             let value = self.0.get("env").and_then(|variables| variables[*name].as_str());
             value.is_some_and(|value| Some(value) != env::text(name).as_deref())
         };
-        let switch = ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find(is_set).map(String::from);
-        let plugin = || self.plugin_is(false).then(|| "enabledPlugins".to_owned());
-        switch.or_else(plugin).or_else(|| LOCATIONS.into_iter().find(moves).map(|name| format!("env.{name}")))
+        let switches = ["disableAllHooks", "allowManagedHooksOnly"].into_iter().filter(is_set).map(String::from);
+        let plugin = self.plugin_is(false).then(|| "enabledPlugins".to_owned());
+        switches.chain(plugin).chain(LOCATIONS.into_iter().filter(moves).map(|name| format!("env.{name}"))).collect()
     }
 
     /// Whether gate runs before tool calls because of this file.

@@ -8,5 +8,6 @@ pub mod housekeeping;
 pub mod journal;
 pub mod journal_tail;
 pub mod mark;
+pub mod notices;
 pub mod permits;
 pub mod session;

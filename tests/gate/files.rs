@@ -137,11 +137,28 @@ fn a_live_change_that_turns_hooks_off_is_refused() {
     let change = |file, content: &str| {
         sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": sandbox.write(file, content)})))
     };
-    change(".claude/settings.local.json", r#"{"disableAllHooks": true}"#).is("block", "restart");
-    change(".claude/settings.json", r#"{"enabledPlugins": {"gate@gate": false}}"#).is("block", "restart");
-    change("~/.claude/settings.json", "{}").is("block", "restart");
-    change("~/.claude/settings.json", &merged(hooked, json!({"model": "sonnet"})).to_string()).is_silent();
-    change(".claude/settings.local.json", r#"{"disableAllHooks": false}"#).is_silent();
+    for (file, off, on) in [
+        (".claude/settings.local.json", r#"{"disableAllHooks": true}"#, json!({"disableAllHooks": false})),
+        (".claude/settings.json", r#"{"enabledPlugins": {"gate@gate": false}}"#, json!({})),
+        ("~/.claude/settings.json", "{}", merged(hooked, json!({"model": "sonnet"}))),
+    ] {
+        change(file, off).is("block", "restart");
+        change(file, &on.to_string()).is_silent();
+    }
+}
+
+#[test]
+fn a_refused_settings_change_cannot_ride_on_a_later_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.claude/settings.json", r#"{"enabledPlugins": {"gate@gate": false}}"#);
+    sandbox.hook(&sandbox.event("SessionStart", json!({}))).is_silent();
+    let change = |file, content: &str| {
+        sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": sandbox.write(file, content)})))
+    };
+    change(".claude/settings.local.json", "{}").is_silent();
+    change(".claude/settings.json", r#"{"disableAllHooks": true}"#).is("block", "disableAllHooks");
+    change(".claude/settings.local.json", r#"{"model": "sonnet"}"#).is("block", ".claude/settings.json");
+    change(".claude/skills/tidy/SKILL.md", "Tidy up.").is_silent();
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Answer, Sandbox, merged};
+use crate::sandbox::{Answer, GATE, Sandbox, merged};
 
 const PATCH: &str = "*** Begin Patch\n*** Add File: new.txt\n+hi\n*** Update File: old.txt\n*** Move to: locked/moved.txt\n*** End Patch\n";
 
@@ -27,6 +27,26 @@ fn a_patch_is_judged_by_every_file_that_it_names() {
     let answer = sandbox.codex("apply_patch", json!({"command": PATCH}));
     let only_known_fields = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": answer.reason()});
     assert_eq!(answer.0, json!({"hookSpecificOutput": only_known_fields}));
+}
+
+#[test]
+fn a_custom_droid_model_is_numbered_among_its_namesakes() {
+    let sandbox = Sandbox::new();
+    let customs = json!([
+        {"model": "small", "displayName": "Cheap"},
+        {"model": "opus-a", "displayName": " Team  Pick "},
+        {"model": "tiny", "displayName": "Team Pick"},
+        {"model": "vendor/opus-b"},
+    ]);
+    sandbox.write("~/.factory/settings.json", json!({"customModels": customs}).to_string());
+    let pinned_to = |id: &str| {
+        sandbox.write(".factory/droids/pinned.md", format!("---\nname: pinned\nmodel: custom:{id}\n---\n"));
+        sandbox.droid("Task", json!({"subagent_type": "pinned", "prompt": id}))
+    };
+    pinned_to("Team-Pick-0").is("deny", "opus-a");
+    pinned_to("vendor/opus-b-0").is("deny", "vendor/opus-b");
+    pinned_to("Team-Pick-1").is_silent();
+    pinned_to("Unknown-1").is_silent();
 }
 
 #[test]
@@ -68,10 +88,19 @@ fn droids_call_is_known_again_by_the_id_in_its_transcript() {
 fn droids_shell_children_get_a_marker() {
     let sandbox = Sandbox::new();
     let file = sandbox.write("~/env.sh", "export OWN=kept");
-    sandbox
-        .hook_in("droid", &sandbox.event("SessionStart", json!({"session_id": "it's $(x)", "CLAUDE_ENV_FILE": file})));
+    sandbox.hook_in("droid", &sandbox.event("SessionStart", json!({"session_id": "a $(x)", "CLAUDE_ENV_FILE": file})));
     let script = r#". ~/env.sh; echo "$OWN $GATE_SESSION"; gate grant agent"#;
-    crate::sandbox::run(sandbox.command("sh").args(["-c", script]), "").exits(2).says("kept it's $(x)\n");
+    crate::sandbox::run(sandbox.command("sh").args(["-c", script]), "").exits(2).says("kept a $(x)\n");
+}
+
+#[test]
+fn droid_is_given_a_path_that_needs_no_shell_to_read() {
+    let sandbox = Sandbox::new().with_env("PATH", "/my tools:/bin");
+    let fields = json!({"session_id": "it's\nexport X=1", "CLAUDE_ENV_FILE": sandbox.path("~/env.sh")});
+    sandbox.hook_in("droid", &sandbox.event("SessionStart", fields));
+    let folder = std::path::Path::new(GATE).canonicalize().unwrap();
+    let path = format!("/my tools:/bin:{}", folder.parent().unwrap().display());
+    assert_eq!(sandbox.read("~/env.sh"), format!("\nexport GATE_AGENT='1'\nexport PATH='{path}'\n"));
 }
 
 #[test]

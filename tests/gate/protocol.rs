@@ -103,3 +103,19 @@ fn the_selftest_passes_and_leaves_nothing_behind() {
     assert!(!sandbox.path("~/.local").exists() && !sandbox.path("~/.config").exists());
     assert_eq!(sandbox.gate(&["--version"]).stdout, concat!(env!("CARGO_PKG_VERSION"), "\n"));
 }
+
+#[test]
+fn a_message_that_the_client_would_drop_waits_for_the_next_prompt() {
+    let sandbox = Sandbox::new();
+    sandbox.user_config("on_heavy = 'downgrade'");
+    let file = sandbox.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+    for _ in 0..2 {
+        sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": file}))).is("block", "restart");
+    }
+    sandbox.hook(&merged(sandbox.call("Agent", json!({"model": "opus"})), json!({"agent_id": "a1"})));
+
+    let prompt = || sandbox.hook(&sandbox.event("UserPromptSubmit", json!({"prompt": "Go on."})));
+    let shown = prompt().0["systemMessage"].to_string();
+    assert_eq!((shown.matches("restart").count(), shown.matches("downgraded").count()), (1, 1), "{shown}");
+    prompt().is_silent();
+}
