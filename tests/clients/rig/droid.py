@@ -62,7 +62,7 @@ class Droid:
 
     @staticmethod
     def patch(body: str) -> Call:
-        return call("ApplyPatch", input=f"*** Begin Patch\n{body}\n*** End Patch\n")
+        return Call("ApplyPatch", f"*** Begin Patch\n{body}\n*** End Patch\n")
 
     @staticmethod
     def agent(script: str, **fields: object) -> Call:

@@ -46,6 +46,8 @@ class Scenario(unittest.TestCase):
         self.model = Model()
         self.addCleanup(self.model.close)
         (self.bin / "gate").symlink_to(programs.gate())
+        # Codex starts login shells, and the system's profile resets their PATH.
+        self.write("~/.profile", f"PATH={self.env['PATH']}\n")
         self.write("~/.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n")
         self.git("init", "--initial-branch=main")
         self.commit({"README.md": "A scratch project.\n"})

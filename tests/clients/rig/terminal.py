@@ -3,6 +3,7 @@
 import re
 import shlex
 import tempfile
+import time
 
 from .scenario import Scenario
 from .waiting import wait_for
@@ -43,6 +44,8 @@ class Terminal:
         """Wait for a numbered menu, and pick the first option that has `words` in it."""
         option = re.compile(rf"^\W*(\d)\. .*{re.escape(words)}", re.MULTILINE)
         wait_for(lambda: option.search(self.screen), lambda: f"no {words!r} in\n{self.screen}")
+        # A new menu ignores keys for a moment, and shows no sign of when that ends.
+        time.sleep(2)
         self.press(option.findall(self.screen)[0])
 
     def _tmux(self, *args: str) -> str:
