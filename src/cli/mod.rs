@@ -3,6 +3,7 @@
 // Exceptions
 mod approve;
 mod chat;
+mod explain;
 mod grant;
 mod grants;
 pub mod hook;
@@ -68,6 +69,7 @@ enum Verb {
     Grants(grants::Args),
     Revoke(revoke::Args),
     Approve(approve::Args),
+    Explain(explain::Args),
 
     // Seeing
     Log(log::Args),
@@ -104,6 +106,7 @@ impl Verb {
             Self::Grants(args) => grants::run(&args),
             Self::Revoke(args) => revoke::run(&args),
             Self::Approve(args) => approve::run(&args),
+            Self::Explain(args) => explain::run(&args),
 
             // Seeing
             Self::Log(args) => log::run(&args),

@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::text::digest;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -107,7 +110,26 @@ pub enum Action {
 impl Action {
     /// The call without what a model may word differently when it tries again, such as its description.
     pub fn identity(&self) -> String {
-        format!("{self:?}")
+        let identity = match self {
+            Self::Launch(Request::Agent { agent_type, model, tier, prompt }) => {
+                json!(["agent", agent_type, model, tier, prompt])
+            }
+            Self::Launch(Request::Skill(name)) => json!(["skill", name]),
+            Self::Launch(Request::Resume(agent)) => json!(["resume", agent]),
+            Self::Workflow(call) => json!([
+                "workflow",
+                call.name,
+                call.script_path.as_ref().map(|path| path.to_string_lossy()),
+                call.script
+            ]),
+            Self::Edit(edits) => {
+                edits.iter().map(|edit| json!([edit.path.to_string_lossy(), edit.change.digest()])).collect()
+            }
+            Self::Read(file) => json!(["read", file.to_string_lossy()]),
+            Self::Shell(command) => json!(["shell", command.trim()]),
+            Self::Schedule(_) | Self::Other => json!(null),
+        };
+        identity.to_string()
     }
 }
 
@@ -163,6 +185,16 @@ pub struct Replacement {
 }
 
 impl Change {
+    fn digest(&self) -> String {
+        match self {
+            Self::Content(content) => digest(["content", content]),
+            Self::Replacements(all) => {
+                digest(all.iter().flat_map(|one| [one.old.as_str(), &one.new, if one.all { "all" } else { "one" }]))
+            }
+            Self::Opaque(call) => digest(["opaque", call]),
+        }
+    }
+
     /// The file's text after this change, if that can be worked out.
     pub fn applied_to(&self, before: &str) -> Option<String> {
         match self {

@@ -5,6 +5,7 @@ mod command;
 mod commit;
 mod context;
 mod exceptions;
+mod explain;
 mod fan_out;
 mod launch;
 mod paths;
@@ -15,7 +16,7 @@ mod tool;
 mod workflow;
 
 pub use self::context::Context;
-pub use self::plan::plan;
+pub use self::explain::{Explanation, Topic, explain};
 use crate::domain::event::Kind;
 use crate::domain::verdict::{Reply, Verdict};
 

@@ -7,6 +7,7 @@ use crate::domain::event::Host;
 use crate::domain::text::shell_word;
 use crate::domain::verdict::{Exception, Finding, Severity, Verdict};
 use crate::store::activity;
+use crate::store::approvals::Key;
 use crate::store::journal::{Entry, Kind, Outcome};
 use crate::sys::desktop::Urgency;
 
@@ -60,13 +61,11 @@ pub fn refused_outcome(finding: &Finding) -> Outcome {
 }
 
 /// The exact commands for a person who wants to permit the call.
-pub fn how_to_permit(cx: &Context<'_>, findings: &[Finding]) -> Option<String> {
+fn how_to_permit(cx: &Context<'_>, findings: &[Finding]) -> Option<String> {
     if findings.iter().any(|finding| finding.exception == Exception::None) {
         return None;
     }
-    let is_waiting = |key: &_| {
-        cx.dry_run || crate::store::approvals::Key::request(key, &exceptions::describe(cx, findings), PATIENCE).is_ok()
-    };
+    let is_waiting = |key: &Key| !cx.dry_run && key.request(&exceptions::describe(cx, findings), PATIENCE).is_ok();
     let approve = exceptions::approval_key(cx).filter(is_waiting).map(|key| format!("gate approve {}", key.id()));
     let only = Some(findings).filter(|findings| findings.iter().all(|other| other.exception == findings[0].exception));
     let grant = only.and_then(|findings| findings.first()?.grantable()).map(|subject| {

@@ -5,6 +5,7 @@ mod sandbox;
 
 // Launches and files
 mod budgets;
+mod explain;
 mod files;
 mod grants;
 mod hosts;
