@@ -9,7 +9,7 @@ use crate::domain::limits::MAX_PAYLOAD;
 use crate::hook::{self, Context};
 use crate::host::Payload;
 use crate::store::activity::{self, Source};
-use crate::sys::{files, output};
+use crate::sys::{files, output, signals};
 
 /// Answer one hook event, read as JSON from standard input. The host runs this
 #[derive(clap::Args)]
@@ -24,6 +24,7 @@ pub struct Args {
 pub fn run(args: &[String]) -> Exit {
     let named = |arg: &String| Host::named(arg.strip_prefix("--harness=").unwrap_or(arg));
     std::panic::set_hook(Box::new(|_| {}));
+    signals::survive_file_size_limit();
     let _ = std::panic::catch_unwind(|| answer(args.iter().find_map(named).unwrap_or(Host::Claude)));
     Exit::Fine
 }

@@ -20,3 +20,9 @@ pub fn catch() {
 pub fn count() -> u32 {
     COUNT.load(Ordering::SeqCst)
 }
+
+/// Makes a write past the file size limit an error, as on a full disk, rather than the end of the process.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    let _ = nix::sys::signal::SigSet::from(nix::sys::signal::Signal::SIGXFSZ).thread_block();
+}

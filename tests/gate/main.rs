@@ -6,6 +6,7 @@ mod sandbox;
 // Launches and files
 mod budgets;
 mod explain;
+mod faults;
 mod files;
 mod grants;
 mod hosts;
