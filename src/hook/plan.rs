@@ -61,7 +61,7 @@ impl Planner<'_> {
     /// Adds a script's calls to the plan, and gives its name and how many agents it starts.
     fn add(&mut self, source: &Result<String, String>, within: Option<&str>) -> (Option<String>, Count) {
         let analysed =
-            source.as_ref().map_err(String::clone).and_then(|text| analyze(text).map_err(|cause| cause.to_string()));
+            source.as_ref().map_err(String::clone).and_then(|text| script::analyze(text).map_err(|cause| cause.to_string()));
         let script = match analysed {
             Ok(script) => script,
             Err(cause) => {
@@ -105,7 +105,7 @@ impl Planner<'_> {
     }
 
     fn saved(&self, name: &str) -> Result<PathBuf, String> {
-        let file = claude::saved_workflow(&self.cx.event.cwd, name, |text| analyze(text).ok()?.name);
+        let file = claude::saved_workflow(&self.cx.event.cwd, name, |text| script::analyze(text).ok()?.name);
         file.ok_or_else(|| format!("no saved workflow is called `{name}`, and a built-in one has no script to read"))
     }
 
@@ -131,8 +131,4 @@ impl Planner<'_> {
 fn read(file: &Path) -> Result<String, String> {
     let text = files::read_text(file, MAX_TEXT).map_err(|error| format!("{error:#}"))?;
     text.ok_or_else(|| format!("{} does not exist", file.display()))
-}
-
-fn analyze(_source: &str) -> Result<script::Script, String> {
-    Err("the script analyser is not connected".to_owned())
 }

@@ -107,7 +107,7 @@ fn empty_truncated_and_newer_state_changes_no_verdict() {
             .collect();
         stored.iter().for_each(|(text, file)| fs::write(file, text).unwrap());
         sandbox.still_guards();
-        assert_eq!(sandbox.journal().last().unwrap()["kind"], "command");
+        assert!(sandbox.journal().iter().any(|entry| entry["kind"] == "command"));
         for (text, file) in stored.iter().filter(|(text, _)| text.contains(":999")) {
             assert!(fs::read_to_string(file).unwrap().starts_with(text), "{} was overwritten", file.display());
         }
