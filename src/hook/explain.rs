@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Context, plan, respond};
+use super::{Context, command, plan, respond};
 use crate::domain::event::{Action, Change, Edit, Event, Host, Kind, Request, Workflow};
 use crate::domain::limits::MAX_TEXT;
+use crate::domain::text::{clipped, shell_word};
 use crate::domain::verdict::{Severity, Verdict};
 use crate::script::{self, Bound, Count};
 use crate::sys::{env, files};
@@ -155,6 +156,17 @@ fn steps(cx: &Context<'_>, action: &Action) -> (Vec<String>, Option<Agents>) {
             });
             let agents = plan.unreadable.is_empty().then(|| plan.count.into());
             (calls.chain(plan.unreadable.iter().cloned()).collect(), agents)
+        }
+        Action::Shell(text) => {
+            let quoted = |words: &Vec<String>| words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
+            (
+                command::analyse(text, &cx.event.cwd)
+                    .commands
+                    .iter()
+                    .map(|words| clipped(&quoted(words), 200))
+                    .collect(),
+                None,
+            )
         }
         _ => (Vec::new(), None),
     }

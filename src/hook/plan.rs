@@ -60,8 +60,10 @@ struct Planner<'a> {
 impl Planner<'_> {
     /// Adds a script's calls to the plan, and gives its name and how many agents it starts.
     fn add(&mut self, source: &Result<String, String>, within: Option<&str>) -> (Option<String>, Count) {
-        let analysed =
-            source.as_ref().map_err(String::clone).and_then(|text| script::analyze(text).map_err(|cause| cause.to_string()));
+        let analysed = source
+            .as_ref()
+            .map_err(String::clone)
+            .and_then(|text| script::analyze(text).map_err(|cause| cause.to_string()));
         let script = match analysed {
             Ok(script) => script,
             Err(cause) => {

@@ -34,3 +34,14 @@ fn explaining_spends_and_records_nothing() {
     sandbox.gate(&["explain", "index.js"]).ok().says("allow: an edit").says("lifts the rule forbidden-path");
     assert_eq!(sandbox.gate(&["grants", "--json"]).json()[0]["remaining"], json!(1));
 }
+
+#[test]
+fn a_command_is_explained_by_its_parse_its_rule_and_the_way_forward() {
+    let sandbox = Sandbox::new();
+    sandbox.write("work", "committed");
+    sandbox.commit_all("start");
+    sandbox.write("work", "edited");
+    let explained = sandbox.gate(&["explain", r#"mode=--hard; sh -c "git reset $mode""#]).ok();
+    explained.says("ask: this command").says("\n  git reset --hard\n").says("gate (discard-").says("work");
+    assert_eq!(sandbox.gate(&["snapshots", "--json"]).json(), json!([]));
+}
