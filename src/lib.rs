@@ -6,6 +6,7 @@
 mod cli;
 
 // Features
+mod feed;
 mod hook;
 mod init;
 mod install;

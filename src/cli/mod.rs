@@ -34,6 +34,8 @@ mod snapshots;
 // Unattended runs
 
 // Seeing
+mod daemon;
+mod livefeed;
 mod log;
 mod report;
 pub mod tint;
@@ -75,6 +77,8 @@ enum Verb {
     Log(log::Args),
     Report(report::Args),
     Tint(tint::Args),
+    Daemon(daemon::Args),
+    Livefeed(livefeed::Args),
     // Git
     Init(init::Args),
     Info(info::Args),
@@ -112,6 +116,8 @@ impl Verb {
             Self::Log(args) => log::run(&args),
             Self::Report(args) => report::run(&args),
             Self::Tint(args) => tint::run(&args),
+            Self::Daemon(args) => daemon::run(&args),
+            Self::Livefeed(args) => livefeed::run(&args),
             // Git
             Self::Init(args) => init::run(&args),
             Self::Info(args) => info::run(&args),

@@ -34,6 +34,7 @@ mod init;
 // Unattended runs
 
 // Seeing
+mod livefeed;
 mod log;
 mod report;
 mod tint;

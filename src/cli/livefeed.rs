@@ -1,0 +1,44 @@
+//! `gate livefeed`
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::domain::exit::Exit;
+use crate::domain::time::Span;
+use crate::feed::reader::{self, Reading};
+use crate::sys::output;
+use crate::sys::repo::Repo;
+
+/// Show the latest result of `gate daemon`
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gate livefeed --wait --json")]
+pub struct Args {
+    /// Wait for a result about the files as they are now, and exit 1 unless it is a pass
+    #[arg(long)]
+    wait: bool,
+    /// How long to wait at most
+    #[arg(long, value_name = "DURATION", default_value = "10m", requires = "wait")]
+    timeout: Span,
+    /// Print the feed as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let reading = reader::read(&Repo::here()?, if args.wait { args.timeout.0 } else { Duration::ZERO })?;
+    show(&reading, args.json)?;
+    if !args.json && !reading.daemon_running {
+        output::line("No daemon is running; `gate daemon` keeps the feed current.");
+    }
+    let is_fine = if args.wait { reading.feed.can_commit } else { reading.exists };
+    Ok(if is_fine { Exit::Fine } else { Exit::Failed })
+}
+
+pub fn show(reading: &Reading, json: bool) -> Result<()> {
+    if json {
+        return output::json(reading);
+    }
+    output::line(if reading.exists { reading.feed.to_string() } else { "No check has finished yet.".to_owned() });
+    Ok(())
+}
