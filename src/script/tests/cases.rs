@@ -13,7 +13,8 @@ pub struct Case {
 }
 
 pub fn all() -> Vec<Case> {
-    let files = [include_str!("../../../tests/cases/workflow.jsonl")];
+    let files =
+        [include_str!("../../../tests/cases/workflow.jsonl"), include_str!("../../../tests/cases/workflow-more.jsonl")];
     files.iter().flat_map(|file| file.lines()).map(|line| serde_json::from_str(line).expect("a case")).collect()
 }
 

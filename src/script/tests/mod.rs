@@ -1,3 +1,7 @@
 //! The analysis, tested through `analyze`.
 
 mod cases;
+mod counts;
+mod generated;
+mod limits;
+mod outline;
