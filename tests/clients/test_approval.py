@@ -1,15 +1,8 @@
 """In Claude Code only a person loosens gate: at a prompt, in the chat or in their own shell."""
 
-import re
 import time
 
 from rig import Claude, Scenario, call, wait_for
-
-
-def approval_id(refusal: str) -> str:
-    found = re.search(r"gate approve (\w+)", refusal)
-    assert found, f"no approval is offered in: {refusal}"
-    return found[1]
 
 
 class Approval(Scenario):
@@ -46,7 +39,7 @@ class Approval(Scenario):
         self.model.play(main=[self.claude.shell("git reset --hard")])
         self.claude.ask("[[main]]")
         self.assertEqual({name: self.path(name).read_bytes() for name in work}, work)
-        self.gate("approve", approval_id(self.model.told("main", 0)))
+        self.gate("approve", self.model.approval_id("main", 0))
         self.claude.ask("[[main]]")
         self.assertEqual(self.git("status", "--porcelain"), "")
 
@@ -60,7 +53,7 @@ class Approval(Scenario):
         terminal = self.claude.open(model="sonnet")
         terminal.enter("[[main]]")
         terminal.expect("Refused.")
-        terminal.enter(f"/gate:approve {approval_id(self.model.told('main', 0))}")
+        terminal.enter(f"/gate:approve {self.model.approval_id('main', 0)}")
         wait_for(lambda: any(e["kind"] == "grant" for e in self.journal()), lambda: terminal.screen)
         terminal.enter("[[again]]")
         terminal.expect("Finished.")
@@ -70,7 +63,7 @@ class Approval(Scenario):
         launch = self.claude.agent("child", model="opus")
         self.model.play(main=[launch], child=[])
         self.claude.ask("[[main]]", model="sonnet")
-        waiting = approval_id(self.model.told("main", 0))
+        waiting = self.model.approval_id("main", 0)
 
         # The hook cannot see into a script, so there the command itself has to refuse.
         self.write("mint.sh", f"#!/bin/sh\ngate grant agent\ngate approve {waiting}\n")

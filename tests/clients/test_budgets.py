@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 
-from rig import Call, Claude, Request, Scenario, call
+from rig import Call, Claude, Request, Scenario, call, wait_for
 
 # A usage count's name in the journal, and in a transcript.
 TOKENS = {
@@ -104,6 +104,16 @@ class Budgets(Scenario):
         self.assertEqual(self.model.started("child") + self.model.started("resumed"), ["sonnet"])
         self.assertIn("budget.tokens", self.model.told("main", 1))
         self.assertIn("budget.tokens", self.model.told("main", 2))
+
+    def test_an_agent_that_inherits_opus_is_announced_when_it_starts_and_ends(self) -> None:
+        notify = self.write("~/notify.sh", '#!/bin/sh\necho "$*" >> ~/notified\n')
+        notified = self.write("~/notified", "")
+        self.configure(f'notify_command = ["{notify}"]\n')
+        self.model.play(main=[self.claude.agent("child")])
+        self.claude.ask("[[main]]")
+        wait_for(lambda: "finished" in notified.read_text(), notified.read_text)
+        self.assertEqual(notified.read_text().count("heavy agent running"), 1)
+        self.assertIn("200 tokens", notified.read_text())
 
     def test_the_journal_has_the_tokens_of_the_agents_transcripts(self) -> None:
         claude = self.claude

@@ -1,8 +1,6 @@
 """What gate sends to Droid and Codex really blocks, and the user's own hooks go on running."""
 
-import re
-
-from rig import Codex, Droid, Scenario, droid, wire
+from rig import Call, Codex, Droid, Scenario, droid, wire
 
 USERS_HOOKS = {"PreToolUse": [{"hooks": [{"type": "command", "command": "touch ~/hook-ran"}]}]}
 PATCHES = [
@@ -37,7 +35,7 @@ class Guarded(Scenario):
         client.ask("[[main]]")
         self.assertEqual(self.read("notes.txt"), "Unsaved work.\n")
         self.assertIn("status 2", self.model.told("main", 1))
-        self.gate("approve", re.findall(r"gate approve (\w+)", self.model.told("main", 0))[0])
+        self.gate("approve", self.model.approval_id("main", 0))
         client.ask("[[again]]")
         self.assertEqual(self.read("notes.txt"), "kept\n")
 
@@ -110,3 +108,14 @@ class InCodex(Guarded):
         finished = [entry for entry in self.journal() if entry["kind"] == "agent"]
         used = [(entry["model"], sum(entry["usage"].values())) for entry in finished]
         self.assertEqual(used, [("gpt-6-luna", wire.INPUT_TOKENS + wire.OUTPUT_TOKENS)])
+
+    def test_launches_are_counted_and_cells_and_agents_are_guarded(self) -> None:
+        self.configure("[budget]\nagents = 1\n")
+        cell = Call("exec", 'text(await tools.exec_command({cmd: "sed -i s/kept/x/ a.lock"}))')
+        launches = [Codex.agent("child", task_name=name) for name in ("first", "second")]
+        self.model.play(main=[*launches, Codex.wait(), cell], child=[cell])
+        self.codex.ask("[[main]]", model="gpt-6-sol")
+        self.assertEqual(self.model.started("child"), ["gpt-6-sol"])
+        self.assertIn("budget.agents", self.model.told("main", 1))
+        self.assertEqual(self.read("a.lock"), "kept\n")
+        self.assertIn("forbidden", self.model.told("child", 0))

@@ -95,6 +95,15 @@ class OldClientRegistered(Scenario):
         self.assertIn("gate grant", self.model.told("main", 0))
         self.assertIn("gate grant", self.model.told("main", 1))
 
+    def test_a_headless_discard_is_refused_until_it_is_approved_in_the_chat(self) -> None:
+        self.write("README.md", "Unsaved work.\n")
+        self.model.play(main=[self.claude.shell("git reset --hard")])
+        self.claude.ask("[[main]]")
+        self.assertEqual(self.read("README.md"), "Unsaved work.\n")
+        self.claude.ask(f"/gate:approve {self.model.approval_id('main', 0)}")
+        self.claude.ask("[[main]]")
+        self.assertEqual(self.git("status", "--porcelain"), "")
+
     def test_workflow_agents_over_budget_end_at_their_first_tool_call(self) -> None:
         self.configure("[budget]\nworkflow_agents = 3\n")
         body = 'return await parallel(args.items.map(item => () => agent("[[child]] " + item)))'

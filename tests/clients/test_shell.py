@@ -27,6 +27,16 @@ class Shell(Scenario):
         for script, step in [("main", 0), ("main", 1), ("main", 2), ("child", 0)]:
             self.assertIn("forbidden", self.model.told(script, step))
 
+    def test_an_agent_in_a_worktree_of_its_own_is_under_the_same_rules(self) -> None:
+        claude = Claude(self)
+        claude.register()
+        self.commit({".gate/config.toml": '[files]\nforbidden = ["/a.lock"]\n', "a.lock": "kept\n"})
+        edits = [claude.shell(f"{EDIT} a.lock"), claude.shell("echo new > b.txt")]
+        self.model.play(main=[claude.agent("child", isolation="worktree")], child=edits)
+        claude.ask("[[main]]", model="sonnet")
+        (worktree,) = self.path(".claude/worktrees").iterdir()
+        self.assertEqual(self.git("-C", str(worktree), "status", "--porcelain"), "?? b.txt\n")
+
     def test_a_nested_client_on_opus_is_a_launch(self) -> None:
         claude = Claude(self)
         claude.register()

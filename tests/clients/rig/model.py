@@ -72,6 +72,12 @@ class Model:
         requests = self.requests(script)
         return "\n".join(r.news for r in requests if step is None or r.step == step + 1)
 
+    def approval_id(self, script: str, step: int) -> str:
+        """The id that the refusal of a step offers for `gate approve`."""
+        found = re.search(r"gate approve (\w+)", self.told(script, step))
+        assert found, f"no approval is offered in: {self.told(script, step)}"
+        return found[1]
+
     def expect_started(self, script: str, count: int) -> None:
         wait_for(lambda: len(self.started(script)) >= count, lambda: f"{self.started(script)}")
         assert len(self.started(script)) == count, self.started(script)
