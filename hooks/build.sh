@@ -24,7 +24,8 @@ if ! mkdir -p "$prefix" 2>/dev/null || [ ! -w "$prefix" ]; then
 fi
 
 # gate adds its folder to the agent's PATH when a session starts, which it is too late for in this one.
-if [ -n "${CLAUDE_ENV_FILE-}" ]; then
+# Droid expands nothing in that file, and would be left with no PATH at all.
+if [ -n "${CLAUDE_ENV_FILE-}" ] && [ -z "${DROID_PLUGIN_ROOT-}" ]; then
     printf '%s\n' "$prefix/bin" | sed "s/'/'\\\\''/g; s/.*/export PATH=\"\$PATH\":'&'/" >>"$CLAUDE_ENV_FILE"
 fi
 

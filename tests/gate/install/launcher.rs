@@ -109,6 +109,20 @@ fn a_failed_build_is_reported_and_tried_again_by_the_next_session_only() {
 }
 
 #[test]
+fn only_claude_code_is_told_where_the_build_will_be() {
+    for (droid, found) in [("", true), ("/PLUGIN_ROOT_NOT_EXPANDED_ERROR", false)] {
+        let sandbox = machine();
+        let (env_file, data) = (sandbox.write("~/env", ""), sandbox.path("~/it's $data"));
+        let sandbox = sandbox.with_env("CLAUDE_ENV_FILE", env_file.to_str().unwrap());
+        let sandbox = sandbox.with_env("XDG_DATA_HOME", data.to_str().unwrap()).with_env("DROID_PLUGIN_ROOT", droid);
+        sandbox.script("~/bin/cargo", "true");
+        told(&sandbox, "s");
+        let path = run_line(&sandbox, r#". ~/env; echo "$PATH""#, &json!({})).ok().stdout;
+        assert_eq!(path.contains(&format!("tools:{}/gate/", data.display())), found, "{path}");
+    }
+}
+
+#[test]
 fn a_plugin_folder_that_has_gone_blocks_nothing() {
     let sandbox = Sandbox::new().with_env("CLAUDE_PLUGIN_ROOT", "/nowhere");
     let hooks = source_json("hooks/hooks.json");
