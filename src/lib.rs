@@ -10,6 +10,7 @@ mod feed;
 mod hook;
 mod init;
 mod install;
+mod loops;
 mod report;
 mod tint;
 

@@ -30,6 +30,8 @@ mod restore;
 mod snapshots;
 
 // Loops
+mod loops;
+mod scan;
 
 // Unattended runs
 
@@ -89,7 +91,8 @@ enum Verb {
     Snapshots(snapshots::Args),
     Restore(restore::Args),
     // Loops
-
+    Loop(loops::Args),
+    Scan(scan::Args),
     // Unattended runs
 }
 
@@ -128,7 +131,8 @@ impl Verb {
             Self::Snapshots(args) => snapshots::run(&args),
             Self::Restore(args) => restore::run(&args),
             // Loops
-
+            Self::Loop(args) => loops::run(args),
+            Self::Scan(args) => scan::run(&args),
             // Unattended runs
         }
     }

@@ -3,6 +3,9 @@
 /// gate's own marker, set for Droid's shell children and for supervised workers.
 pub const GATE_AGENT: &str = "GATE_AGENT";
 
+/// Set for the agents that a supervisor starts, under the name that loopgate's users know.
+pub const WORKER: &str = "RALPH_LOOP";
+
 /// Any of these, set to something other than nothing or `0`, marks an agent.
 pub const AGENT: &[&str] = &[
     "CLAUDECODE",
@@ -12,7 +15,7 @@ pub const AGENT: &[&str] = &[
     "CODEX_SESSION_ID",
     "GEMINI_CLI",
     GATE_AGENT,
-    "RALPH_LOOP",
+    WORKER,
 ];
 
 /// Holds the session's id where the host has no variable of its own for it.

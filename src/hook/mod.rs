@@ -8,6 +8,7 @@ mod exceptions;
 mod explain;
 mod fan_out;
 mod launch;
+mod loops;
 mod paths;
 mod plan;
 mod refusal;
@@ -26,11 +27,16 @@ pub fn respond(cx: &Context<'_>) -> Reply {
         Kind::Spawn(spawn) => fan_out::judge_spawn(cx, spawn),
         Kind::SettingsChanged(file) => session::judge_settings(cx, file),
         Kind::PreCommit => commit::judge(cx),
-        Kind::Stop { waiting: true } => Verdict::Pass,
-        Kind::Stop { waiting: false } => fan_out::hold_for_partial_results(cx),
+        Kind::Stop { waiting: true } => loops::at_stop(cx, true).unwrap_or_default(),
+        Kind::Stop { waiting: false } => match fan_out::hold_for_partial_results(cx) {
+            Verdict::Pass => loops::at_stop(cx, false).unwrap_or_default(),
+            held => held,
+        },
+        Kind::Prompt(_) | Kind::SlashCommand { .. } => loops::typed(cx).unwrap_or_default(),
         _ => Verdict::Pass,
     };
     observe(cx);
+    loops::observe(cx);
     cx.reply(verdict)
 }
 

@@ -1,7 +1,7 @@
 //! A tool call, before it runs.
 
 use super::paths::{Access, Paths};
-use super::{Context, command, fan_out, launch, refusal, workflow};
+use super::{Context, command, fan_out, launch, loops, refusal, workflow};
 use crate::domain::event::Action;
 use crate::domain::rule;
 use crate::domain::verdict::{Exception, Finding, Severity, Verdict};
@@ -16,7 +16,8 @@ pub fn judge(cx: &Context<'_>, action: &Action) -> Verdict {
         Action::Workflow(call) => workflow::judge(cx, call),
         Action::Edit(edits) => {
             let paths = Paths::new(cx);
-            refusal::settle(cx, Kind::Edit, edits.iter().filter_map(|edit| paths.judge_edit(edit)).collect())
+            let findings = edits.iter().filter_map(|edit| paths.judge_edit(edit));
+            refusal::settle(cx, Kind::Edit, findings.chain(loops::judge_edits(cx, edits)).collect())
         }
         Action::Read(file) => refusal::settle(cx, Kind::Read, Vec::from_iter(Paths::new(cx).judge(file, Access::Read))),
         Action::Shell(text) => command::judge(cx, text),

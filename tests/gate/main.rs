@@ -30,6 +30,7 @@ mod commits;
 mod init;
 
 // Loops
+mod loops;
 
 // Unattended runs
 

@@ -12,8 +12,6 @@ use crate::domain::time::Time;
 pub struct Iteration {
     /// An index into the loop's targets.
     pub target: usize,
-    /// The commit that was checked out when it opened.
-    pub head: Option<String>,
     /// The paths that were openly added to it.
     pub added: BTreeSet<String>,
     pub failures: u32,
@@ -21,22 +19,24 @@ pub struct Iteration {
     /// The parked change that it brings back, which a person has approved.
     pub approved: Option<Wait>,
     /// Written before git or the files are touched, so that a killed command can be finished by the next.
-    pub closing: Option<Closing>,
+    pub intent: Option<Intent>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "by", rename_all = "snake_case")]
-pub enum Closing {
+#[serde(tag = "to", rename_all = "snake_case")]
+pub enum Intent {
     /// This verified tree is being committed.
     Commit { parent: Option<String>, tree: String, evidence: Evidence },
     /// The change is in this snapshot, and is being undone.
     Undo { snapshot: Option<String>, then: TargetState },
+    /// The approved change is being brought back from its snapshot.
+    Revive,
 }
 
 impl Loop {
     /// Locks the next target, unless one is in hand. With `or_anything`, an empty queue gives an iteration that is
     /// whatever changes. Afterwards there is an iteration in hand, or nothing to do, or the loop has ended.
-    pub fn open(&mut self, head: Option<String>, or_anything: bool, now: Time) -> Result<(), Refusal> {
+    pub fn open(&mut self, or_anything: bool, now: Time) -> Result<(), Refusal> {
         self.require_running()?;
         if self.current.is_some() {
             return Ok(());
@@ -65,10 +65,20 @@ impl Loop {
         };
         self.targets[target].state = TargetState::Active;
         let added = approved.iter().flat_map(|change| change.files.iter().cloned()).collect();
-        let review = Review::default();
-        self.current = Some(Iteration { target, head, added, failures: 0, review, approved, closing: None });
+        let (review, intent) = (Review::default(), approved.as_ref().map(|_| Intent::Revive));
+        self.current = Some(Iteration { target, added, failures: 0, review, approved, intent });
         self.record(Happening::Opened { target: self.target_name() }, now);
         Ok(())
+    }
+
+    /// Gives back an untouched iteration that has no target, if the queue has one by now.
+    pub fn prefer_queue(&mut self) {
+        let is_anything = self.target().is_some_and(|target| target.path.is_none());
+        let has_queue = self.queued().next().is_some();
+        if let Some(iteration) = self.current.take_if(|_| is_anything && has_queue) {
+            self.targets.remove(iteration.target);
+            self.iterations = self.iterations.saturating_sub(1);
+        }
     }
 
     pub fn target_name(&self) -> String {
@@ -104,13 +114,13 @@ impl Loop {
         self.terms.limits.retries.saturating_add(1).saturating_sub(iteration.failures)
     }
 
-    pub fn begin_closing(&mut self, closing: Option<Closing>) {
+    pub fn intend(&mut self, intent: Option<Intent>) {
         if let Some(iteration) = &mut self.current {
-            iteration.closing = closing;
+            iteration.intent = intent;
         }
     }
 
-    /// Closes the iteration with its change verified. A queued file that the change covers is left for its own turn.
+    /// Closes the iteration with its change verified.
     pub fn land(&mut self, evidence: Evidence, now: Time) {
         self.failing.retain(|check| !evidence.passed.contains(check));
         self.errors.clear();

@@ -98,10 +98,6 @@ impl Outcome {
 
 impl Owner {
     /// An empty id owns nothing.
-    pub fn session(id: Option<&str>) -> Self {
-        id.filter(|id| !id.is_empty()).map_or(Self::Nobody, |id| Self::Session(id.to_owned()))
-    }
-
     pub fn is(&self, session: &str) -> bool {
         matches!(self, Self::Session(owner) if owner == session && !session.is_empty())
     }

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::iteration::{Closing, Iteration};
+pub use self::iteration::{Intent, Iteration};
 pub use self::lifecycle::{AtStop, Caller, Outcome, Owner, Status};
 pub use self::queue::{Evidence, Parking, Target, TargetState, Wait};
 pub use self::record::{Happening, Record};
@@ -43,6 +43,8 @@ pub struct Loop {
     /// Set when the owning session has ended or a person has resumed the loop: another session may then take it.
     pub claimable: bool,
     pub started: Time,
+    /// The last commit that the loop has accounted for.
+    pub head: Option<String>,
     /// How many iterations have been opened.
     pub iterations: u32,
     pub targets: Vec<Target>,
@@ -106,6 +108,7 @@ impl Loop {
             owner,
             host: None,
             started: now,
+            head: None,
             iterations: 0,
             targets: Vec::new(),
             current: None,
@@ -135,4 +138,12 @@ impl Loop {
     pub fn record(&mut self, happening: Happening, now: Time) {
         self.log.push(Record { time: now, iteration: self.iterations, happening });
     }
+}
+
+/// The first few names, on one line.
+pub fn listed<T: AsRef<str>>(names: &[T]) -> String {
+    const MOST: usize = 8;
+    let shown: Vec<String> = names.iter().take(MOST).map(|name| super::text::clipped(name.as_ref(), 200)).collect();
+    let more = names.len().checked_sub(MOST + 1).map(|more| format!(" and {} more", more + 1));
+    shown.join(", ") + &more.unwrap_or_default()
 }

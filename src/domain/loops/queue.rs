@@ -193,7 +193,7 @@ impl Loop {
     }
 
     /// Closes a target that is not the one in hand: the one at `path`, or the first in the queue.
-    pub fn skip_waiting(&mut self, path: Option<&str>, why: &str, now: Time) -> Result<(), Refusal> {
+    pub fn skip_waiting(&mut self, path: Option<&str>, why: &str, now: Time) -> Result<String, Refusal> {
         self.require_running()?;
         let first = || self.targets.iter().position(|target| target.state == TargetState::Queued);
         let found = path.map_or_else(first, |path| self.open_target(path));
@@ -203,7 +203,7 @@ impl Loop {
             );
         };
         self.settle(index, TargetState::Skipped { why: why.to_owned() }, now);
-        Ok(())
+        Ok(self.targets[index].name().to_owned())
     }
 
     /// Gives a target its new state, and logs that.
@@ -234,7 +234,7 @@ impl Loop {
     }
 
     /// Parks the queued targets that are the user's, and frees those that no longer are.
-    pub(super) fn sort_out_users_targets(&mut self, now: Time) {
+    pub fn sort_out_users_targets(&mut self, now: Time) {
         for index in 0..self.targets.len() {
             let target = &self.targets[index];
             match (&target.state, target.path.as_deref().is_some_and(|path| self.is_users(path))) {

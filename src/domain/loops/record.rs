@@ -43,6 +43,10 @@ pub enum Happening {
         subject: String,
         commit: Option<String>,
     },
+    /// These changed during an iteration and were not committed with it.
+    LeftOut {
+        paths: Vec<String>,
+    },
     RolledBack {
         target: String,
         snapshot: Option<String>,
@@ -78,6 +82,7 @@ impl fmt::Display for Happening {
             Self::RolledBack { target, snapshot: None } => write!(f, "released {target}, which was unchanged"),
             Self::Skipped { target, why } => write!(f, "skipped {target}: {why}"),
             Self::Parked { target, why } => write!(f, "parked {target}: {why}"),
+            Self::LeftOut { paths } => write!(f, "left out of the commit: {}", super::listed(paths)),
             Self::Paused => f.write_str("paused"),
             Self::Resumed => f.write_str("resumed"),
             Self::Ended { outcome, why } => write!(f, "ended as {}: {why}", outcome.name()),

@@ -104,6 +104,10 @@ impl Review {
         self.wanted.as_ref().is_some_and(|diff| !self.verdicts.contains_key(diff))
     }
 
+    pub fn is_wanted_for(&self, diff: &str) -> bool {
+        self.wanted.as_deref() == Some(diff)
+    }
+
     pub(super) fn is_answered(&self) -> bool {
         self.wanted.is_some() && !self.is_awaited()
     }

@@ -64,11 +64,6 @@ impl Loop {
         let covers = |named: &str| is_within(path, named) || role::goes_with(path, named);
         (target.path.is_some() && !self.named().any(covers)).then_some(Trespass::OutsideTarget)
     }
-
-    /// Whether the iteration's files could lie below this folder, so that making it is part of the work.
-    pub fn leads_to_target(&self, folder: &str) -> bool {
-        self.named().any(|named| is_within(named, folder))
-    }
 }
 
 fn is_within(path: &str, folder: &str) -> bool {

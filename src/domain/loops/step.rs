@@ -19,6 +19,8 @@ pub enum Step {
     Verify,
     /// A worker's change waits for the verifier that its supervisor starts.
     AwaitSupervisor,
+    /// For the verifier itself.
+    Review,
     CommitAgain,
     QueueFixes,
     Finish,
@@ -89,6 +91,7 @@ impl fmt::Display for Step {
                 "launch the `{VERIFIER}` agent, edit nothing until it has finished, and run `gate loop commit` again."
             ),
             Self::AwaitSupervisor => f.write_str("end your turn; the supervisor has the change reviewed."),
+            Self::Review => f.write_str("judge this diff against the goal, and change nothing while you do."),
             Self::CommitAgain => write!(f, "run {COMMIT}."),
             Self::QueueFixes => f.write_str("queue the files that the errors point to with `gate loop add PATH...`."),
             Self::Finish => {

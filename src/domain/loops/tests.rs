@@ -29,7 +29,7 @@ fn with_targets(iterations: u32, paths: &[&str]) -> Loop {
     let terms = Terms { goal: "g".into(), until: None, limits, commit: true };
     let mut state = Loop::new("1".into(), terms, Owner::Session("s".into()), start());
     paths.iter().for_each(|path| state.add(path, None).unwrap());
-    state.open(None, false, start()).unwrap();
+    state.open(false, start()).unwrap();
     state
 }
 
@@ -94,7 +94,7 @@ fn whatever_an_agent_does_the_loop_stays_bounded_and_honest() {
             let path = ["a", "b", "c"][random.usize(..3)];
             match random.u8(..11) {
                 0 => drop(state.add(path, None)),
-                1 => drop(state.open(None, random.bool(), start())),
+                1 => drop(state.open(random.bool(), start())),
                 2 if state.current.is_some() => state.land(evidence(), start()),
                 3 => state.undo(None, TargetState::Queued, start()),
                 4 if state.current.is_some() && state.fail(vec!["e".into()], start()) == 0 => {

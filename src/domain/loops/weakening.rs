@@ -1,6 +1,7 @@
 //! Finds the tests that a diff deletes or disables, so that a summary can name them.
 
 use super::role::Role;
+use crate::domain::change::FileChange;
 use crate::domain::text::{clipped, counted};
 
 /// How a line that declares a test begins.
@@ -44,51 +45,59 @@ const SWITCHES: &[&str] = &[
     "@Ignore",
 ];
 
-/// `patch` is the unified diff of this one file.
-pub fn in_file(path: &str, is_deleted: bool, patch: &str) -> Vec<String> {
-    match Role::of(path) {
-        Role::Test if is_deleted => return vec![format!("{path} was deleted")],
+pub fn in_file(file: &FileChange) -> Vec<String> {
+    let path = file.path.to_string_lossy();
+    let was_test = file.paths().next().is_some_and(|old| Role::of(&old.to_string_lossy()) == Role::Test);
+    match Role::of(&path) {
+        Role::Test if file.new.existing_id().is_none() => return vec![format!("{path} was deleted")],
+        role if was_test && role != Role::Test => return vec![format!("{path} was a test before it was renamed")],
         Role::Test | Role::Source => {}
         _ => return Vec::new(),
     }
-    let lines = |sign: char, starts: &[&str]| -> Vec<&str> {
-        let changed = patch.lines().filter_map(|line| line.strip_prefix(sign)).map(str::trim);
-        changed.filter(|line| starts.iter().any(|start| line.starts_with(start))).collect()
-    };
-    let (removed, added) = (lines('-', DECLARATIONS), lines('+', DECLARATIONS));
+    let added = |starts| starting(file.added.iter().map(|(_, line)| line), starts);
+    let removed = |starts| starting(file.removed.iter(), starts);
+    let (lost, gained) = (removed(DECLARATIONS), added(DECLARATIONS));
     let mut found = Vec::new();
-    if removed.len() > added.len() {
-        let gone = removed.iter().filter(|line| !added.contains(line) && !line.starts_with(['#', '@', '[']));
-        let names: String = gone.take(5).map(|line| format!(" `{}`", clipped(line, 60))).collect();
-        found.push(format!("{path} lost {}{names}", counted((removed.len() - added.len()) as u64, "test")));
+    if lost.len() > gained.len() {
+        let named = lost.iter().filter(|line| !gained.contains(line) && !line.starts_with(['#', '@', '[']));
+        let names: String = named.take(5).map(|line| format!(" `{}`", clipped(line, 60))).collect();
+        found.push(format!("{path} lost {}{names}", counted((lost.len() - gained.len()) as u64, "test")));
     }
-    let moved = lines('-', SWITCHES);
-    let switches = lines('+', SWITCHES).into_iter().filter(|line| !moved.contains(line));
+    let moved = removed(SWITCHES);
+    let switches = added(SWITCHES).into_iter().filter(|line| !moved.contains(line));
     found.extend(switches.take(5).map(|line| format!("{path} disables a test with `{}`", clipped(line, 60))));
     found
 }
 
+fn starting<'a>(lines: impl Iterator<Item = &'a String>, starts: &[&str]) -> Vec<&'a str> {
+    lines.map(|line| line.trim()).filter(|line| starts.iter().any(|start| line.starts_with(start))).collect()
+}
+
 #[cfg(test)]
 mod tests {
-    use super::in_file;
+    use super::*;
+
+    fn found(path: &str, removed: &str, added: &str) -> Vec<String> {
+        let (removed, added) = (vec![removed.to_owned()], vec![(1, added.to_owned())]);
+        in_file(&FileChange { path: path.into(), added, removed, ..FileChange::default() })
+    }
 
     #[test]
-    fn deleted_and_disabled_tests_are_named() {
-        assert_eq!(in_file("tests/a.py", true, ""), ["tests/a.py was deleted"]);
-        assert_eq!(in_file("test_a.py", false, "-def test_x():\n"), ["test_a.py lost 1 test `def test_x():`"]);
-        assert_eq!(in_file("src/a.rs", false, "-    #[test]\n-    fn x() {}\n"), ["src/a.rs lost 1 test"]);
-        assert_eq!(in_file("src/a.rs", false, "+  #[ignore]\r\n"), ["src/a.rs disables a test with `#[ignore]`"]);
+    fn removed_and_disabled_tests_are_named() {
+        assert_eq!(found("test_a.py", "def test_x():", ""), ["test_a.py lost 1 test `def test_x():`"]);
+        assert_eq!(found("src/a.rs", "    #[test]", ""), ["src/a.rs lost 1 test"]);
+        assert_eq!(found("src/a.rs", "", "  #[ignore]\r"), ["src/a.rs disables a test with `#[ignore]`"]);
     }
 
     #[test]
     fn renames_moves_and_prose_are_not() {
-        for (path, patch) in [
-            ("test_a.py", "-def test_x():\n+def test_y():\n"),
-            ("src/a.rs", "-#[ignore]\n+    #[ignore]\n"),
-            ("src/a.rs", "+// never use #[ignore]\n+items.skip(1)\n"),
-            ("README.md", "+#[ignore]\n"),
+        for (path, removed, added) in [
+            ("test_a.py", "def test_x():", "def test_y():"),
+            ("src/a.rs", "#[ignore]", "    #[ignore]"),
+            ("src/a.rs", "", "items.skip(1) // never #[ignore]"),
+            ("README.md", "", "#[ignore]"),
         ] {
-            assert_eq!(in_file(path, false, patch), [""; 0], "{patch}");
+            assert_eq!(found(path, removed, added), [""; 0], "{added}");
         }
     }
 }

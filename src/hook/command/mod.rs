@@ -7,7 +7,7 @@ use std::path::Path;
 
 use self::files::Files;
 use self::machine::Machine;
-use super::{Context, launch, refusal};
+use super::{Context, launch, loops, refusal};
 use crate::domain::discard::Discard;
 use crate::domain::model::{Model, Origin};
 use crate::domain::verdict::{Finding, Severity, Verdict};
@@ -42,6 +42,7 @@ pub fn judge(cx: &Context<'_>, command: &str) -> Verdict {
     }
     let (about_files, deleted) = files.finish();
     findings.extend(about_files);
+    findings.extend(loops::judge_effects(cx, &commands, &effects));
     discards.extend(deleted);
     let losses = measure(&discards, &mut findings);
 

@@ -1,0 +1,47 @@
+//! `/loopgoal`, as it is typed: the hook takes the words verbatim, and tells the agent which command to run.
+
+use crate::domain::event::{Host, Kind};
+use crate::domain::loops::Caller;
+use crate::domain::loops::words::{self, Words};
+use crate::domain::verdict::Verdict;
+use crate::hook::Context;
+use crate::loops::Engine;
+use crate::loops::request::{self, Request};
+use crate::sys::clock;
+
+/// `None` unless the event is this command.
+pub fn typed(cx: &Context<'_>) -> Option<Verdict> {
+    let (text, is_command) = match &cx.event.kind {
+        Kind::SlashCommand { name, args } if words::is_command(name) => (args.as_str(), true),
+        Kind::Prompt(prompt) => (words::after_command(prompt)?, false),
+        _ => return None,
+    };
+    let repo = cx.repo().filter(|_| cx.event.agent.is_none() && !cx.dry_run)?;
+    // On Claude Code and Droid a model can schedule a prompt. Claude Code reports a typed one again, as a command.
+    let by_person = is_command || cx.event.host == Host::Codex;
+    let has_last_word = is_command || cx.event.host != Host::Claude;
+    let engine = Engine::new(repo.clone(), Caller::Human, cx.real_cwd().clone());
+    let reply = match words::parse(text) {
+        Ok(Words::Run(order)) if !cx.event.session.is_empty() => {
+            let verb = if order.goal.is_some() { "start" } else { "resume" };
+            let request =
+                Request { order, by_person, host: cx.event.host, cwd: cx.real_cwd().clone(), time: clock::now() };
+            request::leave(repo, &cx.event.session, &request).ok()?;
+            if has_last_word {
+                cx.tell_agent(format!("gate: I have the user's words. Run `gate loop {verb}`, with no arguments."));
+            }
+            return None;
+        }
+        _ if !has_last_word => return None,
+        Ok(Words::Run(_)) => return None,
+        Err(mistake) => return Some(Verdict::Deny(format!("gate: {mistake}"))),
+        Ok(Words::Status) => engine.status(),
+        Ok(Words::Stop) => engine.stop(),
+    };
+    // Claude Code shows the reason for a blocked command, so the answer costs no turn of the model's.
+    if is_command {
+        return Some(Verdict::Deny(reply.account()));
+    }
+    cx.tell_agent(format!("gate: that is done. Give the user this, and end your turn:\n{}", reply.account()));
+    None
+}

@@ -1,0 +1,42 @@
+//! `finish`: the only way to success.
+
+use super::Engine;
+use super::reply::{Did, Reply};
+use super::store::Saved;
+use crate::checks::{Check, Diagnostic, MAX_ERRORS, Run, Stage};
+use crate::domain::exit::Exit;
+use crate::domain::loops::Loop;
+
+/// The acceptance command, as a check.
+pub(super) fn acceptance(state: &Loop) -> Option<Check> {
+    state.terms.until.clone().map(|line| Check::new("--until", Stage::Full, Run::Shell(line)))
+}
+
+impl Engine {
+    /// Runs every check and the acceptance command on the final content. If one fails, the loop goes on.
+    pub fn finish(&self) -> Reply {
+        self.drive(|Saved { state, mut checks }| {
+            state.require_finishable()?;
+            let acceptance = acceptance(&state);
+            checks.retain(|check| Some(check) != acceptance.as_ref());
+            let mut outcomes = Vec::new();
+            // The acceptance command may look beyond the files, so no receipt stands in for it.
+            for (checks, fresh) in [(checks.as_slice(), false), (acceptance.as_slice(), true)] {
+                let report = self.run_checks(checks, None, fresh)?;
+                self.disown_what_checks_made(&report)?;
+                outcomes.extend(report.outcomes.into_iter().filter(|outcome| outcome.blocks()));
+            }
+            let share = (MAX_ERRORS / outcomes.len().max(1)).max(1);
+            let errors = outcomes.iter().flat_map(|outcome| outcome.errors.iter().take(share).cloned());
+            let errors: Vec<Diagnostic> = errors.take(MAX_ERRORS).collect();
+            let lines = errors.iter().map(ToString::to_string).collect();
+            let exit = self.update(|state, now| state.finish(lines, now))?;
+            let saved = self.load()?;
+            if saved.state.is_open() {
+                let logs = outcomes.into_iter().filter_map(|outcome| outcome.log).collect();
+                return Ok(Reply::new(Did::Unfinished { errors, logs }).with(Exit::Failed));
+            }
+            Ok(Reply::new(Did::status(&saved)).with(exit))
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! The loop engine: carries out the state machine's verbs against git, the checks and the snapshots.
+//!
+//! Each verb is one method of [`Engine`] that prints nothing and returns a [`Reply`]. Each first finishes whatever a
+//! killed one left half done.
+
+mod candidate;
+mod commit;
+mod context;
+mod control;
+mod finish;
+mod intent;
+mod notes;
+mod queue;
+mod render;
+mod reply;
+pub mod request;
+pub mod scan;
+mod start;
+pub mod store;
+mod supervised;
+mod worktree;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+pub use self::candidate::diff_digest;
+pub use self::intent::collect_approvals;
+pub use self::reply::{Did, Reply};
+use self::store::Saved;
+use crate::checks::Options;
+use crate::domain::event::Host;
+use crate::domain::exit::Exit;
+use crate::domain::loops::{Caller, Loop, Owner, Refusal, Status, Step};
+use crate::domain::marker;
+use crate::domain::time::Time;
+use crate::sys::lock::Lock;
+use crate::sys::repo::Repo;
+use crate::sys::{clock, env, paths};
+
+pub struct Engine {
+    repo: Repo,
+    caller: Caller,
+    /// What relative paths start from.
+    cwd: PathBuf,
+    /// How checks are run: their progress and cancellation. The checks themselves are the loop's.
+    pub check_options: Options<'static>,
+    /// Held for as long as this engine supervises.
+    _supervision: Option<Lock>,
+}
+
+/// Whether a loop is running in this worktree under this session's ownership.
+pub fn is_running_for(repo: &Repo, session: &str) -> bool {
+    store::live(repo).ok().flatten().is_some_and(|state| state.status == Status::Running && state.owner.is(session))
+}
+
+/// One line about this worktree's loop, if it has had one.
+pub fn summary(repo: &Repo) -> Option<String> {
+    store::load(repo).map_or_else(|error| Some(error.to_string()), |saved| Some(render::headline(&saved?.state)))
+}
+
+impl Engine {
+    /// For whoever runs this process, in the current folder.
+    pub fn here() -> Result<Self> {
+        let caller = match env::agent_marker() {
+            None => Caller::Human,
+            Some(_) if env::flag(marker::WORKER) => Caller::Worker,
+            Some(_) => Caller::Agent(env::session()),
+        };
+        Ok(Self::new(Repo::here()?, caller, env::cwd()?))
+    }
+
+    pub fn new(repo: Repo, caller: Caller, cwd: PathBuf) -> Self {
+        Self { repo, caller, cwd, check_options: Options::default(), _supervision: None }
+    }
+
+    /// The open or last loop, whoever owns it.
+    fn load(&self) -> Result<Saved> {
+        store::load(&self.repo)?.ok_or_else(|| Refusal::new("there is no loop here", Step::Start).into())
+    }
+
+    fn update<T>(&self, change: impl FnOnce(&mut Loop, Time) -> Result<T, Refusal>) -> Result<T> {
+        store::update(&self.repo, |state| change(state, clock::now()))
+    }
+
+    /// As [`Self::update`], for a change that cannot be refused.
+    fn apply<T>(&self, change: impl FnOnce(&mut Loop, Time) -> T) -> Result<T> {
+        self.update(|state, now| Ok(change(state, now)))
+    }
+
+    /// Runs a verb on the caller's own loop, alone and with the state reconciled.
+    fn drive(&self, verb: impl FnOnce(Saved) -> Result<Reply>) -> Reply {
+        self.answer(|| {
+            self.load()?.state.admit(&self.caller)?;
+            let _turn = self.take_turn()?;
+            self.reconcile()?;
+            verb(self.load()?)
+        })
+    }
+
+    /// Completes a verb's reply with the state that it left, or turns its error into one.
+    fn answer(&self, verb: impl FnOnce() -> Result<Reply>) -> Reply {
+        let reply = verb().unwrap_or_else(|error| Reply::of_error(&error));
+        let state = store::load(&self.repo).ok().flatten().map(|saved| saved.state);
+        reply.about(state.as_ref(), &self.caller)
+    }
+
+    /// One verb at a time changes the worktree. The state has a lock of its own, so that hooks never wait for a check.
+    fn take_turn(&self) -> Result<Lock> {
+        let file = self.repo.state_dir().join("loop-turn.lock");
+        let is_read_only = |error: &anyhow::Error| {
+            let kind = error.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
+            matches!(kind, Some(ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied))
+        };
+        match Lock::try_at(&file) {
+            Ok(Some(lock)) => Ok(lock),
+            Ok(None) => Lock::guarding(&file).map_err(|_| {
+                Refusal::new("another `gate loop` command is still running here; wait for it", Step::Retry).into()
+            }),
+            Err(error) if is_read_only(&error) => {
+                let why = "the git folder is read-only here, as in Codex's sandbox, so a loop cannot commit; \
+                           the user can run one from a terminal with `gate run codex --goal GOAL`";
+                Err(Refusal::new(why, Step::TellUser).with(Exit::HostLacksCapability).into())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn session(&self) -> Option<&str> {
+        if let Caller::Agent(session) = &self.caller { session.as_deref() } else { None }
+    }
+
+    /// Makes `session` the owner, and notes its host where the environment tells it.
+    fn claim(&self, state: &mut Loop, session: Option<&str>) {
+        let Some(session) = session.filter(|_| state.owner != Owner::Supervisor) else { return };
+        let hosts = [Host::Droid, Host::Claude, Host::Codex].into_iter().zip(marker::SESSION);
+        let host = hosts.into_iter().find(|(_, name)| env::text(name).as_deref() == Some(session));
+        state.host = host.map(|(host, _)| host).or(state.host.filter(|_| state.owner.is(session)));
+        state.claim(session);
+    }
+
+    /// A path as the caller gave it, from the repository's top.
+    fn locate(&self, given: &str) -> Result<String> {
+        let found = relative(&self.repo, &paths::real(&self.cwd.join(given))).filter(|_| !given.is_empty());
+        found.ok_or_else(|| Exit::Refused.because(format!("`{given}` is not a path in {}", self.repo.root.display())))
+    }
+}
+
+/// A real path as the state spells it, if it is in this worktree and outside the git folder. The top is empty.
+pub fn relative(repo: &Repo, real: &Path) -> Option<String> {
+    let inside = real.strip_prefix(&repo.root).ok().filter(|inside| !inside.starts_with(".git"))?;
+    Some(inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// Text that the state keeps, which must be there and be of a sensible size.
+fn require_text<'a>(what: &str, text: &'a str, most: usize) -> Result<&'a str> {
+    match text.trim() {
+        "" => Err(Exit::Refused.because(format!("{what} is empty"))),
+        _ if text.len() > most => Err(Exit::Refused.because(format!("{what} is longer than {most} bytes"))),
+        _ => Ok(text),
+    }
+}

@@ -1,0 +1,46 @@
+//! What agents have learnt about this worktree. It outlives the loop that it was written in.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::store::document::{self, Document};
+use crate::sys::lock::Lock;
+use crate::sys::repo::Repo;
+
+const KEPT: usize = 200;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Notes {
+    /// Oldest first.
+    notes: Vec<String>,
+}
+
+impl Document for Notes {
+    const VERSION: u32 = 1;
+}
+
+pub fn add(repo: &Repo, note: &str) -> Result<()> {
+    let _lock = Lock::guarding(&file(repo))?;
+    let Notes { mut notes } = document::load(&file(repo))?.unwrap_or_default();
+    notes.retain(|old| old != note);
+    notes.push(note.to_owned());
+    notes.drain(..notes.len().saturating_sub(KEPT));
+    document::save(&file(repo), &Notes { notes })
+}
+
+/// The newest notes that fit in `budget` bytes, oldest first.
+pub fn recent(repo: &Repo, budget: usize) -> Vec<String> {
+    let Notes { mut notes } = document::load_or_default(&file(repo));
+    let mut size = 0;
+    let too_old = notes.iter().rposition(|note| {
+        size += note.len();
+        size > budget
+    });
+    notes.split_off(too_old.map_or(0, |index| index + 1))
+}
+
+fn file(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("notes.json")
+}

@@ -1,0 +1,222 @@
+//! What a verb answers: what it did, where the loop stands, and the one next step. This is the form of `--json`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::context::Context;
+use super::store::Saved;
+use crate::checks::Diagnostic;
+use crate::domain::exit::Exit;
+use crate::domain::loops::{
+    Caller, Evidence, Happening, Loop, Owner, Parking, Record, Refusal, Status, Step, Target, Terms,
+};
+use crate::domain::time::{Span, Time};
+use crate::policy::risk::Risk;
+use crate::sys::clock;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Reply {
+    #[serde(rename = "ok", serialize_with = "is_fine")]
+    pub exit: Exit,
+    #[serde(flatten)]
+    pub did: Did,
+    #[serde(flatten)]
+    pub standing: Option<Standing>,
+    pub warnings: Vec<String>,
+    pub next: Step,
+    /// Whether the verb chose `next`, rather than leaving it to the state.
+    #[serde(skip)]
+    is_directed: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "result", rename_all = "snake_case")]
+pub enum Did {
+    Started {
+        checks: Vec<FixedCheck>,
+        users_files: Vec<String>,
+    },
+    Resumed(Context),
+    Queued {
+        paths: Vec<String>,
+    },
+    Widened {
+        paths: Vec<String>,
+    },
+    Locked(Context),
+    QueueEmpty,
+    /// It is committed too, unless that is left to a person. `errors` are those of checks that still fail.
+    Verified {
+        evidence: Evidence,
+        errors: Vec<Diagnostic>,
+    },
+    Unchanged {
+        error: String,
+    },
+    Failed {
+        errors: Vec<Diagnostic>,
+        logs: Vec<PathBuf>,
+        tries_left: u32,
+    },
+    NeedsVerifier {
+        risk: Risk,
+    },
+    /// The change is rolled back, and in a snapshot.
+    Parked {
+        path: String,
+        parking: Parking,
+        errors: Vec<Diagnostic>,
+    },
+    RolledBack {
+        path: String,
+        snapshot: Option<String>,
+    },
+    Skipped {
+        path: String,
+    },
+    Noted,
+    /// `finish` found that the goal does not hold yet.
+    Unfinished {
+        errors: Vec<Diagnostic>,
+        logs: Vec<PathBuf>,
+    },
+    Status(Account),
+    Diff {
+        #[serde(flatten)]
+        context: Context,
+        diff: String,
+    },
+    Log {
+        log: Vec<Record>,
+    },
+    NoLoop,
+    Error {
+        error: String,
+    },
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct FixedCheck {
+    pub name: String,
+    pub run: String,
+    /// It has failed since the start, so it does not block a commit.
+    pub failing: bool,
+}
+
+/// The loop in full.
+#[derive(Debug, Clone, Serialize)]
+pub struct Account {
+    pub owner: Owner,
+    pub started: Time,
+    pub checks: Vec<FixedCheck>,
+    pub targets: Vec<Target>,
+    pub errors: Vec<String>,
+    pub weakened_tests: Vec<String>,
+    /// Files that changed during an iteration and were never committed, though the checks saw them.
+    pub left_out: Vec<String>,
+    pub stop_requested: bool,
+}
+
+/// The loop in brief.
+#[derive(Debug, Clone, Serialize)]
+pub struct Standing {
+    pub id: String,
+    pub status: Status,
+    /// Why it ended.
+    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub terms: Terms,
+    /// How many of the allowed iterations have been opened.
+    pub iteration: u32,
+    pub time_used: Span,
+    pub target: Option<String>,
+    pub queue: Vec<String>,
+}
+
+impl Did {
+    pub(super) fn status(saved: &Saved) -> Self {
+        let state = &saved.state;
+        let mut left_out = std::collections::BTreeSet::new();
+        for record in &state.log {
+            if let Happening::LeftOut { paths } = &record.happening {
+                left_out
+                    .extend(paths.iter().filter(|path| !state.verified().any(|it| it.files.contains(path))).cloned());
+            }
+        }
+        Self::Status(Account {
+            owner: state.owner.clone(),
+            started: state.started,
+            checks: saved.fixed_checks(),
+            targets: state.targets.clone(),
+            errors: state.errors.clone(),
+            weakened_tests: state.verified().flat_map(|evidence| evidence.weakened_tests.clone()).collect(),
+            left_out: left_out.into_iter().collect(),
+            stop_requested: state.stop_requested,
+        })
+    }
+}
+
+impl Saved {
+    pub(super) fn fixed_checks(&self) -> Vec<FixedCheck> {
+        let fixed = |check: &crate::checks::Check| FixedCheck {
+            name: check.name.clone(),
+            run: check.run.to_string(),
+            failing: self.state.failing.contains(&check.name),
+        };
+        self.checks.iter().map(fixed).collect()
+    }
+}
+
+impl Reply {
+    pub(super) fn new(did: Did) -> Self {
+        Self { exit: Exit::Fine, did, standing: None, warnings: Vec::new(), next: Step::Start, is_directed: false }
+    }
+
+    pub fn of_error(error: &anyhow::Error) -> Self {
+        let reply = Self::new(Did::Error { error: format!("{error:#}") });
+        match error.downcast_ref::<Refusal>() {
+            Some(refusal) => reply.with(refusal.exit).then(refusal.next.clone()),
+            None => reply.with(Exit::of(error)).then(Step::Retry),
+        }
+    }
+
+    pub(super) fn with(self, exit: Exit) -> Self {
+        Self { exit, ..self }
+    }
+
+    pub(super) fn then(self, next: Step) -> Self {
+        Self { next, is_directed: true, ..self }
+    }
+
+    pub(super) fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
+
+    pub(super) fn about(self, state: Option<&Loop>, caller: &Caller) -> Self {
+        let Some(state) = state else { return self };
+        let next = match state.next_step() {
+            _ if self.is_directed => self.next,
+            _ if state.is_open() && state.admit(caller).is_err() => Step::LeaveAlone,
+            Step::Verify if state.owner == Owner::Supervisor => Step::AwaitSupervisor,
+            step => step,
+        };
+        let standing = Standing {
+            id: state.id.clone(),
+            status: state.status,
+            reason: state.ending().map(str::to_owned),
+            terms: state.terms.clone(),
+            iteration: state.iterations_used(),
+            time_used: Span(Duration::from_secs(state.time_used(clock::now()).as_secs())),
+            target: state.target().and_then(|target| target.path.clone()),
+            queue: state.queued().map(|target| target.name().to_owned()).collect(),
+        };
+        Self { standing: Some(standing), next, ..self }
+    }
+}
+
+fn is_fine<S: serde::Serializer>(exit: &Exit, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(*exit == Exit::Fine)
+}
