@@ -4,6 +4,7 @@
 
 // Entry
 mod cli;
+mod mcp;
 
 // Features
 mod feed;

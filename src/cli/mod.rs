@@ -34,6 +34,7 @@ mod loops;
 mod scan;
 
 // Unattended runs
+mod mcp;
 
 // Seeing
 mod daemon;
@@ -94,6 +95,7 @@ enum Verb {
     Loop(loops::Args),
     Scan(scan::Args),
     // Unattended runs
+    Mcp(mcp::Args),
 }
 
 impl Verb {
@@ -134,6 +136,7 @@ impl Verb {
             Self::Loop(args) => loops::run(args),
             Self::Scan(args) => scan::run(&args),
             // Unattended runs
+            Self::Mcp(args) => mcp::run(&args),
         }
     }
 }

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::domain::exit::Exit;
 use crate::domain::text::one_line;
 use crate::loops::scan::scan;
-use crate::sys::repo::Repo;
-use crate::sys::{env, output, paths};
+use crate::sys::output;
 
 /// How many files of one role are shown, so that a large repository does not flood an agent's context.
 const SHOWN: usize = 100;
@@ -29,12 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (repo, cwd) = (Repo::here()?, env::cwd()?);
-    let under: Vec<PathBuf> = args.under.iter().map(|path| paths::real(&cwd.join(path))).collect();
-    for path in &under {
-        ensure!(path.exists() && path.starts_with(&repo.root), "{} is not in this repository", path.display());
-    }
-    let scan = scan(&repo, &under)?;
+    let scan = scan(&args.under)?;
     if args.json {
         return output::json(&scan).map(|()| Exit::Fine);
     }

@@ -63,11 +63,13 @@ pub fn summary(repo: &Repo) -> Option<String> {
 impl Engine {
     /// For whoever runs this process, in the current folder.
     pub fn here() -> Result<Self> {
-        let caller = match env::agent_marker() {
-            None => Caller::Human,
-            Some(_) if env::flag(marker::WORKER) => Caller::Worker,
-            Some(_) => Caller::Agent(env::session()),
-        };
+        let engine = Self::for_agent()?;
+        Ok(if env::agent_marker().is_some() { engine } else { Self { caller: Caller::Human, ..engine } })
+    }
+
+    /// For an agent in the current folder, whether or not its host marks the environment.
+    pub fn for_agent() -> Result<Self> {
+        let caller = if env::flag(marker::WORKER) { Caller::Worker } else { Caller::Agent(env::session()) };
         Ok(Self::new(Repo::here()?, caller, env::cwd()?))
     }
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::domain::loops::role::Role;
 use crate::sys::repo::Repo;
+use crate::sys::{env, paths};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Scan {
@@ -16,10 +17,15 @@ pub struct Scan {
     pub files: BTreeMap<Role, Vec<String>>,
 }
 
-/// What git tracks or would add, at or below the absolute paths in `under`, or everywhere if there are none.
+/// What git tracks or would add, at or below the paths in `under`, or everywhere if there are none.
 ///
 /// Instruction files are listed wherever they are, since those above a folder apply to it too.
-pub fn scan(repo: &Repo, under: &[PathBuf]) -> Result<Scan> {
+pub fn scan(under: &[PathBuf]) -> Result<Scan> {
+    let (repo, cwd) = (Repo::here()?, env::cwd()?);
+    let under: Vec<PathBuf> = under.iter().map(|path| paths::real(&cwd.join(path))).collect();
+    for path in &under {
+        ensure!(path.exists() && path.starts_with(&repo.root), "{} is not in this repository", path.display());
+    }
     let mut listed = repo.git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).paths()?;
     listed.sort();
     listed.dedup();

@@ -33,6 +33,7 @@ mod init;
 mod loops;
 
 // Unattended runs
+mod mcp;
 
 // Seeing
 mod livefeed;

@@ -48,7 +48,7 @@ impl Sandbox {
 #[test]
 fn every_labelled_script_gets_its_verdict() {
     let sandbox = Sandbox::new();
-    let cases = [include_str!("../cases/workflow.jsonl")].concat();
+    let cases = [include_str!("../cases/workflow.jsonl"), include_str!("../cases/workflow-more.jsonl")].concat();
     for (number, line) in cases.lines().enumerate() {
         let case: Value = serde_json::from_str(line).unwrap();
         let call = json!({"session_id": number.to_string(), "model": case["session_model"]});
