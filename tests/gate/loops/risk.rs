@@ -48,7 +48,12 @@ fn an_s2_change_lands_only_with_a_verdict_on_that_exact_diff() {
 #[test]
 fn a_verdict_that_gate_cannot_trust_counts_for_nothing() {
     let sandbox = risky("s2");
-    let voided = |answer: Answer, why: &str| assert!(answer.0["systemMessage"].as_str().unwrap().contains(why));
+    // Claude Code shows no message from inside an agent, so the person is told at the next prompt.
+    let voided = |answer: Answer, why: &str| {
+        answer.is_silent();
+        let told = sandbox.hook(&sandbox.event("UserPromptSubmit", json!({"prompt": "Go on"})));
+        assert!(told.0["systemMessage"].as_str().unwrap().contains(why));
+    };
     voided(sandbox.agent_stops(verifier("unseen"), APPROVE), "did not see");
 
     sandbox.agent_starts(verifier("editor"));
