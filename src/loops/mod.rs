@@ -32,7 +32,7 @@ use self::store::Saved;
 use crate::checks::Options;
 use crate::domain::event::Host;
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Caller, Loop, Owner, Refusal, Status, Step};
+use crate::domain::loops::{Caller, Loop, Owner, Refusal, Step};
 use crate::domain::marker;
 use crate::domain::time::Time;
 use crate::sys::lock::Lock;
@@ -48,11 +48,6 @@ pub struct Engine {
     pub check_options: Options<'static>,
     /// Held for as long as this engine supervises.
     _supervision: Option<Lock>,
-}
-
-/// Whether a loop is running in this worktree under this session's ownership.
-pub fn is_running_for(repo: &Repo, session: &str) -> bool {
-    store::live(repo).ok().flatten().is_some_and(|state| state.status == Status::Running && state.owner.is(session))
 }
 
 /// One line about this worktree's loop, if it has had one.

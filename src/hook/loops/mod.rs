@@ -3,6 +3,8 @@
 mod chat;
 mod scope;
 
+use std::path::PathBuf;
+
 pub use self::chat::typed;
 pub use self::scope::{judge_edits, judge_effects};
 use super::Context;
@@ -12,6 +14,7 @@ use crate::domain::marker;
 use crate::domain::text::clipped;
 use crate::domain::time::Time;
 use crate::domain::verdict::Verdict;
+use crate::feed::news;
 use crate::loops::{self, request, store};
 use crate::sys::repo::Repo;
 use crate::sys::{clock, env, paths};
@@ -25,7 +28,7 @@ struct Owned {
 impl Owned {
     /// A session that has left its repository with `cd` is still bound by the loop there.
     fn find(cx: &Context<'_>) -> Option<Self> {
-        let is_elsewhere = |dir: &std::path::PathBuf| cx.repo().is_none_or(|repo| !dir.starts_with(&repo.root));
+        let is_elsewhere = |dir: &PathBuf| cx.repo().is_none_or(|repo| !dir.starts_with(&repo.root));
         let started_in = || Repo::around(&paths::real(&env::path("CLAUDE_PROJECT_DIR").filter(is_elsewhere)?));
         cx.repo().and_then(|repo| Self::at(cx, repo)).or_else(|| Self::at(cx, &started_in()?))
     }
@@ -79,15 +82,22 @@ pub fn at_stop(cx: &Context<'_>, waiting: bool) -> Option<Verdict> {
     }
 }
 
-/// Pauses the loop when its session is interrupted or ends, and watches the verifier.
+/// Pauses the loop when its session is interrupted or ends, watches the verifier, and passes on the livefeed's news.
 pub fn observe(cx: &Context<'_>) {
     let verifier = cx.event.agent.as_ref().filter(|agent| is_verifier(cx, agent));
     match (&cx.event.kind, verifier) {
         (Kind::Interrupt | Kind::SessionEnd, _) => drop(pause(cx)),
         (Kind::AgentStart, Some(agent)) => drop(watch(cx, agent, None)),
         (Kind::AgentStop { last_message, .. }, Some(agent)) => drop(watch(cx, agent, Some(last_message))),
+        (Kind::Edited(files), _) => drop(tell_new_errors(cx, files)),
         _ => {}
     }
+}
+
+fn tell_new_errors(cx: &Context<'_>, files: &[PathBuf]) -> Option<()> {
+    let owned = Owned::running(cx).filter(|_| !cx.dry_run)?;
+    let agent = cx.event.agent.as_ref().map_or("", |agent| &agent.id);
+    news::after_edit(&owned.repo, &cx.event.session, agent, files).map(|news| cx.tell_agent(news))
 }
 
 fn pause(cx: &Context<'_>) -> Option<()> {

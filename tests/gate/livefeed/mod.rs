@@ -1,5 +1,6 @@
 //! `gate daemon` and `gate livefeed`.
 
+mod news;
 mod results;
 mod watching;
 
