@@ -10,7 +10,7 @@ use oxc_ast::ast::{
 use super::Machine;
 use super::paths::Jump;
 use super::scopes::{body_names, pattern_names};
-use crate::script::memory::{Atom, Code, Heap, Id, Kind, List, Object, Scope, Value};
+use crate::script::memory::{Atom, Builtin, Code, Heap, Id, Kind, List, Object, Scope, Value};
 
 /// The name, which no script can use, of a generator's list of what it yields.
 const YIELDED: &str = "yield";
@@ -44,9 +44,18 @@ impl<'a> Machine<'a> {
             let arguments = self.arguments(&call.arguments);
             return self.super_call(&arguments);
         }
+        if let Some(copy) = self.json_copy(call) {
+            return copy;
+        }
         let Some(member) = call.callee.as_member_expression() else {
             let callee = self.eval(&call.callee);
-            let arguments = self.arguments(&call.arguments);
+            let mut arguments = self.arguments(&call.arguments);
+            if callee.only() == Some(Atom::Builtin(Builtin::Agent))
+                && let ([prompt, source], [_, options]) = (&call.arguments[..], arguments.values_mut())
+                && let Some(source) = source.as_expression().filter(|_| !prompt.is_spread())
+            {
+                *options = self.with_facts(source, options.clone());
+            }
             self.chain_cut |= call.optional && callee.iter().any(Atom::is_nullish);
             self.at = call.span.start;
             self.timing.awaited = awaited;

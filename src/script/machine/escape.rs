@@ -2,16 +2,27 @@
 //!
 //! An object may then hold anything. A function is taken as called any number of times with unknown arguments: at
 //! once, whenever unknown code runs again, and when the script ends.
+//!
+//! Data that is only stored in an unknown object is lent: it stays known until a write to such an object can reach it.
 
 use std::collections::BTreeSet;
 
-use super::Machine;
+use super::{GLOBAL, Machine};
 use crate::script::memory::{Atom, Builtin, Code, Id, Kind, List, Value};
 
 #[derive(Default)]
 pub struct Escaped {
     functions: Vec<Id>,
     running: bool,
+    lent: BTreeSet<Id>,
+}
+
+impl Escaped {
+    pub fn fold(&mut self, id: Id, summary: Id) {
+        if self.lent.remove(&id) {
+            self.lent.insert(summary);
+        }
+    }
 }
 
 impl<'a> Machine<'a> {
@@ -27,6 +38,37 @@ impl<'a> Machine<'a> {
         if self.escaped.functions.len() > known {
             self.run_escaped();
         }
+    }
+
+    pub(super) fn lend(&mut self, value: &Value<'a>) {
+        let (mut pending, mut seen) = (value.atoms().to_vec(), BTreeSet::new());
+        while let Some(atom) = pending.pop().filter(|_| self.live()) {
+            match atom {
+                Atom::Ref(id) if id != GLOBAL && matches!(self.object(id).kind, Kind::Plain | Kind::Array) => {
+                    if seen.insert(id) {
+                        pending.extend(self.object(id).values().flat_map(Value::iter));
+                        self.spend(self.object(id).size());
+                        self.change(id, |object| object.escaped = true);
+                    }
+                }
+                Atom::Ref(_) | Atom::Builtin(_) => self.escape(&atom.into()),
+                _ => {}
+            }
+        }
+        self.escaped.lent.extend(seen);
+    }
+
+    /// Gives up on the lent objects for which a write to `key`, or to any key, would matter.
+    pub(super) fn write_to_unknown(&mut self, key: Option<&str>) {
+        self.spend(self.escaped.lent.len() / 8);
+        let matters = |&id: &Id| match (key, self.object(id)) {
+            (None, _) => true,
+            (Some(key), list) if list.kind == Kind::Array => key == "length" || key.parse::<usize>().is_ok(),
+            (Some(key), object) => matches!(key, "model" | "agentType") || object.properties.contains_key(key),
+        };
+        let is_known = |&id: &Id| self.find_object(id).is_some_and(|object| !object.content.has(Atom::Unknown));
+        let reached = self.escaped.lent.iter().copied().filter(is_known).filter(matters).map(Atom::Ref).collect();
+        self.escape(&reached);
     }
 
     /// The language itself calls these methods, in conversions and on `await`.
@@ -59,6 +101,7 @@ impl<'a> Machine<'a> {
 
     fn forget_contents(&mut self, id: Id) {
         let length = self.unbounded();
+        self.doubt(None);
         self.change(id, |object| {
             (object.escaped, object.weak) = (true, true);
             if object.kind != Kind::Bound {

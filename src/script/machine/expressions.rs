@@ -22,6 +22,7 @@ impl<'a> Machine<'a> {
             Expression::NumericLiteral(it) => Atom::number(it.value).into(),
             Expression::StringLiteral(it) => Atom::text(it.value.as_str()).into(),
             Expression::TemplateLiteral(it) => self.template(it),
+            Expression::RegExpLiteral(it) => self.pattern(it),
             Expression::Identifier(it) => self.read(it.name.as_str()),
             Expression::ThisExpression(_) => self.read("this"),
             Expression::Super(_) => self.super_members(),
@@ -98,7 +99,8 @@ impl<'a> Machine<'a> {
 
     fn member(&mut self, member: &'a MemberExpression<'a>) -> Value<'a> {
         let (object, key) = self.member_parts(member);
-        self.get(&object, &key)
+        let on_heap = self.get(&object, &key);
+        self.recall(member, on_heap)
     }
 
     /// The object and the key.
@@ -158,6 +160,7 @@ impl<'a> Machine<'a> {
             match property {
                 ObjectPropertyKind::SpreadProperty(spread) => {
                     let source = self.eval(&spread.argument);
+                    let source = self.with_facts(&spread.argument, source);
                     self.spread(&mut object, &source);
                 }
                 ObjectPropertyKind::ObjectProperty(property) => {

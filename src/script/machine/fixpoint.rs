@@ -41,11 +41,12 @@ impl<'a> Machine<'a> {
         let mut widening = Widening { pass: 0, line: self.line() };
         let (mut head, mut summaries) = (entry.heap.clone(), Summaries::default());
         let (mut results, mut each_pass) = (Value::NONE, Tally::default());
+        let facts = entry.facts.doubted(None);
         self.summarizing += 1;
         while self.failure.is_none() {
             // The last pass covers the earlier ones.
             self.exits.truncate(since);
-            self.state = Some(State { heap: head.clone(), ..State::default() });
+            self.state = Some(State { heap: head.clone(), facts: facts.clone(), ..State::default() });
             let fresh = self.next_id;
             let result = self.descend(|machine| pass(machine, &mut passes));
             self.at = at;
@@ -81,7 +82,7 @@ impl<'a> Machine<'a> {
             exit.state.tally = after(passes.minus(1).or(Count::ZERO), &exit.state.tally);
         }
         let failing = entry.failing && each_pass.get(Counter::Agents) == Count::ZERO;
-        self.state = Some(State { heap: head, tally: after(passes, &Tally::default()), failing });
+        self.state = Some(State { heap: head, facts, tally: after(passes, &Tally::default()), failing });
         self.restore_lengths(&entry.heap, &each_pass, passes);
         results
     }
@@ -159,7 +160,7 @@ impl<'a> Machine<'a> {
         // One call of the library can make several kinds of object, such as a list and the pairs in it.
         let (shape, scope) = match &object.kind {
             Kind::Closure(_, scope) => (0, self.fold_scope(scope, fold).base),
-            Kind::Plain | Kind::Variable => (1, 0),
+            Kind::Plain | Kind::Variable | Kind::Words(..) => (1, 0),
             Kind::Promise => (2, 0),
             Kind::Set => (3, 0),
             Kind::Map => (4, 0),
@@ -167,6 +168,7 @@ impl<'a> Machine<'a> {
             Kind::Array => (6 + usize::from(object.items.values().len() == 2), 0),
         };
         let summary = *fold.summaries.objects.entry((object.site, shape, scope)).or_insert_with(|| self.reserve(1));
+        self.escaped.fold(id, summary);
         if fold.seen.insert(id) {
             fold.pending.push((id, summary));
         }

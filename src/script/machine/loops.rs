@@ -17,6 +17,8 @@ use crate::script::{Bound, Count};
 /// Passes unrolled while the test is known to hold, and while it only may.
 const CERTAIN_PASSES: usize = 1024;
 const UNCERTAIN_PASSES: usize = 32;
+/// A loop with no way out ends in an error, when the client has started as many agents as it allows.
+const ENDLESS_PASSES: u64 = 1000;
 
 struct Loop<'a, 'l> {
     at: u32,
@@ -99,6 +101,7 @@ impl<'a> Machine<'a> {
             Some(counting) => Count { at_least: 0, at_most: Bound::AtMost(counting.passes.saturating_add(1)) },
             None => unbounded,
         };
+        let since = self.exits.len();
         self.repeat(passes, &mut |machine, passes| {
             let (yes, no) = it.test.map_or((machine.state.clone(), None), |test| machine.branch(test));
             machine.state = yes;
@@ -112,10 +115,15 @@ impl<'a> Machine<'a> {
                     *passes = unbounded;
                 }
             }
+            if counting.is_none() {
+                passes.at_least = if machine.exits.len() == since { ENDLESS_PASSES } else { 0 };
+            }
             it.update.map(|update| machine.eval(update));
             Value::NONE
         });
-        if !exact {
+        if counting.is_none() && self.exits.len() == since {
+            self.jump(Jump::Throw, Value::UNKNOWN);
+        } else if !exact {
             self.state = None;
         }
     }

@@ -4,6 +4,7 @@
 //! the machine's state and its limits, and each of the others adds one part of the language.
 
 mod calls;
+mod chains;
 mod classes;
 mod conditions;
 mod escape;
@@ -12,6 +13,7 @@ mod fixpoint;
 mod launches;
 mod library;
 mod loops;
+mod narrowing;
 mod operators;
 mod paths;
 mod patterns;

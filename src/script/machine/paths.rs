@@ -85,8 +85,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn jump(&mut self, jump: Jump<'a>, value: Value<'a>) {
-        if let Some(mut state) = self.state.take() {
-            state.failing |= jump == Jump::Throw;
+        if let Some(state) = self.state.take() {
             self.exits.push(Exit { jump, state, value });
         }
     }

@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::{
     AssignmentExpression, AssignmentTarget, AssignmentTargetMaybeDefault, AssignmentTargetProperty, BinaryOperator,
-    BindingPattern, Expression, SimpleAssignmentTarget, UpdateExpression, UpdateOperator,
+    BindingPattern, Expression, MemberExpression, SimpleAssignmentTarget, UpdateExpression, UpdateOperator,
 };
 
 use super::Machine;
@@ -11,7 +11,7 @@ use crate::script::memory::{Atom, Object, Value};
 /// Something that can be read and assigned, with its object and key evaluated once.
 enum Place<'a> {
     Variable(&'a str),
-    Property(Value<'a>, Value<'a>),
+    Property(Value<'a>, Value<'a>, Option<&'a MemberExpression<'a>>),
 }
 
 impl<'a> Machine<'a> {
@@ -159,20 +159,26 @@ impl<'a> Machine<'a> {
             return Place::Variable(it.name.as_str());
         }
         let (object, key) = target.as_member_expression().map(|member| self.member_parts(member)).unwrap_or_default();
-        Place::Property(object, key)
+        Place::Property(object, key, target.as_member_expression())
     }
 
     fn read_place(&mut self, place: &Place<'a>) -> Value<'a> {
         match place {
             Place::Variable(name) => self.read(name),
-            Place::Property(object, key) => self.get(object, key),
+            Place::Property(object, key, member) => {
+                let on_heap = self.get(object, key);
+                member.iter().fold(on_heap, |on_heap, member| self.recall(member, on_heap))
+            }
         }
     }
 
     fn write_place(&mut self, place: &Place<'a>, value: Value<'a>) {
         match place {
             Place::Variable(name) => self.assign(name, value),
-            Place::Property(object, key) => self.set(object, key, &value),
+            Place::Property(object, key, member) => {
+                self.set(object, key, &value);
+                member.iter().for_each(|member| self.learn(member, object, &value));
+            }
         }
     }
 }

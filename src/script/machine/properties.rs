@@ -70,7 +70,7 @@ impl<'a> Machine<'a> {
             (Kind::Array, Some(name)) if super::library::is_array_method(name) => Value::UNKNOWN,
             (Kind::Map, Some("size")) => Atom::Natural.into(),
             (Kind::Promise, Some("model" | "agentType")) => Value::UNDEFINED,
-            (Kind::Map | Kind::Set | Kind::Promise | Kind::Bound, _) => Value::UNKNOWN,
+            (Kind::Map | Kind::Set | Kind::Promise | Kind::Bound | Kind::Words(..), _) => Value::UNKNOWN,
             (Kind::Closure(..), Some("prototype")) if !object.properties.contains_key("prototype") => {
                 let prototype = self.create(Object::default());
                 self.change(id, |function| function.write(name, &prototype, true));
@@ -117,6 +117,12 @@ impl<'a> Machine<'a> {
         let certain = object.iter().filter(|atom| !atom.is_nullish()).count() == 1 && key.only().is_some();
         let unbounded = self.unbounded();
         self.escape_if_implicitly_called(key, value);
+        for name in key.iter().map(|key| self.key_name(key)).collect::<Vec<_>>() {
+            self.doubt(name);
+            if object.has(Atom::Unknown) {
+                self.write_to_unknown(name);
+            }
+        }
         for id in object.refs() {
             self.note_assignment(id, value);
             for key in key.iter().take_while(|_| self.failure.is_none()).collect::<Vec<_>>() {
@@ -142,7 +148,7 @@ impl<'a> Machine<'a> {
         if key.has(Atom::Text("__proto__")) {
             self.escape(&object.or(value));
         } else if object.iter().any(untracked) {
-            self.escape(value);
+            if object.only() == Some(Atom::Unknown) { self.lend(value) } else { self.escape(value) }
         }
     }
 

@@ -77,6 +77,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn set_variable(&mut self, id: Id, value: Value<'a>) {
+        self.state.iter_mut().for_each(|state| state.facts.forget(|chain| chain.variable == Some(id)));
         let weak = self.object(id).weak;
         let content = if weak { self.object(id).content.or(&value) } else { value };
         self.store(id, Rc::new(Object { weak, ..Object::holding(Kind::Variable, content) }));

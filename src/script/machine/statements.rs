@@ -65,6 +65,8 @@ impl<'a> Machine<'a> {
             }
             Statement::ThrowStatement(it) => {
                 let value = self.eval(&it.argument);
+                // Inside a loop or a callback, an error can be the way that the script caps itself.
+                self.set_failing(self.is_failing() || self.iterating == 0);
                 self.jump(Jump::Throw, value);
             }
             Statement::LabeledStatement(it) => {
@@ -215,6 +217,7 @@ impl<'a> Machine<'a> {
         let tallies = ends.into_iter().map(|end| State { heap: Default::default(), ..end });
         let mut interrupted = tallies.fold(None, |all, end| self.joined(all, Some(end))).unwrap_or_default();
         interrupted.heap = heap;
+        interrupted.facts = interrupted.facts.doubted(None);
         interrupted.failing = true;
         for (id, version) in &versions {
             let any = interrupted.heap.get(*id).map_or_else(|| Rc::clone(version), |old| Rc::new(old.or(version)));

@@ -83,6 +83,7 @@ impl<'a> Machine<'a> {
                 self.store(id, Rc::new(either));
             }
         }
+        self.doubt(None);
         self.timing.unfinished.push((callee, this.clone(), arguments.clone()));
         self.timing.visible = self.timing.visible.max(fresh);
     }

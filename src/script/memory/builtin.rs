@@ -19,7 +19,9 @@ pub enum Builtin {
     String,
     Console,
     Json,
+    Parse,
     Clone,
+    Error,
     Map,
     Set,
     Math,
@@ -27,10 +29,13 @@ pub enum Builtin {
     Max,
     Floor,
     Ceil,
+    Round,
     Object,
     Assign,
     Create,
+    Define,
     Entries,
+    GroupBy,
     Freeze,
     FromEntries,
     Keys,
@@ -42,6 +47,7 @@ pub enum Builtin {
     Resolve,
     Reflect,
     Apply,
+    SetProperty,
 }
 
 impl Builtin {
@@ -57,6 +63,7 @@ impl Builtin {
             "Number" => Self::Number,
             "String" => Self::String,
             "console" => Self::Console,
+            "Error" | "TypeError" | "RangeError" => Self::Error,
             "JSON" => Self::Json,
             "Map" | "WeakMap" => Self::Map,
             "Set" | "WeakSet" => Self::Set,
@@ -76,12 +83,16 @@ impl Builtin {
             (Self::Console, _) | (Self::Json, "stringify") | (Self::Object, "hasOwn" | "is" | "isFrozen") => {
                 Self::Inert
             }
+            (Self::Json, "parse") => Self::Parse,
+            (Self::Math, "round") => Self::Round,
             (Self::Math, "min") => Self::Min,
             (Self::Math, "max") => Self::Max,
             (Self::Math, "floor") => Self::Floor,
             (Self::Math, "ceil") => Self::Ceil,
             (Self::Object, "assign") => Self::Assign,
             (Self::Object, "create") => Self::Create,
+            (Self::Object, "defineProperty") => Self::Define,
+            (Self::Object, "groupBy") => Self::GroupBy,
             (Self::Object, "entries") => Self::Entries,
             (Self::Object, "freeze" | "seal" | "preventExtensions") => Self::Freeze,
             (Self::Object, "fromEntries") => Self::FromEntries,
@@ -91,6 +102,7 @@ impl Builtin {
             (Self::Promise, "allSettled") => Self::AllSettled,
             (Self::Promise, "race" | "any") => Self::Race,
             (Self::Promise, "resolve") => Self::Resolve,
+            (Self::Reflect, "set") => Self::SetProperty,
             (Self::Reflect, "apply") => Self::Apply,
             _ => return None,
         })

@@ -1,6 +1,7 @@
 //! What the machine knows at one point of a script: sets of possible values, objects, and the launches so far.
 
 mod builtin;
+mod facts;
 mod heap;
 mod list;
 mod object;
@@ -9,6 +10,7 @@ mod state;
 mod value;
 
 pub use builtin::Builtin;
+pub use facts::{Chain, Facts};
 pub use heap::{Heap, Id};
 pub use list::List;
 pub use object::{Code, Kind, Object};

@@ -47,6 +47,8 @@ pub enum Kind<'a> {
     Closure(Code<'a>, Rc<Scope<'a>>),
     /// The result of `bind`: `content` is the function, and `items` are `this` and the first arguments.
     Bound,
+    /// A regular expression made of plain words between bars, and whether it ignores case.
+    Words(&'a str, bool),
 }
 
 #[derive(Clone, PartialEq, Default)]
@@ -56,7 +58,8 @@ pub struct Object<'a> {
     pub site: u32,
     /// A write may not take effect, as this stands for several objects or is frozen: it adds to what is there.
     pub weak: bool,
-    /// Code that cannot be followed holds it.
+    pub frozen: bool,
+    /// Code or data that cannot be followed holds it.
     pub escaped: bool,
     /// Its length has changed in another way than by `push`.
     pub resized: bool,
@@ -137,6 +140,7 @@ impl<'a> Object<'a> {
             kind: self.kind.clone(),
             site: self.site,
             weak: self.weak || other.weak,
+            frozen: self.frozen || other.frozen,
             escaped: self.escaped || other.escaped,
             resized: self.resized || other.resized,
             properties: both.map(|(&key, (rank, _))| (key, (*rank, self.own(key).or(&other.own(key))))).collect(),

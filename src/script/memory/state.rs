@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Heap, Id};
+use super::{Facts, Heap, Id};
 use crate::script::Count;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +59,7 @@ impl Tally {
 #[derive(Clone, Default)]
 pub struct State<'a> {
     pub heap: Heap<'a>,
+    pub facts: Facts<'a>,
     pub tally: Tally,
     /// The path is giving up, after an error or a failed guard, so it does not lower the floor of a count.
     pub failing: bool,
@@ -71,6 +72,8 @@ impl State<'_> {
             (false, true) => Count { at_least: ours.at_least, ..ours.or(theirs) },
             _ => ours.or(theirs),
         });
-        Self { heap: self.heap.or(&other.heap, work), tally, failing: self.failing && other.failing }
+        *work += self.facts.iter().count() + other.facts.iter().count();
+        let facts = self.facts.or(&other.facts);
+        Self { heap: self.heap.or(&other.heap, work), facts, tally, failing: self.failing && other.failing }
     }
 }

@@ -5,7 +5,8 @@ use fastrand::Rng;
 use crate::script::{Bound, Text, Unreadable, analyze};
 
 const MODELS: [&str; 3] = ["haiku", "sonnet", "opus"];
-const PLACES: [&str; 4] = ["a", "b", "o.model", "list[0]"];
+/// `p` is one of two objects.
+const PLACES: [&str; 5] = ["a", "b", "o.model", "list[0]", "p.model"];
 
 enum Step {
     Launch {
@@ -32,11 +33,11 @@ fn steps(rng: &mut Rng, depth: usize, in_loop: bool, launches: &mut usize) -> Ve
     let step = |_| match rng.usize(..if depth == 0 { 5 } else { 9 }) {
         0 | 1 => {
             *launches += 1;
-            Step::Launch { place: rng.usize(..4), id: *launches - 1 }
+            Step::Launch { place: rng.usize(..5), id: *launches - 1 }
         }
-        2 => Step::Set(rng.usize(..4), MODELS[rng.usize(..3)]),
+        2 => Step::Set(rng.usize(..5), MODELS[rng.usize(..3)]),
         4 if in_loop => Step::If(vec![Step::Break], Vec::new()),
-        3 | 4 => Step::Copy(rng.usize(..4), rng.usize(..4)),
+        3 | 4 => Step::Copy(rng.usize(..5), rng.usize(..5)),
         5 => Step::If(steps(rng, depth - 1, in_loop, launches), steps(rng, depth - 1, in_loop, launches)),
         6 | 7 => Step::Loop([None, Some(2), Some(130)][rng.usize(..3)], steps(rng, depth - 1, true, launches)),
         _ => {
@@ -62,22 +63,28 @@ fn source(steps: &[Step]) -> String {
     steps.iter().map(text).collect()
 }
 
+struct Places {
+    models: [&'static str; 5],
+    p_is_o: bool,
+}
+
+impl Places {
+    fn at(&mut self, place: usize) -> &mut &'static str {
+        &mut self.models[if place == 4 && self.p_is_o { 2 } else { place }]
+    }
+}
+
 /// Returns false after a `break`.
-fn run(
-    steps: &[Step],
-    rng: &mut Rng,
-    places: &mut [&'static str; 4],
-    launched: &mut Vec<(usize, &'static str)>,
-) -> bool {
+fn run(steps: &[Step], rng: &mut Rng, places: &mut Places, launched: &mut Vec<(usize, &'static str)>) -> bool {
     steps.iter().all(|step| {
         match step {
-            Step::Launch { place, id } => launched.push((*id, places[*place])),
-            Step::Set(place, model) => places[*place] = model,
-            Step::Copy(to, from) => places[*to] = places[*from],
+            Step::Launch { place, id } => launched.push((*id, *places.at(*place))),
+            Step::Set(place, model) => *places.at(*place) = model,
+            Step::Copy(to, from) => *places.at(*to) = *places.at(*from),
             Step::Break => return false,
             Step::If(yes, no) => return run(if rng.bool() { yes } else { no }, rng, places, launched),
             Step::Loop(passes, body) => {
-                drop((0..passes.unwrap_or(rng.usize(..5))).all(|_| run(body, rng, places, launched)))
+                (0..passes.unwrap_or(rng.usize(..5))).all(|_| run(body, rng, places, launched));
             }
             Step::Wrapped(.., body) => return run(body, rng, places, launched),
         }
@@ -90,11 +97,13 @@ fn every_real_run_is_within_the_analysis() {
     for seed in 0..200 {
         let mut rng = Rng::with_seed(seed);
         let steps = steps(&mut rng, 2, false, &mut 0);
-        let source = format!("let a = 'haiku', b = 'sonnet'; const o = {{ model: a }}, list = [b]; {}", source(&steps));
+        let start = "let a = 'haiku', b = 'sonnet'; const o = { model: a }, list = [b], p = args.x ? o : { model: b };";
+        let source = format!("{start} {}", source(&steps));
         let script = analyze(&source).unwrap_or_else(|error| panic!("{error}\n{source}"));
         for _ in 0..4 {
             let mut launched = Vec::new();
-            run(&steps, &mut rng, &mut ["haiku", "sonnet", "haiku", "sonnet"], &mut launched);
+            let mut places = Places { models: ["haiku", "sonnet", "haiku", "sonnet", "sonnet"], p_is_o: rng.bool() };
+            run(&steps, &mut rng, &mut places, &mut launched);
             let count = launched.len() as u64;
             assert!(script.count.at_least <= count, "{count} ran, not {:?}\n{source}", script.count);
             assert!(!matches!(script.count.at_most, Bound::AtMost(most) if most < count), "{count} ran\n{source}");

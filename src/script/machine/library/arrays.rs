@@ -5,8 +5,8 @@ use crate::script::machine::Machine;
 use crate::script::machine::operators::equal;
 use crate::script::memory::{Atom, Counter, Id, Kind, List, Value};
 
-pub const READERS: [&str; 11] =
-    ["at", "slice", "concat", "flat", "keys", "values", "entries", "toReversed", "includes", "indexOf", "join"];
+pub const READERS: [&str; 12] =
+    ["at", "slice", "concat", "flat", "keys", "values", "entries", "toReversed", "with", "includes", "indexOf", "join"];
 pub const WRITERS: [&str; 7] = ["push", "unshift", "pop", "shift", "splice", "fill", "reverse"];
 
 /// `flat(Infinity)` goes this deep.
@@ -30,7 +30,12 @@ impl<'a> Machine<'a> {
                 self.read_list(&items, name, arguments).with(Atom::ANY_TEXT)
             }
             Atom::Unknown if matches!(name, "keys" | "values" | "entries") => Value::UNKNOWN,
-            Atom::Unknown if WRITERS.contains(&name) => return None,
+            Atom::Unknown if WRITERS.contains(&name) => {
+                self.write_to_unknown(Some("length"));
+                self.lend(&arguments.any());
+                self.run_escaped();
+                Value::UNKNOWN
+            }
             _ => self.read_list(&items, name, arguments),
         })
     }
@@ -100,6 +105,13 @@ impl<'a> Machine<'a> {
             }
             "keys" => self.each(items, &mut |_, _, index| index),
             "entries" => self.each(items, &mut |machine, item, index| machine.pair(index, item)),
+            "with" => match (items.clone(), first.only().and_then(Atom::as_index)) {
+                (List::Exact(mut items), Some(index)) if index < items.len() => {
+                    items[index] = arguments.at(1);
+                    List::Exact(items)
+                }
+                _ => items.map(|item| item.or(&arguments.at(1))),
+            },
             "toReversed" => reversed(items),
             _ => items.clone(),
         };

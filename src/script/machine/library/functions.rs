@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::arrays::some_of;
 use crate::script::Count;
 use crate::script::machine::operators::naturals_below;
 use crate::script::machine::{GLOBAL, Machine};
@@ -47,6 +48,23 @@ impl<'a> Machine<'a> {
             Builtin::Number => numeric(&first, |number| number),
             Builtin::Floor => numeric(&first, f64::floor),
             Builtin::Ceil => numeric(&first, f64::ceil),
+            Builtin::Round => numeric(&first, |number| (number + 0.5).floor()),
+            Builtin::Parse if arguments.length() == Count::ONE => self.parse_json(&first),
+            Builtin::GroupBy => self.group(&first, &arguments.at(1)),
+            Builtin::Error => {
+                self.lend(&arguments.any());
+                Value::UNKNOWN
+            }
+            Builtin::SetProperty => {
+                self.set(&first, &arguments.at(1), &arguments.at(2));
+                Value::boolean(None)
+            }
+            Builtin::Define => {
+                let value = self.get_named(&arguments.at(2), "value").without(Atom::Undefined).with(Atom::Unknown);
+                self.set(&first, &arguments.at(1), &value);
+                self.call_unknown(&Value::UNDEFINED, arguments);
+                first
+            }
             Builtin::Min | Builtin::Max => self.extreme(builtin == Builtin::Min, arguments),
             Builtin::String => first.iter().map(|atom| self.stringify(atom)).collect(),
             Builtin::Clone => self.deep_copy(&first, 0),
@@ -57,7 +75,7 @@ impl<'a> Machine<'a> {
                 self.create(Object { prototype: first, ..Object::default() })
             }
             Builtin::Freeze => {
-                first.refs().for_each(|id| self.change(id, |object| object.weak = true));
+                first.refs().for_each(|id| self.change(id, |object| (object.weak, object.frozen) = (true, true)));
                 first
             }
             Builtin::Keys | Builtin::Values | Builtin::Entries => {
@@ -131,6 +149,7 @@ impl<'a> Machine<'a> {
     }
 
     fn object_assign(&mut self, target: &Value<'a>, sources: &List<'a>) -> Value<'a> {
+        self.doubt(None);
         self.either(target, &mut |machine, atom| {
             match atom {
                 Atom::Ref(id)
@@ -147,24 +166,26 @@ impl<'a> Machine<'a> {
                     machine.note_assignment(id, &Value::UNKNOWN);
                     machine.store(id, Rc::new(object));
                 }
+                Atom::Unknown => {
+                    machine.write_to_unknown(None);
+                    let mut known = Object::holding(Kind::Plain, Value::UNKNOWN);
+                    sources.values().iter().for_each(|source| machine.spread(&mut known, source));
+                    let known = machine.create(known);
+                    machine.escape(&known);
+                    return known.with(atom);
+                }
                 _ => machine.escape(&sources.any().with(atom)),
             }
             atom.into()
         })
     }
 
-    /// `structuredClone`. Data nested deeper than options ever are becomes unknown.
-    fn deep_copy(&mut self, value: &Value<'a>, depth: usize) -> Value<'a> {
-        let copy = |atom| match atom {
-            Atom::Ref(_) if depth > 4 => Atom::Unknown,
-            Atom::Ref(id) if self.live() => {
-                let mut copy = Object { weak: false, ..Object::clone(self.object(id)) };
-                copy.values_mut().for_each(|value| *value = self.deep_copy(value, depth + 1));
-                Atom::Ref(self.allocate(copy))
-            }
-            _ => atom,
-        };
-        value.iter().map(copy).collect()
+    /// `Object.groupBy`
+    fn group(&mut self, source: &Value<'a>, classify: &Value<'a>) -> Value<'a> {
+        let items = self.iterate(source);
+        self.each(&items, &mut |machine, item, index| machine.call(classify, &Value::UNDEFINED, &[item, index].into()));
+        let group = self.create(Object { weak: true, ..Object::listing(Kind::Array, some_of(&items)) });
+        self.create(Object::holding(Kind::Plain, group))
     }
 
     fn combine_promises(&mut self, how: Builtin, promises: &Value<'a>) -> Value<'a> {
@@ -189,6 +210,7 @@ impl<'a> Machine<'a> {
 fn numeric<'a>(value: &Value<'a>, operation: fn(f64) -> f64) -> Value<'a> {
     let apply = |atom: Atom<'a>| match atom {
         Atom::Natural => atom,
+        Atom::Bool(it) => Atom::number(u8::from(it).into()),
         Atom::Text(text) => text.parse::<u32>().map_or(Atom::Unknown, |number| Atom::number(number.into())),
         _ => atom.as_number().map_or(Atom::Unknown, |number| Atom::number(operation(number))),
     };

@@ -4,6 +4,7 @@ mod arrays;
 mod callbacks;
 mod collections;
 mod functions;
+mod json;
 mod strings;
 
 use super::Machine;
@@ -41,6 +42,9 @@ impl<'a> Machine<'a> {
             (_, Some((id, Kind::Map))) => self.map_method(id, name, arguments),
             (_, Some((id, Kind::Set))) => self.set_method(id, name, arguments),
             (_, Some((_, Kind::Array))) => self.array_method(owner, name, arguments),
+            ("test", Some((_, Kind::Words(words, any_case)))) => {
+                Some(strings::has_word(&arguments.at(0), words, any_case))
+            }
             _ if owner == Atom::Unknown => self.array_method(owner, name, arguments),
             _ if owner.is_text() => Some(self.string_method(owner, name, arguments)),
             _ => None,
