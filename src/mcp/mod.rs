@@ -66,8 +66,10 @@ impl ServerHandler for Server {
         let call = tokio::task::spawn_blocking(move || (tools[at].call)(request.arguments.unwrap_or_default().into()));
         let answer = call.await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         let result = match answer {
-            Ok(answer) if answer["ok"] != false => CallToolResult::structured(answer),
-            Ok(refusal) => CallToolResult::structured_error(refusal),
+            Ok(answer) if answer["ok"] == false || answer["passed"] == false => {
+                CallToolResult::structured_error(answer)
+            }
+            Ok(answer) => CallToolResult::structured(answer),
             Err(error) => CallToolResult::structured_error(json!({"ok": false, "error": format!("{error:#}")})),
         };
         Ok(result.into())
