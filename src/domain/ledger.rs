@@ -82,6 +82,13 @@ impl Ledger {
         self.launches.push(launch);
     }
 
+    /// Undoes the count of the agent with this key in the run of `call`.
+    pub fn take_back(&mut self, call: &str, key: &str) {
+        self.launches.retain(|launch| launch.call.as_ref().is_none_or(|call| call.key != key));
+        let at = self.run_of(call);
+        self.runs[at].started = self.runs[at].started.saturating_sub(1);
+    }
+
     /// The place in `runs` of this call's run, which is begun if there is none.
     pub fn run_of(&mut self, call: &str) -> usize {
         self.runs.iter().position(|run| run.call == call).unwrap_or_else(|| {

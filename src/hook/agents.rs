@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Context, fan_out, launch};
+use super::{Context, halt, launch};
 use crate::domain::event::Agent;
 use crate::domain::ledger::Counted;
 use crate::domain::usage::Usage;
@@ -33,7 +33,7 @@ pub fn start(cx: &Context<'_>) {
     }
     let in_workflow = agent.agent_type == claude::WORKFLOW_AGENT;
     if in_workflow {
-        fan_out::place(cx, agent);
+        halt::place(cx, agent);
     }
     let launched = claim_launch(cx, agent, in_workflow);
     // The payload has no model on Claude Code, and only the launch knew of a pin in the call.

@@ -103,13 +103,20 @@ impl<'a> Context<'a> {
     /// What other hooks on this call know it by. `None` if nothing tells it from the next call.
     pub(super) fn call(&self) -> Option<&Call> {
         let identify = || {
-            let id = self.event.call.clone().or_else(|| self.host().recorded_call(self.event, self.input));
+            let id = self.event.call.clone().or_else(|| self.recorded_call());
             let key = |own: &str| digest([self.event.session.as_str(), own])[..16].to_owned();
             let by_content =
                 || (self.event.host == Host::Droid).then(|| Call { key: key(self.input), seen: Some(clock::now()) });
             id.map(|id| Call { key: key(&id), seen: None }).or_else(by_content)
         };
         self.call.get_or_init(identify).as_ref()
+    }
+
+    /// Equal calls in one turn take their ids in order. Any hook that finds none left is on the last.
+    fn recorded_call(&self) -> Option<String> {
+        let mut ids = self.host().recorded_calls(self.event, self.input);
+        let last = ids.pop();
+        ids.into_iter().find(|id| self.session().mark(&format!("call {id}")).is_first()).or(last)
     }
 
     /// True for only one of the hooks that see this call, so that `what` is recorded and announced once.

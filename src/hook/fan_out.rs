@@ -1,16 +1,16 @@
 //! A running workflow: each agent is judged as it starts, and a run that reaches a cap pauses or ends partial.
 //!
-//! The module asks before an agent exists. Without it the agent has started, and is ended at its first tool call.
+//! The module asks before an agent exists. For a client without it, see `halt`.
 
 use super::launch::{self, Outcome};
 use super::{Context, exceptions, refusal};
-use crate::domain::event::{Agent, Host, Spawn};
+use crate::domain::event::Spawn;
 use crate::domain::grant::Call;
 use crate::domain::ledger::{Answer, Ledger, Run};
-use crate::domain::model::{Model, Origin};
+use crate::domain::model::Origin;
 use crate::domain::text::{clipped, counted};
 use crate::domain::verdict::{Exception, Finding, Subject, Verdict};
-use crate::host::{Child, claude};
+use crate::host::Child;
 use crate::policy::launch::{Decision, Launch, NO_DETOUR};
 use crate::policy::workflow::batch;
 use crate::store::activity::{self, Busy};
@@ -56,13 +56,13 @@ fn answer(choice: &str, batch_end: u64) -> Answer {
     }
 }
 
-enum Step {
+pub enum Step {
     Decided(Outcome),
     Pause(Verdict),
 }
 
 /// Decides about one agent of the run at `at`, and counts it.
-fn admit(cx: &Context<'_>, ledger: &mut Ledger, at: usize, launch: &mut Launch, call: Call) -> Step {
+pub fn admit(cx: &Context<'_>, ledger: &mut Ledger, at: usize, launch: &mut Launch, call: Call) -> Step {
     launch.subject = format!("workflow:{}", ledger.runs[at].name);
     launch.allowlisted = ledger.runs[at].allowlisted;
     if let Some(seen) = launch::seen(cx, ledger, launch, Some(&call)) {
@@ -118,7 +118,7 @@ fn pause(cx: &Context<'_>, run: &Run, launch: &Launch, finding: &Finding) -> Ver
     Verdict::Pause { round: run.round, question, options }
 }
 
-fn conclude(cx: &Context<'_>, launch: &Launch, step: Step) -> Verdict {
+pub fn conclude(cx: &Context<'_>, launch: &Launch, step: Step) -> Verdict {
     let notify =
         |title, body: &str| cx.notify(Urgency::Critical, Some(&format!("cap {}", launch.subject)), title, body);
     match step {
@@ -145,49 +145,6 @@ pub fn name_run(cx: &Context<'_>, id: &str) {
         let at = ledger.run_of(cx.event.call.as_deref().unwrap_or_default());
         ledger.runs[at].id = Some(id.to_owned());
     });
-}
-
-/// Why the calling agent must end here. An agent in good standing pays one small read for this.
-pub fn reason_to_halt(cx: &Context<'_>) -> Option<String> {
-    let agent = cx.event.agent.as_ref().filter(|_| cx.event.host == Host::Claude)?;
-    cx.session().agent(&agent.id).filter(|record| record.placed).map_or_else(|| place(cx, agent), |record| record.halt)
-}
-
-/// Finds the agent's run, if it has one, and judges it there unless the module did. Gives the reason to halt it.
-pub fn place(cx: &Context<'_>, agent: &Agent) -> Option<String> {
-    let session = cx.session();
-    let placed = session.update_agent(&agent.id, |record| {
-        if !std::mem::replace(&mut record.placed, true) {
-            let run = run_of(cx, agent, session.ledger().runs);
-            record.workflow = run.as_ref().map(|run| run.name.clone());
-            record.halt = run.filter(|run| !run.by_module).and_then(|run| admit_started(cx, agent, &run));
-        }
-        record.halt.clone()
-    });
-    placed.ok()?
-}
-
-/// The run that the client filed the agent under. Failing that, a workflow's agent belongs to the newest run.
-fn run_of(cx: &Context<'_>, agent: &Agent, mut runs: Vec<Run>) -> Option<Run> {
-    let holds = |run: &Run| {
-        let filed = cx.event.transcript.as_ref().zip(run.id.as_ref());
-        filed.is_some_and(|(session, id)| claude::is_in_workflow_run(session, &agent.id, id))
-    };
-    match runs.iter().rposition(holds) {
-        Some(at) => Some(runs.swap_remove(at)),
-        None => (agent.agent_type == claude::WORKFLOW_AGENT).then(|| runs.pop().unwrap_or_default()),
-    }
-}
-
-fn admit_started(cx: &Context<'_>, agent: &Agent, run: &Run) -> Option<String> {
-    // An agent whose script gate never saw may have been permitted before this session's state began.
-    let model = cx.event.model.as_ref().filter(|_| !run.name.is_empty()).map(|name| Model::new(name, Origin::Call));
-    let mut launch = Launch { in_workflow: true, depth: 1, ..launch::of(cx, "", model) };
-    let step = launch::with_ledger(cx, |ledger| {
-        let at = ledger.run_of(&run.call);
-        admit(cx, ledger, at, &mut launch, Call { key: agent.id.clone(), seen: None })
-    });
-    if let Verdict::Deny(reason) = conclude(cx, &launch, step) { Some(reason) } else { None }
 }
 
 /// A finished workflow reaches the model as a prompt, which is the moment to say what it lacks.

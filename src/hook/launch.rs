@@ -1,7 +1,7 @@
 //! A launch, from its request to its place in the session's ledger.
 
 use super::{Context, exceptions, refusal};
-use crate::domain::event::Request;
+use crate::domain::event::{Host, Request};
 use crate::domain::grant::Call;
 use crate::domain::ledger::{Counted, Ledger};
 use crate::domain::model::{Model, Origin};
@@ -87,6 +87,12 @@ pub fn of(cx: &Context<'_>, subject: &str, model: Option<Model>) -> Launch {
         in_workflow: false,
         allowlisted: cx.launch_policy().allows(subject),
     }
+}
+
+/// An agent CLI started from the shell. With no model named it picks its own, whatever the session is on.
+pub fn of_cli(cx: &Context<'_>, program: &str, named: Option<&str>) -> Launch {
+    let resolved = |name: &str| if program == Host::Claude.name() { claude::remapped(name) } else { name.to_owned() };
+    of(cx, program, named.map(|name| Model::new(resolved(name), Origin::Call)))
 }
 
 fn forked_skill(cx: &Context<'_>, name: &str) -> Option<Launch> {

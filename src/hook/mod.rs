@@ -7,6 +7,7 @@ mod context;
 mod exceptions;
 mod explain;
 mod fan_out;
+mod halt;
 mod launch;
 mod loops;
 mod paths;

@@ -30,7 +30,7 @@ pub fn plan(cx: &Context<'_>, call: &Workflow) -> Planned {
     let plan = Plan { name: String::new(), session_model: cx.caller_model(), calls, unreadable, count };
     let mut planner = Planner { cx, plan, counts: HashMap::new(), models: Vec::new() };
     // The client picks one source when a call gives several. Judging them all is right whichever it picks.
-    let by_name = call.name.iter().map(|name| planner.saved(name).and_then(|file| read(&file)));
+    let by_name = call.name.iter().flat_map(|name| planner.saved(name)).map(|file| read(&file?));
     let by_path = call.script_path.iter().map(|file| read(file));
     let mut sources: Vec<_> = by_name.chain(by_path).chain(call.script.clone().map(Ok)).collect();
     sources.dedup();
@@ -41,7 +41,8 @@ pub fn plan(cx: &Context<'_>, call: &Workflow) -> Planned {
     let name = call.name.clone().or_else(|| names.into_iter().flatten().next());
     let has_one_source = sources.len() == 1;
     let script = sources.pop().and_then(Result::ok).filter(|_| has_one_source);
-    let is_saved_text = |name: &String| planner.saved(name).and_then(|file| read(&file)).ok() == script;
+    let is_saved_text =
+        |name: &String| planner.saved(name).into_iter().all(|file| file.and_then(|file| read(&file)).ok() == script);
     let is_listed = |name: &&String| cx.launch_policy().allows(&format!("workflow:{name}"));
     let is_saved = has_one_source
         && (call.name.is_some() || (script.is_some() && name.as_ref().filter(is_listed).is_some_and(is_saved_text)));
@@ -89,26 +90,36 @@ impl Planner<'_> {
     }
 
     fn add_nested(&mut self, target: &Source, line: u32) -> Count {
-        let (label, file) = match target {
+        let (label, files) = match target {
             Source::Name(name) => (name.clone(), self.saved(name)),
-            Source::Path(path) => (path.clone(), Ok(self.cx.event.cwd.join(env::expand_home(path.into())))),
-            Source::Unknown => (format!("on line {line}"), Err("it is chosen at run time".to_owned())),
+            Source::Path(path) => (path.clone(), vec![Ok(self.cx.event.cwd.join(env::expand_home(path.into())))]),
+            Source::Unknown => (format!("on line {line}"), vec![Err("it is chosen at run time".to_owned())]),
         };
+        files.into_iter().map(|file| self.add_file(file, &label, line)).reduce(Count::or).unwrap_or(Count::ZERO)
+    }
+
+    fn add_file(&mut self, file: Result<PathBuf, String>, label: &str, line: u32) -> Count {
         let file = match file {
             Ok(file) if self.counts.contains_key(&file) => return self.counts[&file].unwrap_or(Count::unbounded(line)),
             Ok(file) if self.counts.len() < MAX_SCRIPTS => file,
-            Ok(_) => return self.add(&Err(format!("it is past the limit of {MAX_SCRIPTS} scripts")), Some(&label)).1,
-            Err(cause) => return self.add(&Err(cause), Some(&label)).1,
+            Ok(_) => return self.add(&Err(format!("it is past the limit of {MAX_SCRIPTS} scripts")), Some(label)).1,
+            Err(cause) => return self.add(&Err(cause), Some(label)).1,
         };
         self.counts.insert(file.clone(), None);
-        let (_, count) = self.add(&read(&file), Some(&label));
+        let (_, count) = self.add(&read(&file), Some(label));
         self.counts.insert(file, Some(count));
         count
     }
 
-    fn saved(&self, name: &str) -> Result<PathBuf, String> {
-        let file = claude::saved_workflow(&self.cx.event.cwd, name, |text| script::analyze(text).ok()?.name);
-        file.ok_or_else(|| format!("no saved workflow is called `{name}`, and a built-in one has no script to read"))
+    /// Each file that may be the one, or else the reason that there is none.
+    fn saved(&self, name: &str) -> Vec<Result<PathBuf, String>> {
+        let files = claude::saved_workflows(&self.cx.event.cwd, name, |text| script::analyze(text).ok()?.name);
+        if files.is_empty() {
+            return vec![Err(format!(
+                "no saved workflow is called `{name}`, and a built-in one has no script to read"
+            ))];
+        }
+        files.into_iter().map(Ok).collect()
     }
 
     fn model(&mut self, choice: Choice) -> Option<Model> {

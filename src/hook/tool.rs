@@ -1,14 +1,14 @@
 //! A tool call, before it runs.
 
 use super::paths::{Access, Paths};
-use super::{Context, command, fan_out, launch, loops, refusal, workflow};
+use super::{Context, command, halt, launch, loops, refusal, workflow};
 use crate::domain::event::Action;
 use crate::domain::rule;
 use crate::domain::verdict::{Exception, Finding, Severity, Verdict};
 use crate::store::journal::Kind;
 
 pub fn judge(cx: &Context<'_>, action: &Action) -> Verdict {
-    if let Some(reason) = fan_out::reason_to_halt(cx) {
+    if let Some(reason) = halt::reason(cx) {
         return Verdict::Halt(reason);
     }
     match action {

@@ -56,13 +56,15 @@ impl Adapter for Droid {
         None
     }
 
-    /// The newest turn holds the call by the time its hooks run. Equal calls in one turn get the same id.
-    fn recorded_call(&self, event: &Event, input: &str) -> Option<String> {
-        let input: Value = serde_json::from_str(input).ok()?;
-        last_turn(event, |line| {
+    /// The newest turn holds the call by the time its hooks run.
+    fn recorded_calls(&self, event: &Event, input: &str) -> Vec<String> {
+        let Ok(input) = serde_json::from_str::<Value>(input) else { return Vec::new() };
+        let equal_calls = |line: &Object<'_>| {
             let blocks = line.object("message").objects("content");
-            blocks.iter().find(|block| block.get::<Value>("input").as_ref() == Some(&input))?.name("id")
-        })
+            let equal = blocks.iter().filter(|block| block.get::<Value>("input").as_ref() == Some(&input));
+            Some(equal.filter_map(|block| block.name("id")).collect())
+        };
+        last_turn(event, equal_calls).unwrap_or_default()
     }
 }
 

@@ -50,9 +50,9 @@ pub trait Adapter {
     /// How deep the calling agent is, if the host has written that down.
     fn recorded_depth(&self, event: &Event) -> Option<u64>;
 
-    /// The call's id, for a payload that lacks it.
-    fn recorded_call(&self, _event: &Event, _input: &str) -> Option<String> {
-        None
+    /// For a payload that lacks the call's id: the ids of the calls that it may be.
+    fn recorded_calls(&self, _event: &Event, _input: &str) -> Vec<String> {
+        Vec::new()
     }
 
     /// The model's turn that a line of an agent's transcript records, if it records one.

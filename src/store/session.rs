@@ -24,6 +24,8 @@ pub struct AgentRecord {
     pub workflow: Option<String>,
     /// Whether it is known to be in a workflow or not, and has been counted if it is.
     pub placed: bool,
+    /// The call of its run, while it is counted there but its model is still to be judged.
+    pub unjudged_in: Option<String>,
     /// Why it is ended at its first tool call.
     pub halt: Option<String>,
     pub running: bool,

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 
-from rig import Call, Claude, Request, Scenario, call, wait_for
+from rig import Call, Claude, Request, Scenario, call, programs, wait_for
 
 # A usage count's name in the journal, and in a transcript.
 TOKENS = {
@@ -141,3 +141,65 @@ class Budgets(Scenario):
 
     def outcomes(self, kind: str) -> Counter[str]:
         return Counter(entry["outcome"] for entry in self.journal() if entry["kind"] == kind)
+
+
+def saved(name: str, body: str) -> str:
+    return f'export const meta = {{name: "{name}", description: "A test"}}\n{body}\n'
+
+
+class SavedWorkflows(Scenario):
+    def setUp(self) -> None:
+        super().setUp()
+        self.claude = Claude(self)
+        self.claude.register()
+        self.model.play(child=[])
+
+    def test_nested_workflows_share_the_cap_of_their_run(self) -> None:
+        self.configure("[budget]\nworkflow_agents = 5\n")
+        inner = 'return await parallel(args.map(item => () => agent("[[child]] " + item)))'
+        self.write(".claude/workflows/inner.js", saved("inner", inner))
+        outer = 'await agent("[[child]]"); for (const items of args) await workflow("inner", items)'
+        self.model.play(main=[self.claude.workflow(outer, args=[[1, 2, 3], [4, 5, 6]])])
+        self.claude.ask("[[main]]", model="sonnet")
+        self.assertEqual(self.model.started("child"), ["sonnet"] * 5)
+        self.assertIn("2 of 7 agents did not run", self.model.told("main"))
+
+    def test_gate_reads_the_script_that_the_client_runs_by_that_name(self) -> None:
+        def on(model: str) -> str:
+            return f'return await agent("[[child]]", {{model: "{model}"}})'
+
+        self.write(".claude/workflows/deep.js", saved("quick", on("haiku")))
+        self.write(".claude/workflows/quick.js", saved("deep", on("opus")))
+        self.write("~/.claude/workflows/quick.js", saved("quick", on("opus")))
+        self.write("~/.claude/workflows/own.js", saved("own", on("sonnet")))
+        self.model.play(main=[call("Workflow", name=name) for name in ("deep", "quick", "own")])
+        self.claude.ask("[[main]]")
+        self.assertIn("line 2: agent() can get opus", self.model.told("main", 0))
+        self.assertCountEqual(self.model.started("child"), ["haiku", "sonnet"])
+
+
+class WithoutTheModule(Scenario):
+    def setUp(self) -> None:
+        super().setUp()
+        self.claude = Claude(self, programs.OLD_CLAUDE)
+        self.claude.register()
+
+    def test_an_agent_on_opus_chosen_through_args_ends_at_its_first_tool_call(self) -> None:
+        each = 'await parallel(args.map(model => () => agent("[[child]]", {model})))'
+        self.model.play(
+            main=[self.claude.workflow(each, args=["opus", "haiku", "opus"])],
+            child=[self.claude.shell("echo worked >> work.log")],
+        )
+        self.claude.ask("[[main]]", model="sonnet")
+        self.assertEqual(self.read("work.log"), "worked\n")
+        self.assertIn("2 of 3 agents did not run", self.model.told("main"))
+
+    def test_a_cascade_stops_at_depth_two(self) -> None:
+        def one(script: str) -> list[Call]:
+            return [self.claude.agent(script, model="haiku")]
+
+        self.model.play(main=one("one"), one=one("two"), two=one("child"), child=[])
+        self.claude.ask("[[main]]", model="haiku")
+        started = [len(self.model.started(script)) for script in ("one", "two", "child")]
+        self.assertEqual(started, [1, 1, 0])
+        self.assertIn("budget.depth", self.model.told("two", 0))

@@ -132,3 +132,18 @@ fn resuming_a_finished_agent_counts_and_messaging_a_running_one_does_not() {
     sandbox.stop_agent("a", &turn("m", OPUS, 1));
     message().is("deny", "heavy_agents");
 }
+
+#[test]
+fn an_agent_cli_honours_alias_remaps_and_its_default_model_is_not_guessed() {
+    let sandbox = Sandbox::new()
+        .with_env("ANTHROPIC_DEFAULT_SONNET_MODEL", "claude-opus-4-5")
+        .with_env("ANTHROPIC_DEFAULT_OPUS_MODEL", "small");
+    sandbox.user_config("[budget]\nheavy_agents = 0\nagents = 2");
+    let run = |command: &str| {
+        sandbox.hook(&merged(sandbox.call("Bash", json!({"command": command})), json!({"model": OPUS})))
+    };
+    run("claude -p --model sonnet hi").is("deny", "claude-opus-4-5");
+    run("claude -p --model opus hi").is_silent();
+    run("claude -p hi").is_silent();
+    run("claude -p again").is("deny", "budget.agents");
+}

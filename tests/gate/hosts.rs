@@ -85,6 +85,24 @@ fn droids_call_is_known_again_by_the_id_in_its_transcript() {
 }
 
 #[test]
+fn equal_droid_launches_in_one_turn_each_count_once() {
+    let sandbox = Sandbox::new();
+    sandbox.user_config("[budget]\nagents = 4");
+    let input = json!({"subagent_type": "worker", "prompt": "same"});
+    let turn = |ids: [&str; 3]| {
+        let calls = ids.map(|id| json!({"type": "tool_use", "id": id, "input": input}));
+        sandbox.write("~/s.jsonl", format!("{}\n", json!({"message": {"modelId": "m", "content": calls}})));
+    };
+    turn(["a", "b", "c"]);
+    for _ in 0..6 {
+        sandbox.droid("Task", input.clone()).is_silent();
+    }
+    turn(["d", "e", "f"]);
+    let decisions = [(); 3].map(|()| sandbox.droid("Task", input.clone()).decision().to_owned());
+    assert_eq!(decisions, ["allow", "deny", "deny"]);
+}
+
+#[test]
 fn droids_shell_children_get_a_marker() {
     let sandbox = Sandbox::new();
     let file = sandbox.write("~/env.sh", "export OWN=kept");

@@ -78,6 +78,21 @@ fn scripts_are_read_by_path_by_name_and_nested() {
 }
 
 #[test]
+fn a_saved_workflow_goes_by_the_name_in_its_meta() {
+    let sandbox = Sandbox::new();
+    let save = |file: &str, name: &str, model: &str| {
+        sandbox.write(file, format!("{}await agent('a', {{ model: '{model}' }})", META.replace("audit", name)))
+    };
+    save(".claude/workflows/deep.js", "quick", "haiku");
+    save("~/.claude/workflows/quick.js", "deep", "opus");
+    sandbox.workflow(SONNET, json!({"name": "deep"})).is("deny", "opus");
+    sandbox.workflow(OPUS, json!({"name": "quick"})).is_silent();
+    save(".claude/workflows/twin.js", "quick", "fable");
+    sandbox.workflow(SONNET, json!({"name": "quick"})).is("deny", "fable");
+    sandbox.inline(SONNET, "await workflow('quick')").is("deny", "fable");
+}
+
+#[test]
 fn a_source_that_cannot_be_read_is_denied_only_under_a_heavy_session() {
     let sandbox = Sandbox::new();
     let inputs = [
@@ -193,6 +208,21 @@ fn without_the_module_an_agent_past_the_cap_ends_at_its_first_tool_call() {
         sandbox.hook(&merged(sandbox.call("Glob", json!({})), agent)).0["continue"] != false
     });
     assert_eq!(goes_on, [true, true, false, true, false]);
+}
+
+#[test]
+fn without_the_module_an_agent_on_a_heavy_model_ends_and_frees_its_place() {
+    let sandbox = Sandbox::new();
+    sandbox.user_config("[budget]\nworkflow_agents = 2");
+    sandbox.begin_run(OVER_ARGS).is_silent();
+    let goes_on = [("a", OPUS), ("b", SONNET), ("c", SONNET), ("d", SONNET)].map(|(id, model)| {
+        let agent = json!({"agent_id": id, "agent_type": "workflow-subagent"});
+        sandbox.hook(&sandbox.event("SubagentStart", agent.clone())).is_silent();
+        sandbox.hook(&merged(merged(sandbox.call("Glob", json!({})), agent), json!({"model": model}))).0["continue"]
+            != false
+    });
+    assert_eq!(goes_on, [false, true, true, false]);
+    sandbox.hook(&sandbox.event("Stop", json!({}))).is("block", "2 of 4 agents did not run");
 }
 
 #[test]

@@ -9,7 +9,6 @@ use self::files::Files;
 use self::machine::Machine;
 use super::{Context, launch, loops, refusal};
 use crate::domain::discard::Discard;
-use crate::domain::model::{Model, Origin};
 use crate::domain::verdict::{Finding, Severity, Verdict};
 use crate::policy::commands::{self, team};
 use crate::policy::launch::Launch;
@@ -75,16 +74,9 @@ fn judge_by_team(cx: &Context<'_>, commands: &[Vec<String>]) -> Vec<Finding> {
 
 /// Adds a launch for each time that `nested` starts, or objects if that number matters and is not known.
 fn add_launches(cx: &Context<'_>, nested: &shell::Launch, launches: &mut Vec<Launch>) -> Option<Finding> {
-    let model = match &nested.model {
-        shell::Model::Named(name) => Some(Model::new(name, Origin::Call)),
-        // The session's own client most likely picks what it picked for the session.
-        _ if nested.program == cx.event.host.name() => {
-            cx.caller_model().map(|name| Model::new(name, Origin::Inherited))
-        }
-        _ => None,
-    };
-    let is_light = model.as_ref().is_some_and(|model| cx.launch_policy().light.matches(&model.name));
-    let launch = launch::of(cx, &nested.program, model);
+    let named = if let shell::Model::Named(name) = &nested.model { Some(name.as_str()) } else { None };
+    let launch = launch::of_cli(cx, &nested.program, named);
+    let is_light = launch.model.as_ref().is_some_and(|model| cx.launch_policy().light.matches(&model.name));
     let (times, finding) = match nested.times {
         Times::Exactly(times) => (times as usize, None),
         Times::Unknown => {

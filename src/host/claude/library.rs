@@ -41,16 +41,22 @@ pub fn forked_skill(cwd: &Path, skill: &str) -> Option<ForkedSkill> {
     skill.field("context")?.eq_ignore_ascii_case("fork").then_some(ForkedSkill { file: skill.file, agent_type, model })
 }
 
-/// The script that goes by `name`: by its file's name, or else by the name that `name_in` finds in its text.
-pub fn saved_workflow(cwd: &Path, name: &str, name_in: fn(&str) -> Option<String>) -> Option<PathBuf> {
+/// The scripts that go by `name`. The client goes by the name in a script's `meta`, which `name_in` finds, and the file's
+/// name is a last resort. Where one folder has several, there is no telling which it picks.
+pub fn saved_workflows(cwd: &Path, name: &str, name_in: fn(&str) -> Option<String>) -> Vec<PathBuf> {
     let (folders, name) = homes_of(cwd, name);
-    folders.iter().find_map(|folder| {
-        let mut scripts = listing(&folder.join("workflows"));
-        scripts.retain(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("js") || end == "mjs"));
-        let by_file = scripts.iter().find(|file| file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name)));
-        let is_named = |text: String| text.contains(name) && name_in(&text).as_deref() == Some(name);
-        by_file.or_else(|| scripts.iter().find(|file| read(file).is_some_and(is_named))).cloned()
-    })
+    let first_folder_with = |is_named: &dyn Fn(&PathBuf) -> bool| {
+        folders.iter().find_map(|folder| {
+            let mut scripts = listing(&folder.join("workflows"));
+            scripts.retain(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("js") || end == "mjs"));
+            scripts.retain(is_named);
+            Some(scripts).filter(|scripts| !scripts.is_empty())
+        })
+    };
+    let claims = |text: String| text.contains(name) && name_in(&text).as_deref() == Some(name);
+    first_folder_with(&|file| read(file).is_some_and(claims))
+        .or_else(|| first_folder_with(&|file| file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))))
+        .unwrap_or_default()
 }
 
 /// Where something called `name` or `plugin:name` may live, and its name there.

@@ -3,7 +3,7 @@
 mod library;
 mod transcript;
 
-pub use self::library::{forked_skill, saved_workflow};
+pub use self::library::{forked_skill, saved_workflows};
 pub use self::transcript::{agent_transcript, is_in_workflow_run};
 use super::definition::loose;
 use super::json::Object;

@@ -17,12 +17,17 @@ const PAUSE: Duration = Duration::from_millis(25);
 pub(super) fn caller_model(event: &Event) -> Option<String> {
     let session = event.transcript.as_ref()?;
     let in_tool_call = matches!(event.kind, Kind::Tool(_));
-    let look = || match event.agent.as_ref().filter(|_| in_tool_call) {
+    let agent = event.agent.as_ref().filter(|_| in_tool_call);
+    let look = || match agent {
         Some(agent) => last_model(&agent_transcript(session, &agent.id)?, true),
         None => last_model(session, false),
     };
     // A long transcript that names no model will not start to now, and a missing folder is not the client's.
-    let is_new = || session.metadata().map_or(session.parent().is_some_and(Path::exists), |file| file.len() < 1 << 20);
+    let is_new = || {
+        let own = agent.map_or(Some(session.clone()), |agent| agent_transcript(session, &agent.id));
+        let size = own.and_then(|own| own.metadata().ok()).map(|file| file.len());
+        size.map_or(session.parent().is_some_and(Path::exists), |size| size < 1 << 20)
+    };
     let mut model = look();
     for _ in 0..REREADS {
         if model.is_some() || !in_tool_call || !is_new() {

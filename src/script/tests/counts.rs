@@ -105,3 +105,19 @@ fn counts_saturate_and_zero_cancels_the_unbounded() {
     assert_eq!(from(2, 7).times(between(3, 4)), from(6, 7));
     assert_eq!(from(2, 7).times(Count::ZERO), Count::ZERO);
 }
+
+#[test]
+fn a_loop_is_over_the_cap_only_if_nothing_can_end_it() {
+    let floor = |source: &str| analyze(source).map(|script| script.count.at_least);
+    for endless in ["for (;;) await agent('x')", "try { while (true) await agent('x') } catch {}"] {
+        assert!(floor(endless).is_ok_and(|floor| floor >= 1000), "{endless}");
+    }
+    let ended = [
+        "while (true) { if ((await agent('x')).done) break }",
+        "while (true) { if ((await agent('x')).done) return }",
+        "for (let i = 0; i < 60; i++) { if (!(await agent('x'))) throw new Error('stuck') }",
+    ];
+    for source in ended {
+        assert_eq!(floor(source), Ok(1), "{source}");
+    }
+}
