@@ -26,6 +26,7 @@ pub struct Commands {
 #[derive(Debug, Clone, Deserialize)]
 pub struct CommandRule {
     pub words: Vec<String>,
+    #[serde(default, deserialize_with = "super::in_any_case")]
     pub action: Option<Severity>,
     pub reason: Option<String>,
 }

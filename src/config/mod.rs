@@ -8,13 +8,13 @@ pub mod keys;
 mod launches;
 mod loops;
 pub mod prices;
+mod salvage;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-pub use self::guards::CommandRule;
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::model::ModelPattern;
 use crate::domain::rule::Rule;
@@ -36,6 +36,7 @@ pub struct Settings {
     pub notify: Option<bool>,
     pub notify_command: Vec<String>,
     pub throttle_seconds: Option<f64>,
+    #[serde(deserialize_with = "in_any_case")]
     pub on_heavy: Option<OnHeavy>,
     pub downgrade_to: Option<String>,
     pub budget: budget::Section,
@@ -51,7 +52,7 @@ pub struct Settings {
     pub loops: loops::Section,
 }
 
-/// Why a file was set aside for the defaults.
+/// Why a file, or one of its keys, was set aside for the defaults.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub struct Problem {
     pub file: PathBuf,
@@ -131,8 +132,11 @@ impl Settings {
 
     fn read(file: &Path, problems: &mut Vec<Problem>) -> Self {
         read_toml(file).unwrap_or_else(|problem| {
-            problems.push(problem);
-            Self::default()
+            let text = files::read_text(file, MAX_TEXT).ok().flatten();
+            let salvaged = text.and_then(|text| salvage::usable_keys(&text, file));
+            let (settings, found) = salvaged.unwrap_or_else(|| (Self::default(), vec![problem]));
+            problems.extend(found);
+            settings
         })
     }
 }
@@ -147,15 +151,24 @@ pub fn read_toml<T: Default + serde::de::DeserializeOwned>(file: &Path) -> Resul
 }
 
 fn parse_toml<T: serde::de::DeserializeOwned>(text: &str, file: &Path) -> Result<T, Problem> {
-    toml::from_str(text).map_err(|error| Problem {
-        file: file.to_owned(),
-        line: error.span().map(|span| line_at(text, span.start)),
-        message: error.message().trim().to_owned(),
-    })
+    toml::from_str(text).map_err(|error| Problem::of(&error, text, file))
+}
+
+/// Reads a keyword such as `deny`.
+fn in_any_case<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<Option<T>, D::Error> {
+    let word = String::deserialize(word)?.trim().to_lowercase();
+    T::deserialize(serde::de::value::StringDeserializer::new(word)).map(Some)
 }
 
 fn line_at(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+impl Problem {
+    fn of(error: &toml::de::Error, text: &str, file: &Path) -> Self {
+        let line = error.span().map(|span| line_at(text, span.start));
+        Self { file: file.to_owned(), line, message: error.message().trim().to_owned() }
+    }
 }
 
 impl fmt::Display for Problem {

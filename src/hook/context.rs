@@ -161,7 +161,7 @@ impl<'a> Context<'a> {
 
     pub(super) fn reply(&self, verdict: Verdict) -> Reply {
         for problem in self.config.get().into_iter().flat_map(|config| &config.problems) {
-            self.warn(format!("gate is using its defaults in place of a file that it cannot use: {problem}"));
+            self.warn(format!("gate is using its defaults in place of settings that it cannot use: {problem}"));
         }
         let words = self.words.take();
         Reply { verdict, notices: self.shown_now(words.notices), ..words }
