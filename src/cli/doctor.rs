@@ -11,7 +11,9 @@ use crate::domain::exit::Exit;
 use crate::domain::text::{counted, one_line};
 use crate::install::health::{self, Check, Findings, Level};
 use crate::store::grants;
+use crate::sys::repo::Repo;
 use crate::sys::{clock, desktop, env, output, paths, places, program};
+use crate::{init, tint};
 
 /// Check that gate is installed and works, by running its hooks as each host would
 #[derive(clap::Args)]
@@ -29,9 +31,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     checks.extend(health::of_hosts(&cwd, &config));
     let topics = [
         ("config", configuration(&config)),
+        ("git", Repo::around(&cwd).map(|repo| git_hooks(&repo, &config)).into_iter().collect()),
         ("grants", grants_file()),
         ("state", vec![writable(&places::state_dir(), "budgets and the journal are not kept")]),
         ("notify", vec![notifications(&config)]),
+        ("tint", tint::problems().iter().map(|problem| (Level::Warn, problem.to_string())).collect()),
     ];
     checks.extend(topics.into_iter().flat_map(|(topic, findings)| Check::all(topic, findings)));
 
@@ -73,14 +77,29 @@ fn configuration(config: &Config) -> Findings {
     let project = config.project.as_ref().map(|project| (project.file.clone(), Owner::Project));
     let mut found = Findings::new();
     for (file, owner) in [(places::config_file(), Owner::User)].into_iter().chain(project) {
-        found.push(match config.problems.iter().find(|problem| problem.file == file) {
-            Some(problem) => (Level::Fail, format!("{problem}; the defaults apply in place of this file")),
+        let problems = config.problems.iter().filter(|problem| problem.file == file);
+        let mut failures = problems.map(|problem| (Level::Fail, format!("{problem}; the defaults apply in its place")));
+        found.push(match failures.next() {
+            Some(first) => first,
             None if file.exists() => (Level::Ok, format!("{} parses", file.display())),
             None => (Level::Info, format!("the defaults apply; `gate init-config` writes {}", file.display())),
         });
+        found.extend(failures);
         found.extend(keys::without_effect(&file, owner).iter().map(|problem| (Level::Warn, problem.to_string())));
     }
     found
+}
+
+/// Hooks are not cloned, so a project that has a configuration can still lack them.
+fn git_hooks(repo: &Repo, config: &Config) -> (Level, String) {
+    match init::missing_hooks(repo) {
+        Ok(missing) if missing.is_empty() => (Level::Ok, "this repository's hooks call gate".to_owned()),
+        Ok(missing) => {
+            let level = if config.project.is_some() { Level::Warn } else { Level::Info };
+            (level, format!("gate is not called by {}; `gate init` installs it there", missing.join(", ")))
+        }
+        Err(error) => (Level::Warn, format!("cannot tell which hooks run: {error:#}")),
+    }
 }
 
 fn grants_file() -> Findings {
@@ -114,7 +133,10 @@ fn notifications(config: &Config) -> (Level, String) {
         _ if config.user.notify == Some(false) => (Level::Info, "turned off".to_owned()),
         Some(name) if is_there(name) => (Level::Ok, format!("sent through `{name}`")),
         Some(name) => (Level::Warn, format!("notify_command names `{name}`, and there is no such program")),
-        None if desktop::has_desktop() => (Level::Ok, "sent to the desktop".to_owned()),
+        None if desktop::has_desktop() => match desktop::try_out() {
+            Ok(()) => (Level::Ok, "the desktop took a test notification".to_owned()),
+            Err(error) => (Level::Warn, format!("the desktop did not take a test notification: {error:#}")),
+        },
         None => (Level::Info, "there is no desktop to show them on; notify_command can send them elsewhere".to_owned()),
     }
 }

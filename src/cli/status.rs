@@ -16,13 +16,15 @@ use crate::domain::grant::Grant;
 use crate::domain::text::{counted, one_line};
 use crate::domain::time::Time;
 use crate::install::Survey;
+use crate::loops;
 use crate::policy::budget::Cap;
 use crate::store::activity::{self, Source};
 use crate::store::grants;
 use crate::store::session::Session;
+use crate::sys::repo::Repo;
 use crate::sys::{clock, env, output, places};
 
-/// Show where gate is installed, the limits in force here, and the active grants
+/// Show where gate is installed, the limits in force here, the active grants and the loop
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gate status\n  gate status --line")]
 pub struct Args {
@@ -57,13 +59,24 @@ struct Status {
     config: Config,
     /// The active ones.
     grants: Result<Vec<Grant>>,
+    repo: Option<Repo>,
 }
 
 impl Status {
     fn at(cwd: &Path) -> Self {
         let active = |all: Vec<Grant>| all.into_iter().filter(|grant| grant.is_active(clock::now())).collect();
         let hosts = Host::ALL.map(|host| Survey::of(host, cwd));
-        Self { hosts, config: Config::load(cwd), grants: grants::load().map(active) }
+        Self { hosts, config: Config::load(cwd), grants: grants::load().map(active), repo: Repo::around(cwd) }
+    }
+
+    /// The open loop, or else the last one.
+    fn any_loop(&self) -> Option<String> {
+        loops::summary(self.repo.as_ref()?)
+    }
+
+    fn has_open_loop(&self) -> bool {
+        let live = self.repo.as_ref().and_then(|repo| loops::store::live(repo).ok()?);
+        live.is_some_and(|state| state.is_open())
     }
 
     fn rows(&self) -> Vec<(&'static str, String)> {
@@ -94,6 +107,7 @@ impl Status {
             })),
             Err(error) => rows.push(("grants", format!("{error:#}"))),
         }
+        rows.extend(self.any_loop().map(|summary| ("loop", summary)));
         rows
     }
 
@@ -128,6 +142,7 @@ impl Status {
             "project_config_file": project,
             "settings": self.settings(),
             "grants": self.grants.iter().flatten().map(grant).collect::<Vec<_>>(),
+            "loop": self.any_loop(),
             "problems": problems.chain(damage).collect::<Vec<_>>(),
         })
     }
@@ -149,6 +164,7 @@ impl Status {
         let granted = self.grants.as_ref().map_or(0, Vec::len) as u64;
         parts.extend((granted > 0).then(|| counted(granted, "grant")));
         parts.extend((!self.config.problems.is_empty() || self.grants.is_err()).then(|| "run gate doctor".to_owned()));
+        parts.extend(self.has_open_loop().then(|| self.any_loop()).flatten().map(|summary| format!("loop {summary}")));
         parts.join(" · ")
     }
 }

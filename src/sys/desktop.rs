@@ -1,8 +1,10 @@
 //! Desktop notifications. A detached copy of gate delivers each one, so a frozen bus never delays a verdict.
 
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::sync::mpsc;
+use std::time::Duration;
 
+use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
 use super::env;
@@ -49,22 +51,31 @@ pub fn has_desktop() -> bool {
 /// The detached copy's whole job. It gives up at the time limit, and ends the notifier with it.
 pub fn deliver(notification: &str) {
     let Ok(notification) = serde_json::from_str::<Notification>(notification) else { return };
-    let delivery = std::thread::spawn(move || notification.show());
-    let start = Instant::now();
-    while !delivery.is_finished() && start.elapsed() < TIME_LIMIT {
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    #[cfg(unix)]
-    if !delivery.is_finished() {
+    if notification.show_in_time().is_none() {
+        #[cfg(unix)]
         let _ = rustix::process::kill_process_group(rustix::process::getpid(), rustix::process::Signal::KILL);
     }
 }
 
+/// Shows one through the desktop's own service, and waits to hear how that went.
+pub fn try_out() -> Result<()> {
+    let (title, body) = ("gate doctor".to_owned(), "Notifications work.".to_owned());
+    let shown = Notification { urgency: Urgency::Normal, title, body, command: Vec::new() }.show_in_time();
+    shown.unwrap_or_else(|| Err(anyhow!("it gave no answer in {} s", TIME_LIMIT.as_secs())))
+}
+
 impl Notification {
-    fn show(&self) {
+    /// `None` if the time limit came first.
+    fn show_in_time(self) -> Option<Result<()>> {
+        let (sender, outcome) = mpsc::channel();
+        std::thread::spawn(move || drop(sender.send(self.show())));
+        outcome.recv_timeout(TIME_LIMIT).ok()
+    }
+
+    fn show(&self) -> Result<()> {
         if let Some((program, args)) = self.command.split_first() {
-            let _ = Command::new(env::expand_home(program.into())).args(args.iter().map(|arg| self.fill(arg))).status();
-            return;
+            Command::new(env::expand_home(program.into())).args(args.iter().map(|arg| self.fill(arg))).status()?;
+            return Ok(());
         }
         let mut notification = notify_rust::Notification::new();
         notification.appname("gate").summary(&self.title).body(&self.body);
@@ -77,7 +88,7 @@ impl Notification {
                 Urgency::Critical => notify_rust::Urgency::Critical,
             });
         }
-        let _ = notification.show();
+        notification.show().map(drop).map_err(|error| anyhow!("{error}"))
     }
 
     /// One pass, so that a placeholder inside the title or the body stays text.

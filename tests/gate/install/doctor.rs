@@ -140,3 +140,25 @@ fn it_warns_of_my_gate_and_of_a_second_installation() {
     edit_json(&sandbox, SETTINGS, |settings| settings["enabledPlugins"]["my-gate@my-gate"] = json!(true));
     doctor(&sandbox).ok().says("my-gate still runs from the plugin my-gate@my-gate").says("installed more than once");
 }
+
+#[test]
+fn it_says_whether_git_calls_gate() {
+    let sandbox = registered("claude");
+    doctor(&sandbox).ok().says("[info] git: gate is not called by pre-commit, prepare-commit-msg, pre-push");
+    sandbox.gate(&["init"]).ok();
+    doctor(&sandbox).ok().says("[ok]   git:");
+    fs::remove_file(sandbox.path(".git/hooks/pre-push")).unwrap();
+    doctor(&sandbox).ok().says("[warn] git: gate is not called by pre-push;");
+}
+
+#[test]
+fn it_warns_of_a_bad_tint_and_of_a_desktop_that_is_not_there() {
+    let sandbox = registered("claude");
+    let bus = format!("unix:path={}/no-bus", sandbox.temp.display());
+    let sandbox = sandbox.with_env("DBUS_SESSION_BUS_ADDRESS", &bus);
+    sandbox.write("~/.config/gate/tint.toml", "base_color = 'plaid'");
+    let ran = doctor(&sandbox).ok().says("[warn] tint:").says("plaid");
+    if cfg!(target_os = "linux") {
+        ran.says("[warn] notify: the desktop did not take");
+    }
+}

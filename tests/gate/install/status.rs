@@ -67,3 +67,16 @@ fn the_chat_command_shows_the_same_report() {
     let typed = json!({"command_name": "gate:status", "command_args": "", "command_source": "plugin"});
     sandbox.hook(&sandbox.event("UserPromptExpansion", typed)).is("block", report.trim_end());
 }
+
+#[test]
+fn the_line_shows_a_loop_while_it_is_open_and_the_report_afterwards_too() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[checks.full]\ntest = 'true'");
+    sandbox.commit_all("start");
+    sandbox.gate(&["loop", "start", "Mend it"]).ok();
+    sandbox.gate(&["status", "--line"]).ok().says(" · loop running, iteration 0 of 20").says("Mend it");
+    sandbox.gate(&["loop", "stop"]).ok();
+    assert_eq!(sandbox.gate(&["status", "--line"]).ok().stdout, "gate off\n");
+    let summary = sandbox.gate(&["status", "--json"]).ok().json()["loop"].take();
+    sandbox.gate(&["status"]).ok().says(&format!("loop    {}", summary.as_str().unwrap())).says("Mend it");
+}
