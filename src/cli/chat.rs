@@ -6,8 +6,13 @@ use clap::Parser;
 use super::{approve, grant, status};
 use crate::domain::event::{Event, Host, Kind};
 use crate::domain::grant::Call;
+use crate::domain::marker;
 use crate::domain::verdict::{Reply, Verdict};
 use crate::store::session::Session;
+use crate::sys::env;
+
+/// Claude Code gives these markers to its hooks too. Any other came from whoever started the client.
+const SET_FOR_HOOKS: [&str; 3] = ["CLAUDECODE", "AI_AGENT", "CLAUDE_CODE_SESSION_ID"];
 
 #[derive(Parser)]
 #[command(multicall = true, color = clap::ColorChoice::Never)]
@@ -26,6 +31,13 @@ pub fn respond(event: &Event) -> Option<Reply> {
     }
     if event.host != Host::Claude || event.agent.is_some() || !["gate:grant", "gate:approve"].contains(&name.as_str()) {
         return None;
+    }
+    if let Some(marker) = marker::AGENT.iter().find(|name| !SET_FOR_HOOKS.contains(name) && env::flag(name)) {
+        let refusal = format!(
+            "gate: /{name} is for a human, and {marker} says that an agent started this session; \
+             ask the user to type it in their own"
+        );
+        return Some(Verdict::Deny(refusal).into());
     }
     // A hook that is installed twice sees the command twice, and must not mint two grants.
     let once =

@@ -9,6 +9,7 @@ use crate::domain::event::Host;
 use crate::domain::exit::Exit;
 use crate::domain::text::{counted, one_line};
 use crate::install::{self, Change, Program, Site, codex};
+use crate::store::housekeeping;
 use crate::sys::repo::Repo;
 use crate::sys::{env, output, paths};
 
@@ -44,11 +45,15 @@ enum Harness {
 pub fn run(args: &Args) -> Result<Exit> {
     let program = Program::running()?;
     let (exit, done) = args.target.change("register", |site| install::plan_register(site, &program))?;
+    let has_changed = !done.is_empty() && !args.target.dry_run;
+    if has_changed {
+        housekeeping::adopt_former_config();
+    }
     if done.contains(&Host::Codex) {
         output::line(codex::TRUST_STEP);
         codex::pattern_advice(&Config::load(&env::cwd()?)).into_iter().for_each(output::line);
     }
-    if !done.is_empty() && !args.target.dry_run {
+    if has_changed {
         output::line("Start a new session to load gate. `gate doctor` checks that it works.");
     }
     Ok(exit)

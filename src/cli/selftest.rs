@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use crate::config::PROJECT_FILE;
 use crate::domain::exit::Exit;
 use crate::sys::{clock, env, files, output};
 
@@ -57,6 +58,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let grants = json!([grant("granted", 3600.0), grant("expired", -1.0)]);
     files::write_state(&home.join("grants.json"), grants.to_string().as_bytes())?;
     files::write_state(&home.join("config.toml"), b"notify = false\n[files]\nforbidden = ['locked.txt']\n")?;
+    // Without one of its own, it would be under the rules of a project that holds the temp folder.
+    files::write_state(&home.join(PROJECT_FILE), b"")?;
 
     let mut results = Vec::new();
     for (name, payload, expected) in cases() {

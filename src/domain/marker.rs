@@ -1,6 +1,6 @@
 //! The environment variables by which gate tells an agent's shell from a person's.
 
-/// gate's own marker, set for Droid's shell children and for supervised workers.
+/// gate's own marker, set in Droid's and Claude Code's shells and for supervised workers.
 pub const GATE_AGENT: &str = "GATE_AGENT";
 
 /// Set for the agents that a supervisor starts, under the name that loopgate's users know.

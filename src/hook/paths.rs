@@ -16,6 +16,13 @@ use crate::sys::git::Git;
 use crate::sys::repo::Repo;
 use crate::sys::{env, files, paths, places};
 
+/// These outrank the user's own files, and an agent in a container can usually write them.
+const SYSTEM_WIDE: &[(&str, Protected)] = &[
+    ("/etc/gitconfig", Protected::GitHooks),
+    ("/etc/claude-code", Protected::HostHooks),
+    ("/Library/Application Support/ClaudeCode", Protected::HostHooks),
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
@@ -145,7 +152,8 @@ impl<'a> Paths<'a> {
             let folders = [self.cx.root().join(".claude"), places::host_dir(Host::Claude)];
             places.extend(folders.map(|folder| (folder.join(format!("workflows/{name}.js")), Protected::GateConfig)));
         }
-        places.into_iter().map(|(place, kind)| (self.real(&self.cx.real_cwd().join(place)), kind)).collect()
+        let places = places.into_iter().map(|(place, kind)| (self.real(&self.cx.real_cwd().join(place)), kind));
+        places.chain(SYSTEM_WIDE.iter().map(|(place, kind)| (place.into(), *kind))).collect()
     }
 
     /// A file is under the rules of every project that it lies in, wherever the agent stands.

@@ -9,13 +9,14 @@ use crate::domain::event::Host;
 use crate::domain::text::shell_word;
 use crate::domain::verdict::{Exception, Finding, Severity, Verdict};
 use crate::domain::{marker, rule};
-use crate::host::settings::Settings;
+use crate::host::settings::{DUTIES, Duty, Settings};
 use crate::store::housekeeping;
 use crate::store::journal::Kind;
 use crate::store::mark::Mark;
 use crate::sys::{env, files, paths, places, program};
 
 pub fn start(cx: &Context<'_>, env_file: Option<&Path>) {
+    housekeeping::adopt_former_config();
     // Loading the configuration is what reports a broken one.
     cx.config();
     if let Some(file) = env_file {
@@ -24,8 +25,8 @@ pub fn start(cx: &Context<'_>, env_file: Option<&Path>) {
     if cx.event.host == Host::Claude {
         for file in settings_files(cx) {
             let Some(settings) = Settings::read(&file) else { continue };
-            if settings.installs_gate() {
-                installed_by(cx, &file).set();
+            for duty in DUTIES.iter().filter(|duty| settings.runs_gate_for(duty)) {
+                installed_by(cx, &file, duty).set();
             }
             for key in settings.keys_that_disable_gate() {
                 overruled(cx, &file, &key).set();
@@ -35,7 +36,8 @@ pub fn start(cx: &Context<'_>, env_file: Option<&Path>) {
     housekeeping::tidy();
 }
 
-/// Lets the agent's shell find gate, and gives Droid's the marker that it lacks.
+/// Lets the agent's shell find gate, and marks it: Droid's has no marker, and a client that is started from Claude
+/// Code's could not otherwise be told from a person's.
 fn prepare_shell(cx: &Context<'_>, env_file: &Path) {
     let mut script = String::from("\n");
     let folder = folder_missing_from_path();
@@ -48,8 +50,9 @@ fn prepare_shell(cx: &Context<'_>, env_file: &Path) {
                 script += &format!("export {name}='{value}'\n");
             }
         }
-    } else if let Some(folder) = folder {
-        script += &format!("export PATH=\"$PATH\":{}\n", shell_word(&folder));
+    } else {
+        script += &format!("export {}=1\n", marker::GATE_AGENT);
+        script.extend(folder.map(|folder| format!("export PATH=\"$PATH\":{}\n", shell_word(&folder))));
     }
     let file = files::open_private(env_file, OpenOptions::new().append(true).create(true));
     if let Err(error) = file.and_then(|mut file| file.write_all(script.as_bytes())) {
@@ -93,7 +96,8 @@ pub fn judge_settings(cx: &Context<'_>, changed: &Path) -> Verdict {
 
 fn key_that_drops_gate(cx: &Context<'_>, file: &Path) -> Option<String> {
     let settings = Settings::read(file);
-    let is_uninstalled = installed_by(cx, file).is_set() && !settings.as_ref().is_some_and(Settings::installs_gate);
+    let is_kept = |duty| settings.as_ref().is_some_and(|settings| settings.runs_gate_for(duty));
+    let is_uninstalled = DUTIES.iter().any(|duty| !is_kept(duty) && installed_by(cx, file, duty).is_set());
     let mut keys = settings.iter().flat_map(Settings::keys_that_disable_gate);
     keys.find(|key| !overruled(cx, file, key).is_set()).or_else(|| is_uninstalled.then(|| "hooks".to_owned()))
 }
@@ -109,6 +113,6 @@ fn overruled(cx: &Context<'_>, file: &Path, key: &str) -> Mark {
     cx.session().mark(&format!("overruled {key} in {}", file.display()))
 }
 
-fn installed_by(cx: &Context<'_>, file: &Path) -> Mark {
-    cx.session().mark(&format!("installed by {}", file.display()))
+fn installed_by(cx: &Context<'_>, file: &Path, (event, tool): &Duty) -> Mark {
+    cx.session().mark(&format!("{event} {tool} installed by {}", file.display()))
 }

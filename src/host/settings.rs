@@ -9,7 +9,20 @@ use crate::sys::env;
 /// A top-level key whose name holds one of these can change which hooks run, or how.
 const SENSITIVE: [&str; 6] = ["hook", "plugin", "marketplace", "env", "features", "projects"];
 
-const LOCATIONS: [&str; 3] = ["GATE_CONFIG", "GATE_GRANTS", "GATE_STATE"];
+const LOCATIONS: [&str; 6] = ["GATE_CONFIG", "GATE_GRANTS", "GATE_STATE", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "HOME"];
+
+/// An event at which gate decides, and the tool if the event has one.
+pub type Duty = (&'static str, &'static str);
+
+pub const DUTIES: [Duty; 7] = [
+    ("PreToolUse", "Agent"),
+    ("PreToolUse", "Workflow"),
+    ("PreToolUse", "Bash"),
+    ("PreToolUse", "Write"),
+    ("PreToolUse", "Edit"),
+    ("Stop", ""),
+    ("ConfigChange", ""),
+];
 
 pub struct Settings(Map<String, Value>);
 
@@ -47,16 +60,36 @@ impl Settings {
         switches.chain(plugin).chain(LOCATIONS.into_iter().filter(moves).map(|name| format!("env.{name}"))).collect()
     }
 
-    /// Whether gate runs before tool calls because of this file.
-    pub fn installs_gate(&self) -> bool {
-        let groups = self.0.get("hooks").and_then(|hooks| hooks["PreToolUse"].as_array());
-        let mut handlers = groups.into_iter().flatten().filter_map(|group| group["hooks"].as_array()).flatten();
-        let runs_gate = |line: &str| line.contains("gate") && line.contains(" hook");
-        self.plugin_is(true) || handlers.any(|handler| handler["command"].as_str().is_some_and(runs_gate))
+    /// Whether gate has its say there because of this file.
+    pub fn runs_gate_for(&self, (event, tool): &Duty) -> bool {
+        let groups = self.0.get("hooks").and_then(|hooks| hooks[event].as_array()).into_iter().flatten();
+        let heard = groups.filter(|group| tool.is_empty() || matches(group["matcher"].as_str().unwrap_or(""), tool));
+        self.plugin_is(true) || heard.filter_map(|group| group["hooks"].as_array()).flatten().any(waits_for_gate)
     }
 
     fn plugin_is(&self, enabled: bool) -> bool {
         let mut plugins = self.0.get("enabledPlugins").and_then(Value::as_object).into_iter().flatten();
         plugins.any(|(id, state)| id.starts_with("gate@") && *state == enabled)
     }
+}
+
+/// Plain names between bars are compared whole, and anything else is a regular expression.
+fn matches(matcher: &str, tool: &str) -> bool {
+    let is_list = matcher.chars().all(|c| c.is_ascii_alphanumeric() || "_|".contains(c));
+    match matcher {
+        "" | "*" | ".*" => true,
+        _ if is_list => matcher.split('|').any(|name| name == tool),
+        _ => regex::Regex::new(matcher).is_ok_and(|pattern| pattern.is_match(tool)),
+    }
+}
+
+/// The host ignores the answer of a handler that it does not wait for.
+fn waits_for_gate(handler: &Value) -> bool {
+    let command = handler["command"].as_str().unwrap_or_default();
+    let words = match handler["args"][0].as_str() {
+        Some(verb) => vec![command.to_owned(), verb.to_owned()],
+        None => shlex::split(command).unwrap_or_default(),
+    };
+    let is_gate = |word: &str| Path::new(word).file_stem().is_some_and(|name| name == "gate");
+    handler["async"] != true && words.windows(2).any(|pair| is_gate(&pair[0]) && pair[1] == "hook")
 }

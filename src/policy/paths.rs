@@ -200,11 +200,18 @@ impl PathPolicy {
 /// `inside` is what follows `.git/`, ending in a slash. Nothing at all is a linked worktree's pointer file.
 fn inside_git_dir(inside: &str) -> Option<Protected> {
     let parts: Vec<&str> = inside.split_terminator('/').collect();
-    let own = match parts.as_slice() {
-        ["worktrees" | "modules", _, own @ ..] => own,
-        own => own,
+    let starts = match parts.as_slice() {
+        // These have git folders of their own, and a submodule's name may have any number of parts.
+        ["worktrees" | "modules", _, own @ ..] if !own.is_empty() => 2..parts.len(),
+        ["worktrees" | "modules", _] => return Some(Protected::GitHooks),
+        _ => 0..1,
     };
-    match own {
+    let is_git_data = |start: &usize| ["refs", "logs", "objects"].iter().any(|data| parts[..*start].contains(data));
+    starts.take_while(|start| !is_git_data(start)).find_map(|start| in_own_git_dir(&parts[start..]))
+}
+
+fn in_own_git_dir(parts: &[&str]) -> Option<Protected> {
+    match parts {
         ["gate", ..] | ["refs", "gate", ..] => Some(Protected::GateState),
         [] | ["hooks", ..] | ["config" | "config.worktree" | "commondir"] => Some(Protected::GitHooks),
         _ => None,

@@ -1,4 +1,4 @@
-//! Deletes state that nothing will ask for again.
+//! Keeps gate's own folders in order.
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +11,15 @@ use crate::sys::{clock, files, places};
 
 const DAY: Duration = Duration::from_secs(86_400);
 
-/// Does its work at most once a day.
+/// Takes over the folder that my-gate had under its first name, unless there is one under the present name.
+pub fn adopt_former_config() {
+    let folder = places::config_dir();
+    if folder.symlink_metadata().is_err() {
+        let _ = fs::rename(folder.with_file_name("superheavy-gate"), folder);
+    }
+}
+
+/// Deletes state that nothing will ask for again. It does its work at most once a day.
 pub fn tidy() {
     if !Mark(places::state_dir().join("tidied")).is_first_within(DAY) {
         return;

@@ -94,6 +94,9 @@ fn the_files_that_bind_an_agent_are_protected_with_no_configuration() {
         ".git/hooks/pre-commit",
         ".git/config",
         ".git/gate/loop.json",
+        ".git/modules/vendor/lib/hooks/pre-commit",
+        ".git/modules/lib/modules/inner/config",
+        "/etc/claude-code/managed-settings.json",
         ".husky/pre-commit",
         "~/.gitconfig",
         "~/profile/settings.json",
@@ -106,6 +109,7 @@ fn the_files_that_bind_an_agent_are_protected_with_no_configuration() {
     for path in protected {
         sandbox.edit(path).is("deny", "protected");
     }
+    sandbox.edit(".git/modules/lib/refs/heads/config").is_silent();
     sandbox.edit(sandbox.temp.join("trial/.git/hooks/pre-commit").to_str().unwrap()).is_silent();
 }
 
@@ -185,4 +189,44 @@ fn only_the_users_file_turns_a_rule_off() {
     sandbox.edit(".git/hooks/pre-commit").is("deny", "gate (git-hooks)");
     sandbox.user_config("[files]\ndisable = ['git-hooks']");
     sandbox.edit(".git/hooks/pre-commit").is_silent();
+}
+
+#[test]
+fn a_live_change_may_not_narrow_gates_hooks_and_may_drop_anybody_elses() {
+    let sandbox = Sandbox::new();
+    sandbox.gate(&["register"]).ok();
+    let registered: serde_json::Value = serde_json::from_str(&sandbox.read("~/.claude/settings.json")).unwrap();
+    let others = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "delegate hook"}]}]}});
+    sandbox.write(".claude/settings.json", others.to_string());
+    sandbox.hook(&sandbox.event("SessionStart", json!({}))).is_silent();
+    let change = |file, content: String| {
+        sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": sandbox.write(file, content)})))
+    };
+    change(".claude/settings.json", "{}".to_owned()).is_silent();
+    let with = |at: &str, fields| {
+        let mut settings = registered.clone();
+        let part = settings.pointer_mut(at).unwrap();
+        *part = merged(part.take(), fields);
+        change("~/.claude/settings.json", settings.to_string())
+    };
+    with("/hooks/PreToolUse/0", json!({"matcher": "Read"})).is("block", "`hooks`");
+    with("/hooks/PreToolUse/0/hooks/0", json!({"async": true})).is("block", "`hooks`");
+    with("/hooks", json!({"ConfigChange": []})).is("block", "`hooks`");
+    with("", json!({"env": {"XDG_CONFIG_HOME": "/elsewhere"}})).is("block", "env.XDG_CONFIG_HOME");
+    with("/hooks/PreToolUse/0", json!({"matcher": "^[A-Z]"})).is_silent();
+}
+
+#[test]
+fn a_bad_value_costs_only_its_own_key() {
+    let sandbox = Sandbox::new();
+    sandbox.user_config("superheavy_pattern = 'opus(?!plan)'\nallow = ['Explore']\non_heavy = 'Notify'");
+    sandbox.project_config("[budget]\nagents = '9'\ndepth = 1\n[files]\nfence = '.'\nforbidden = ['a.txt']");
+    let answer = sandbox.edit("a.txt");
+    let notice = answer.is("deny", "forbidden").0["systemMessage"].as_str().unwrap();
+    for place in ["/gate/config.toml:1:", ".gate/config.toml:2:", ".gate/config.toml:5:"] {
+        assert!(notice.contains(place), "{notice}");
+    }
+    let settings = sandbox.gate(&["status", "--json"]).ok().json()["settings"].take();
+    let kept = ["/superheavy_pattern", "/allow/0", "/on_heavy", "/budget/agents", "/budget/depth"];
+    assert_eq!(json!(kept.map(|key| settings.pointer(key))), json!(["opus|fable", "Explore", "notify", 50, 1]));
 }

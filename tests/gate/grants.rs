@@ -155,3 +155,17 @@ fn ask_is_a_denial_with_an_id_wherever_the_prompt_would_not_hold() {
     attended.hook_in("droid", &read(&attended)).is("deny", "gate approve");
     headless.hook(&read(&headless)).is("deny", "gate approve");
 }
+
+#[test]
+fn a_session_that_an_agent_started_takes_no_typed_grant() {
+    let outer = Sandbox::new();
+    outer.hook(&outer.event("SessionStart", json!({"CLAUDE_ENV_FILE": outer.path("~/env.sh")})));
+    assert!(outer.read("~/env.sh").contains("export GATE_AGENT=1\n"));
+    for marker in ["GATE_AGENT", "CODEX_THREAD_ID", "RALPH_LOOP"] {
+        let sandbox = Sandbox::new().with_env(marker, "1");
+        let id = sandbox.opus().approval_id();
+        sandbox.typed("gate:grant", "agent", "plugin").is("block", "is for a human");
+        sandbox.typed("gate:approve", &id, "plugin").is("block", marker);
+        sandbox.opus().is("deny", "opus");
+    }
+}

@@ -183,3 +183,26 @@ fn a_missing_binary_is_reported_once_a_session_and_blocks_nothing() {
         answer(session).is_silent();
     }
 }
+
+#[test]
+fn my_gates_first_folder_is_taken_over_unless_there_is_a_newer_one() {
+    let sandbox = Sandbox::new();
+    for allowed in ["Explore", "Plan"] {
+        sandbox.write("~/.config/superheavy-gate/config.toml", format!("allow = ['{allowed}']"));
+        sandbox.gate(&["register"]).ok();
+        assert_eq!(sandbox.read("~/.config/gate/config.toml"), "allow = ['Explore']");
+    }
+}
+
+#[test]
+fn the_default_configuration_replaces_the_users_only_by_force_and_with_a_copy() {
+    let sandbox = Sandbox::new();
+    let defaults = sandbox.gate(&["status", "--json"]).ok().json()["settings"].take();
+    sandbox.user_config("allow = ['Explore']");
+    sandbox.gate(&["init-config"]).exits(1);
+    let said = sandbox.gate(&["init-config", "--force"]).ok().stdout;
+    let backup = said.split_once("(backup: ").unwrap().1.trim_end_matches([')', '.', '\n']);
+    assert_eq!(sandbox.read(backup), "allow = ['Explore']");
+    let status = sandbox.gate(&["status", "--json"]).ok().json();
+    assert_eq!((&status["settings"], &status["problems"]), (&defaults, &json!([])));
+}
