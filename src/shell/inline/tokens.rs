@@ -2,13 +2,16 @@
 //! arguments and to keep text in strings and comments from looking like code.
 
 use super::Language;
-use crate::shell::value::UNKNOWN;
+
+/// The longest expression inside a string that is read, in bytes.
+const MAX_FILLED: usize = 100;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Token<'a> {
     Name(&'a str),
-    /// A string's text. A piece that the program fills in is [`UNKNOWN`].
     Text(String),
+    /// A string with pieces that the program fills in, as the expressions that it is made of.
+    Template(Vec<Vec<Token<'a>>>),
     Mark(char),
 }
 
@@ -34,7 +37,8 @@ pub fn tokens(language: Language, code: &str) -> Vec<Token<'_>> {
                 _ => None,
             };
             let (text, length) = string(rest, language == Language::Python);
-            tokens.push(Token::Text(opener.map_or(text.into(), |opener| interpolated(text, opener))));
+            let opener = opener.filter(|opener| text.contains(opener));
+            tokens.push(opener.map_or_else(|| Token::Text(text.into()), |opener| interpolated(language, text, opener)));
             length
         } else if is_name(first) {
             let length = rest.find(|c| !is_name(c)).unwrap_or(rest.len());
@@ -64,11 +68,14 @@ fn string(code: &str, allows_triple: bool) -> (&str, usize) {
     (body, code.len())
 }
 
-fn interpolated(text: &str, opener: &str) -> String {
+fn interpolated<'a>(language: Language, text: &'a str, opener: &str) -> Token<'a> {
     let mut pieces = text.split(opener);
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |mut text, piece| {
-        text.push(UNKNOWN);
-        text + piece.split_once('}').map_or("", |(_, after)| after)
-    })
+    let mut template = vec![vec![Token::Text(pieces.next().unwrap_or_default().into())]];
+    for piece in pieces {
+        let (code, after) = piece.split_once('}').unwrap_or_default();
+        // The code holds no opener, so this recursion ends at once.
+        template.push(if code.len() <= MAX_FILLED { tokens(language, code) } else { Vec::new() });
+        template.push(vec![Token::Text(after.into())]);
+    }
+    Token::Template(template)
 }
