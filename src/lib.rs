@@ -37,6 +37,8 @@ use std::process::ExitCode;
 
 use domain::exit::Exit;
 use sys::desktop;
+#[cfg(fuzzing)]
+pub use {script::analyze as analyse_script, shell::imaginary::analysed as analyse_command};
 
 /// Runs gate with this process's arguments and streams.
 pub fn run() -> ExitCode {

@@ -6,6 +6,8 @@
 mod arguments;
 mod diff;
 mod effect;
+#[cfg(any(test, fuzzing))]
+pub mod imaginary;
 mod inline;
 mod interpret;
 mod limit;
