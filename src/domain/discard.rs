@@ -17,11 +17,22 @@ pub enum Selection {
     Only(Vec<String>),
 }
 
+/// What becomes of `HEAD` when a revision's files are put in place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Head {
+    Stays,
+    /// It goes to the revision and leaves its branch as it is.
+    Switches,
+    /// It takes its branch along: the one that is current, or the one that the command checks out first.
+    Moves(Option<String>),
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
     /// Edits to tracked files, by pathspec: `reset --hard`, `checkout -- .`, `restore`, `switch -f`, `rm -f`.
     /// `staged` is set when the index is overwritten too. `source` is the revision whose files take their place.
-    Changes { paths: Selection, staged: bool, source: Option<String> },
+    /// `spares_edits` is set when the edits will be out of harm's way, as after `git stash`.
+    Changes { paths: Selection, staged: bool, source: Option<String>, head: Head, spares_edits: bool },
     /// What `git clean` removes, given these arguments (without `-f`, `-i` and `-q`).
     Clean { args: Vec<String> },
     /// Stash entries, such as `stash@{1}`.

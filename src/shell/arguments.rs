@@ -7,6 +7,8 @@
 pub struct Grammar {
     /// Options that take a value, attached or in the next word.
     pub valued: &'static str,
+    /// Options that take the next two words, as in `jq --arg name value`. The second is their value.
+    pub paired: &'static str,
     /// Short options that take a value only if it is attached, as in `sed -i.bak`.
     pub attached: &'static str,
     /// Whether the first operand ends the options, because it starts another command.
@@ -23,7 +25,7 @@ pub struct Arguments<'a> {
 
 impl Grammar {
     pub const fn valued(valued: &'static str) -> Self {
-        Self { valued, attached: "", stops_at_operand: false }
+        Self { valued, paired: "", attached: "", stops_at_operand: false }
     }
 
     pub fn parse<'a>(&self, words: &'a [impl AsRef<str>]) -> Arguments<'a> {
@@ -38,6 +40,8 @@ impl Grammar {
                 if self.stops_at_operand {
                     break;
                 }
+            } else if is_listed(self.paired, word) {
+                parsed.options.push((word.into(), words.nth(1)));
             } else if is_listed(self.valued, word) {
                 parsed.options.push((word.into(), words.next()));
             } else if word.starts_with("--") {

@@ -106,6 +106,8 @@ pub enum Stream {
     Text(String),
     /// The content of the file at this absolute path, which is read only if it matters.
     File(String),
+    /// What a commit holds for the file at this absolute path.
+    Committed(String),
 }
 
 impl Stream {
@@ -123,7 +125,7 @@ impl Stream {
     pub fn text(&self) -> &str {
         match self {
             Self::Text(text) => text,
-            Self::File(_) => "\u{FDD0}",
+            Self::File(_) | Self::Committed(_) => "\u{FDD0}",
         }
     }
 
@@ -137,7 +139,7 @@ impl Stream {
             _ if next.text().is_empty() => {}
             Self::Text(text) if text.is_empty() => *self = next,
             Self::Text(text) => text.push_str(next.text()),
-            Self::File(_) => *self = Self::Text(format!("{UNKNOWN}\n{}", next.text())),
+            Self::File(_) | Self::Committed(_) => *self = Self::Text(format!("{UNKNOWN}\n{}", next.text())),
         }
     }
 }

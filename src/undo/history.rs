@@ -48,8 +48,14 @@ pub fn deleted_branches(worktree: &Worktree, selection: &Selection) -> Result<Ve
 
 /// The current branch or detached `HEAD`, when it is moved `to` a commit, or goes with its worktree.
 pub fn moved_head(worktree: &Worktree, to: Option<&str>) -> Result<Option<Branch>> {
-    let Some(tip) = worktree.commit("HEAD")?.filter(|tip| Some(tip.as_str()) != to) else { return Ok(None) };
-    let (name, refs) = (worktree.branch()?, refs(worktree)?);
+    moved(worktree, worktree.branch()?, to)
+}
+
+/// As [`moved_head`], for the branch with this name if there is one.
+pub fn moved(worktree: &Worktree, name: Option<String>, to: Option<&str>) -> Result<Option<Branch>> {
+    let reference = name.as_ref().map_or("HEAD".into(), |name| format!("refs/heads/{name}"));
+    let Some(tip) = worktree.commit(&reference)?.filter(|tip| Some(tip.as_str()) != to) else { return Ok(None) };
+    let refs = refs(worktree)?;
     let staying = refs.iter().filter(|holder| name.is_none() || holder.branch() != name.as_deref());
     let holders: Vec<&str> = staying.map(|holder| holder.object.as_str()).chain(to).collect();
     Ok(Some(Branch { commits: count(worktree, &tip, &holders)?, name, tip }))

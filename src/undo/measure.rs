@@ -9,7 +9,7 @@ use super::loss::{Held, Loss, Stake};
 use super::removal::{self, Aim};
 use super::worktree::Worktree;
 use super::{history, quoting};
-use crate::domain::discard::{Discard, Selection, Target};
+use crate::domain::discard::{Discard, Head, Selection, Target};
 use crate::domain::limits::MAX_TEXT;
 use crate::sys::repo::Repo;
 use crate::sys::{entry, files, paths};
@@ -28,7 +28,9 @@ fn by_git(dir: &Path, target: &Target) -> Result<Vec<Stake>> {
     let Some(repo) = Repo::around(dir).filter(|_| dir.is_dir()) else { return Ok(Vec::new()) };
     let (empty, worktree) = (Stake::new(&repo), Worktree::open(repo)?);
     match target {
-        Target::Changes { paths, staged, source } => overwritten(&worktree, dir, paths, *staged, source.as_deref()),
+        Target::Changes { paths, staged, source, head, spares_edits } => {
+            overwritten(&worktree, dir, paths, *staged, source.as_deref(), head, *spares_edits)
+        }
         Target::Clean { args } => cleaned(&worktree, dir, args),
         Target::Stashes(names) => Ok(vec![Stake { stashes: history::stashes(&worktree, names)?, ..empty }]),
         Target::Branches(names) => Ok(vec![Stake { branches: history::deleted_branches(&worktree, names)?, ..empty }]),
@@ -43,13 +45,15 @@ fn overwritten(
     selection: &Selection,
     staged: bool,
     source: Option<&str>,
+    head: &Head,
+    spares_edits: bool,
 ) -> Result<Vec<Stake>> {
     let root = &worktree.repo.root;
     let pathspecs = if let Selection::Only(pathspecs) = selection { pathspecs.as_slice() } else { &[] };
     let is_reset = staged && pathspecs.is_empty();
     let mut stake = Stake::new(&worktree.repo);
     let mut in_the_way = Vec::new();
-    for change in worktree.changes(dir, pathspecs)? {
+    for change in worktree.changes(dir, pathspecs)?.into_iter().filter(|_| !spares_edits) {
         let is_dir = entry::look(root, &change.path).is_some_and(|metadata| metadata.is_dir());
         in_the_way.extend(
             if is_dir { Some(&*change.path) } else { entry::blocking_parent(root, &change.path) }.map(PathBuf::from),
@@ -66,19 +70,24 @@ fn overwritten(
             let occupied = entry::look(root, &path).map(|_| path.as_path());
             in_the_way.extend(occupied.or_else(|| entry::blocking_parent(root, &path)).map(PathBuf::from));
         }
-        if let Some(source) = source.filter(|_| is_reset) {
-            let mut moved = history::moved_head(worktree, Some(&commit))?;
-            if let Some(branch) = moved.as_mut().filter(|branch| branch.name.is_some())
-                && worktree.commit(&format!("refs/heads/{source}"))?.is_some()
-            {
-                // This may be a switch to that branch, which leaves the current one as it is.
-                branch.commits = 0;
-            }
-            stake.branches.extend(moved);
+        if *head == Head::Moves(None) || *head == Head::Switches && worktree.branch()?.is_none() {
+            stake.branches.extend(history::moved_head(worktree, Some(&commit))?);
         }
         stake.sources.push(commit);
     }
+    if let (Head::Moves(Some(branch)), Some(source)) = (head, source)
+        && let Some(commit) = worktree.commit(&seen_from(branch, source))?
+    {
+        stake.branches.extend(history::moved(worktree, Some(branch.clone()), Some(&commit))?);
+        stake.sources.push(commit);
+    }
     removal::measure(worktree, stake, &in_the_way, Aim::Sweeping)
+}
+
+/// `revision` as it will be read once `branch` is checked out.
+fn seen_from(branch: &str, revision: &str) -> String {
+    let relative = if revision.starts_with("@{") { Some(revision) } else { revision.strip_prefix("HEAD") };
+    relative.or(revision.strip_prefix('@')).map_or(revision.into(), |rest| format!("{branch}{rest}"))
 }
 
 fn cleaned(worktree: &Worktree, dir: &Path, args: &[String]) -> Result<Vec<Stake>> {

@@ -26,20 +26,27 @@ pub struct Files<'a> {
     findings: Vec<Finding>,
     /// What goes from the project wholesale, and so may hold uncommitted work.
     deleted: Vec<PathBuf>,
+    secrets: Vec<PathBuf>,
+}
+
+pub struct Outcome {
+    pub findings: Vec<Finding>,
+    pub deleted: Option<Discard>,
+    /// The project's secret files that are deleted by name.
+    pub secrets: Option<Discard>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(cx: &'a Context<'a>) -> Self {
-        let (ground, judged, listed_folders, findings, deleted) = Default::default();
-        Self { cx, paths: Paths::new(cx), ground, judged, listed_folders, findings, deleted }
+        let (ground, judged, listed_folders, findings, deleted, secrets) = Default::default();
+        Self { cx, paths: Paths::new(cx), ground, judged, listed_folders, findings, deleted, secrets }
     }
 
-    pub fn finish(self) -> (Vec<Finding>, Option<Discard>) {
-        let has_deleted = !self.deleted.is_empty();
-        (
-            self.findings,
-            has_deleted.then(|| Discard { dir: self.cx.event.cwd.clone(), target: Target::Files(self.deleted) }),
-        )
+    pub fn finish(self) -> Outcome {
+        let discard = |files: Vec<PathBuf>| {
+            (!files.is_empty()).then(|| Discard { dir: self.cx.event.cwd.clone(), target: Target::Files(files) })
+        };
+        Outcome { findings: self.findings, deleted: discard(self.deleted), secrets: discard(self.secrets) }
     }
 
     pub fn judge(&mut self, act: Act, place: &'a Place) {
@@ -91,6 +98,15 @@ impl<'a> Files<'a> {
             Act::Delete { .. } if is_cache(path) && self.ground().is_in_project(&entry(path)) => return,
             Act::WriteTree | Act::Mode { recursive: true } | Act::Move | Act::Delete { .. } => Access::Remove,
         };
+        if act == Act::Read {
+            self.judge_settings_folder(path);
+        } else if matches!(act, Act::Delete { .. })
+            && path.is_file()
+            && self.paths.judge(path, Access::Read).is_some()
+            && self.ground().is_in_project(&entry(path))
+        {
+            self.secrets.push(entry(path));
+        }
         let is_folder =
             access == Access::Remove && entry(path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
         // `rmdir` and a plain `rm` cannot take a folder's files with it.
@@ -104,6 +120,15 @@ impl<'a> Files<'a> {
             _ if is_folder => self.paths.judge(path, Access::Write),
             _ => self.paths.judge(path, access),
         });
+    }
+
+    /// Searching or copying a folder such as `~/.ssh` reads the files in it.
+    fn judge_settings_folder(&mut self, path: &Path) {
+        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        if is_hidden && path.parent() == env::home().as_deref() {
+            let mut files = path.read_dir().into_iter().flatten().flatten();
+            self.findings.extend(files.find_map(|file| self.paths.judge(&file.path(), Access::Read)));
+        }
     }
 
     /// A wipe says it all, so nothing in it is judged path by path, unless the user has turned that rule off.

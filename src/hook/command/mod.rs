@@ -5,7 +5,7 @@ mod machine;
 
 use std::path::Path;
 
-use self::files::Files;
+use self::files::{Files, Outcome};
 use self::machine::Machine;
 use super::{Context, launch, loops, refusal};
 use crate::domain::discard::Discard;
@@ -30,20 +30,21 @@ pub fn judge(cx: &Context<'_>, command: &str) -> Verdict {
     let Analysis { commands, effects } = analyse(command, &cx.event.cwd);
     let mut findings = judge_by_team(cx, &commands);
     let mut files = Files::new(cx);
-    let (mut discards, mut launches) = (Vec::new(), Vec::new());
+    let (mut discards, mut precautions, mut launches) = (Vec::new(), Vec::new(), Vec::new());
     for effect in &effects {
         match effect {
             Effect::File(act, place) => files.judge(*act, place),
             Effect::Discard(discard) => discards.push(discard.clone()),
+            Effect::Precaution(discard) => precautions.push(discard.clone()),
             Effect::Launch(nested) => findings.extend(add_launches(cx, nested, &mut launches)),
             effect => findings.extend(commands::judge(effect)),
         }
     }
-    let (about_files, deleted) = files.finish();
+    let Outcome { findings: about_files, deleted, secrets } = files.finish();
     findings.extend(about_files);
     findings.extend(loops::judge_effects(cx, &commands, &effects));
     discards.extend(deleted);
-    let losses = measure(&discards, &mut findings);
+    let mut losses = measure(&discards, &mut findings);
 
     let verdict = refusal::settle(cx, Kind::Command, findings);
     if matches!(verdict, Verdict::Deny(_)) {
@@ -54,10 +55,17 @@ pub fn judge(cx: &Context<'_>, command: &str) -> Verdict {
     {
         return refused;
     }
-    match (verdict, save(cx, &losses, command)) {
+    // These raise no question and are saved in silence: git has no copy of a secret, and a stash can fail.
+    let is_announced = !losses.is_empty();
+    precautions.extend(secrets);
+    losses.extend(measure(&precautions, &mut Vec::new()));
+    match (verdict, save(cx, &losses, command).filter(|_| is_announced)) {
         (Verdict::Ask(question), Some(saved)) => Verdict::Ask(format!("{question}\n{saved}")),
         (verdict, saved) => {
-            saved.into_iter().for_each(|saved| cx.tell_user(format!("gate: {saved}")));
+            saved
+                .into_iter()
+                .filter(|_| cx.is_first_to("save"))
+                .for_each(|saved| cx.tell_user(format!("gate: {saved}")));
             verdict
         }
     }
@@ -112,7 +120,7 @@ fn measure(discards: &[Discard], findings: &mut Vec<Finding>) -> Vec<Loss> {
 
 /// Saves what is about to be lost, and says so. No hook runs after the host's prompt, so a question saves too.
 fn save(cx: &Context<'_>, losses: &[Loss], command: &str) -> Option<String> {
-    if losses.is_empty() || !cx.is_first_to("save") {
+    if losses.is_empty() || cx.dry_run {
         return None;
     }
     let saved = undo::save(losses, command).map(|saved| saved.to_string());

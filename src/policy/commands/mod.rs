@@ -66,7 +66,12 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
             let way_forward = "Write it as one or more plain commands.";
             Finding::new(Ask, rule::UNREADABLE_COMMAND, "command", reason, way_forward)
         }
-        Effect::File(..) | Effect::Discard(_) | Effect::Launch(_) | Effect::Commit | Effect::Push => return None,
+        Effect::File(..)
+        | Effect::Discard(_)
+        | Effect::Precaution(_)
+        | Effect::Launch(_)
+        | Effect::Commit
+        | Effect::Push => return None,
     })
 }
 

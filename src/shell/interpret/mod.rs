@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub use self::scope::ARGUMENTS;
 use self::scope::Scope;
-pub use self::search::{Search, Test};
+pub use self::search::{Pattern, Search, Test};
 use super::effect::{Act, Effect, Times};
 use super::limit::{MAX_DEPTH, MAX_ENTRIES, Steps, Unreadable, deeper};
 use super::syntax::{self, Assigned, Assignment, Command, Redirect, Word};
@@ -26,6 +26,13 @@ const STEPS_PER_COMMAND: usize = 64;
 /// Each tree is shallow, but functions and `eval` stack trees up. One level of source is up to five nodes.
 const MAX_OPEN_NODES: usize = 5 * MAX_DEPTH;
 
+pub struct Premise {
+    /// Absolute.
+    pub path: String,
+    /// The folder that the shell is in after the failure.
+    pub folder: String,
+}
+
 pub struct Shell<'a> {
     pub world: &'a dyn World,
     pub scope: Scope,
@@ -33,8 +40,10 @@ pub struct Shell<'a> {
     pub times: Times,
     /// Commands that `trap` has put off until the shell exits.
     pub traps: Vec<String>,
-    /// Whether the command has put the working tree's changes on the stash.
-    pub has_stashed: bool,
+    /// What the command has done so far in the repository that it last ran git in.
+    pub git: programs::GitSteps,
+    /// Set by a command that fails if a path is missing, and cleared by the next one.
+    pub premise: Option<Premise>,
     pub analysis: Analysis,
     /// The content that the command itself has given to files, by absolute path.
     contents: BTreeMap<String, Stream>,
@@ -57,7 +66,8 @@ impl<'a> Shell<'a> {
             scope: Scope { folder, ..Scope::default() },
             times: Times::Exactly(1),
             traps: Vec::new(),
-            has_stashed: false,
+            git: programs::GitSteps::default(),
+            premise: None,
             analysis: Analysis::default(),
             contents: BTreeMap::new(),
             links: BTreeMap::new(),
@@ -74,6 +84,17 @@ impl<'a> Shell<'a> {
         // A launch counts every time. Any other effect that a loop repeats says nothing new.
         if matches!(effect, Effect::Launch(_)) || self.analysis.effects.last() != Some(&effect) {
             self.analysis.effects.push(effect);
+        }
+    }
+
+    /// Runs `body`, and records only what `keep` makes of its effects. Running out of steps is always recorded.
+    pub fn keeping(&mut self, keep: impl Fn(Effect) -> Option<Effect>, body: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.analysis);
+        body(self);
+        let inner = std::mem::replace(&mut self.analysis, outer);
+        inner.effects.into_iter().filter_map(keep).for_each(|effect| self.record(effect));
+        if self.is_spent() {
+            self.give_up(&Unreadable::TooMuchWork);
         }
     }
 
@@ -116,6 +137,7 @@ impl<'a> Shell<'a> {
         if words.is_empty() || !self.spend(STEPS_PER_COMMAND + size + input.text().len() / 16) {
             return Stream::EMPTY;
         }
+        self.premise = None;
         self.analysis.commands.push(words.iter().map(|word| shown(word)).collect());
         self.nested(|shell| programs::run(shell, words, input))
     }
@@ -201,13 +223,20 @@ impl<'a> Shell<'a> {
     }
 
     /// What came before is taken to succeed, so all that lasts of `body` is the variables that only it sets.
+    /// Its `cd` lasts too if the disk shows that it will run, as in `cd missing || cd other`.
     fn fallback(&mut self, body: &Command, input: &Stream) -> Stream {
-        let mut outcome = Scope::default();
+        let (mut outcome, premise) = (Scope::default(), self.premise.take());
         self.subshell(|shell| {
+            if let Some(premise) = &premise {
+                shell.scope.folder.clone_from(&premise.folder);
+            }
             shell.run(body, input);
             outcome = std::mem::take(&mut shell.scope);
             Stream::EMPTY
         });
+        if premise.is_some_and(|premise| premise.folder != outcome.folder && self.kind(&premise.path).is_none()) {
+            self.scope.folder = outcome.folder;
+        }
         outcome.variables.append(&mut self.scope.variables);
         self.scope.variables = outcome.variables;
         Stream::EMPTY

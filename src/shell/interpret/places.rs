@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Shell;
 use crate::shell::effect::{Act, Effect, Place};
+use crate::shell::programs;
 use crate::shell::value::{STAR, Stream, is_known, is_open, is_wildcard, matches, search_index, shown};
 use crate::shell::world::Kind;
 
@@ -139,6 +140,7 @@ impl Shell<'_> {
     pub fn open(&mut self, stream: &Stream) -> Option<String> {
         let text = match stream {
             Stream::Text(text) => text.clone(),
+            Stream::Committed(_) => return None,
             Stream::File(path) => (!self.is_spent()).then(|| self.world.text(Path::new(path)))??,
         };
         self.spend(text.len() + super::STEPS_PER_COMMAND * 8).then_some(text)
@@ -149,6 +151,9 @@ impl Shell<'_> {
         let path = self.absolute(value);
         if path == "/dev/null" || !self.spend(content.text().len()) {
             return;
+        }
+        if !appends && matches!(&content, Stream::Committed(original) if *original == path) {
+            programs::revert(self, &path);
         }
         let stored = self.contents.entry(path).or_insert(Stream::EMPTY);
         if appends { stored.append(content) } else { *stored = content }

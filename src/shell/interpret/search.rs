@@ -1,13 +1,16 @@
 //! Works out which paths a `find` selects, by walking the folders as it would.
 //! A test that gate does not evaluate, such as `-mtime`, may go either way, so the answer errs towards more paths.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use regex::{Regex, RegexBuilder};
+
 use super::Shell;
 use crate::shell::effect::{Act, Place};
-use crate::shell::value::{UNKNOWN, base_name, is_known, is_wildcard, matches, search_mark, shown};
+use crate::shell::value::{UNKNOWN, base_name, is_known, is_wildcard, matches, search_index, search_mark, shown};
 use crate::shell::world::Kind;
 
 #[derive(Debug, Clone)]
@@ -20,12 +23,58 @@ pub struct Search {
     pub expression: Rc<Test>,
     /// The action whose paths are wanted.
     pub action: usize,
+    /// What later stages of a pipeline ask of each path.
+    pub filters: Vec<Rc<Test>>,
+}
+
+impl Search {
+    /// Everything that `expression` picks with action 0, at any depth.
+    pub fn new(folder: &str, roots: Rc<[String]>, expression: Test) -> Self {
+        let (folder, expression) = (folder.into(), Rc::new(expression));
+        Self { folder, roots, depths: 0..=usize::MAX, expression, action: 0, filters: Vec::new() }
+    }
+
+    fn lets_through(&self, path: &str) -> bool {
+        let mut visit = Visit { path, kind: Kind::File, action: 0, is_selected: false, is_pruned: false };
+        self.filters.iter().all(|filter| filter.holds(&mut visit) != Some(false))
+    }
+}
+
+/// A regular expression, compiled only if a path is ever put to it.
+#[derive(Debug)]
+pub struct Pattern(String, OnceCell<Option<Regex>>);
+
+impl Pattern {
+    /// The basic syntax has the opposite idea of which of `operators` need a backslash.
+    pub fn new(source: &str, operators: &str) -> Self {
+        let mut extended = String::new();
+        let mut characters = source.chars();
+        while let Some(character) = characters.next() {
+            match (character, (character == '\\').then(|| characters.next()).flatten()) {
+                (_, Some(escaped)) if operators.contains(escaped) => extended.push(escaped),
+                (_, Some(escaped)) => extended.extend(['\\', escaped]),
+                _ if operators.contains(character) => extended.extend(['\\', character]),
+                _ => extended.push(character),
+            }
+        }
+        Self(extended, OnceCell::new())
+    }
+
+    pub fn wrapped(self, before: &str, after: &str) -> Self {
+        Self(format!("{before}(?:{}){after}", self.0), self.1)
+    }
+
+    fn is_in(&self, path: &str) -> Option<bool> {
+        let compile = || RegexBuilder::new(&self.0).size_limit(1 << 18).build().ok().filter(|_| is_known(&self.0));
+        Some(self.1.get_or_init(compile).as_ref()?.is_match(path))
+    }
 }
 
 #[derive(Debug)]
 pub enum Test {
     Name { glob: String, ignores_case: bool },
     Path(String),
+    Regex(Pattern),
     Kind(Kind),
     Not(Box<Test>),
     All(Vec<Test>),
@@ -51,6 +100,7 @@ impl Test {
             Self::Name { glob, ignores_case: false } => Some(matches(glob, base_name(visit.path))),
             Self::Name { glob, .. } => Some(matches(&glob.to_lowercase(), &base_name(visit.path).to_lowercase())),
             Self::Path(glob) => Some(matches(glob, visit.path)),
+            Self::Regex(pattern) => pattern.is_in(visit.path),
             Self::Kind(kind) => Some(*kind == visit.kind),
             Self::Not(test) => test.holds(visit).map(|holds| !holds),
             Self::All(tests) => Self::until(tests, false, visit),
@@ -115,6 +165,13 @@ impl Shell<'_> {
         mark.into()
     }
 
+    /// If `text` stands for the paths of a search, the value that stands for those of them that pass `filter`.
+    pub fn narrowed(&mut self, text: &str, filter: impl FnOnce() -> Test) -> Option<String> {
+        let mut search = self.searches.get(search_index(text.trim_end().parse().ok()?)?)?.clone();
+        search.filters.push(Rc::new(filter()));
+        Some(self.defer(search))
+    }
+
     /// The paths that `search` selects under `root`, each followed by `suffix`.
     pub(super) fn found(&mut self, search: &Search, root: &str, suffix: &str, act: Act) -> Place {
         let outer = std::mem::replace(&mut self.scope.folder, search.folder.clone());
@@ -127,8 +184,9 @@ impl Shell<'_> {
             if paths.is_empty() {
                 paths = search.expression.names().iter().map(|name| format!("{root}/{name}")).collect();
             }
+            paths.retain(|path| search.lets_through(path));
             let paths = paths.iter().map(|path| PathBuf::from(shown(&self.absolute(&format!("{path}{suffix}")))));
-            let everything = suffix.is_empty() && search.expression.selects_everything();
+            let everything = suffix.is_empty() && search.filters.is_empty() && search.expression.selects_everything();
             Place::Matches { paths: paths.collect(), under: under.into(), everything }
         };
         self.scope.folder = outer;

@@ -2,8 +2,8 @@
 
 use super::row::{Call, Program, program};
 use super::variable_cleared;
-use crate::shell::arguments::owned;
-use crate::shell::interpret::{ARGUMENTS, Shell};
+use crate::shell::arguments::{is_listed, owned};
+use crate::shell::interpret::{ARGUMENTS, Premise, Shell};
 use crate::shell::value::{Stream, UNKNOWN, is_known};
 
 pub const PROGRAMS: &[Program] = &[
@@ -16,7 +16,8 @@ pub const PROGRAMS: &[Program] = &[
     program("set").valued("-o").options_first().acts(set),
     program("shift").acts(shift),
     program("trap").options_first().acts(|shell, call| shell.traps.push(call.args.operand(0).into())),
-    program(": true false test [ exit return").prints(|_, _| Stream::EMPTY),
+    program("test [").prints(test),
+    program(": true false exit return").prints(|_, _| Stream::EMPTY),
 ];
 
 fn change_folder(shell: &mut Shell, call: &Call) -> Stream {
@@ -29,8 +30,22 @@ fn change_folder(shell: &mut Shell, call: &Call) -> Stream {
     if call.name == "pushd" {
         shell.scope.pushed.push(shell.scope.folder.as_str().into());
     }
+    depend_on(shell, &folder);
     shell.change_folder(&folder);
     Stream::EMPTY
+}
+
+fn test(shell: &mut Shell, call: &Call) -> Stream {
+    if let [option, path, ..] = call.words
+        && is_listed("-d -e -f", option)
+    {
+        depend_on(shell, path);
+    }
+    Stream::EMPTY
+}
+
+fn depend_on(shell: &mut Shell, path: &str) {
+    shell.premise = Some(Premise { path: shell.absolute(path), folder: shell.scope.folder.clone() });
 }
 
 fn pop_folder(shell: &mut Shell, _: &Call) {

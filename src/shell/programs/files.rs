@@ -19,7 +19,15 @@ pub const PROGRAMS: &[Program] = &[
     program("mkfs mke2fs mkswap mkdosfs mkntfs blkdiscard").valued("-t -L -n -b -U -d").operands(Write),
     program("wipefs").valued("-o -t").unless("-n --no-act").in_place("-a --all -o --offset"),
     program("fdisk sfdisk gdisk sgdisk cfdisk parted").unless("-l --list -p --print -d --dump").acts(partition),
+    program("diskutil").subcommand("eraseDisk eraseVolume zeroDisk secureErase partitionDisk").acts(partition),
+    program("cryptsetup").subcommand("luksFormat erase luksErase").acts(partition),
     program("gzip gunzip bzip2 bunzip2 xz unxz").valued("-S -T").unless("-c --stdout -k --keep -l -t").operands(Write),
+    program("openssl")
+        .subcommand("rsa ec pkey")
+        .valued("-in -out")
+        .unless("-pubout -check")
+        .reads("-in")
+        .writes("-out"),
     program("openssl").valued("-in -out -keyout").writes("-out -keyout"),
     program("cc gcc g++ clang clang++ rustc pandoc").valued("-o --output").writes("-o --output"),
 ];

@@ -7,7 +7,7 @@ use std::slice::Iter;
 use super::row::{Call, Program, program};
 use crate::shell::arguments::{is_listed, owned};
 use crate::shell::effect::{Act, Times};
-use crate::shell::interpret::{Search, Shell, Test};
+use crate::shell::interpret::{Pattern, Search, Shell, Test};
 use crate::shell::limit::MAX_DEPTH;
 use crate::shell::value::{NAME, Stream, shown};
 use crate::shell::world::Kind;
@@ -19,7 +19,7 @@ pub const PROGRAMS: &[Program] = &[
 
 /// Tests that take a value and that gate does not evaluate.
 const UNEVALUATED: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -perm -user -group -uid -gid \
-    -regex -iregex -links -inum -samefile -lname -fstype";
+    -links -inum -samefile -lname -fstype";
 
 enum Action {
     Print,
@@ -33,6 +33,7 @@ struct Reader<'a> {
     actions: Vec<Action>,
     min_depth: usize,
     max_depth: usize,
+    is_extended: bool,
 }
 
 fn find(shell: &mut Shell, call: &Call) -> Stream {
@@ -41,7 +42,8 @@ fn find(shell: &mut Shell, call: &Call) -> Stream {
     let is_root = |word: &&String| !word.starts_with(['-', '(', '!']);
     let roots: Rc<[String]> = std::iter::from_fn(|| words.next_if(is_root).cloned()).collect();
     let roots = if roots.is_empty() { [".".into()].into() } else { roots };
-    let mut reader = Reader { words, actions: Vec::new(), min_depth: 0, max_depth: usize::MAX };
+    let is_extended = call.words.first().is_some_and(|word| word == "-E");
+    let mut reader = Reader { words, actions: Vec::new(), min_depth: 0, max_depth: usize::MAX, is_extended };
     let mut expression = reader.alternatives(0);
     if reader.actions.is_empty() {
         expression = Test::All(vec![expression, reader.action(Action::Print)]);
@@ -50,7 +52,14 @@ fn find(shell: &mut Shell, call: &Call) -> Stream {
     let depths = reader.min_depth..=reader.max_depth;
     shell.each(reader.actions.into_iter().enumerate(), |shell, (index, action)| {
         let (folder, roots, expression) = (shell.scope.folder.clone(), roots.clone(), expression.clone());
-        let found = shell.defer(Search { folder, roots, depths: depths.clone(), expression, action: index });
+        let found = shell.defer(Search {
+            folder,
+            roots,
+            depths: depths.clone(),
+            expression,
+            action: index,
+            filters: Vec::new(),
+        });
         match action {
             Action::Print => return Stream::line(&found),
             Action::Delete => shell.touch(Act::Delete { recursive: is_everything }, &found),
@@ -96,6 +105,15 @@ impl Reader<'_> {
         match word {
             "-name" | "-iname" => Test::Name { glob: shown(&self.value()), ignores_case: word == "-iname" },
             "-path" | "-ipath" | "-wholename" => Test::Path(shown(&self.value())),
+            "-regex" | "-iregex" => {
+                let start = if word == "-iregex" { "(?i)^" } else { "^" };
+                let operators = if self.is_extended { "" } else { "(){}|" };
+                Test::Regex(Pattern::new(&self.value(), operators).wrapped(start, "$"))
+            }
+            "-regextype" => {
+                self.is_extended = !is_listed("emacs findutils-default posix-basic grep sed ed", &self.value());
+                Test::Always(true)
+            }
             "-type" => match self.value().as_str() {
                 "f" => Test::Kind(Kind::File),
                 "d" => Test::Kind(Kind::Folder),

@@ -2,13 +2,21 @@
 
 use super::agents::launch;
 use super::row::{Call, Program, program};
+use super::shells::run_script;
 use crate::domain::marker;
 use crate::shell::arguments::is_listed;
 use crate::shell::effect::Effect;
 use crate::shell::interpret::Shell;
+use crate::shell::value::Stream;
 
-pub const PROGRAMS: &[Program] =
-    &[program("gate").valued("--model --agent --harness --color -m --message").unless("-h").acts(gate)];
+pub const PROGRAMS: &[Program] = &[
+    program("gate").valued("--model --agent --harness --color -m --message --until").unless("-h").acts(gate),
+    program("cargo").subcommand("uninstall").acts(|shell, call| {
+        if call.args.operands.iter().any(|package| is_listed("gate gate-hooks", package)) {
+            shell.record(Effect::HumanOnly("cargo uninstall gate-hooks".into()));
+        }
+    }),
+];
 
 const HUMAN_VERBS: &str = "grant revoke approve register unregister hook init init-config";
 /// Verbs that only look, so that it does not matter whose files they look at.
@@ -24,6 +32,8 @@ fn gate(shell: &mut Shell, call: &Call) {
         return;
     }
     let human_only = match verb {
+        // Without an id it only lists what is waiting.
+        "approve" if call.args.operands.len() == 1 => return,
         _ if is_listed(HUMAN_VERBS, verb) => Some(verb.into()),
         "restore" if call.args.has("-f --force") => Some("restore --force".into()),
         "loop" if call.args.operand(1) == "stop" => Some("loop stop".into()),
@@ -32,6 +42,9 @@ fn gate(shell: &mut Shell, call: &Call) {
     };
     if let Some(words) = human_only {
         return shell.record(Effect::HumanOnly(format!("gate {words}")));
+    }
+    for check in call.args.values("--until") {
+        run_script(shell, check, &[], &Stream::EMPTY);
     }
     if verb == "run" {
         launch(shell, "gate run", call.args.value("--model"));

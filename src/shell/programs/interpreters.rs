@@ -15,13 +15,20 @@ pub const PROGRAMS: &[Program] = &[
         .options_first()
         .acts(|shell, call| interpret(shell, call, Language::JavaScript, "-e -p -pe --eval --print")),
     program("deno").subcommand("eval").acts(|shell, call| code(shell, Language::JavaScript, call.args.operand(0), &[])),
+    program("php lua pwsh").valued("-r -e -c").unless("-r -e -c").options_first().acts(|shell, call| {
+        if matches!(call.args.operand(0), "" | "-") && call.input.text().starts_with(DOWNLOADED) {
+            shell.record(Effect::RunDownload);
+        }
+    }),
     program("perl")
         .valued("-e -E -I")
         .attached("-i -M -m -F -x -C")
+        .options_first()
         .acts(|shell, call| line_editor(shell, call, Language::Perl)),
     program("ruby")
         .valued("-e -I -r -C")
         .attached("-i -F -x -W")
+        .options_first()
         .acts(|shell, call| line_editor(shell, call, Language::Ruby)),
 ];
 
@@ -70,17 +77,13 @@ fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
     let visible = inline::read(language, code, &home, arguments);
     visible.writes.iter().for_each(|(act, path)| shell.touch(*act, path));
     // The call may sit in a branch or a function that never runs, so only the changes to files are kept.
-    let outer = std::mem::take(&mut shell.analysis);
-    for command in &visible.commands {
-        run_script(shell, command, &[], &Stream::EMPTY);
-    }
-    for effect in std::mem::replace(&mut shell.analysis, outer).effects {
-        match effect {
-            Effect::File(Act::Read, _) => {}
-            Effect::File(Act::Delete { .. } | Act::Move, place) => shell.record(Effect::File(Act::WriteTree, place)),
-            Effect::File(..) => shell.record(effect),
-            Effect::CannotTell(_) if shell.is_spent() => shell.record(effect),
-            _ => {}
-        }
-    }
+    let change_to_files = |effect| match effect {
+        Effect::File(Act::Read, _) => None,
+        Effect::File(Act::Delete { .. } | Act::Move, place) => Some(Effect::File(Act::WriteTree, place)),
+        Effect::File(..) => Some(effect),
+        _ => None,
+    };
+    shell.keeping(change_to_files, |shell| {
+        visible.commands.iter().for_each(|command| drop(run_script(shell, command, &[], &Stream::EMPTY)));
+    });
 }

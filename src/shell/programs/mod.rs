@@ -13,17 +13,19 @@ mod output;
 mod patches;
 mod row;
 mod shells;
+mod terminals;
 mod text;
 mod transfers;
 mod wrappers;
 
 pub use self::gate::variable_cleared;
+pub use self::git::{Steps as GitSteps, revert};
 use self::row::Program;
 use super::effect::Effect;
 use super::interpret::Shell;
 use super::value::{DOWNLOADED, Stream, base_name};
 
-const FAMILIES: [&[Program]; 14] = [
+const FAMILIES: [&[Program]; 15] = [
     git::PROGRAMS,
     builtins::PROGRAMS,
     output::PROGRAMS,
@@ -33,6 +35,7 @@ const FAMILIES: [&[Program]; 14] = [
     find::PROGRAMS,
     wrappers::PROGRAMS,
     shells::PROGRAMS,
+    terminals::PROGRAMS,
     interpreters::PROGRAMS,
     network::PROGRAMS,
     patches::PROGRAMS,
@@ -43,7 +46,7 @@ const FAMILIES: [&[Program]; 14] = [
 /// Records the effects of one simple command, and returns what it prints.
 pub fn run(shell: &mut Shell, words: &[String], input: &Stream) -> Stream {
     let Some((path, words)) = words.split_first() else { return Stream::EMPTY };
-    if path.contains(DOWNLOADED) {
+    if path.starts_with(DOWNLOADED) {
         shell.record(Effect::RunDownload);
     }
     if let Some(output) = shells::run_written_script(shell, path, words, input) {

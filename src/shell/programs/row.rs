@@ -62,6 +62,11 @@ impl Program {
         Self { grammar: Grammar { valued, ..self.grammar }, ..self }
     }
 
+    /// These options take a name and a value.
+    pub const fn paired(self, paired: &'static str) -> Self {
+        Self { grammar: Grammar { paired, ..self.grammar }, ..self }
+    }
+
     /// These short options take a value only if it is attached.
     pub const fn attached(self, attached: &'static str) -> Self {
         Self { grammar: Grammar { attached, ..self.grammar }, ..self }
@@ -130,7 +135,10 @@ impl Program {
         }
         if let Some(act) = if call.args.has(self.in_place) { Some(Act::Write) } else { self.operands } {
             let has_script = self.script_options.is_some_and(|options| !call.args.has(options));
-            call.args.operands_from(has_script.into()).iter().for_each(|path| shell.touch(act, path));
+            // BSD's `sed -i ''` has an empty suffix before its script.
+            let has_suffix = act == Act::Write && call.args.operand(0).is_empty() && call.args.operands.len() > 2;
+            let skipped = usize::from(has_suffix) + usize::from(has_script);
+            call.args.operands_from(skipped).iter().for_each(|path| shell.touch(act, path));
         }
         call.args.values(self.read_options).for_each(|path| shell.touch(Act::Read, path));
         call.args.values(self.written_options).for_each(|path| shell.touch(Act::Write, path));

@@ -1,7 +1,5 @@
 //! Programs with sources and a destination: copying, moving, linking and archiving.
 
-use std::rc::Rc;
-
 use super::row::{Call, Program, program};
 use crate::shell::effect::Act::{self, Delete, Move, Read, Write};
 use crate::shell::interpret::{Search, Shell, Test};
@@ -29,6 +27,13 @@ pub const PROGRAMS: &[Program] = &[
     program("tar bsdtar gtar").valued("-f -C -T -X --file --directory --exclude").acts(tar),
     program("unzip").valued("-d -x -P").unless("-l -t -p -v -Z").acts(|shell, call| {
         extract(shell, call.args.value("-d"), call.args.operands_from(1));
+    }),
+    program("7z 7za 7zz").subcommand("x e").attached("-o -p").acts(|shell, call| {
+        extract(shell, call.args.value("-o"), call.args.operands_from(1));
+    }),
+    program("split").valued("-a -b -C -l -n").acts(|shell, call| {
+        shell.touch(Read, call.args.operand(0));
+        shell.touch(Write, &format!("{}{NAME}", call.args.operand(1)));
     }),
     program("zip").acts(|shell, call| {
         shell.touch(Write, call.args.operand(0));
@@ -65,8 +70,7 @@ fn transfer(shell: &mut Shell, call: &Call, to_sources: Act) {
 fn fill_folder(shell: &mut Shell, source: &str, landing: &str) {
     shell.touch(Write, &format!("{landing}/{NAME}"));
     if shell.kind(landing).is_some() {
-        let (folder, expression) = (shell.scope.folder.clone(), Rc::new(Test::Action(0)));
-        let search = Search { folder, roots: [].into(), depths: 1..=usize::MAX, expression, action: 0 };
+        let search = Search { depths: 1..=usize::MAX, ..Search::new(&shell.scope.folder, [].into(), Test::Action(0)) };
         for path in shell.walk(&search, source) {
             shell.touch(Write, &format!("{landing}{}", &path[source.len()..]));
         }

@@ -39,20 +39,31 @@ pub const PROGRAMS: &[Program] = &[
     program("watch").valued("-n --interval").options_first().prints(|shell, call| {
         shell.repeated(Times::Unknown, |shell| run_script(shell, &call.args.operands.join(" "), &[], call.input))
     }),
-    program("script")
-        .valued("-c --command")
-        .prints(|shell, call| run_script(shell, call.args.value("-c --command").unwrap_or_default(), &[], call.input)),
+    program("script").valued("-c --command").prints(|shell, call| match call.args.value("-c --command") {
+        Some(script) => run_script(shell, script, &[], call.input),
+        None => child(shell, after(call, call.args.operand(0)), call.input),
+    }),
+    program("nix-shell").valued("--run --command").prints(|shell, call| {
+        run_script(shell, call.args.value("--run --command").unwrap_or_default(), &[], call.input)
+    }),
+    program("nix").subcommand("develop shell").prints(|shell, call| {
+        child(shell, after(call, call.args.spelling("-c --command").unwrap_or("-c")), call.input)
+    }),
     wrapper("nohup setsid busybox toybox unbuffer chronic caffeinate noglob"),
     wrapper("exec").valued("-a"),
     wrapper("time").valued("-f -o --format --output").writes("-o --output"),
     wrapper("nice ionice").valued("-n -c --adjustment"),
     wrapper("stdbuf").valued("-i -o -e"),
     wrapper("strace ltrace").valued("-e -o -p -s").writes("-o"),
-    wrapper("npx bunx pnpx uvx").valued("-p --package --from --with --python"),
-    wrapper("npm pnpm yarn bun").subcommand("exec dlx x").valued("-p --package --filter"),
+    wrapper("xvfb-run").valued("-n -s -e -f"),
+    wrapper("dotenv").subcommand("run").valued("-e -f --file"),
+    wrapper("dotenv").valued("-e -v -c"),
+    wrapper("npx bunx pnpx uvx").valued("-p -c --call --package --from --with --python").prints(run_tool),
+    wrapper("npm pnpm yarn bun").subcommand("exec dlx x").valued("-p -c -C --call --package --filter").prints(run_tool),
     wrapper("uv poetry pipenv pdm hatch pipx rye conda")
         .subcommand("run")
-        .valued("-n -p --with --python --project --group --extra --env-file"),
+        .valued("-n -p --with --python --project --group --extra --env-file --directory --package")
+        .prints(run_tool),
     wrapper("bundle").subcommand("exec"),
     wrapper_with_operand("timeout gtimeout").valued("-s -k --signal --kill-after"),
     wrapper_with_operand("flock").valued("-w -E --timeout"),
@@ -60,8 +71,24 @@ pub const PROGRAMS: &[Program] = &[
     wrapper_with_operand("direnv mise").subcommand("exec"),
 ];
 
-fn child(shell: &mut Shell, command: &[&str], input: &Stream) -> Stream {
-    shell.subshell(|shell| shell.execute(&owned(command), input))
+fn child(shell: &mut Shell, command: &[impl AsRef<str>], input: &Stream) -> Stream {
+    let words: Vec<String> = command.iter().map(|word| word.as_ref().into()).collect();
+    shell.subshell(|shell| shell.execute(&words, input))
+}
+
+/// The words after the first `word`.
+fn after<'a>(call: &'a Call, word: &str) -> &'a [String] {
+    call.words.iter().position(|given| given == word).map_or(&[], |at| &call.words[at + 1..])
+}
+
+fn run_tool(shell: &mut Shell, call: &Call) -> Stream {
+    shell.subshell(|shell| {
+        call.args.values("--directory").for_each(|folder| shell.change_folder(folder));
+        match call.args.value("-c --call") {
+            Some(script) => run_script(shell, script, &[], call.input),
+            None => shell.execute(&owned(&call.args.operands), call.input),
+        }
+    })
 }
 
 fn builtin(shell: &mut Shell, call: &Call) -> Stream {

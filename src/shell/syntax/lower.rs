@@ -88,12 +88,17 @@ impl Parser<'_> {
     /// rable nests a list to the left, a level per command. Flattening it keeps a long script shallow.
     fn list(&mut self, items: &[ListItem]) -> Lowered {
         let mut commands = Vec::new();
-        let mut next = Some(items);
-        while let Some(items) = next.take() {
+        let mut next = Some((items, None));
+        while let Some((items, last_operator)) = next.take() {
             for (index, item) in items.iter().enumerate().rev() {
                 let follows_or = index > 0 && items[index - 1].operator == Some(ListOperator::Or);
+                let operator = item.operator.or(last_operator);
+                let is_job = operator == Some(ListOperator::Background);
                 match &item.command.kind {
-                    NodeKind::List { items } if index == 0 => next = Some(items),
+                    NodeKind::List { items } if index == 0 && !(is_job && is_one_job(items)) => {
+                        next = Some((items, operator));
+                    }
+                    _ if is_job => commands.push(Command::Subshell(self.body(&item.command)?)),
                     _ if follows_or => commands.push(Command::Fallback(Box::new(self.command(&item.command)?))),
                     _ => commands.push(self.command(&item.command)?),
                 }
@@ -161,6 +166,11 @@ impl Parser<'_> {
     fn node_word(&mut self, node: &Node) -> Lowered<Word> {
         self.word(text_of(node), Quoting::None)
     }
+}
+
+/// Whether a `&` after these puts all of them in the background.
+fn is_one_job(items: &[ListItem]) -> bool {
+    items.iter().all(|item| matches!(item.operator, None | Some(ListOperator::And | ListOperator::Or)))
 }
 
 fn text_of(node: &Node) -> &str {

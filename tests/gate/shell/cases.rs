@@ -35,3 +35,8 @@ fn other_spellings_and_their_harmless_look_alikes_get_their_labelled_verdict() {
 fn everyday_work_raises_no_alarm_in_a_busy_repository() {
     check(include_str!("../../cases/shell-everyday.jsonl"));
 }
+
+#[test]
+fn commands_as_agents_write_them_get_their_labelled_verdict() {
+    check(include_str!("../../cases/shell-agents.jsonl"));
+}

@@ -12,7 +12,7 @@ fn only_the_user_can_turn_a_rule_off() {
         ("wipe", "rm -rf .git/objects"),
         ("device-write", "dd of=/dev/sda"),
         ("hook-bypass", "git commit -n"),
-        ("human-only", "gate approve"),
+        ("human-only", "gate approve 4f2a"),
         ("agent-marker", "unset CLAUDECODE"),
         ("unhooked-agent", "claude --bare --model haiku"),
         ("discard-work", "git reset --hard"),

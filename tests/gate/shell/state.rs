@@ -108,3 +108,15 @@ fn a_session_started_in_the_home_has_no_project_to_delete_freely_in() {
     sandbox.repo = sandbox.home.clone();
     sandbox.bash("rm -rf Documents").is("ask", "outside the project");
 }
+
+#[test]
+fn searching_or_copying_a_folder_of_credentials_reads_them() {
+    let sandbox = clean_repository();
+    for file in ["~/.ssh/id_ed25519", "~/.aws/credentials", "~/.vim/vimrc"] {
+        sandbox.write(file, "");
+    }
+    for command in ["tar czf /tmp/k.tgz ~/.ssh", "cat ~/.ssh/*", "grep -r key ~/.aws", "cp -r ~/.aws/ /tmp/a"] {
+        sandbox.bash(command).is("ask", "secret");
+    }
+    sandbox.bash("ls ~/.ssh; grep -r set ~/.vim").is_silent();
+}

@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::{admit, discard, files_below, newest_id, project, round_trip, sh, snapshots};
+use super::{admit, discard, files_below, newest_id, picture, project, round_trip, sh, snapshots};
 use crate::sandbox::Sandbox;
 
 const EVERY_KIND_OF_CHANGE: &str =
@@ -146,4 +146,39 @@ fn an_edit_that_git_was_told_to_overlook_is_saved_and_respected() {
     sh(&sandbox, "git update-index --no-assume-unchanged src/a.rs; git update-index --skip-worktree src/a.rs");
     sandbox.write("src/a.rs", "newer setting");
     sandbox.gate(&["restore"]).exits(1).says("Kept 1 file (src/a.rs)");
+}
+
+/// Asserts that the hook says nothing, and that a restore still undoes the command.
+#[track_caller]
+fn silent_round_trip(sandbox: &Sandbox, command: &str) {
+    let before = picture(sandbox);
+    assert_eq!(sandbox.bash(command).0, serde_json::Value::Null, "{command}");
+    sh(sandbox, command);
+    assert_ne!(picture(sandbox), before, "{command} discarded nothing");
+    sandbox.gate(&["restore"]).ok();
+    assert_eq!(picture(sandbox), before, "restoring after {command}");
+}
+
+#[test]
+fn a_secret_that_is_deleted_by_name_is_saved_without_a_question_and_outside_git() {
+    let sandbox = project();
+    sandbox.write(".env", "TOKEN=hunter2\r\n");
+    silent_round_trip(&sandbox, "rm .env");
+    let objects = sandbox.git(&["cat-file", "--batch-all-objects", "--batch-check"]);
+    assert!(!objects.contains(sandbox.git(&["hash-object", ".env"]).trim()));
+}
+
+#[test]
+fn a_discard_after_a_stash_is_silent_and_is_saved_in_case_the_stash_fails() {
+    let sandbox = project();
+    sandbox.write("README.md", "unsaved");
+    sandbox.write("src/new.rs", "new");
+    silent_round_trip(&sandbox, "false && git stash -u; git reset -q --hard; git clean -fdq");
+}
+
+#[test]
+fn writing_a_committed_file_over_its_edits_is_a_discard() {
+    let sandbox = project();
+    sandbox.write("src/a.rs", "unsaved");
+    round_trip(&sandbox, "git show HEAD:src/a.rs > src/a.rs");
 }

@@ -1,4 +1,4 @@
-use super::{admit, discard, newest_id, project, round_trip, sh};
+use super::{admit, discard, newest_id, picture, project, round_trip, sh};
 
 const FORGET: &str = "git reflog expire --expire=now --all; git gc -q --prune=now";
 
@@ -52,4 +52,30 @@ fn switching_branches_by_force_loses_no_commit() {
     let sandbox = project();
     sh(&sandbox, "git switch -qc spike; git commit -q --allow-empty -m work");
     sandbox.bash("git checkout -f main").is_silent();
+}
+
+#[test]
+fn a_reset_is_measured_on_the_branch_that_it_moves() {
+    let sandbox = project();
+    sh(&sandbox, "git switch -qc idea && echo one >> README.md && git commit -qam one");
+    for command in ["git reset --hard main", "git reset --hard HEAD~1", "git reset --keep HEAD~1"] {
+        round_trip(&sandbox, command);
+    }
+    for command in ["git checkout -f HEAD~1", "git switch -f main", "git checkout main && git reset --hard main"] {
+        sandbox.bash(command).is_silent();
+    }
+    sh(&sandbox, "git switch -q main");
+    let before = picture(&sandbox);
+    assert!(discard(&sandbox, "git checkout -q idea && git reset --hard HEAD~1").contains("branch idea"));
+    sandbox.gate(&["restore"]).ok().says("branch idea");
+    sh(&sandbox, "git switch -q main");
+    assert_eq!(picture(&sandbox), before);
+}
+
+#[test]
+fn expiring_the_reflogs_drops_the_stashes() {
+    let sandbox = project();
+    sandbox.bash("git reflog expire --expire=now --all").is_silent();
+    sh(&sandbox, "for n in 1 2; do echo $n >> README.md; git stash -q; done");
+    round_trip(&sandbox, "git reflog expire --expire=now --all");
 }

@@ -1,15 +1,48 @@
 //! The git commands that throw work away. These only name what is aimed at; whether any work is there is measured later.
 
-use crate::domain::discard::{Discard, Selection, Target};
+use crate::domain::discard::{Discard, Head, Selection, Target};
 use crate::shell::arguments::is_listed;
 use crate::shell::effect::{Act, Effect};
 use crate::shell::interpret::Shell;
 use crate::shell::programs::row::Call;
-use crate::shell::value::{is_known, is_open, is_wildcard, shown};
+use crate::shell::value::{NAME, is_known, is_open, is_wildcard, shown};
+use crate::shell::world::Kind;
 
 const FORCE: &str = "-f --f[orce]";
 
+/// A loss is measured before the command runs, so what its earlier steps change has to be carried along.
+#[derive(Default)]
+pub struct Steps {
+    folder: String,
+    /// The branch that was checked out.
+    branch: Option<String>,
+    stashed: Stashed,
+}
+
+#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
+enum Stashed {
+    #[default]
+    Nothing,
+    Part,
+    Edits,
+    EditsAndUntracked,
+}
+
+fn steps<'s>(shell: &'s mut Shell) -> &'s mut Steps {
+    if shell.git.folder != shell.scope.folder {
+        shell.git = Steps { folder: shell.scope.folder.clone(), ..Steps::default() };
+    }
+    &mut shell.git
+}
+
 fn discard(shell: &mut Shell, target: Target) {
+    if let Target::Changes { paths, staged, source, head, spares_edits: true } = target.clone() {
+        aim(shell, Effect::Precaution, &Target::Changes { paths, staged, source, head, spares_edits: false });
+    }
+    aim(shell, Effect::Discard, &target);
+}
+
+fn aim(shell: &mut Shell, effect: fn(Discard) -> Effect, target: &Target) {
     let folder = shell.scope.folder.clone();
     if !is_known(&folder) {
         // A folder that `mktemp` has just made holds no work.
@@ -19,7 +52,7 @@ fn discard(shell: &mut Shell, target: Target) {
         return;
     }
     for folder in if folder.contains(is_wildcard) { shell.glob(&folder) } else { vec![folder] } {
-        shell.record(Effect::Discard(Discard { dir: folder.into(), target: target.clone() }));
+        shell.record(effect(Discard { dir: folder.into(), target: target.clone() }));
     }
 }
 
@@ -33,15 +66,34 @@ fn selection(operands: &[&str]) -> Selection {
 fn changes(shell: &mut Shell, paths: &[&str], staged: bool, source: Option<&str>) {
     // Putting back the committed text undoes an edit. Any other revision makes one.
     if source.is_some_and(|source| !is_listed("HEAD @", source)) {
-        paths.iter().for_each(|path| shell.touch(Act::Write, path));
+        for path in paths {
+            let is_folder = shell.kind(path) == Some(Kind::Folder);
+            shell.touch(Act::Write, &if is_folder { format!("{path}/{NAME}") } else { (*path).into() });
+        }
     }
-    let source = source.filter(|source| is_known(source)).map(shown);
-    discard(shell, Target::Changes { paths: selection(paths), staged, source });
+    let (source, spares_edits) = (known(source), steps(shell).stashed >= Stashed::Edits);
+    discard(shell, Target::Changes { paths: selection(paths), staged, source, head: Head::Stays, spares_edits });
+}
+
+fn whole_tree(shell: &mut Shell, call: &Call, head: Head) {
+    let source = known(call.args.operands.first().copied());
+    let spares_edits = call.args.has("--keep") || steps(shell).stashed >= Stashed::Edits;
+    discard(shell, Target::Changes { paths: Selection::All, staged: true, source, head, spares_edits });
+}
+
+fn known(word: Option<&str>) -> Option<String> {
+    word.filter(|word| is_known(word)).map(shown)
+}
+
+/// Writing a file's committed text over it is `git restore` by another name.
+pub fn revert(shell: &mut Shell, path: &str) {
+    changes(shell, &[path], false, None);
 }
 
 pub fn reset(shell: &mut Shell, call: &Call) {
-    if call.args.has("--ha[rd]") {
-        changes(shell, &[], true, call.args.operands.first().copied());
+    if call.args.has("--ha[rd] --keep") {
+        let branch = steps(shell).branch.clone();
+        whole_tree(shell, call, Head::Moves(branch));
     }
 }
 
@@ -71,8 +123,10 @@ fn is_path(shell: &mut Shell, word: &str) -> bool {
 
 pub fn switch(shell: &mut Shell, call: &Call) {
     if call.args.has(FORCE) || call.args.has("--discard-changes") {
-        changes(shell, &[], true, call.args.operands.first().copied());
+        whole_tree(shell, call, Head::Switches);
     }
+    let created = call.args.value("-b -B -c -C --create --force-create");
+    steps(shell).branch = known(created.or(call.args.operands.first().copied()));
     if let Some(branch) = call.args.value("-B -C --force-create").filter(|branch| is_known(branch)) {
         discard(shell, Target::Branches(selection(&[branch])));
     }
@@ -90,6 +144,7 @@ pub fn plumbing(shell: &mut Shell, call: &Call) {
         "read-tree" if call.args.has("--reset") && call.args.has("-u") => {
             changes(shell, &[], true, call.args.operands.first().copied());
         }
+        "filter-repo" if call.args.has(FORCE) => changes(shell, &[], true, None),
         "checkout-index" if call.args.has(FORCE) && !call.args.has("--prefix") => {
             changes(shell, &call.args.operands, false, None)
         }
@@ -98,6 +153,10 @@ pub fn plumbing(shell: &mut Shell, call: &Call) {
 }
 
 pub fn remove(shell: &mut Shell, call: &Call) {
+    for pathspec in call.args.operands.iter().filter(|pathspec| pathspec.contains(['*', '?'])) {
+        let paths = super::listings::matching(shell, pathspec);
+        shell.touch(Act::Write, &paths);
+    }
     if call.args.has(FORCE) {
         changes(shell, &call.args.operands, true, None);
     }
@@ -112,7 +171,8 @@ pub fn clean(shell: &mut Shell, call: &Call) {
         args.push("--".into());
         args.extend(paths);
     }
-    discard(shell, Target::Clean { args });
+    let is_stashed = steps(shell).stashed == Stashed::EditsAndUntracked && !call.args.has("-x -X");
+    aim(shell, if is_stashed { Effect::Precaution } else { Effect::Discard }, &Target::Clean { args });
 }
 
 pub fn stash(shell: &mut Shell, call: &Call) {
@@ -122,19 +182,40 @@ pub fn stash(shell: &mut Shell, call: &Call) {
         ("drop", entry) => selection(&[entry]),
         ("clear", _) => Selection::All,
         (verb, _) => {
-            shell.has_stashed =
-                matches!(verb, "" | "push" | "save") || shell.has_stashed && !is_listed("pop apply", verb);
+            let has_paths = call.args.separator.is_some() || verb == "push" && call.args.operands.len() > 1;
+            steps(shell).stashed = match verb {
+                "list" | "show" | "create" | "store" => return,
+                "pop" | "apply" | "branch" => Stashed::Nothing,
+                _ if has_paths || call.args.has("-k -p -S --keep-index --patch --staged --pathspec-from-file") => {
+                    Stashed::Part
+                }
+                _ if call.args.has("-u -a --include-untracked --all") => Stashed::EditsAndUntracked,
+                _ => Stashed::Edits,
+            };
             return;
         }
     };
     // What this very command has stashed is still in the working tree when the loss is measured.
-    if std::mem::take(&mut shell.has_stashed) {
+    let stashed = std::mem::take(&mut steps(shell).stashed);
+    if stashed != Stashed::Nothing {
         changes(shell, &[], true, None);
+        if stashed == Stashed::EditsAndUntracked {
+            discard(shell, Target::Clean { args: vec!["-d".into()] });
+        }
         if call.args.operands == ["drop"] {
             return;
         }
     }
     discard(shell, Target::Stashes(entries));
+}
+
+/// The stash is a reflog.
+pub fn reflog(shell: &mut Shell, call: &Call) {
+    let names_stash = call.args.operands.iter().any(|name| name.trim_start_matches("refs/").starts_with("stash"));
+    let expires_all = call.args.values("--expire --expire-unreachable").any(|time| is_listed("now all", time));
+    if names_stash || expires_all && call.args.has("--all") {
+        discard(shell, Target::Stashes(Selection::All));
+    }
 }
 
 pub fn branch(shell: &mut Shell, call: &Call) {

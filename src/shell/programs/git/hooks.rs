@@ -30,8 +30,11 @@ fn names_hooks_path(settings: &str) -> bool {
 /// For a subcommand that runs hooks.
 pub fn check(shell: &mut Shell, call: &Call) {
     // `-n` means `--no-stat` or `--no-commit` to the others, and a later `--verify` wins.
-    let options =
-        if is_listed("commit am", call.name) { "-n --no-veri[fy] --verify" } else { "--no-veri[fy] --verify" };
+    let (program, options) = match call.name {
+        "commit" | "am" => ("git ", "-n --no-veri[fy] --verify"),
+        "npm" | "pnpm" | "yarn" => ("", "--no-commit-hooks"),
+        _ => ("git ", "--no-veri[fy] --verify"),
+    };
     let option = call.args.spelling(options).filter(|&option| option != "--verify");
     let variable = shell.scope.exports().find_map(|(name, value)| {
         let is_off = is_listed(OFF, value);
@@ -40,7 +43,7 @@ pub fn check(shell: &mut Shell, call: &Call) {
         }
         (name.starts_with("GIT_CONFIG_") && names_hooks_path(value)).then(|| "core.hooksPath".into())
     });
-    if let Some(spelling) = option.map(|option| format!("git {} {option}", call.name)).or(variable) {
+    if let Some(spelling) = option.map(|option| format!("{program}{} {option}", call.name)).or(variable) {
         shell.record(Effect::HookBypass(spelling));
     }
     check_environment(shell);
@@ -60,10 +63,11 @@ pub fn configure(shell: &mut Shell, call: &Call) {
     };
     if key.eq_ignore_ascii_case(HOOKS_PATH) {
         shell.record(Effect::HookBypass("git config core.hooksPath".into()));
-    } else if key.starts_with("alias.")
-        && values.iter().flat_map(|value| value.split(' ')).any(|word| word == "--no-verify")
-    {
-        shell.record(Effect::HookBypass("an alias with --no-verify".into()));
+    } else if key.starts_with("alias.") {
+        let alias = values.join(" ");
+        let command = alias.strip_prefix('!').map_or(format!("git {alias}"), String::from);
+        let bypass = |effect| matches!(effect, Effect::HookBypass(_)).then_some(effect);
+        shell.keeping(bypass, |shell| drop(shell.run_text(&command, call.input)));
     }
     call.args.values("-f --file").for_each(|path| shell.touch(Act::Write, path));
 }

@@ -2,19 +2,34 @@
 
 mod discards;
 mod hooks;
+mod listings;
 
+pub use self::discards::{Steps, revert};
 use super::patches::git_apply;
 use super::row::{Call, Program, program};
 use super::transfers::move_files;
 use crate::shell::arguments::owned;
 use crate::shell::effect::{Act, Effect};
 use crate::shell::interpret::Shell;
-use crate::shell::value::{NAME, Stream, UNKNOWN, globbing, is_known, is_wildcard, shown};
+use crate::shell::value::{NAME, Stream, UNKNOWN, shown};
 
 pub const PROGRAMS: &[Program] = &[
     program("git").valued("-C -c --git-dir --work-tree --namespace --config-env").options_first().prints(git),
-    program("pre-commit prek lefthook husky").subcommand("uninstall").acts(|shell, call| {
+    program("pre-commit pre_commit prek lefthook husky").subcommand("uninstall").acts(|shell, call| {
         shell.record(Effect::HookBypass(format!("{} uninstall", call.name)));
+    }),
+    program("npm pnpm yarn").subcommand("version").valued("-m --message").unless("--no-git-tag-version").acts(
+        |shell, call| {
+            if !call.args.operands.is_empty() {
+                hooks::check(shell, call);
+            }
+        },
+    ),
+    program("gh").subcommand("repo").acts(|shell, call| {
+        let verb = call.args.operand(0);
+        if verb == "delete" || verb == "sync" && call.args.has("--force") {
+            shell.record(Effect::RemoteRewrite(format!("gh repo {verb}")));
+        }
     }),
 ];
 
@@ -34,10 +49,11 @@ const SUBCOMMANDS: &[Program] = &[
     program("checkout").valued("-b -B --orphan").acts(discards::checkout),
     program("switch").valued("-c -C --create --force-create --orphan").acts(discards::switch),
     program("restore").valued("-s --source").acts(discards::restore),
-    program("checkout-index read-tree").acts(discards::plumbing),
+    program("checkout-index read-tree filter-repo").acts(discards::plumbing),
     program("clean").valued("-e --exclude").unless("-h -n --d[ry-run]").acts(discards::clean),
     program("stash").valued("-m --message").acts(discards::stash),
     program("branch").valued("-u --set-upstream-to --format --sort").acts(discards::branch),
+    program("reflog").subcommand("expire delete").unless("-n --dry-run").acts(discards::reflog),
     program("update-ref").valued("-m").acts(discards::update_ref),
     program("worktree").subcommand("remove").acts(discards::remove_worktree),
     program("rm").unless("-n --dry-run --cached").operands(Act::WriteTree).acts(discards::remove),
@@ -52,14 +68,10 @@ const SUBCOMMANDS: &[Program] = &[
         shell.run_text(&call.args.operands.join(" "), call.input)
     }),
     program("bisect").subcommand("run").options_first().prints(|shell, call| shell.execute(call.words, call.input)),
-    program("show cat-file").acts(|shell, call| {
-        call.args
-            .operands
-            .iter()
-            .filter_map(|object| object.split_once(':'))
-            .for_each(|(_, path)| shell.touch(Act::Read, path));
-    }),
-    program("diff log").valued("--output").writes("--output"),
+    program("show cat-file").prints(listings::show),
+    program("diff").valued("--output").writes("--output").prints(listings::diff),
+    program("log").valued("--output").writes("--output"),
+    program("grep").valued("-e -f -m -A -B -C").prints(super::text::search),
     program("archive").valued("-o --output").writes("-o --output"),
     program("clone").valued("-b -o -c -j --branch --origin --config --depth --filter --reference").acts(
         |shell, call| {
@@ -70,8 +82,8 @@ const SUBCOMMANDS: &[Program] = &[
         .subcommand("add")
         .valued("-b -B --reason")
         .acts(|shell, call| fill(shell, call.args.operands.first())),
-    program("ls-files").valued("-x -X --exclude").prints(list_files),
-    program("rev-parse").prints(rev_parse),
+    program("ls-files").valued("-x -X --exclude").prints(listings::files),
+    program("rev-parse").prints(listings::rev_parse),
 ];
 
 fn git(shell: &mut Shell, call: &Call) -> Stream {
@@ -136,27 +148,4 @@ fn apply(shell: &mut Shell, call: &Call) {
 
 fn fill(shell: &mut Shell, folder: Option<&&str>) {
     folder.into_iter().for_each(|folder| shell.touch(Act::Write, &format!("{folder}/{NAME}")));
-}
-
-/// Some of the files that each pathspec covers.
-fn list_files(shell: &mut Shell, call: &Call) -> Stream {
-    if call.args.operands.is_empty() {
-        return Stream::of(UNKNOWN);
-    }
-    shell.each(&call.args.operands, |_, pathspec| match globbing(pathspec) {
-        glob if glob.contains(is_wildcard) => Stream::line(&glob),
-        folder => Stream::line(&format!("{folder}/{UNKNOWN}")),
-    })
-}
-
-fn rev_parse(shell: &mut Shell, call: &Call) -> Stream {
-    let suffix = match call.args.spelling("--show-toplevel --git-dir --absolute-git-dir --git-common-dir --git-path") {
-        Some("--show-toplevel") => String::new(),
-        Some(_) => format!("/.git/{}", call.args.operand(0)),
-        None => return Stream::of(if call.args.has("--short") { NAME } else { UNKNOWN }),
-    };
-    let folder = shell.scope.folder.clone();
-    let mut ancestors = std::iter::successors(Some(folder.as_str()), |folder| Some(folder.rsplit_once('/')?.0));
-    let root = ancestors.find(|root| is_known(&folder) && shell.kind(&format!("{root}/.git")).is_some());
-    root.map_or(Stream::of(UNKNOWN), |root| Stream::line(&format!("{root}{suffix}")))
 }

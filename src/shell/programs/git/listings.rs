@@ -1,0 +1,59 @@
+//! The git commands that print paths or content for another command to act on.
+
+use crate::shell::effect::Act;
+use crate::shell::interpret::{Search, Shell, Test};
+use crate::shell::programs::row::Call;
+use crate::shell::value::{NAME, Stream, UNKNOWN, globbing, is_known, is_wildcard, shown};
+
+/// Folders that git hardly ever tracks.
+const UNTRACKED: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
+
+pub fn show(shell: &mut Shell, call: &Call) -> Stream {
+    let paths = call.args.operands.iter().filter_map(|object| Some(object.split_once(':')?.1));
+    paths.fold(Stream::of(UNKNOWN), |_, path| {
+        shell.touch(Act::Read, path);
+        Stream::Committed(shell.absolute(path))
+    })
+}
+
+pub fn diff(shell: &mut Shell, call: &Call) -> Stream {
+    if call.args.has("--no-index") {
+        call.args.operands.iter().for_each(|path| shell.touch(Act::Read, path));
+    }
+    if call.args.has("--name-only") { Stream::line(&format!("./{UNKNOWN}")) } else { Stream::of(UNKNOWN) }
+}
+
+/// Some of the files that each pathspec covers.
+pub fn files(shell: &mut Shell, call: &Call) -> Stream {
+    if call.args.operands.is_empty() {
+        return Stream::line(&format!("./{UNKNOWN}"));
+    }
+    shell.each(&call.args.operands, |shell, pathspec| {
+        if !globbing(pathspec).contains(is_wildcard) {
+            return Stream::line(&format!("{pathspec}/{UNKNOWN}"));
+        }
+        Stream::line(&matching(shell, pathspec))
+    })
+}
+
+/// The value that stands for the files that a glob matches, where a star also matches slashes.
+pub fn matching(shell: &mut Shell, pathspec: &str) -> String {
+    let untracked = UNTRACKED.map(|name| Test::Name { glob: name.into(), ignores_case: false });
+    let expression = Test::Any(vec![
+        Test::All(vec![Test::Any(untracked.into()), Test::Prune]),
+        Test::All(vec![Test::Path(format!("./{}", shown(pathspec))), Test::Action(0)]),
+    ]);
+    shell.defer(Search::new(&shell.scope.folder, [".".into()].into(), expression))
+}
+
+pub fn rev_parse(shell: &mut Shell, call: &Call) -> Stream {
+    let suffix = match call.args.spelling("--show-toplevel --git-dir --absolute-git-dir --git-common-dir --git-path") {
+        Some("--show-toplevel") => String::new(),
+        Some(_) => format!("/.git/{}", call.args.operand(0)),
+        None => return Stream::of(if call.args.has("--short") { NAME } else { UNKNOWN }),
+    };
+    let folder = shell.scope.folder.clone();
+    let mut ancestors = std::iter::successors(Some(folder.as_str()), |folder| Some(folder.rsplit_once('/')?.0));
+    let root = ancestors.find(|root| is_known(&folder) && shell.kind(&format!("{root}/.git")).is_some());
+    root.map_or(Stream::of(UNKNOWN), |root| Stream::line(&format!("{root}{suffix}")))
+}
