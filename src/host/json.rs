@@ -51,6 +51,42 @@ impl<'a> Object<'a> {
     }
 }
 
+/// The text with blanks for its `//` and `/* */` comments, which Droid allows. Every offset and line stays as it was.
+pub fn without_comments(text: &str) -> String {
+    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(first) = rest.chars().next() {
+        let comment = match rest.as_bytes() {
+            [b'/', b'/', ..] => Some(rest.find('\n').unwrap_or(rest.len())),
+            [b'/', b'*', ..] => rest[2..].find("*/").map(|end| end + 4),
+            _ => None,
+        };
+        let length = match first {
+            '"' => string_length(rest),
+            // One that is never closed is left for the parser to name.
+            '/' => comment.unwrap_or(rest.len()),
+            _ => first.len_utf8(),
+        };
+        let (piece, after) = rest.split_at(length);
+        match comment {
+            Some(_) => plain.extend(piece.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' })),
+            None => plain.push_str(piece),
+        }
+        rest = after;
+    }
+    plain
+}
+
+/// Of the string that `text` starts with, quotes included.
+fn string_length(text: &str) -> usize {
+    let mut is_escaped = true;
+    let end = text.bytes().position(|byte| {
+        let closes = byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        closes
+    });
+    end.map_or(text.len(), |end| end + 1)
+}
+
 /// A string that may hold half of a surrogate pair, which JavaScript hosts send and `String` refuses.
 struct Text(String);
 
@@ -95,5 +131,24 @@ impl<'de> Deserialize<'de> for Object<'de> {
         }
 
         deserializer.deserialize_map(Visitor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_are_blanked_and_strings_are_not() {
+        let cases = [
+            ("// é\n{}", "     \n{}"),
+            ("[1, /* \"\n */ 2] //", "[1,     \n    2]   "),
+            (r#"["http://a", "\"/*", "\\"/**/]"#, r#"["http://a", "\"/*", "\\"    ]"#),
+            ("{} /*/ open", "{} /*/ open"),
+            ("\"open // é", "\"open // é"),
+        ];
+        for (text, plain) in cases {
+            assert_eq!(without_comments(text), plain);
+        }
     }
 }

@@ -6,7 +6,7 @@ pub mod claude;
 mod codex;
 mod definition;
 mod droid;
-mod json;
+pub mod json;
 mod payload;
 mod reply;
 pub mod settings;

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use crate::sys::env;
+use super::json;
+use crate::domain::event::Host;
+use crate::sys::{env, places};
 
 /// A top-level key whose name holds one of these can change which hooks run, or how.
 const SENSITIVE: [&str; 6] = ["hook", "plugin", "marketplace", "env", "features", "projects"];
@@ -29,6 +31,8 @@ pub struct Settings(Map<String, Value>);
 impl Settings {
     /// `None` if the host would not be able to read it either.
     pub fn parse(file: &Path, text: &str) -> Option<Self> {
+        let is_droids = file.parent().is_some_and(|folder| folder.ends_with(places::host_folder_name(Host::Droid)));
+        let text = if is_droids { json::without_comments(text) } else { text.to_owned() };
         let text = text.trim_start_matches('\u{feff}').trim();
         if text.is_empty() {
             return Some(Self(Map::new()));

@@ -9,7 +9,9 @@ use serde_json::{Map, Value, json};
 use super::change::Change;
 use super::events::Event;
 use super::line::{self, Owner};
+use crate::domain::event::Host;
 use crate::domain::limits::MAX_PAYLOAD;
+use crate::host::json::without_comments;
 use crate::sys::files;
 
 type Object = Map<String, Value>;
@@ -35,6 +37,8 @@ pub struct HookFile {
     pub path: PathBuf,
     shape: Shape,
     text: String,
+    /// The text with blanks for its comments.
+    plain: String,
     pub root: Object,
 }
 
@@ -72,14 +76,15 @@ impl Hook {
 
 impl HookFile {
     /// A file that is missing or blank has no hooks.
-    pub fn read(path: PathBuf, shape: Shape) -> Result<Self> {
+    pub fn read(host: Host, path: PathBuf, shape: Shape) -> Result<Self> {
         let text = files::read_text(&path, MAX_PAYLOAD)?.unwrap_or_default();
-        let root = match text.trim() {
+        let plain = if host == Host::Droid { without_comments(&text) } else { text.clone() };
+        let root = match plain.trim() {
             "" => Object::new(),
-            _ => serde_json::from_str(&text)
+            _ => serde_json::from_str(&plain)
                 .map_err(|error| anyhow!("{} is not a JSON object: {error}", path.display()))?,
         };
-        Ok(Self { path, shape, text, root })
+        Ok(Self { path, shape, text, plain, root })
     }
 
     /// The hooks in this file, each with its group's position in the event and its own in the group.
@@ -119,7 +124,10 @@ impl HookFile {
         }
         let is_whole = !self.text.contains(char::REPLACEMENT_CHARACTER) || std::fs::read_to_string(&self.path).is_ok();
         ensure!(is_whole, "{} is not UTF-8, so rewriting it would lose characters", self.path.display());
-        Ok(Some(Change::Hooks { text: laid_out_like(&self.text, &root)?, path: self.path }))
+        let (heading, body) = self.text.split_at(self.plain.find('{').unwrap_or(self.text.len()));
+        ensure!(self.plain.ends_with(body), "{} has comments that rewriting it would lose", self.path.display());
+        let line_end = if body.is_empty() && !heading.is_empty() && !heading.ends_with('\n') { "\n" } else { "" };
+        Ok(Some(Change::Hooks { text: format!("{heading}{line_end}{}", laid_out_like(body, &root)?), path: self.path }))
     }
 
     fn events(&self) -> Option<&Object> {

@@ -60,7 +60,7 @@ impl Site {
                 ]
             }
         };
-        names.iter().map(|(name, shape)| HookFile::read(self.folder.join(name), *shape)).collect()
+        names.iter().map(|(name, shape)| HookFile::read(self.host, self.folder.join(name), *shape)).collect()
     }
 }
 

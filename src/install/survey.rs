@@ -111,8 +111,8 @@ impl Installation {
     }
 
     fn plugin(host: Host, id: &str, folder: PathBuf) -> Self {
-        let files =
-            ["hooks/hooks.json", "hooks/recent.json"].map(|name| HookFile::read(folder.join(name), Shape::Wrapped));
+        let files = ["hooks/hooks.json", "hooks/recent.json"]
+            .map(|name| HookFile::read(host, folder.join(name), Shape::Wrapped));
         let hooks = files.iter().flatten().flat_map(HookFile::hooks).map(|(hook, _)| hook).collect();
         let is_trusted = host != Host::Codex
             || codex::is_trusted(&codex::settings(), &format!("{id}:hooks/hooks.json"), "PreToolUse", [0, 0]);

@@ -190,6 +190,8 @@ class OtherHosts(Installing):
 
         droid = Droid(self, hooks=hooks("PreToolUse"))
         self.write("~/.factory/hooks/hooks.json", hooks("Stop"))
+        for name in ("~/.factory/settings.json", "~/.factory/hooks/hooks.json"):
+            self.write(name, f"// Droid allows comments.\n{self.read(name)}")
         droid.register()
         self.model.play(main=[droid.write(LOCKED, "new")])
         droid.ask("[[main]]")

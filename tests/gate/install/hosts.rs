@@ -94,3 +94,22 @@ fn all_leaves_out_a_codex_that_is_not_there() {
         [true, true, false]
     );
 }
+
+#[test]
+fn droids_comments_are_read_past_and_never_lost() {
+    let sandbox = Sandbox::new();
+    let settings = "{\n  // Mine\n  \"model\": \"a\"\n}";
+    let hooks = format!("// My hooks\n{:#}\n", json!({"Stop": [group("curl http://localhost")]}));
+    sandbox.write("~/.factory/settings.json", settings);
+    sandbox.write("~/.factory/hooks.json", &hooks);
+    sandbox.gate(&["register", "--harness", "droid"]).ok();
+    sandbox.gate(&["doctor"]).ok();
+    let edit = json!({"file_path": "~/.factory/settings.json", "old_string": "\"a\"", "new_string": "\"b\""});
+    sandbox.hook(&sandbox.call("Edit", edit)).is("ask", "own settings");
+    sandbox.gate(&["unregister", "--harness", "droid"]).ok();
+    assert_eq!([sandbox.read("~/.factory/settings.json"), sandbox.read("~/.factory/hooks.json")], [settings, &hooks]);
+
+    sandbox.write("~/.factory/hooks.json", "{ /* None yet */ }");
+    sandbox.gate(&["register", "--harness", "droid"]).exits(1).says("has comments that rewriting it would lose");
+    assert_eq!(sandbox.read("~/.factory/hooks.json"), "{ /* None yet */ }");
+}
