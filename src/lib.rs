@@ -13,6 +13,7 @@ mod init;
 mod install;
 mod loops;
 mod report;
+mod supervisor;
 mod tint;
 
 // Services
@@ -52,6 +53,7 @@ pub fn run() -> ExitCode {
             desktop::deliver(notification);
             Exit::Fine
         }
+        [verb, run] if verb == supervisor::watcher::VERB => supervisor::watcher::watch(run),
         _ => std::panic::catch_unwind(cli::run).unwrap_or(Exit::Internal),
     };
     ExitCode::from(exit as u8)

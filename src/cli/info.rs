@@ -7,8 +7,10 @@ use crate::checks::Check;
 use crate::checks::rules::{Origin, Rules};
 use crate::config::PROJECT_FILE;
 use crate::config::commit::Behavior;
+use crate::config::keys::Owner;
 use crate::domain::exit::Exit;
 use crate::domain::text::one_line;
+use crate::host::worker::{self, Agent};
 use crate::policy::budget::Cap;
 use crate::policy::paths::PROTECTED_NAMES;
 use crate::sys::repo::Repo;
@@ -28,6 +30,7 @@ const BUILT_IN: &str = "built in";
 #[derive(Serialize)]
 struct Info<'a> {
     checks: Vec<Sourced<&'a Check>>,
+    agents: Vec<Sourced<Agent>>,
     paths: Vec<Sourced<PathRule>>,
     commit: Sourced<Commit<'a>>,
     /// The git hooks that would not call gate.
@@ -71,6 +74,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let info = Info {
         checks: rules.checks.iter().map(|item| Sourced { item, from: checks_from.to_owned() }).collect(),
+        agents: agents(&rules, &project),
         paths: path_rules(&rules, &project),
         commit: Sourced { item: commit, from: project.clone() },
         missing_hooks: crate::init::missing_hooks(&repo)?,
@@ -83,6 +87,15 @@ pub fn run(args: &Args) -> Result<Exit> {
         show(&info);
     }
     Ok(Exit::Fine)
+}
+
+fn agents(rules: &Rules, project: &str) -> Vec<Sourced<Agent>> {
+    let from = |agent: &Agent| match agent.owner {
+        None => BUILT_IN.to_owned(),
+        Some(Owner::User) => places::config_file().to_string_lossy().into_owned(),
+        Some(Owner::Project) => project.to_owned(),
+    };
+    worker::all(&rules.config).into_iter().map(|item| Sourced { from: from(&item), item }).collect()
 }
 
 fn path_rules(rules: &Rules, project: &str) -> Vec<Sourced<PathRule>> {
@@ -116,6 +129,10 @@ pub fn show_checks(checks: &[Check]) {
 }
 
 fn show(info: &Info<'_>) {
+    output::line("");
+    let row = |Sourced { item, from }: &Sourced<Agent>| [item.name.clone(), from.clone(), item.command.join(" ")];
+    output::table(["AGENT", "FROM", "COMMAND"], info.agents.iter().map(row));
+
     output::line("");
     let row = |Sourced { item, from }: &Sourced<PathRule>| [item.pattern.clone(), item.kind.to_owned(), from.clone()];
     output::table(["PATH", "RULE", "FROM"], info.paths.iter().map(row));

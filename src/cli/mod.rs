@@ -35,6 +35,7 @@ mod scan;
 
 // Unattended runs
 mod mcp;
+mod run;
 
 // Seeing
 mod daemon;
@@ -95,6 +96,7 @@ enum Verb {
     Loop(loops::Args),
     Scan(scan::Args),
     // Unattended runs
+    Run(run::Args),
     Mcp(mcp::Args),
 }
 
@@ -136,6 +138,7 @@ impl Verb {
             Self::Loop(args) => loops::run(args),
             Self::Scan(args) => scan::run(&args),
             // Unattended runs
+            Self::Run(args) => run::run(args),
             Self::Mcp(args) => mcp::run(&args),
         }
     }

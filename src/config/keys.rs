@@ -43,6 +43,10 @@ const KEYS: &[(&str, &[&str], &[Owner])] = &[
     ("loop", &["iterations", "time", "retries", "risk"], BOTH),
     ("loop.risk", &["lines", "files", "modules", "s2", "s3"], BOTH),
     ("loop.risk", &["ordinary"], USER),
+    ("", &["agents", "run"], BOTH),
+    ("agents", &["*"], BOTH),
+    ("agents.*", &["command", "verifier"], BOTH),
+    ("run", &["timeout", "tokens", "cost"], BOTH),
 ];
 
 /// Nothing for a file that is missing or does not parse: loading it reports that.

@@ -1,5 +1,6 @@
 //! The user's and the project's configuration, layered so that a project can only tighten.
 
+pub mod agents;
 mod budget;
 pub mod checks;
 pub mod commit;
@@ -50,6 +51,8 @@ pub struct Settings {
 
     #[serde(rename = "loop")]
     pub loops: loops::Section,
+    pub agents: agents::Section,
+    pub run: agents::RunSection,
 }
 
 /// Why a file, or one of its keys, was set aside for the defaults.

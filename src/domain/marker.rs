@@ -6,6 +6,9 @@ pub const GATE_AGENT: &str = "GATE_AGENT";
 /// Set for the agents that a supervisor starts, under the name that loopgate's users know.
 pub const WORKER: &str = "RALPH_LOOP";
 
+/// Holds the id of the run that a worker, and everything that it starts, belongs to.
+pub const RUN: &str = "GATE_RUN";
+
 /// Any of these, set to something other than nothing or `0`, marks an agent.
 pub const AGENT: &[&str] = &[
     "CLAUDECODE",

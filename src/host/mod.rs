@@ -10,6 +10,7 @@ pub mod json;
 mod payload;
 mod reply;
 pub mod settings;
+pub mod worker;
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, BufReader};

@@ -43,6 +43,13 @@ pub fn plan_register(site: &Site, program: &Program) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
+/// Settings that give one session gate's hooks, for a host's `--settings`.
+pub fn settings_for_one_run(host: Host, program: &Program) -> serde_json::Value {
+    let command = line::command(program, &Site::user(host));
+    let groups = events::of(host).iter().map(|event| (event.name, vec![Hook::new(event, &command).group()]));
+    serde_json::json!({"hooks": groups.collect::<serde_json::Value>()})
+}
+
 pub fn plan_unregister(site: &Site) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     for file in site.hook_files()? {

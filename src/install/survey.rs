@@ -82,6 +82,11 @@ impl Survey {
         }
     }
 
+    /// Whether the host would run the hooks with nobody there to trust them.
+    pub fn is_trusted(&self) -> bool {
+        self.installations.iter().any(|installation| installation.is_trusted)
+    }
+
     pub fn is_on(&self) -> bool {
         !self.installations.is_empty() && self.switched_off_by.is_none()
     }

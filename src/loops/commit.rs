@@ -46,6 +46,7 @@ impl Engine {
             }
             let approved = state.in_hand()?.approved.as_ref().filter(|_| message.trim().is_empty());
             let message = super::require_text("the message", approved.map_or(message, |was| &was.message), 16 << 10)?;
+            self.rein_in_worker()?;
             self.require_settled_git()?;
             let uncommitted = Uncommitted::read(&self.repo)?;
             let (candidate, rules) =

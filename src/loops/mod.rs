@@ -4,12 +4,14 @@
 //! killed one left half done.
 
 mod candidate;
+mod claims;
 mod commit;
 mod context;
 mod control;
 mod finish;
 mod intent;
-mod notes;
+mod live;
+pub mod notes;
 mod queue;
 mod render;
 mod reply;
@@ -27,8 +29,10 @@ use anyhow::Result;
 
 pub use self::candidate::diff_digest;
 pub use self::intent::collect_approvals;
+pub use self::live::{LiveRun, Phase};
 pub use self::reply::{Did, Reply};
 use self::store::Saved;
+pub use self::supervised::Stock;
 use crate::checks::Options;
 use crate::domain::event::Host;
 use crate::domain::exit::Exit;
@@ -98,7 +102,10 @@ impl Engine {
 
     /// Completes a verb's reply with the state that it left, or turns its error into one.
     fn answer(&self, verb: impl FnOnce() -> Result<Reply>) -> Reply {
-        let reply = verb().unwrap_or_else(|error| Reply::of_error(&error));
+        let mut reply = verb().unwrap_or_else(|error| Reply::of_error(&error));
+        if let Did::Status(account) = &mut reply.did {
+            account.run = LiveRun::now(&self.repo).map(Box::new);
+        }
         let state = store::load(&self.repo).ok().flatten().map(|saved| saved.state);
         reply.about(state.as_ref(), &self.caller)
     }

@@ -53,6 +53,9 @@ impl Engine {
         if state.current.is_none() {
             self.survey(state, false)?;
         }
+        if is_supervised {
+            self.claim_next_target(state)?;
+        }
         self.update(|state, now| {
             self.claim(state, self.session());
             if is_untouched {

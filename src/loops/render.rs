@@ -69,6 +69,7 @@ impl Page {
         let reason = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
         let stopping = if account.stop_requested { ", and stops after the step in hand" } else { "" };
         self.line(format_args!("Loop {id}: {}{reason}{stopping}", status.name()));
+        account.run.iter().for_each(|run| self.line(format_args!("Run: {run}")));
         self.terms(standing, &account.checks);
         self.line(format_args!("Used: {iteration} of {} iterations, {time_used}", terms.limits.iterations));
         self.list("Targets", account.targets.iter().map(target_line));

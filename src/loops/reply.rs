@@ -117,6 +117,8 @@ pub struct Account {
     /// Files that changed during an iteration and were never committed, though the checks saw them.
     pub left_out: Vec<String>,
     pub stop_requested: bool,
+    /// What its supervisor is doing, if one is at work.
+    pub run: Option<Box<super::LiveRun>>,
 }
 
 /// The loop in brief.
@@ -154,6 +156,7 @@ impl Did {
             weakened_tests: state.verified().flat_map(|evidence| evidence.weakened_tests.clone()).collect(),
             left_out: left_out.into_iter().collect(),
             stop_requested: state.stop_requested,
+            run: None,
         })
     }
 }

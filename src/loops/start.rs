@@ -191,7 +191,7 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn require_settled_git(&self) -> Result<()> {
+    pub fn require_settled_git(&self) -> Result<()> {
         let Some(operation) = worktree::unfinished_operation(&self.repo) else { return Ok(()) };
         let why = format!("a {operation} is under way, and has to be finished or aborted first");
         Err(Refusal::new(why, Step::TellUser).with(Exit::NeedsRecovery).into())

@@ -1,23 +1,32 @@
 //! What a supervisor needs beyond the ordinary verbs, since its workers may do anything to the worktree.
 
+use std::path::Path;
+
 use anyhow::Result;
 
+use super::live::{self, LiveRun};
 use super::reply::{Did, Reply};
+use super::store::Saved;
 use super::worktree::{self, Uncommitted};
 use super::{Engine, diff_digest};
+use crate::checks::Check;
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Caller, Loop, Outcome, Refusal, Step};
+use crate::domain::loops::{Caller, Happening, Loop, Outcome, Refusal, Status, Step, TargetState, Whose, listed};
+use crate::domain::time::Time;
+use crate::sys::files;
 use crate::sys::lock::Lock;
 use crate::sys::repo::Repo;
 use crate::undo;
 
 /// What a worker left behind.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Stock {
     /// The message of the last commit that it made itself. Its commits are uncommitted changes again.
     pub own_commit: Option<String>,
-    /// The user's files that it touched, which are back as they were, and the snapshot of what it made of them.
-    pub restored: Option<(Vec<String>, String)>,
+    /// The user's files that it touched, which are back as they were.
+    pub restored: Vec<String>,
+    /// What it did to the branch, for which its whole iteration has been rolled back.
+    pub breach: Option<String>,
     /// What is left to verify.
     pub changed: Vec<String>,
 }
@@ -25,54 +34,163 @@ pub struct Stock {
 impl Engine {
     /// An engine that owns the loop that it starts or resumes. There is one at a time in a worktree.
     pub fn supervise(repo: Repo) -> Result<Self> {
-        let lock = supervision(&repo)?;
+        // Whoever asks whether a supervisor lives holds the lock for a moment, so this waits a little.
+        let file = live::lock_file(&repo.state_dir());
+        let lock = Lock::try_at(&file)?.or_else(|| Lock::guarding(&file).ok()).ok_or_else(occupied)?;
         let engine = Self::new(repo.clone(), Caller::Supervisor, repo.root);
+        engine.release_claims(false)?;
         Ok(Self { _supervision: Some(lock), ..engine })
     }
 
-    pub(super) fn require_unsupervised(&self) -> Result<()> {
-        if self.caller == Caller::Supervisor { Ok(()) } else { supervision(&self.repo).map(drop) }
+    pub fn require_unsupervised(&self) -> Result<()> {
+        let is_taken = self.caller != Caller::Supervisor && live::is_supervised(&self.repo.state_dir());
+        if is_taken { Err(occupied().into()) } else { Ok(()) }
     }
 
     pub fn state(&self) -> Result<Loop> {
         Ok(self.load()?.state)
     }
 
-    /// Call it after each worker, and before `commit`, `rollback` or `finish`.
+    /// The open or last loop, and its checks.
+    pub fn last_loop(&self) -> Result<Option<(Loop, Vec<Check>)>> {
+        Ok(super::store::load(&self.repo)?.map(|saved| (saved.state, saved.checks)))
+    }
+
+    pub fn uncommitted_files(&self) -> Result<Vec<String>> {
+        Ok(Uncommitted::read(&self.repo)?.names().cloned().collect())
+    }
+
+    /// The ref that `HEAD` names, unless it is detached.
+    pub fn branch(&self) -> Option<String> {
+        self.repo.git(["symbolic-ref", "-q", "HEAD"]).text().ok()
+    }
+
+    /// Call it after each worker, and before `commit`, `abandon` or `finish`.
     pub fn take_stock(&self) -> Result<Stock> {
         let _turn = self.take_turn()?;
         self.reconcile()?;
-        let state = self.state()?;
-        let own_commit = self.uncommit(&state)?;
-        let uncommitted = Uncommitted::read(&self.repo)?;
-        let mut users = uncommitted.changed(&state);
-        users.retain(|name| state.is_users(name));
-        let mut restored = None;
-        if !users.is_empty() {
-            let snapshot = undo::checkpoint(&self.repo, &uncommitted.paths(&users), "a worker's edits to your files")?;
-            uncommitted.put_back(&self.repo, &state, &users)?;
-            restored = Some((users, snapshot));
-        }
-        Ok(Stock { own_commit, restored, changed: uncommitted.touched(&state) })
+        self.put_right()
     }
 
-    fn uncommit(&self, state: &Loop) -> Result<Option<String>> {
+    /// A worker's own `gate loop commit` must not build on an unverified commit, another branch or the user's files.
+    pub(super) fn rein_in_worker(&self) -> Result<()> {
+        let breach = if self.caller == Caller::Worker { self.put_right()?.breach } else { None };
+        breach.map_or(Ok(()), |why| Err(Refusal::new(format!("rolled back, because you {why}"), Step::TellUser).into()))
+    }
+
+    fn put_right(&self) -> Result<Stock> {
+        let state = self.state()?;
+        let mut stock = Stock { breach: self.return_to_branch(&state)?, ..Stock::default() };
+        self.uncommit(&state, &mut stock)?;
+        let uncommitted = Uncommitted::read(&self.repo)?;
+        stock.restored = uncommitted.changed(&state).into_iter().filter(|name| state.is_users(name)).collect();
+        self.set_aside(&state, &uncommitted, &stock.restored, "a worker's edits to your files")?;
+        if stock.breach.is_some() {
+            self.undo_everything()?;
+        } else if stock.restored.is_empty() {
+            stock.changed = uncommitted.touched(&state);
+        } else {
+            // A `.gitignore` may be among them.
+            stock.changed = Uncommitted::read(&self.repo)?.touched(&state);
+        }
+        Ok(stock)
+    }
+
+    /// Moves only `HEAD`, so that whatever the worker left is an uncommitted change, and goes into a snapshot.
+    fn return_to_branch(&self, state: &Loop) -> Result<Option<String>> {
+        let Some(run) = LiveRun::recorded(&self.repo) else { return Ok(None) };
+        let (operation, found) = (worktree::unfinished_operation(&self.repo), self.branch());
+        operation.map(|operation| self.repo.git([operation, "--quit"]).run()).transpose()?;
+        match (&run.branch, &state.head) {
+            _ if found == run.branch => return Ok(operation.map(|operation| format!("left a {operation} unfinished"))),
+            (Some(branch), _) => self.repo.git(["symbolic-ref", "HEAD", branch]).run()?,
+            (None, Some(head)) => self.repo.git(["update-ref", "--no-deref", "HEAD", head]).run()?,
+            (None, None) => {}
+        }
+        let name = found.as_deref().map_or("a detached HEAD", |name| name.trim_start_matches("refs/heads/"));
+        Ok(Some(format!("switched to {name}")))
+    }
+
+    fn uncommit(&self, state: &Loop, stock: &mut Stock) -> Result<()> {
         let head = worktree::head(&self.repo)?;
         if head == state.head {
-            return Ok(None);
+            return Ok(());
         }
         let is_ahead = match (&state.head, &head) {
             (Some(known), Some(head)) => self.repo.git(["merge-base", "--is-ancestor", known, head]).succeeds()?,
             (known, _) => known.is_none(),
         };
-        let Some(head) = head.filter(|_| is_ahead) else {
-            let known = state.head.as_deref().unwrap_or_default();
-            let why = format!("the branch no longer holds {known:.10}, the loop's last commit; see `git reflog`");
-            return Err(Exit::NeedsRecovery.because(why));
-        };
-        let message = self.repo.git(["log", "-1", "--no-show-signature", "--format=%B", &head, "--"]).text()?;
-        self.move_head(&head, state.head.as_deref(), "verify a worker's own commit")?;
-        Ok(Some(message))
+        let head = head.unwrap_or_default();
+        if is_ahead {
+            let log = self.repo.git(["log", "-1", "--no-show-signature", "--format=%B", &head, "--"]);
+            stock.own_commit = Some(log.text()?);
+        } else {
+            stock.breach.get_or_insert(format!("rewrote the branch's history (`git reflog` has {head:.10})"));
+        }
+        self.move_head(&head, state.head.as_deref(), "take back a worker's own commit")
+    }
+
+    /// Rolls back, after a snapshot, whatever is neither verified nor the user's.
+    pub fn abandon(&self) -> Result<()> {
+        let _turn = self.take_turn()?;
+        self.undo_everything()
+    }
+
+    fn undo_everything(&self) -> Result<()> {
+        if self.state()?.current.is_some() {
+            self.undo(|_| TargetState::Queued)?;
+        }
+        // There may be no iteration in hand, and putting a `.gitignore` back may bring more to light.
+        let (state, uncommitted) = (self.state()?, Uncommitted::read(&self.repo)?);
+        self.set_aside(&state, &uncommitted, &uncommitted.touched(&state), "a worker's edits outside an iteration")
+    }
+
+    fn set_aside(&self, state: &Loop, uncommitted: &Uncommitted, names: &[String], label: &str) -> Result<()> {
+        if names.is_empty() {
+            return Ok(());
+        }
+        let snapshot = Some(undo::checkpoint(&self.repo, &uncommitted.paths(names), label)?);
+        uncommitted.put_back(&self.repo, state, names)?;
+        let target = format!("{label} ({})", listed(names));
+        self.apply(|state, now| state.record(Happening::RolledBack { target, snapshot }, now))
+    }
+
+    /// After a supervisor's death: whatever changed later than `died` is a person's, and not its worker's.
+    pub fn credit_person(&self, mut run: LiveRun, died: Time) -> Result<()> {
+        let _turn = self.take_turn()?;
+        self.reconcile()?;
+        let (state, uncommitted) = (self.state()?, Uncommitted::read(&self.repo)?);
+        // A deleted file shows in its folder's time.
+        let is_later = |path: &Path| path.ancestors().find_map(files::modified).is_some_and(|time| time > died);
+        let has_moved =
+            ["HEAD", "logs/HEAD"].iter().any(|name| files::modified(&self.repo.git_dir.join(name)) > Some(died));
+        let mut theirs = uncommitted.changed(&state);
+        theirs.retain(|name| is_later(&self.repo.root.join(name)) || (has_moved && state.is_users(name)));
+        let (holding, head) = (uncommitted.hold(&self.repo, &theirs, Whose::User), worktree::head(&self.repo)?);
+        if has_moved {
+            self.require_settled_git()?;
+            run.branch = self.branch();
+            run.save(&self.repo)?;
+        }
+        self.apply(|state, _| {
+            holding.enter(state);
+            state.head = if has_moved { head } else { state.head.take() };
+        })
+    }
+
+    /// A worker's `finish` judged files that it may have changed since. This reopens the loop unless the goal holds.
+    pub fn confirm_goal(&self) -> Result<()> {
+        let Saved { state, mut checks } = self.load()?;
+        checks.extend(super::finish::acceptance(&state).filter(|until| !checks.contains(until)));
+        let report = self.run_checks(&checks, None, true)?;
+        self.disown_what_checks_made(&report)?;
+        if !report.outcomes.iter().any(|outcome| outcome.blocks()) {
+            return Ok(());
+        }
+        self.update(|state, now| {
+            state.status = Status::Paused;
+            state.resume(false, now)
+        })
     }
 
     /// Records the last message of a verifier that the supervisor ran. It counts only if the diff is still the one
@@ -104,7 +222,6 @@ impl Engine {
     }
 }
 
-fn supervision(repo: &Repo) -> Result<Lock> {
-    let why = "`gate run` is at work in this worktree; `gate loop stop` ends it";
-    Lock::try_at(&repo.state_dir().join("supervisor.lock"))?.ok_or_else(|| Refusal::new(why, Step::TellUser).into())
+fn occupied() -> Refusal {
+    Refusal::new("`gate run` is at work in this worktree; `gate loop stop` ends it", Step::TellUser)
 }

@@ -36,6 +36,8 @@ pub fn send(command: &[String], urgency: Urgency, title: &str, body: &str) {
     let (Ok(program), Ok(notification)) = (env::this_program(), serde_json::to_string(&notification)) else { return };
     let mut child = Command::new(program);
     child.args([DELIVER, &notification]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // A supervisor ends whatever its workers leave behind with this mark.
+    child.env_remove(crate::domain::marker::RUN);
     // A group of its own outlives the hook's, which a host may end.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut child, 0);

@@ -17,5 +17,6 @@ pub mod process;
 pub mod program;
 pub mod repo;
 pub mod signals;
+pub mod stragglers;
 pub mod tail;
 pub mod terminal;
