@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::checks::Status;
 use crate::config::agents::Dollars;
 use crate::domain::exit::Exit;
 use crate::domain::loops::words::Order;
@@ -80,8 +81,11 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn rehearse(assignment: &Assignment) -> Result<Exit> {
     let rehearsal = supervisor::rehearse(assignment)?;
+    // A check that fails is work to do. One that cannot run would keep the goal from ever holding.
+    let is_missing = rehearsal.checks.iter().any(|outcome| outcome.blocking && outcome.status == Status::Missing);
+    let exit = if is_missing { Exit::Failed } else { Exit::Fine };
     if assignment.json {
-        return output::json(&rehearsal).map(|()| Exit::Fine);
+        return output::json(&rehearsal).map(|()| exit);
     }
     output::line(format!(
         "git is ready. This would {} loop.",
@@ -94,7 +98,7 @@ fn rehearse(assignment: &Assignment) -> Result<Exit> {
         output::styled(output::STRONG, "Prompt:"),
         printable(rehearsal.prompt.trim_end())
     ));
-    Ok(Exit::Fine)
+    Ok(exit)
 }
 
 fn show(summary: &Summary) {

@@ -79,6 +79,7 @@ impl Briefing<'_> {
         page.list("Checks", until.chain(checks));
         let verified: Vec<_> = state.verified().map(|evidence| &evidence.subject).collect();
         page.list("Committed so far, newest first", verified.iter().rev().take(10));
+        page.list("Specs that other runs have taken: leave them", agenda.map(Agenda::taken).unwrap_or_default());
         page.list("Notes", self.notes);
         let is_retry = state.current.as_ref().is_some_and(|iteration| iteration.failures > 0);
         let heading = if is_retry { "The uncommitted change was refused. Fix these errors" } else { "Last errors" };

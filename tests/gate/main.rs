@@ -34,6 +34,7 @@ mod loops;
 
 // Unattended runs
 mod mcp;
+mod run;
 
 // Seeing
 mod livefeed;

@@ -67,7 +67,7 @@ impl Agent {
                 set_model(&mut agent.verifier, model);
             }
         }
-        match [&agent.command, &agent.verifier].into_iter().find_map(|words| fault(words)) {
+        match fault(&agent.command).or_else(|| fault(&agent.verifier)) {
             Some(fault) => Err(Exit::Refused.because(format!("the command in [agents.{name}] {fault}"))),
             None => Ok(agent),
         }

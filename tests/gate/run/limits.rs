@@ -1,0 +1,93 @@
+//! Every reason for which a run stops short of its goal.
+
+use super::{MEND_ALL, MEND_ONE, PAUSE, Project};
+use crate::sandbox::finish;
+
+const BUSY: &str = "echo $n > notes.txt";
+const SPENDS: &str =
+    r#"echo '{"type":"result","total_cost_usd":0.4,"modelUsage":{"m":{"inputTokens":90,"outputTokens":10}}}'"#;
+
+#[test]
+fn the_iteration_limit_ends_a_busy_run() {
+    let project = Project::new(BUSY);
+    project.run(&["4"]).exits(1).says("iteration_limit");
+    assert_eq!(project.turns(), 4);
+}
+
+#[test]
+fn the_time_limit_cuts_the_worker_short() {
+    Project::new("sleep 600").run(&["--time", "2s"]).exits(1).says("time_limit");
+}
+
+#[test]
+fn tokens_and_cost_are_limited_by_flag_or_configuration_and_reported() {
+    for (config, args, words) in [
+        ("", ["--tokens", "150"], "token limit of 150"),
+        ("", ["--cost", "0.5"], "cost limit of $0.5"),
+        ("[run]\ncost = 0.8", ["9", "5"], "cost limit of $0.8"),
+        ("[budget]\ntokens = 200", ["9", "5"], "token limit of 200"),
+    ] {
+        let project = Project::new(&format!("{BUSY}; {SPENDS}"));
+        project.configure(config);
+        project.run(&args).exits(1).says(words).says("2 workers, 200 tokens, $0.80");
+        assert_eq!(project.landed().len(), 2);
+        let report = project.gate(&["report", "--json"]).ok().json();
+        assert_eq!((&report["by_model"][0]["name"], &report["totals"]["total_tokens"]), (&"m".into(), &200.into()));
+    }
+}
+
+#[test]
+fn a_model_or_login_error_ends_the_run_whatever_the_exit_code() {
+    for (worker, words) in [
+        (r#"echo '{"type":"result","subtype":"success","is_error":true,"result":"API Error: 529"}'"#, "529"),
+        (r#"echo '{"type":"turn.failed","error":{"message":"no such model"}}'; exit 1"#, "no such model"),
+        ("echo 'Not logged in' >&2; exit 1", "Not logged in"),
+    ] {
+        let project = Project::new(&format!("echo half > src/a.py; {worker}"));
+        project.run(&[]).exits(1).says("worker_error").says(words);
+        assert_eq!((project.turns(), project.landed().len(), project.read("src/a.py")), (1, 0, "broken\n".into()));
+    }
+}
+
+#[test]
+fn a_worker_that_merely_fails_is_judged_by_what_it_left() {
+    let project = Project::new(&format!("[ $n = 1 ] || {{ {MEND_ALL}; }}; exit 3"));
+    project.run(&[]).ok().says("exited with code 3");
+}
+
+#[test]
+fn a_stop_or_a_first_interrupt_finishes_the_step_in_hand() {
+    for is_interrupt in [false, true] {
+        let project = Project::new(&format!("{PAUSE}; {MEND_ONE}"));
+        let run = project.start_until_paused(&["--goal", "Mend it"]);
+        let live = &project.status()["run"];
+        assert_eq!((&live["pid"], &live["phase"]), (&run.id().into(), &"working".into()));
+        project.gate(&["loop", "status"]).says("Run: gate run stub");
+        if is_interrupt {
+            project.signal(&run, "INT");
+        } else {
+            project.gate(&["loop", "stop"]).ok();
+        }
+        project.write("~/go", "");
+        finish(run).exits(1).says("stopped");
+        assert_eq!((project.turns(), project.landed().len()), (1, 1));
+        assert!(project.status()["run"].is_null());
+        project.gate(&["run", "stub"]).ok();
+        assert_eq!(project.landed().len(), 2);
+    }
+}
+
+#[test]
+fn a_second_interrupt_kills_the_worker_and_rolls_back() {
+    use std::io::BufRead;
+
+    let project = Project::new(&format!("{MEND_ALL}; sleep 600 & echo $! > ~/pid; {PAUSE}"));
+    let mut run = project.start_until_paused(&["--goal", "Mend it"]);
+    project.signal(&run, "INT");
+    let mut lines = std::io::BufReader::new(run.stdout.as_mut().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("second Ctrl-C")));
+    project.signal(&run, "INT");
+    finish(run).exits(1).says("stopped");
+    assert!(!project.is_alive("~/pid") && project.landed().is_empty() && project.has_saved("mended"));
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}

@@ -1,0 +1,69 @@
+//! `kill -9` of the supervisor, and the run after it.
+
+use super::{MEND_ALL, PAUSE, Project};
+use crate::sandbox::eventually;
+
+fn killed_during(project: &Project) {
+    let mut run = project.start_until_paused(&["--goal", "Mend it"]);
+    run.kill().unwrap();
+    run.wait().unwrap();
+    project.hire(MEND_ALL);
+}
+
+#[test]
+fn a_run_that_was_killed_resumes_with_nothing_of_its_worker_left() {
+    for resume in [&["run", "stub"][..], &["run", "stub", "--goal", "Mend it"]] {
+        let project = Project::new(&format!(
+            "echo half > src/half.py; echo clobbered > unstaged.txt; echo '[' > .gate/config.toml; git commit -qnam x
+             (trap '' TERM; while [ -d ~ ]; do sleep 0.05; done) & echo $! > ~/pid; {PAUSE}"
+        ));
+        project.leave_users_work();
+        killed_during(&project);
+        let id = project.status()["id"].clone();
+        assert!(project.status()["run"].is_null());
+        project.gate(resume).ok().says("cut short");
+        assert!(!project.is_alive("~/pid") && project.has_saved("half"));
+        assert_eq!(project.git(&["log", "--format=", "--name-only", "HEAD~1.."]), "src/a.py\nsrc/b.py");
+        assert_eq!((project.landed().len(), &project.status()["id"]), (1, &id));
+        project.has_only_users_work();
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_process_that_left_the_workers_group_dies_with_the_supervisor() {
+    let edit =
+        "trap \"\" TERM; echo $$ > ~/pid; touch ~/paused; while [ -d ~ ]; do echo x > src/x.py; sleep 0.05; done";
+    let project = Project::new(&format!("setsid sh -c '{edit}' & wait"));
+    killed_during(&project);
+    eventually("the orphan's end", || (!project.is_alive("~/pid")).then_some(()));
+    project.gate(&["run", "stub"]).ok();
+    assert!(!project.path("src/x.py").exists());
+}
+
+#[test]
+fn what_a_person_did_after_the_kill_stays_theirs() {
+    let project = Project::new(&format!("echo half > src/half.py; {PAUSE}"));
+    killed_during(&project);
+    let died = eventually("the notice", || project.path(".git/gate/run.ended").metadata().ok()?.modified().ok());
+    eventually("a later time", || (project.write("~/now", "x").metadata().ok()?.modified().ok()? > died).then_some(()));
+    project.write("locked.txt", "the person's\n");
+    project.git(&["commit", "-qm", "mine", "locked.txt"]);
+    project.leave_users_work();
+    project.gate(&["run", "stub", "--goal", "Another"]).exits(2).says("gate loop stop");
+    project.gate(&["run", "stub"]).ok();
+    assert_eq!(project.landed(), ["mine", "chore: Mend it"]);
+    project.has_only_users_work();
+}
+
+#[test]
+fn a_finished_change_survives_a_kill_during_its_checks() {
+    let project = Project::new(MEND_ALL);
+    project.project_config(&format!("[checks.full]\nslow = 'grep -q broken src/a.py || {{ {PAUSE}; }}'"));
+    project.commit_all("slow");
+    killed_during(&project);
+    project.hire("");
+    project.write("~/go", "");
+    project.gate(&["run", "stub"]).ok();
+    assert_eq!((project.landed().len(), project.git(&["show", "HEAD:src/a.py"])), (2, "mended".into()));
+}
