@@ -6,8 +6,7 @@ use std::path::PathBuf;
 
 use super::journal::{self, Entry};
 use crate::sys::files;
-
-const BLOCK: u64 = 64 << 10;
+use crate::sys::tail::Backwards;
 
 /// A place between two lines of the journal, which stays valid when the live file is set aside.
 pub struct Tail {
@@ -21,14 +20,14 @@ impl Tail {
     /// The journal's end, and the entries before it, newest first. They are read only as far as they are taken.
     pub fn open() -> (Self, impl Iterator<Item = Entry>) {
         let (live, segments) = live_and_segments();
-        let mut live = live.map(Backwards::from_end);
+        let mut live = live.map(Backwards::all);
         // What follows the last line break is still being written, or was saved without one.
         let unfinished = live.as_mut().and_then(Backwards::next).unwrap_or_default();
         let last = Entry::parse(&unfinished);
         let left_for_later = if last.is_some() { 0 } else { unfinished.len() as u64 };
         let offset = live.as_ref().map_or(0, |live| live.size - left_for_later);
         let older = segments.clone().into_iter().rev().filter_map(|segment| files::open(&segment).ok());
-        let lines = live.into_iter().chain(older.map(Backwards::from_end)).flatten();
+        let lines = live.into_iter().chain(older.map(Backwards::all)).flatten();
         (Self { segments, offset }, last.into_iter().chain(lines.filter_map(|line| Entry::parse(&line))))
     }
 
@@ -68,63 +67,6 @@ fn live_and_segments() -> (Option<(File, u64)>, Vec<PathBuf>) {
         let (segments, live) = (journal::segments(), files::open(&journal::live_file()).ok());
         if journal::segments() == segments {
             return (live, segments);
-        }
-    }
-}
-
-/// The pieces between a file's line breaks, last first.
-struct Backwards<R> {
-    source: R,
-    size: u64,
-    unread: u64,
-    /// What follows the unread bytes and has not been given yet. `None` after the first line.
-    held: Option<Vec<u8>>,
-}
-
-impl<R> Backwards<R> {
-    fn from_end((source, size): (R, u64)) -> Self {
-        Self { source, size, unread: size, held: Some(Vec::new()) }
-    }
-}
-
-impl<R: Read + Seek> Iterator for Backwards<R> {
-    type Item = Vec<u8>;
-
-    fn next(&mut self) -> Option<Vec<u8>> {
-        loop {
-            let held = self.held.as_mut()?;
-            if let Some(at) = memchr::memrchr(b'\n', held) {
-                let line = held[at + 1..].to_vec();
-                held.truncate(at);
-                return Some(line);
-            }
-            if self.unread == 0 {
-                return self.held.take();
-            }
-            // Doubling keeps a file without line breaks from costing the square of its size.
-            let mut block = vec![0; BLOCK.max(held.len() as u64).min(self.unread) as usize];
-            self.unread -= block.len() as u64;
-            self.source.seek(SeekFrom::Start(self.unread)).and_then(|_| self.source.read_exact(&mut block)).ok()?;
-            block.append(held);
-            *held = block;
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reading_backwards_gives_the_same_lines_as_reading_forwards() {
-        let mut random = fastrand::Rng::with_seed(8);
-        for _ in 0..40 {
-            let line =
-                |_| vec![random.alphabetic() as u8; [0, 1, 200, 30_000, BLOCK as usize, 200_000][random.usize(..6)]];
-            let lines: Vec<Vec<u8>> = (0..6).map(line).collect();
-            let text = lines.join(&b'\n');
-            let backwards = Backwards::from_end((std::io::Cursor::new(&text), text.len() as u64));
-            assert!(backwards.eq(lines.into_iter().rev()));
         }
     }
 }
