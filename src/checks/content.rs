@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Metadata};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -13,6 +13,9 @@ use crate::domain::text;
 use crate::sys::git::Git;
 use crate::sys::repo::Repo;
 use crate::sys::{paths, program};
+
+/// With more changed files than this, naming each to git is slower than reading everything.
+const MOST_NAMED: usize = 64;
 
 const FILE: &str = "100644";
 const EXECUTABLE: &str = "100755";
@@ -25,9 +28,36 @@ pub struct Content(BTreeMap<Vec<u8>, String>);
 
 impl Content {
     pub fn of(repo: &Repo) -> Result<Self> {
-        let list = |flags: &[&str]| git(repo).args(["ls-files", "-z", "--exclude-standard"]).args(flags).bytes();
+        Self::under(repo, &[])
+    }
+
+    /// Brings it up to date without scanning the tree, given every file that has changed since it was read.
+    pub fn refresh(&mut self, repo: &Repo, changed: &[PathBuf]) -> Result<()> {
+        let reaches_further = |file: &PathBuf| {
+            let mut folders = file.ancestors().filter(|folder| !folder.as_os_str().is_empty());
+            file.to_str().is_none()
+                || file.ends_with(".gitignore")
+                || file.ends_with(".gitattributes")
+                || folders.any(|folder| repo.root.join(folder).join(".git").exists())
+        };
+        if changed.len() > MOST_NAMED || changed.iter().any(reaches_further) {
+            self.0.clear();
+            *self = Self::of(repo)?;
+        } else if !changed.is_empty() {
+            for file in changed {
+                self.0.remove(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").as_bytes());
+            }
+            self.0.extend(Self::under(repo, changed)?.0);
+        }
+        Ok(())
+    }
+
+    /// With no paths, everything.
+    fn under(repo: &Repo, paths: &[PathBuf]) -> Result<Self> {
+        let ask = |words: &[&str]| git(repo).literal().args(words).arg("--").args(paths).bytes();
+        let list = |flags: &[&str]| ask(&[&["ls-files", "-z", "--exclude-standard"], flags].concat());
         let (listed, changed) = std::thread::scope(|scope| {
-            let changed = scope.spawn(|| git(repo).args(["diff-files", "-z", "--name-only"]).bytes());
+            let changed = scope.spawn(|| ask(&["diff-files", "-z", "--name-only"]));
             (
                 list(&["-v", "--stage", "--others"]),
                 changed.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

@@ -9,7 +9,7 @@ pub mod gates;
 mod objects;
 mod outcome;
 mod progress;
-mod receipts;
+pub mod receipts;
 pub mod rules;
 mod runner;
 pub mod vouched;

@@ -42,7 +42,7 @@ pub struct Outcome {
 pub struct Report {
     /// One for each check, in order.
     pub outcomes: Vec<Outcome>,
-    /// The working tree when the checks began. `None` if none applied.
+    /// The working tree when the checks began. `None` if none applied, or if the caller gave it.
     pub content: Option<Content>,
     /// Whether files changed while the checks ran, in which case they left no receipt.
     pub disturbed: bool,

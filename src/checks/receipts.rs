@@ -40,6 +40,13 @@ impl Receipts {
     }
 }
 
+/// Gives these checks a receipt for this content's digest, or takes it back.
+pub fn vouch(repo: &Repo, checks: &[Check], content: &str, holds: bool) {
+    if !checks.is_empty() {
+        Receipts::record(repo, checks.iter().map(|check| (key(check, content), holds)).collect());
+    }
+}
+
 /// `content` is a [`super::content::Content::digest`].
 pub fn key(check: &Check, content: &str) -> String {
     text::digest([content.as_bytes(), &serde_json::to_vec(check).unwrap_or_default()])

@@ -1,5 +1,6 @@
 //! The one check runner, for git hooks, loops and the livefeed. The exit code decides, never the text.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -36,6 +37,8 @@ pub struct Options<'a> {
     pub fail_fast: bool,
     /// Runs a check even if it has a receipt.
     pub fresh: bool,
+    /// The working tree, from a caller that watches it. That caller gives the receipts, by [`receipts::vouch`].
+    pub watched: Option<&'a Content>,
 }
 
 pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
@@ -56,7 +59,8 @@ pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
         outcomes.push(outcome);
     }
     let disturbed = runner.as_mut().is_some_and(Runner::finish);
-    Ok(Report { outcomes, content: runner.map(|runner| runner.content), disturbed })
+    let content = runner.filter(|_| options.watched.is_none()).map(|runner| runner.content.into_owned());
+    Ok(Report { outcomes, content, disturbed })
 }
 
 impl Options<'_> {
@@ -76,7 +80,7 @@ struct Runner<'a> {
     logs: PathBuf,
     /// By the file system's own clock. `None` where the git folder is read-only.
     began: Option<SystemTime>,
-    content: Content,
+    content: Cow<'a, Content>,
     digest: String,
     receipts: Receipts,
     /// The receipt key of each check that ran to its end, and whether it passed.
@@ -89,7 +93,10 @@ impl<'a> Runner<'a> {
         let began = file_system_time(&logs);
         // Codex's sandbox makes the git folder read-only, and checks should still run there.
         let logs = if began.is_some() { logs } else { tempfile::Builder::new().prefix("gate-logs-").tempdir()?.keep() };
-        let content = Content::of(repo)?;
+        let content = match options.watched {
+            Some(content) => Cow::Borrowed(content),
+            None => Cow::Owned(Content::of(repo)?),
+        };
         let (digest, receipts) = (content.digest(), Receipts::load(repo));
         Ok(Self { repo, options, logs, began, content, digest, receipts, results: Vec::new() })
     }
@@ -140,9 +147,14 @@ impl<'a> Runner<'a> {
         if self.results.is_empty() {
             return false;
         }
+        if self.options.watched.is_some() {
+            Receipts::record(self.repo, self.results.drain(..).filter(|(_, passed)| !passed).collect());
+            prune(&self.logs, KEPT_LOGS.max(self.options.checks.len()));
+            return false;
+        }
         let span = self.began.zip(file_system_time(&self.logs));
         let disturbed = span.is_some_and(|(began, now)| self.content.was_written(&self.repo.root, began, now))
-            || !Content::of(self.repo).is_ok_and(|now| now == self.content);
+            || !Content::of(self.repo).is_ok_and(|now| now == *self.content);
         if span.is_some() {
             self.results.retain(|(_, passed)| !(disturbed && *passed));
             Receipts::record(self.repo, std::mem::take(&mut self.results));

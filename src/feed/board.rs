@@ -16,6 +16,10 @@ use crate::sys::repo::Repo;
 
 #[derive(Default)]
 pub struct Board {
+    /// Whether every change gets noted, so that a run need not scan the tree.
+    is_watched: bool,
+    /// The working tree, but for `changed`.
+    pub content: Content,
     checks: Vec<Check>,
     outcomes: Vec<Outcome>,
     /// What has changed since the outcomes were found. `None` stands for everything.
@@ -26,12 +30,29 @@ pub struct Board {
 pub struct Finished {
     /// Its `stale` is still to be set.
     pub feed: Feed,
-    /// The working tree when it began.
-    pub content: Content,
+    /// The checks that ran and passed. Under a watcher they have no receipt yet.
+    pub passed: Vec<Check>,
+    /// Known only without a watcher.
     pub disturbed: bool,
 }
 
 impl Board {
+    pub fn watched() -> Self {
+        Self { is_watched: true, ..Self::default() }
+    }
+
+    /// Reads these files again, or with `None` the whole tree.
+    pub fn update_content(&mut self, repo: &Repo, files: Option<&[PathBuf]>) -> Result<()> {
+        let updated = if let Some(files) = files {
+            self.content.refresh(repo, files)
+        } else {
+            // Or a large tree would be in memory twice.
+            self.content = Content::default();
+            Content::of(repo).map(|content| self.content = content)
+        };
+        updated.inspect_err(|_| self.forget_outcomes())
+    }
+
     pub fn note_change(&mut self, file: PathBuf) {
         if let Some(changed) = &mut self.changed {
             changed.insert(file);
@@ -45,31 +66,41 @@ impl Board {
     /// `None` if it was cancelled. Whatever keeps the checks from running reads as failing.
     pub fn run(&mut self, repo: &Repo, cancel: &AtomicBool) -> Option<Finished> {
         let started_at = clock::now();
-        let (feed, content, disturbed) = match self.run_affected(repo, cancel) {
+        let (feed, passed, disturbed) = match self.run_affected(repo, cancel) {
             Ok(report) if report.outcomes.iter().any(|outcome| outcome.status == checks::Status::Cancelled) => {
                 return None;
             }
-            Ok(report) => (self.take_in(report.outcomes), report.content, report.disturbed),
+            Ok(Report { outcomes, disturbed, .. }) => {
+                let ran = self.checks.iter().zip(&outcomes);
+                let passed = ran.filter(|(_, outcome)| outcome.status == checks::Status::Passed);
+                let passed = passed.map(|(check, _)| check.clone()).collect();
+                (self.take_in(outcomes), passed, disturbed)
+            }
             Err(trouble) => {
                 self.forget_outcomes();
-                (Feed::trouble(Diagnostic::plain("gate", &format!("{trouble:#}"))), None, false)
+                (Feed::trouble(Diagnostic::plain("gate", &format!("{trouble:#}"))), Vec::new(), false)
             }
         };
-        let content = content.or_else(|| Content::of(repo).ok()).unwrap_or_default();
-        let now = clock::now();
+        let (content, now) = (self.content.digest(), clock::now());
         let latency_ms = format!("{}ms", now.since(started_at).as_millis());
-        let feed = Feed { started_at, updated_at: now, heartbeat: now, latency_ms, content: content.digest(), ..feed };
-        Some(Finished { feed, content, disturbed })
+        let feed = Feed { started_at, updated_at: now, heartbeat: now, latency_ms, content, ..feed };
+        Some(Finished { feed, passed, disturbed })
     }
 
     fn run_affected(&mut self, repo: &Repo, cancel: &AtomicBool) -> Result<Report> {
+        let mut changed: Option<Vec<PathBuf>> = self.changed.as_ref().map(|changed| changed.iter().cloned().collect());
+        self.update_content(repo, changed.as_deref())?;
         let checks = preflight_checks(repo)?;
         if checks != self.checks {
-            (self.checks, self.changed) = (checks, None);
+            (self.checks, self.changed, changed) = (checks, None, None);
         }
-        let changed: Option<Vec<PathBuf>> = self.changed.as_ref().map(|changed| changed.iter().cloned().collect());
-        let options =
-            Options { checks: &self.checks, changed: changed.as_deref(), cancel: Some(cancel), ..Options::default() };
+        let options = Options {
+            checks: &self.checks,
+            changed: changed.as_deref(),
+            cancel: Some(cancel),
+            watched: self.is_watched.then_some(&self.content),
+            ..Options::default()
+        };
         checks::run(repo, &options)
     }
 

@@ -1,7 +1,7 @@
 //! The daemon: it sleeps until files change, runs the checks, and cancels a run that a change has overtaken.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use super::link::Link;
 use super::senses::{Senses, Signal};
 use super::tree::Change;
 use crate::checks::content::Content;
+use crate::checks::{Check, receipts};
 use crate::store::document::Unusable;
 use crate::sys::lock::Lock;
 use crate::sys::repo::Repo;
@@ -39,16 +40,17 @@ impl<'a> Writer<'a> {
 
     /// Runs every check once.
     pub fn once(mut self) -> Result<()> {
-        let finished = Board::default().run(self.repo, &AtomicBool::new(false));
-        let Some(Finished { feed, content, disturbed }) = finished else { bail!("the checks were interrupted") };
-        self.publish(feed.with_stale(disturbed && Content::of(self.repo)? != content))
+        let mut board = Board::default();
+        let finished = board.run(self.repo, &AtomicBool::new(false));
+        let Some(Finished { feed, disturbed, .. }) = finished else { bail!("the checks were interrupted") };
+        self.publish(feed.with_stale(disturbed && Content::of(self.repo)? != board.content))
     }
 
     /// Keeps the feed current until a signal comes or the repository goes. `show` is given each result.
     pub fn watch(self, show: impl FnMut(&Feed)) -> Result<()> {
         let repo = self.repo;
         let daemon =
-            Daemon { writer: self, senses: Senses::open(repo)?, board: Board::default(), blame: Blame::default() };
+            Daemon { writer: self, senses: Senses::open(repo)?, board: Board::watched(), blame: Blame::default() };
         let outcome = daemon.run(show);
         if is_gone(repo) { Ok(()) } else { outcome }
     }
@@ -150,23 +152,63 @@ impl Daemon<'_> {
     /// Publishes a result, and says whether it is stale already.
     fn conclude(
         &mut self,
-        Finished { mut feed, content: before, .. }: Finished,
+        Finished { mut feed, mut passed, .. }: Finished,
         written: &BTreeSet<Change>,
     ) -> Result<bool> {
-        let after = if written.is_empty() { None } else { Content::of(self.writer.repo).ok() };
-        let effects = written
-            .iter()
-            .filter_map(|change| Some((change.path().to_owned(), effect(change, &before, after.as_ref())?)));
-        let is_stale = self.blame.is_stale_after(effects.collect());
+        let effects = self.effects(written);
+        if !effects.is_empty() {
+            passed.clear();
+        }
+        receipts::vouch(self.writer.repo, &passed, &feed.content, true);
+        let is_stale = self.blame.is_stale_after(effects);
         let outputs = self.blame.outputs().filter(|file| self.senses.watches(file));
         feed.check_outputs = outputs.take(20).map(|file| file.to_string_lossy().into_owned()).collect();
-        if let Some(after) = after.filter(|_| !is_stale) {
-            feed.content = after.digest();
+        if !written.is_empty() && !is_stale {
+            feed.content = self.board.content.digest();
             // An edit that came after the run must not pass for part of the checks' output.
             self.senses.catch_up()?;
         }
+        let content = feed.content.clone();
         self.writer.publish(feed.with_stale(is_stale || self.senses.has_changes()))?;
+        self.confirm(&passed, &content)?;
         Ok(is_stale)
+    }
+
+    /// What became of each thing that was written during a run, unless it came and went like a temporary file.
+    fn effects(&mut self, written: &BTreeSet<Change>) -> Vec<(PathBuf, Effect)> {
+        let state = |content: &Content, change: &Change| match change {
+            Change::File(file) => content.id(file).map(str::to_owned),
+            Change::Folder(_) => None,
+        };
+        let before: Vec<_> = written.iter().map(|change| state(&self.board.content, change)).collect();
+        let has_folder = written.iter().any(|change| matches!(change, Change::Folder(_)));
+        let whole = |board: &Board| has_folder.then(|| board.content.digest());
+        let whole_before = whole(&self.board);
+        let files: Vec<PathBuf> = written.iter().map(|change| change.path().to_owned()).collect();
+        let is_known = self.board.update_content(self.writer.repo, Some(&files[..]).filter(|_| !has_folder)).is_ok();
+        let is_whole_same = whole(&self.board) == whole_before;
+        let effect = |(change, before): (&Change, Option<String>)| {
+            let effect = match change {
+                _ if !is_known || state(&self.board.content, change) != before => Some(Effect::Changed),
+                Change::Folder(_) => (!is_whole_same).then_some(Effect::Changed),
+                Change::File(_) => before.map(|_| Effect::Rewritten),
+            };
+            Some((change.path().to_owned(), effect?))
+        };
+        written.iter().zip(before).filter_map(effect).collect()
+    }
+
+    /// Some writes raise no event, so receipts stand only if a scan agrees. Nobody waits for it: the result is out.
+    fn confirm(&mut self, passed: &[Check], content: &str) -> Result<()> {
+        let repo = self.writer.repo;
+        if passed.is_empty()
+            || (self.board.update_content(repo, None).is_ok() && self.board.content.digest() == content)
+        {
+            return Ok(());
+        }
+        receipts::vouch(repo, passed, content, false);
+        self.senses.catch_up()?;
+        if self.senses.has_changes() { Ok(()) } else { self.senses.look_again() }
     }
 }
 
@@ -187,14 +229,4 @@ fn is_overtaken<'a>(
         listed.as_ref().map(|files| files.iter().flat_map(|file| file.ancestors()).collect());
     let is_tracked = |path: &Path| tracked.as_ref().is_none_or(|tracked| tracked.contains(path));
     paths.into_iter().filter(|path| blame.cancels(path, is_tracked(path), after)).count() > 0
-}
-
-/// `None` for something that came and went, such as a temporary file.
-fn effect(change: &Change, before: &Content, after: Option<&Content>) -> Option<Effect> {
-    let Some(after) = after else { return Some(Effect::Changed) };
-    match change {
-        Change::Folder(_) => (before != after).then_some(Effect::Changed),
-        Change::File(file) if before.id(file) != after.id(file) => Some(Effect::Changed),
-        Change::File(file) => before.id(file).map(|_| Effect::Rewritten),
-    }
 }

@@ -56,9 +56,6 @@ impl<'a> Tree<'a> {
 
     /// Starts afresh, for when events may have been lost.
     pub fn rescan(&mut self) -> Result<()> {
-        let mut files = self.repo.git(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]).paths()?;
-        files.push(PROJECT_FILE.into());
-        self.exceptions = files.iter().flat_map(|file| file.ancestors().map(Path::to_owned)).collect();
         self.reread_ignores(Path::new(""))
     }
 
@@ -92,6 +89,14 @@ impl<'a> Tree<'a> {
 
     fn reread_ignores(&mut self, folder: &Path) -> Result<()> {
         self.ignores = ignores(self.repo)?;
+        // This fails while the repository is being removed, which is for the daemon's loop to notice.
+        let mut files = self
+            .repo
+            .git(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])
+            .paths()
+            .unwrap_or_default();
+        files.push(PROJECT_FILE.into());
+        self.exceptions = files.iter().flat_map(|file| file.ancestors().map(Path::to_owned)).collect();
         for known in self.under(folder) {
             if !self.counts(&known, true) {
                 self.leave(&known);

@@ -148,3 +148,53 @@ fn each_worktree_has_one_daemon_which_ends_with_it() {
     assert!(eventually("its end", || second.0.try_wait().unwrap()).success());
     assert!(!linked.exists());
 }
+
+#[test]
+fn a_save_reaches_the_feed_without_a_scan_of_the_tree() {
+    let sandbox = project(LINT);
+    let trace = sandbox.write("~/trace", "");
+    let sandbox = sandbox.with_env("GIT_TRACE", trace.to_str().unwrap());
+    save(&sandbox, "src/a.c", "bad\n");
+    let _daemon = daemon(&sandbox);
+    sandbox.write("~/trace", "");
+    save(&sandbox, "src/b.c", "bad\n");
+    feed_when(&sandbox, |feed| feed["stats"]["totalErrors"] == 2);
+    let trace = sandbox.read("~/trace");
+    let listings: Vec<_> =
+        trace.lines().filter(|line| line.contains("ls-files") || line.contains("diff-files")).collect();
+    assert!(!listings.is_empty() && listings.iter().all(|line| line.ends_with("-- src/b.c")), "{trace}");
+}
+
+#[test]
+fn what_the_daemon_pieces_together_is_what_a_scan_finds() {
+    let sandbox = project("false");
+    let _daemon = daemon(&sandbox);
+    let mut random = fastrand::Rng::with_seed(8);
+    for step in 0..20 {
+        let file = ["src/a.c", "src/*.c", "new/deep/é", "-x", "src/.gitignore", "build/out"][random.usize(..6)];
+        match random.u8(..4) {
+            0 => drop(std::fs::remove_file(sandbox.path(file))),
+            1 => drop(sandbox.script(file, "true")),
+            _ => drop(sandbox.write(file, format!("*.c\n{step}\n"))),
+        }
+        eventually("the digests to agree", || {
+            (sandbox.gate(&["livefeed", "--json"]).json()["stale"] == false).then_some(())
+        });
+    }
+}
+
+#[test]
+fn a_write_that_raised_no_event_leaves_no_receipt_for_the_content_before_it() {
+    let sandbox = project(LINT);
+    save(&sandbox, "src/a.c", "bad\n");
+    std::fs::hard_link(sandbox.path("src/a.c"), sandbox.path("~/unwatched")).unwrap();
+    let daemon = daemon(&sandbox);
+    sandbox.write("~/unwatched", "good\n");
+    save(&sandbox, "src/b.c", "good\n");
+    eventually("the daemon to find the write", || {
+        (sandbox.gate(&["livefeed", "--json"]).json()["canCommit"] == true).then_some(())
+    });
+    drop(daemon);
+    sandbox.write("~/unwatched", "bad\n");
+    sandbox.gate(&["preflight"]).exits(1);
+}
