@@ -46,13 +46,11 @@ impl Settings {
         config::read_toml(file)
     }
 
-    /// A hex value, an alias or a built-in name. Letter case matters only between two aliases.
+    /// A hex value, an alias or a built-in name.
     pub fn color(&self, name: &str) -> Option<Color> {
         let name = name.trim();
-        let in_any_case =
-            || self.aliases.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map(|(_, hex)| hex);
-        let alias = || Color::new(name, self.aliases.get(name).or_else(in_any_case)?.as_str()?);
-        let built_in = || Color::new(name, BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?.1);
+        let alias = || Color::new(name, self.aliases.get(name)?.as_str()?);
+        let built_in = || Color::new(name, BUILT_IN.iter().find(|(known, _)| *known == name)?.1);
         Color::new(name, name).or_else(alias).or_else(built_in)
     }
 

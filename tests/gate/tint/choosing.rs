@@ -51,7 +51,7 @@ fn each_source_beats_those_below_it() {
         with_settings(&format!("{TRIGGERS}[events]\ngrant_active = \"red\"")).with_env("OLDPWD", "/elsewhere");
     assert_eq!(effective(&sandbox, &[]), "none");
     assert_eq!(effective(&sandbox, &["-d", "/"]), "slate");
-    assert_eq!(effective(&sandbox, &["-d", "/", "--base-color", "Blue"]), "Blue");
+    assert_eq!(effective(&sandbox, &["-d", "/", "--base-color", "blue"]), "blue");
     assert_eq!(effective(&sandbox, &["-d", "~/vault", "-n", "echo ssh", "-s", "1"]), "violet");
     let mut options = vec!["-d", "~/vault", "-n", "ssh prod-2"];
     assert_eq!(effective(&sandbox, &options), "prod");
@@ -91,8 +91,21 @@ fn events_show_for_as_long_as_they_last() {
 
     sandbox.write("~/.config/gate/grants.json", r#"[{"pattern": "agent", "remaining": 0, "expires_at": 4e10}]"#);
     assert_eq!(effective(&sandbox, &[]), "none");
-    for (folder, color) in [("loops", "blue"), ("workflows", "amber")] {
-        sandbox.write(&format!("~/.local/state/gate/activity/{folder}/running"), "");
+    sandbox.write("~/.local/state/gate/activity/workflows/running", "");
+    assert_eq!(effective(&sandbox, &[]), "amber");
+}
+
+#[test]
+fn a_loop_shows_only_while_it_runs() {
+    let sandbox = with_settings("[events]\nloop_active = 'blue'\n");
+    sandbox.project_config("[checks.full]\ntest = 'true'\n");
+    sandbox.commit_all("Start");
+    sandbox.as_agent(crate::sandbox::GATE, &["loop", "start", "Mend it"]).ok();
+    assert_eq!(effective(&sandbox, &[]), "blue");
+    sandbox.hook(&sandbox.event("SessionEnd", json!({})));
+    assert_eq!(effective(&sandbox, &[]), "none");
+    for (verb, color) in [("resume", "blue"), ("stop", "none")] {
+        sandbox.gate(&["loop", verb]).ok();
         assert_eq!(effective(&sandbox, &[]), color);
     }
 }
@@ -102,6 +115,8 @@ fn what_is_wrong_with_the_settings_is_named() {
     let sandbox = with_settings("base_colour = 1\n[events]\ndenied = \"pink\"\n[commands]\n\"(\" = \"red\"\n");
     let shown = sandbox.gate(&["tint", "show"]).ok();
     shown.says("key `base_colour`").says("event `denied`").says("`pink` is not a colour").says("unclosed group");
+    assert!(sandbox.gate(&["doctor"]).stdout.contains("`pink` is not a colour"));
+    sandbox.gate(&["tint", "set", "RED"]).exits(1).says("slate, red");
     sandbox.write(FILE, "\n[events");
     sandbox.gate(&["tint", "show"]).ok().says("tint.toml:2").says("effective: (none)");
     sandbox.gate(&["tint", "set", "pink"]).exits(1).says("`pink` is not a colour");
