@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::log::Filter;
+use crate::config::keys::{self, Owner};
 use crate::config::{self, Settings};
 use crate::domain::exit::Exit;
 use crate::domain::text;
@@ -32,6 +33,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         output::note(format!("gate: no prices are used, because of {problem}"));
         Settings::default()
     });
+    // A misspelt rate would otherwise only make the cost too low.
+    for problem in keys::without_effect(&places::config_file(), Owner::User) {
+        output::note(format!("gate: {}", text::one_line(&problem.to_string())));
+    }
     let report = Report::of_journal(args.filter.selection(), &settings.prices);
     if let Some(file) = &args.html {
         if holds_something_else(file) {

@@ -94,7 +94,7 @@ fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
 fn announce(repo: &Repo, state: &Loop, record: &Record) {
     let notify = |urgency, title: String, body: &str| Config::load(&repo.root).notify(urgency, &title, body);
     let (outcome, detail) = match &record.happening {
-        Happening::Started => (journal::Outcome::Started, None),
+        Happening::Started | Happening::Resumed => (journal::Outcome::Started, None),
         Happening::Verified { commit: Some(id), .. } => (journal::Outcome::Committed, Some(id.clone())),
         Happening::Parked { target, why } => return notify(Urgency::Normal, format!("gate loop parked {target}"), why),
         Happening::Ended { outcome, why } => {

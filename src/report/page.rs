@@ -48,41 +48,46 @@ pub fn html(report: &Report) -> String {
 }
 
 fn content(report: &Report) -> String {
+    let timeline = report.timeline.chart();
+    let section = |id: &str, title: &str, tables: Vec<Table>| {
+        if tables.is_empty() {
+            return String::new();
+        }
+        let tables = each(&tables, |one| table(one, timeline.as_ref()));
+        format!("<section id=\"{id}\"><h2>{title}</h2><div class=\"tables\">\n{tables}</div></section>\n")
+    };
     [
         format!("<div class=\"figures\">{}</div>\n", each(report.figures(), figure)),
-        each(report.timeline.chart(), chart),
+        each(&timeline, chart),
         section("used", "What agents used", report.usage_tables(true)),
         section("stopped", "What gate stopped", tables::filled([report.rules_table(), report.latest_refusals_table()])),
-        section("granted", "Grants used", tables::filled([report.grants_table()])),
         section("loops", "Loops", tables::filled([report.loops_table()])),
+        section("granted", "Grants used", tables::filled([report.grants_table()])),
     ]
     .concat()
 }
 
 fn figure(Figure { label, value, parts }: Figure) -> String {
     let parts = each(parts, |part| format!("<li>{}</li>", escaped(&part)));
-    format!("<div class=\"card\"><h2>{label}</h2><strong>{}</strong><ul>{parts}</ul></div>", escaped(&value))
+    format!("<div class=\"card {label}\"><h2>{label}</h2><strong>{}</strong><ul>{parts}</ul></div>", escaped(&value))
 }
 
-fn section(id: &str, title: &str, tables: Vec<Table>) -> String {
-    if tables.is_empty() {
-        return String::new();
-    }
-    format!("<section id=\"{id}\"><h2>{title}</h2><div class=\"tables\">\n{}</div></section>\n", each(&tables, table))
-}
-
-fn table(table: &Table) -> String {
+/// A model's bar has the colour that the timeline gives it.
+fn table(table: &Table, timeline: Option<&Chart<'_>>) -> String {
+    let timeline = timeline.filter(|_| table.columns[0].heading() == tables::MODEL);
     let cell = |tag: &str, column: Column, text: &str| match column {
         Column::Text(_) => format!("<{tag}>{}</{tag}>", escaped(text)),
         Column::Number(_) => format!("<{tag} class=\"number\">{}</{tag}>", escaped(text)),
     };
     let scale = table.scale();
-    let heading =
-        each(&table.columns, |&column| cell("th", column, column.heading())) + &each(&scale, |_| "<td></td>".into());
+    let heading = each(&table.columns, |&column| cell("th", column, column.heading()))
+        + &each(&scale, |_| "<td class=\"bar\"></td>".into());
     let rows = each(table.rows.iter().take(ROWS), |row| {
         let cells = each(table.columns.iter().zip(&row.cells), |(&column, text)| cell("td", column, text));
-        let bar =
-            each(&scale, |scale| format!("<td class=\"bar\"><i style=\"width:{:.1}%\"></i></td>", scale(row) * 100.0));
+        let color = each(timeline.and_then(|chart| chart.rank_of(&row.cells[0])), |rank| format!(" model-{rank}"));
+        let bar = each(&scale, |scale| {
+            format!("<td class=\"bar{color}\"><i style=\"width:{:.1}%\"></i></td>", scale(row) * 100.0)
+        });
         format!("<tr>{cells}{bar}</tr>\n")
     });
     let left_off = Some(table.rows.len().saturating_sub(ROWS)).filter(|&count| count > 0);
@@ -90,7 +95,7 @@ fn table(table: &Table) -> String {
     format!("<div class=\"card\"><table><thead><tr>{heading}</tr></thead><tbody>\n{rows}</tbody></table>{more}</div>\n")
 }
 
-fn chart(chart: Chart<'_>) -> String {
+fn chart(chart: &Chart<'_>) -> String {
     let tallest = chart.columns.iter().map(|column| column.launches.iter().sum()).max().unwrap_or(0);
     let top = round_above(tallest);
     let grid = each([0, top / 2, top], |count| {

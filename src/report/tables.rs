@@ -1,12 +1,15 @@
 //! A report in words: the figures and tables that the terminal and the page both show. Nothing here is escaped yet.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 
 use super::Report;
 use super::decisions::{self, Outcomes};
 use super::spending::{Group, Groups};
 use super::words::{self, compact, grouped, minute};
 use crate::domain::text::counted;
+
+pub const MODEL: &str = "Model";
 
 /// A headline number, and what it is made of.
 pub struct Figure {
@@ -105,11 +108,31 @@ impl Report {
         }
         figures.push(outcomes("Launches", &decisions.launches));
         figures.extend(Some(outcomes("Workflows", &decisions.workflows)).filter(|figure| !figure.parts.is_empty()));
-        let rules = || decisions.refusals.values();
-        let stopped =
-            [("refused", rules().map(|row| row.refused).sum()), ("asked", rules().map(|row| row.asked).sum())];
-        figures.push(sum_of("Stopped", &stopped));
+        figures.push(self.stopped());
+        figures.extend((!decisions.loops.is_empty()).then(|| self.loops()));
         figures
+    }
+
+    fn stopped(&self) -> Figure {
+        let mut refused = BTreeMap::<String, u64>::new();
+        for row in self.decisions.refusals.values().filter(|row| row.refused > 0) {
+            *refused.entry(words::name_of(row.kind)).or_default() += row.refused;
+        }
+        let asked: u64 = self.decisions.refusals.values().map(|row| row.asked).sum();
+        let value = grouped(refused.values().sum::<u64>() + asked);
+        let of_kind = |(kind, &count): (&String, &u64)| format!("{} {}", grouped(count), words::calls(kind, count));
+        let parts = refused.iter().map(of_kind).chain(parts([("asked about", asked)], grouped)).collect();
+        Figure { label: "Stopped", value, parts }
+    }
+
+    fn loops(&self) -> Figure {
+        let loops = || self.decisions.loops.values();
+        let commits = counted(loops().map(|run| run.commits.len() as u64).sum(), "commit");
+        let mut outcomes = BTreeMap::<String, u64>::new();
+        loops().for_each(|run| *outcomes.entry(outcome_of(run)).or_default() += 1);
+        let mut parts = parts(outcomes.iter().map(|(name, &count)| (name.as_str(), count)), grouped);
+        parts.push(commits);
+        Figure { label: "Loops", value: grouped(loops().len() as u64), parts }
     }
 
     /// `split` adds a column for each kind of token to the table of models.
@@ -121,7 +144,7 @@ impl Report {
         let mut days = spending.by_day.by_name();
         days.reverse();
         filled([
-            self.usage_table("Model", &spending.by_model.largest_first(), split),
+            self.usage_table(MODEL, &spending.by_model.largest_first(), split),
             largest("Agent type", &spending.by_agent_type),
             largest("Workflow", &spending.by_workflow),
             projects,
@@ -182,12 +205,13 @@ impl Report {
         loops.sort_by_key(|run| Reverse(run.last_active));
         let rows = loops.into_iter().map(|run| {
             let project = words::folder_name(run.project.as_deref().unwrap_or_default()).to_owned();
-            let outcome = run.outcome.as_deref().unwrap_or("not ended").replace('_', " ");
-            let commits = grouped(run.commits.len() as u64);
-            Row { cells: vec![run.id.clone(), project, commits, outcome, minute(run.last_active)], weight: 0 }
+            let (commits, outcome) = (grouped(run.commits.len() as u64), outcome_of(run));
+            let ids: Vec<String> = run.commits.iter().rev().take(3).map(|id| id.chars().take(7).collect()).collect();
+            let cells = vec![run.id.clone(), project, outcome, commits, ids.join(" "), minute(run.last_active)];
+            Row { cells, weight: 0 }
         });
-        let [name, project, outcome, when] = ["Loop", "Project", "Outcome", "When"].map(Column::Text);
-        Table { columns: vec![name, project, Column::Number("Commits"), outcome, when], rows: rows.collect() }
+        let [name, project, outcome, ids, when] = ["Loop", "Project", "Outcome", "Latest", "When"].map(Column::Text);
+        Table { columns: vec![name, project, outcome, Column::Number("Commits"), ids, when], rows: rows.collect() }
     }
 }
 
@@ -196,13 +220,14 @@ pub fn filled(tables: impl IntoIterator<Item = Table>) -> Vec<Table> {
     tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
 }
 
-fn outcomes(label: &'static str, outcomes: &Outcomes) -> Figure {
-    sum_of(label, &outcomes.named())
+fn outcome_of(run: &decisions::Loop) -> String {
+    run.outcome.as_deref().unwrap_or("not ended").replace('_', " ")
 }
 
-fn sum_of(label: &'static str, counts: &[(&str, u64)]) -> Figure {
+fn outcomes(label: &'static str, outcomes: &Outcomes) -> Figure {
+    let counts = outcomes.named();
     let value = grouped(counts.iter().map(|(_, count)| count).sum());
-    Figure { label, value, parts: parts(counts.iter().copied(), grouped) }
+    Figure { label, value, parts: parts(counts, grouped) }
 }
 
 fn parts<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>, number: fn(u64) -> String) -> Vec<String> {
@@ -215,7 +240,7 @@ fn parts<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>, number: fn(u64) -
 
 /// A project goes by its folder's name, unless another has the same.
 fn shorten_paths(rows: &mut [Row]) {
-    let mut namesakes = std::collections::HashMap::<String, u32>::new();
+    let mut namesakes = HashMap::<String, u32>::new();
     for row in rows.iter() {
         *namesakes.entry(words::folder_name(&row.cells[0]).to_owned()).or_default() += 1;
     }

@@ -18,7 +18,8 @@ pub fn lines(report: &Report) -> Vec<String> {
         lines.push(format!("{fact}. {advice}"));
     } else {
         lines.extend(report.figures().iter().map(|figure| {
-            let (value, parts) = (styled(STRONG, format!("{:>9}", figure.value)), figure.parts.join(", "));
+            let (value, parts) =
+                (styled(STRONG, format!("{:>9}", figure.value)), text::one_line(&figure.parts.join(", ")).into_owned());
             format!("{:9} {value}  {parts}", figure.label).trim_end().to_owned()
         }));
         lines.extend(aligned(&report.usage_tables(false), AnsiColor::Cyan.on_default()));

@@ -56,6 +56,13 @@ pub struct Column<'a> {
     pub refusals: BTreeMap<&'a str, u64>,
 }
 
+impl Chart<'_> {
+    /// The place among `models` of the series that has this model.
+    pub fn rank_of(&self, model: &str) -> Option<usize> {
+        self.models.iter().position(|series| *series == model || model.split('-').any(|word| word == *series))
+    }
+}
+
 impl Timeline {
     pub fn add(&mut self, entry: &Entry) {
         let (series, name) = match entry.kind {
@@ -70,6 +77,16 @@ impl Timeline {
             .push(local.unix_timestamp() + i64::from(local.offset().whole_seconds()));
     }
 
+    /// A launch names its model by an alias or in full. Where both occur, they are one series under the alias.
+    fn by_family(&self) -> BTreeMap<&str, Vec<i64>> {
+        let mut families = BTreeMap::<&str, Vec<i64>>::new();
+        for (model, moments) in &self.launches {
+            let alias = model.split('-').find(|word| self.launches.contains_key(*word));
+            families.entry(alias.unwrap_or(model)).or_default().extend(moments);
+        }
+        families
+    }
+
     /// `None` if nothing was launched or refused.
     pub fn chart(&self) -> Option<Chart<'_>> {
         let moments = || self.launches.values().chain(self.refusals.values()).flatten().copied();
@@ -80,9 +97,9 @@ impl Timeline {
         let origin = first / length - (count - needed) / 2;
         let labelled = round * ((count - 1) / (round * MOST_LABELS) + 1);
 
-        let mut launches: Vec<_> = self.launches.iter().collect();
+        let mut launches = Vec::from_iter(self.by_family());
         launches.sort_by_key(|(_, moments)| Reverse(moments.len()));
-        let mut models: Vec<&str> = launches.iter().take(NAMED_MODELS).map(|(model, _)| model.as_str()).collect();
+        let mut models: Vec<&str> = launches.iter().take(NAMED_MODELS).map(|(model, _)| *model).collect();
         models.extend((launches.len() > NAMED_MODELS).then_some("other models"));
 
         let column = |number: i64| {
@@ -120,6 +137,17 @@ mod tests {
     use super::*;
     use crate::domain::time::Time;
     use crate::store::journal::Outcome;
+
+    #[test]
+    fn an_alias_and_its_full_name_are_one_series() {
+        let mut timeline = Timeline::default();
+        for model in ["claude-opus-5", "sonnet", "claude-sonnet-5"] {
+            timeline.add(&Entry { model: Some(model.into()), ..Entry::new(Kind::Launch, Outcome::Allowed, "a") });
+        }
+        let chart = timeline.chart().unwrap();
+        assert_eq!(chart.models, ["sonnet", "claude-opus-5"]);
+        assert_eq!(["claude-sonnet-4", "haiku"].map(|model| chart.rank_of(model)), [Some(0), None]);
+    }
 
     #[test]
     fn every_launch_and_refusal_lands_in_one_of_a_bounded_number_of_columns() {

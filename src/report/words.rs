@@ -50,6 +50,16 @@ pub fn name_of(variant: impl Serialize) -> String {
     serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(String::from)).unwrap_or_default()
 }
 
+/// The noun for so many calls of one of the journal's kinds.
+pub fn calls(kind: &str, count: u64) -> String {
+    let noun = if kind == "settings" { "settings change" } else { kind };
+    match count {
+        1 => noun.to_owned(),
+        _ if noun == "launch" => "launches".to_owned(),
+        _ => format!("{noun}s"),
+    }
+}
+
 /// The last part of a project's path.
 pub fn folder_name(project: &str) -> &str {
     Path::new(project).file_name().and_then(|name| name.to_str()).unwrap_or(project)

@@ -139,6 +139,7 @@ fn decisions_are_counted_by_outcome_rule_and_grant() {
     assert_eq!(columns(&report["refusals"], &["rule", "kind", "refused", "asked"]), refusals);
     assert_eq!(columns(&report["grants"], &["id", "uses"]), json!([["g1", 1]]));
     sandbox.gate(&["report"]).ok().says("forbidden-path  edit           2      0  ████████████████████\n");
+    sandbox.gate(&["report"]).ok().says("5  2 edits, 2 launches, 1 asked about\n");
     let page = page(&sandbox);
     assert!(page.contains("launched on unknown") && page.contains("stopped by heavy-model"));
 }
@@ -159,6 +160,35 @@ fn a_loop_has_its_commits_and_its_last_outcome() {
     );
     let loops = columns(&report(&sandbox, &[])["loops"], &["id", "commits", "outcome"]);
     assert_eq!(loops, json!([["one", ["abc"], "done"], ["two", ["def"], null]]));
+}
+
+#[test]
+fn a_real_loop_is_reported_from_its_start_through_a_stop_to_its_goal() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[checks.full]\ntest = 'grep mended a.txt'\n");
+    sandbox.write("a.txt", "broken\n");
+    sandbox.commit_all("Start");
+    let step = |args: &[&str]| {
+        sandbox.gate(&[&["loop"], args].concat()).ok();
+        columns(&report(&sandbox, &[])["loops"], &["commits", "outcome"])
+    };
+    assert_eq!(step(&["start", "Mend it"]), json!([[[], null]]));
+    assert_eq!(step(&["stop"]), json!([[[], "stopped"]]));
+    assert_eq!(step(&["resume"]), json!([[[], null]]));
+    step(&["add", "a.txt"]);
+    step(&["next"]);
+    sandbox.write("a.txt", "mended\n");
+    step(&["commit", "-m", "Mend it"]);
+    let commit = sandbox.git(&["rev-parse", "HEAD"]);
+    assert_eq!(step(&["finish"]), json!([[[commit], "goal_reached"]]));
+    sandbox.gate(&["report"]).ok().says("1 goal reached, 1 commit").says(&commit[..7]);
+}
+
+#[test]
+fn a_price_that_has_no_effect_is_named() {
+    let sandbox = with_journal([finished("a", SONNET, 1, json!({}))]);
+    sandbox.user_config("[prices]\nsonnet = { input = 3, outputs = 15 }\n[prices.gpt-5.5]\ninput = 2\n");
+    sandbox.gate(&["report"]).ok().says("config.toml:2").says("nearest is `output`").says("config.toml:3");
 }
 
 #[test]
