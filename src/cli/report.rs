@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::log::Filter;
+use crate::config::Config;
 use crate::config::keys::{self, Owner};
-use crate::config::{self, Settings};
 use crate::domain::exit::Exit;
 use crate::domain::text;
 use crate::report::{Report, page, terminal};
-use crate::sys::{files, output, places};
+use crate::sys::{env, files, output, places};
 
 /// Show what agents used and what gate stopped
 #[derive(clap::Args)]
@@ -29,15 +29,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let settings = config::read_toml(&places::config_file()).unwrap_or_else(|problem| {
-        output::note(format!("gate: no prices are used, because of {problem}"));
-        Settings::default()
-    });
-    // A misspelt rate would otherwise only make the cost too low.
-    for problem in keys::without_effect(&places::config_file(), Owner::User) {
+    let (config, file) = (Config::load(&env::cwd()?), places::config_file());
+    // A bad or misspelt rate would otherwise only make the cost too low.
+    let unused = keys::without_effect(&file, Owner::User);
+    for problem in config.problems.iter().filter(|problem| problem.file == file).chain(&unused) {
         output::note(format!("gate: {}", text::one_line(&problem.to_string())));
     }
-    let report = Report::of_journal(args.filter.selection(), &settings.prices);
+    let report = Report::of_journal(args.filter.selection(), &config.user.prices);
     if let Some(file) = &args.html {
         if holds_something_else(file) {
             let message = format!("{} exists and is not a web page; choose another name", file.display());

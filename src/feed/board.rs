@@ -11,6 +11,7 @@ use crate::checks::content::Content;
 use crate::checks::rules::Rules;
 use crate::checks::{self, Check, Diagnostic, Options, Outcome, Report, Stage};
 use crate::config::PROJECT_FILE;
+use crate::domain::time::Time;
 use crate::sys::clock;
 use crate::sys::repo::Repo;
 
@@ -24,6 +25,11 @@ pub struct Board {
     outcomes: Vec<Outcome>,
     /// What has changed since the outcomes were found. `None` stands for everything.
     changed: Option<BTreeSet<PathBuf>>,
+}
+
+pub struct Begun {
+    at: Time,
+    read: Result<()>,
 }
 
 /// A run that went to its end.
@@ -63,10 +69,21 @@ impl Board {
         self.changed = None;
     }
 
+    /// Reads what has changed. It is apart from the run so that one thread allocates all content: the memory that
+    /// one thread has freed is not reused by another, and the daemon would hold a large tree's worth twice.
+    pub fn begin(&mut self, repo: &Repo) -> Begun {
+        let (at, changed) = (clock::now(), self.changed_files());
+        Begun { at, read: self.update_content(repo, changed.as_deref()) }
+    }
+
+    fn changed_files(&self) -> Option<Vec<PathBuf>> {
+        self.changed.as_ref().map(|changed| changed.iter().cloned().collect())
+    }
+
     /// `None` if it was cancelled. Whatever keeps the checks from running reads as failing.
-    pub fn run(&mut self, repo: &Repo, cancel: &AtomicBool) -> Option<Finished> {
-        let started_at = clock::now();
-        let (feed, passed, disturbed) = match self.run_affected(repo, cancel) {
+    pub fn run(&mut self, repo: &Repo, begun: Begun, cancel: &AtomicBool) -> Option<Finished> {
+        let Begun { at: started_at, read } = begun;
+        let (feed, passed, disturbed) = match read.and_then(|()| self.run_affected(repo, cancel)) {
             Ok(report) if report.outcomes.iter().any(|outcome| outcome.status == checks::Status::Cancelled) => {
                 return None;
             }
@@ -88,12 +105,11 @@ impl Board {
     }
 
     fn run_affected(&mut self, repo: &Repo, cancel: &AtomicBool) -> Result<Report> {
-        let mut changed: Option<Vec<PathBuf>> = self.changed.as_ref().map(|changed| changed.iter().cloned().collect());
-        self.update_content(repo, changed.as_deref())?;
         let checks = preflight_checks(repo)?;
         if checks != self.checks {
-            (self.checks, self.changed, changed) = (checks, None, None);
+            (self.checks, self.changed) = (checks, None);
         }
+        let changed = self.changed_files();
         let options = Options {
             checks: &self.checks,
             changed: changed.as_deref(),

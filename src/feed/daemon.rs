@@ -41,7 +41,8 @@ impl<'a> Writer<'a> {
     /// Runs every check once.
     pub fn once(mut self) -> Result<()> {
         let mut board = Board::default();
-        let finished = board.run(self.repo, &AtomicBool::new(false));
+        let begun = board.begin(self.repo);
+        let finished = board.run(self.repo, begun, &AtomicBool::new(false));
         let Some(Finished { feed, disturbed, .. }) = finished else { bail!("the checks were interrupted") };
         self.publish(feed.with_stale(disturbed && Content::of(self.repo)? != board.content))
     }
@@ -120,12 +121,12 @@ impl Daemon<'_> {
     fn run_checks(&mut self) -> Result<(Option<Finished>, BTreeSet<Change>)> {
         let Self { writer, senses, board, blame } = self;
         let (repo, cancel, start) = (writer.repo, AtomicBool::new(false), Instant::now());
-        let mut written = BTreeSet::new();
+        let (begun, mut written) = (board.begin(repo), BTreeSet::new());
         let (finished, listened) = std::thread::scope(|scope| {
             let ended = senses.on_drop(Signal::RunEnded);
             let worker = scope.spawn(|| {
                 let _ended = ended;
-                board.run(repo, &cancel)
+                board.run(repo, begun, &cancel)
             });
             let mut listen = || {
                 while !senses.take(Signal::RunEnded) && !senses.is_stopping() {

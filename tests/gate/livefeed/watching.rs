@@ -150,6 +150,16 @@ fn each_worktree_has_one_daemon_which_ends_with_it() {
 }
 
 #[test]
+fn a_tracked_file_stays_watched_when_a_new_rule_ignores_it() {
+    let sandbox = project(LINT);
+    let _daemon = daemon(&sandbox);
+    save(&sandbox, ".gitignore", "*.c\n");
+    sandbox.gate(&["livefeed", "--wait"]).ok();
+    save(&sandbox, "src/a.c", "bad\n");
+    fails_in(&sandbox, "src/a.c");
+}
+
+#[test]
 fn a_save_reaches_the_feed_without_a_scan_of_the_tree() {
     let sandbox = project(LINT);
     let trace = sandbox.write("~/trace", "");
