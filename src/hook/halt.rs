@@ -29,8 +29,8 @@ pub fn place(cx: &Context<'_>, agent: &Agent) -> Option<String> {
             record.workflow = run.as_ref().map(|run| run.name.clone());
             let run = run.filter(|run| !run.by_module)?;
             // An agent whose script gate never saw may have been permitted before this session's state began.
-            let minds_model = !run.name.is_empty() && !run.allowlisted && run.covered.is_none();
-            let model = if run.name.is_empty() { None } else { model() };
+            let minds_model = !run.call.is_empty() && !run.allowlisted && run.covered.is_none();
+            let model = if run.call.is_empty() { None } else { model() };
             let is_deferred = minds_model && model.is_none() && cx.launch_policy().on_heavy != OnHeavy::Notify;
             record.halt = judge(cx, agent, &run.call, model);
             record.unjudged_in = Some(run.call).filter(|_| is_deferred && record.halt.is_none());

@@ -21,8 +21,8 @@ pub struct Planned {
     pub plan: Plan,
     /// The text that will run, where that is certain.
     pub script: Option<String>,
-    /// Whether the name really is that of a saved or built-in workflow, rather than a script's claim.
-    pub is_saved: bool,
+    /// Whether it is allowlisted, and really is the saved or built-in workflow of that name.
+    pub allowlisted: bool,
 }
 
 pub fn plan(cx: &Context<'_>, call: &Workflow) -> Planned {
@@ -41,13 +41,25 @@ pub fn plan(cx: &Context<'_>, call: &Workflow) -> Planned {
     let name = call.name.clone().or_else(|| names.into_iter().flatten().next());
     let has_one_source = sources.len() == 1;
     let script = sources.pop().and_then(Result::ok).filter(|_| has_one_source);
-    let is_saved_text =
-        |name: &String| planner.saved(name).into_iter().all(|file| file.and_then(|file| read(&file)).ok() == script);
-    let is_listed = |name: &&String| cx.launch_policy().allows(&format!("workflow:{name}"));
-    let is_saved = has_one_source
-        && (call.name.is_some() || (script.is_some() && name.as_ref().filter(is_listed).is_some_and(is_saved_text)));
+    // Any file can claim a name in its `meta`. Only the one that is called so is protected from the agent.
+    let is_own_file = |name: &String, file: &Path| {
+        let own = format!("{}.js", name.rsplit(':').next().unwrap_or_default());
+        file.file_name().is_some_and(|file| file.eq_ignore_ascii_case(own)) && read(file).ok() == script
+    };
+    let allowlisted =
+        name.as_ref().filter(|name| cx.launch_policy().allows(&format!("workflow:{name}"))).is_some_and(|name| {
+            match &planner.saved(name)[..] {
+                [Ok(file)] => has_one_source && is_own_file(name, file),
+                [Err(_)] => has_one_source && call.name.is_some(),
+                _ => false,
+            }
+        });
     let count = counts.into_iter().max_by_key(|count| count.at_least).unwrap_or(Count::ZERO);
-    Planned { plan: Plan { name: name.unwrap_or_else(|| UNNAMED.to_owned()), count, ..planner.plan }, script, is_saved }
+    Planned {
+        plan: Plan { name: name.unwrap_or_else(|| UNNAMED.to_owned()), count, ..planner.plan },
+        script,
+        allowlisted,
+    }
 }
 
 struct Planner<'a> {

@@ -13,7 +13,7 @@ use crate::sys::desktop::Urgency;
 pub fn judge(cx: &Context<'_>, call: &Workflow) -> Verdict {
     let (policy, planned) = (cx.launch_policy(), plan(cx, call));
     let (plan, subject) = (&planned.plan, format!("workflow:{}", planned.plan.name));
-    let allowlisted = planned.is_saved && policy.allows(&subject);
+    let allowlisted = planned.allowlisted;
     let too_heavy = policy.judge_models(plan).filter(|_| !allowlisted);
     let tokens = policy.budget.tokens.most().map_or(0, |_| cx.session().ledger().tokens);
     let too_many = policy.judge_size(plan, tokens).filter(|_| !allowlisted);

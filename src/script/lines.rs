@@ -6,7 +6,9 @@ pub struct Lines {
 
 impl Lines {
     pub fn of(source: &str) -> Self {
-        Self { breaks: memchr::memchr_iter(b'\n', source.as_bytes()).collect() }
+        let bytes = source.as_bytes();
+        let ends_line = |&at: &usize| !bytes[at..].starts_with(b"\r\n");
+        Self { breaks: memchr::memchr2_iter(b'\n', b'\r', bytes).filter(ends_line).collect() }
     }
 
     /// The line, counted from 1, that holds `offset`.

@@ -108,7 +108,7 @@ class Budgets(Scenario):
     def test_an_agent_that_inherits_opus_is_announced_when_it_starts_and_ends(self) -> None:
         notify = self.write("~/notify.sh", '#!/bin/sh\necho "$*" >> ~/notified\n')
         notified = self.write("~/notified", "")
-        self.configure(f'notify_command = ["{notify}"]\n')
+        self.configure(f'notify_command = ["{notify}", "{{title}}", "{{body}}"]\n')
         self.model.play(main=[self.claude.agent("child")])
         self.claude.ask("[[main]]")
         wait_for(lambda: "finished" in notified.read_text(), notified.read_text)
@@ -163,6 +163,13 @@ class SavedWorkflows(Scenario):
         self.claude.ask("[[main]]", model="sonnet")
         self.assertEqual(self.model.started("child"), ["sonnet"] * 5)
         self.assertIn("2 of 7 agents did not run", self.model.told("main"))
+
+    def test_a_built_in_workflow_is_held_to_the_cap(self) -> None:
+        self.configure("[budget]\nworkflow_agents = 0\n")
+        self.model.play(main=[call("Workflow", name="deep-research", args="[[child]]")])
+        self.claude.ask("[[main]]", model="sonnet")
+        self.assertEqual(self.model.started("child"), [])
+        self.assertIn("workflow `deep-research` is partial", self.model.told("main"))
 
     def test_gate_reads_the_script_that_the_client_runs_by_that_name(self) -> None:
         def on(model: str) -> str:

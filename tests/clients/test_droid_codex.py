@@ -63,6 +63,13 @@ class InDroid(Guarded):
         self.assertIn("heavy model", self.model.told("main", 0))
         self.assertIn("budget.heavy_agents", self.model.told("main", 1))
 
+    def test_identical_launches_in_one_turn_each_count(self) -> None:
+        self.configure("[budget]\nagents = 2\n")
+        self.model.play(main=[[Droid.agent("child")] * 4])
+        self.droid.ask("[[main]]", model=droid.GPT)
+        outcomes = [entry["outcome"] for entry in self.journal() if entry["kind"] == "launch"]
+        self.assertCountEqual(outcomes, ["allowed"] * 2 + ["capped"] * 2)
+
 
 class InDroidAsPlugin(Guarded):
     def test_forbidden_files_stay_and_an_ordinary_patch_lands(self) -> None:

@@ -126,6 +126,9 @@ fn only_the_saved_script_is_allowlisted_and_not_one_that_claims_its_name() {
     let heavy = "await agent('a', { model: 'opus' })";
     sandbox.inline(SONNET, heavy).is("deny", "opus");
     sandbox.workflow(SONNET, json!({"name": "audit", "script": heavy})).is("deny", "opus");
+    let impostor = sandbox.write(".claude/workflows/other.js", format!("{META}{heavy}"));
+    sandbox.workflow(SONNET, json!({"name": "audit"})).is("deny", "opus");
+    std::fs::remove_file(impostor).unwrap();
     let saved = sandbox.write(".claude/workflows/audit.js", format!("{META}{heavy}"));
     sandbox.workflow(SONNET, json!({"name": "audit"})).is_silent();
     sandbox.workflow(SONNET, json!({"scriptPath": saved})).is_silent();

@@ -166,6 +166,7 @@ impl<'a> Machine<'a> {
     pub(super) fn invoke(&mut self, id: Id, this: &Value<'a>, arguments: &List<'a>, awaited: bool) -> Value<'a> {
         let Kind::Closure(code, scope) = self.object(id).kind.clone() else { return Value::NONE };
         let (since, fresh, failing) = (self.exits.len(), self.next_id, self.is_failing());
+        let facts = self.facts();
         self.frames.push(Frame { code, decided: self.decided, suspended: None });
         let (result, is_async) = match code {
             Code::Class(class) => (self.within(scope, |machine| machine.initialize(class, this, arguments)), false),
@@ -200,7 +201,10 @@ impl<'a> Machine<'a> {
         self.set_failing(failing && self.is_failing());
         match suspended {
             Some(heap) if awaited => self.suspend_at(heap),
-            Some(heap) => self.leave_unfinished(&heap, fresh, Atom::Ref(id).into(), this, arguments),
+            Some(heap) => {
+                self.unlearn_since(&facts);
+                self.leave_unfinished(&heap, fresh, Atom::Ref(id).into(), this, arguments);
+            }
             None => {}
         }
         if is_async { self.promise(&result) } else { result }

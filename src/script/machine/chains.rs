@@ -3,7 +3,7 @@
 use oxc_ast::ast::{Expression, MemberExpression};
 
 use super::Machine;
-use crate::script::memory::{Atom, Chain, Kind, Object, Value};
+use crate::script::memory::{Atom, Chain, Facts, Kind, Object, Value};
 
 const MAX_KEYS: usize = 4;
 
@@ -46,10 +46,8 @@ impl<'a> Machine<'a> {
 
     /// The value of `member`, given what the heap says.
     pub(super) fn recall(&mut self, member: &'a MemberExpression<'a>, on_heap: Value<'a>) -> Value<'a> {
-        let Some(facts) = self.state.as_ref().map(|state| state.facts.clone()).filter(|facts| !facts.is_empty()) else {
-            return on_heap;
-        };
-        match self.chain_of(member) {
+        let facts = self.facts();
+        match (!facts.is_empty()).then(|| self.chain_of(member)).flatten() {
             Some(chain) => facts.get(&chain).replace(Atom::Missing, &on_heap),
             None => on_heap,
         }
@@ -57,9 +55,8 @@ impl<'a> Machine<'a> {
 
     /// For a reader that only copies fields: `value`, which `source` gave, with the facts about it written in.
     pub(super) fn with_facts(&mut self, source: &'a Expression<'a>, value: Value<'a>) -> Value<'a> {
-        let Some((facts, root)) = self.state.as_ref().map(|state| state.facts.clone()).zip(self.root_of(source)) else {
-            return value;
-        };
+        let facts = self.facts();
+        let Some(root) = self.root_of(source) else { return value };
         let own = facts.iter().filter_map(|(chain, known)| match chain.names[..] {
             [name, key] if chain.variable == root.variable && root.names == [name] => Some((key, known)),
             _ => None,
@@ -83,8 +80,21 @@ impl<'a> Machine<'a> {
 
     /// Something has written to `key`, or to any key, of an object that a fact may be about.
     pub(super) fn doubt(&mut self, key: Option<&str>) {
-        if let Some(state) = &mut self.state {
-            state.facts = state.facts.doubted(key);
+        let before = self.facts();
+        let after = before.doubted(key);
+        if after != before {
+            self.doubts += 1;
+            self.note_doubt();
+            self.state.iter_mut().for_each(|state| state.facts = after.clone());
         }
+    }
+
+    pub(super) fn facts(&self) -> Facts<'a> {
+        self.state.as_ref().map(|state| state.facts.clone()).unwrap_or_default()
+    }
+
+    /// What has run since `before` may not have happened yet.
+    pub(super) fn unlearn_since(&mut self, before: &Facts<'a>) {
+        self.state.iter_mut().for_each(|state| state.facts = state.facts.or(before));
     }
 }

@@ -41,7 +41,7 @@ impl<'a> Machine<'a> {
         let mut widening = Widening { pass: 0, line: self.line() };
         let (mut head, mut summaries) = (entry.heap.clone(), Summaries::default());
         let (mut results, mut each_pass) = (Value::NONE, Tally::default());
-        let facts = entry.facts.doubted(None);
+        let mut facts = entry.facts.clone();
         self.summarizing += 1;
         while self.failure.is_none() {
             // The last pass covers the earlier ones.
@@ -52,13 +52,15 @@ impl<'a> Machine<'a> {
             self.at = at;
             let Some(end) = &self.state else { break };
             each_pass = end.tally.clone();
+            let kept = facts.kept_in(&end.facts);
+            let doubted = std::mem::replace(&mut facts, kept) != facts;
             let mut fold = Fold { summaries: &mut summaries, fresh, seen: BTreeSet::new(), pending: Vec::new() };
             results = results.or(&self.fold_value(&result, &mut fold));
             let written = self.fold_heap(&head, &mut fold);
             let changed = self.widen(&head, &written, fresh, widening);
             head = self.state.take().unwrap_or_default().heap;
             widening.pass += 1;
-            if !changed {
+            if !changed && !doubted {
                 break;
             }
         }

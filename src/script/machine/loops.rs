@@ -35,7 +35,7 @@ struct Counting<'a> {
     counter: Id,
     limit: (&'a Expression<'a>, Value<'a>),
     passes: u64,
-    /// The test asks nothing else.
+    /// The test asks nothing else, and the limit is one number.
     alone: bool,
 }
 
@@ -136,7 +136,9 @@ impl<'a> Machine<'a> {
             }
             let (decided, exits) = (self.decided, self.exits.len());
             let (yes, no) = it.test.map_or((self.state.clone(), None), |test| self.branch(test));
-            let test_advances = self.decided > decided || (no.is_none() && !endless && pass <= UNCERTAIN_PASSES);
+            let test_advances = self.decided > decided
+                || (no.is_none() && self.counting(it).is_some())
+                || (no.is_none() && !endless && pass <= UNCERTAIN_PASSES);
             self.state = yes;
             self.divert(no, Jump::Break(None));
             self.run_pass_on_copies(it);
@@ -185,13 +187,15 @@ impl<'a> Machine<'a> {
         let Expression::BinaryExpression(comparison) = test else { return None };
         let counter = self.variable(name).filter(|_| comparison.left.is_specific_id(name))?;
         let limit = self.rehearse(|machine| machine.eval(&comparison.right));
-        let distance = (limit.as_number()? - self.object(counter).content.as_number()?) / step;
+        let start = self.object(counter).content.as_number()?;
+        let distances = limit.iter().map(|limit| Some((limit.as_number()? - start) / step));
+        let distance = distances.collect::<Option<Vec<_>>>()?.into_iter().reduce(f64::max)?;
         let passes = match (comparison.operator, step > 0.0) {
             (BinaryOperator::LessThan, true) | (BinaryOperator::GreaterThan, false) => distance.ceil(),
             (BinaryOperator::LessEqualThan, true) | (BinaryOperator::GreaterEqualThan, false) => distance.floor() + 1.0,
             _ => return None,
         };
-        let alone = test.span() == it.test?.span();
+        let alone = test.span() == it.test?.span() && limit.only().is_some();
         passes.is_finite().then_some(Counting {
             counter,
             limit: (&comparison.right, limit),

@@ -67,6 +67,8 @@ struct Machine<'a> {
     summarizing: usize,
     /// Counts comparisons of known numbers: the sign that unrolling is getting somewhere.
     decided: usize,
+    /// Counts the writes that have put a fact in doubt.
+    doubts: usize,
     /// A `?.` in the current chain may have cut it short.
     chain_cut: bool,
     steps: usize,
@@ -101,6 +103,7 @@ pub fn run<'a>(
         iterating: 0,
         summarizing: 0,
         decided: 0,
+        doubts: 0,
         chain_cut: false,
         steps: 0,
         source_bytes: program.source_text.len(),

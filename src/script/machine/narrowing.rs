@@ -126,7 +126,11 @@ impl<'a> Machine<'a> {
     }
 
     /// Replaces the value of `name` or `name.key` on this path.
-    fn narrow(&mut self, subject: &'a Expression<'a>, narrow: impl FnOnce(&mut Self, &Value<'a>) -> Value<'a>) {
+    pub(super) fn narrow(
+        &mut self,
+        subject: &'a Expression<'a>,
+        narrow: impl FnOnce(&mut Self, &Value<'a>) -> Value<'a>,
+    ) {
         let (id, key) = match (subject, member_in(subject)) {
             (Expression::Identifier(name), _) => (self.variable(name.name.as_str()), None),
             (_, Some(member)) => {

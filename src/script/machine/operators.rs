@@ -133,7 +133,10 @@ fn arithmetic<'a>(operator: Op, left: Atom<'a>, right: Atom<'a>) -> Value<'a> {
         return match (operator, right.as_index()) {
             _ if operator.is_compare() => Value::boolean(None),
             (Op::Addition | Op::Multiplication, _) if left.is_natural() && right.is_natural() => Atom::Natural.into(),
-            (Op::Remainder, Some(divisor @ 1..)) if left.is_natural() => naturals_below(divisor),
+            // What a script takes the remainder of is an index, a length or a hash.
+            (Op::Remainder, Some(divisor @ 1..)) if left.is_natural() || left == Atom::Unknown => {
+                naturals_below(divisor)
+            }
             _ => Value::UNKNOWN,
         };
     };

@@ -152,10 +152,14 @@ impl<'a> Machine<'a> {
                         unmatched = unmatched.without(label);
                     }
                     let (yes, no) = machine.split(&equal);
-                    machine.state = no;
-                    yes
+                    machine.state = yes;
+                    if label.only().is_some_and(Atom::is_definite) {
+                        machine.narrow(&switch.discriminant, |_, _| label);
+                    }
+                    std::mem::replace(&mut machine.state, no)
                 }));
             }
+            machine.narrow(&switch.discriminant, |_, _| unmatched);
             let mut otherwise = machine.state.take();
             for (case, entry) in switch.cases.iter().zip(entries) {
                 machine.merge(if case.test.is_some() { entry } else { otherwise.take() });
@@ -207,8 +211,8 @@ impl<'a> Machine<'a> {
 
     /// Runs `step`, and adds a `throw` that stands for an error at any point of it.
     fn fallible(&mut self, step: impl FnOnce(&mut Self)) {
-        let Some(State { heap, .. }) = self.state.clone() else { return };
-        let (outer, since) = (self.versions.replace(Vec::new()), self.exits.len());
+        let Some(State { heap, facts, .. }) = self.state.clone() else { return };
+        let (outer, since, doubts) = (self.versions.replace(Vec::new()), self.exits.len(), self.doubts);
         step(self);
         let versions = std::mem::replace(&mut self.versions, outer).unwrap_or_default();
 
@@ -217,7 +221,11 @@ impl<'a> Machine<'a> {
         let tallies = ends.into_iter().map(|end| State { heap: Default::default(), ..end });
         let mut interrupted = tallies.fold(None, |all, end| self.joined(all, Some(end))).unwrap_or_default();
         interrupted.heap = heap;
-        interrupted.facts = interrupted.facts.doubted(None);
+        interrupted.facts = if self.doubts == doubts {
+            interrupted.facts.or(&facts)
+        } else {
+            interrupted.facts.or(&facts).doubted(None)
+        };
         interrupted.failing = true;
         for (id, version) in &versions {
             let any = interrupted.heap.get(*id).map_or_else(|| Rc::clone(version), |old| Rc::new(old.or(version)));

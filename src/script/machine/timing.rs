@@ -61,8 +61,9 @@ impl<'a> Machine<'a> {
 
     /// Calls a function that runs some time after this point, such as the argument of `then`.
     pub(super) fn call_later(&mut self, callee: &Value<'a>, arguments: &List<'a>) -> Value<'a> {
-        let (before, fresh) = (self.heap(), self.next_id);
+        let (before, facts, fresh) = (self.heap(), self.facts(), self.next_id);
         let result = self.attempt(|machine| machine.call(callee, &Value::UNDEFINED, arguments));
+        self.unlearn_since(&facts);
         self.leave_unfinished(&before, fresh, callee.clone(), &Value::UNDEFINED, arguments);
         self.settled(&result)
     }
@@ -83,7 +84,6 @@ impl<'a> Machine<'a> {
                 self.store(id, Rc::new(either));
             }
         }
-        self.doubt(None);
         self.timing.unfinished.push((callee, this.clone(), arguments.clone()));
         self.timing.visible = self.timing.visible.max(fresh);
     }
@@ -91,6 +91,10 @@ impl<'a> Machine<'a> {
     pub(super) fn note_assignment(&mut self, id: Id, value: &Value<'a>) {
         // Counters change all the time, and a replay would count on from their last value.
         self.timing.stale |= id < self.timing.visible && !value.iter().all(Atom::is_natural);
+    }
+
+    pub(super) fn note_doubt(&mut self) {
+        self.timing.stale |= !self.timing.unfinished.is_empty();
     }
 
     /// Reading a variable before its declaration throws, unless an `await` let the declaration run first.

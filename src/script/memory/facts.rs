@@ -17,7 +17,7 @@ pub struct Chain<'a> {
 }
 
 /// In a fact, `Missing` stands for whatever the heap says.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Facts<'a>(Option<Rc<[(Chain<'a>, Value<'a>)]>>);
 
 impl<'a> Facts<'a> {
@@ -49,6 +49,14 @@ impl<'a> Facts<'a> {
         Self::of(self.iter().map(|(chain, value)| {
             let is_touched = key.is_none_or(|key| chain.names.contains(&key));
             (chain.clone(), if is_touched { value.with(Atom::Missing) } else { value.clone() })
+        }))
+    }
+
+    /// These facts, each doubted unless it still holds in `later`.
+    pub fn kept_in(&self, later: &Self) -> Self {
+        Self::of(self.iter().map(|(chain, value)| {
+            let holds = later.get(chain).iter().all(|atom| value.has(atom));
+            (chain.clone(), if holds { value.clone() } else { value.with(Atom::Missing) })
         }))
     }
 

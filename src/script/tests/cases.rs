@@ -50,6 +50,8 @@ fn every_case_gets_its_verdict_and_stays_under_the_cap() {
 fn line_endings_and_a_byte_order_mark_change_nothing() {
     for case in all() {
         let saved_on_windows = format!("\u{feff}{}", case.script.replace('\n', "\r\n"));
-        assert_eq!(analyze(&saved_on_windows), analyze(&case.script), "{}", case.id);
+        for saved in [saved_on_windows, case.script.replace('\n', "\r")] {
+            assert_eq!(analyze(&saved), analyze(&case.script), "{}", case.id);
+        }
     }
 }

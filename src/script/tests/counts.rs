@@ -107,6 +107,11 @@ fn counts_saturate_and_zero_cancels_the_unbounded() {
 }
 
 #[test]
+fn a_loop_with_one_of_two_bounds_is_between_them() {
+    check(&[("const n = args.full ? 60 : 40; for (let i = 0; i < n; i++) await agent('x')", between(40, 60))]);
+}
+
+#[test]
 fn a_loop_is_over_the_cap_only_if_nothing_can_end_it() {
     let floor = |source: &str| analyze(source).map(|script| script.count.at_least);
     for endless in ["for (;;) await agent('x')", "try { while (true) await agent('x') } catch {}"] {
