@@ -9,7 +9,7 @@ use crate::domain::event::Host;
 use crate::domain::text::shell_word;
 use crate::domain::verdict::{Exception, Finding, Severity, Verdict};
 use crate::domain::{marker, rule};
-use crate::host::settings::{DUTIES, Duty, Settings};
+use crate::host::settings::{DUTIES, Duty, OFF_SWITCH, Settings};
 use crate::store::housekeeping;
 use crate::store::journal::Kind;
 use crate::store::mark::Mark;
@@ -23,17 +23,25 @@ pub fn start(cx: &Context<'_>, env_file: Option<&Path>) {
         prepare_shell(cx, file);
     }
     if cx.event.host == Host::Claude {
-        for file in settings_files(cx) {
-            let Some(settings) = Settings::read(&file) else { continue };
-            for duty in DUTIES.iter().filter(|duty| settings.runs_gate_for(duty)) {
-                installed_by(cx, &file, duty).set();
-            }
-            for key in settings.keys_that_disable_gate() {
-                overruled(cx, &file, &key).set();
-            }
-        }
+        note_settings(cx);
     }
     housekeeping::tidy();
+}
+
+/// Remembers how the session came by gate, for judging later changes.
+fn note_settings(cx: &Context<'_>) {
+    let files: Vec<_> =
+        settings_files(cx).into_iter().filter_map(|file| Some((Settings::read(&file)?, file))).collect();
+    // If the switch wins, it was saved after the client loaded its settings: a compaction is a session's start too.
+    let is_off = files.iter().rev().find_map(|(settings, _)| settings.hooks_are_off()) == Some(true);
+    for (settings, file) in &files {
+        for duty in DUTIES.iter().filter(|duty| settings.runs_gate_for(duty)) {
+            installed_by(cx, file, duty).set();
+        }
+        for key in settings.keys_that_disable_gate().iter().filter(|key| !(is_off && *key == OFF_SWITCH)) {
+            overruled(cx, file, key).set();
+        }
+    }
 }
 
 /// Lets the agent's shell find gate, and marks it: Droid's has no marker, and a client that is started from Claude
@@ -102,6 +110,7 @@ fn key_that_drops_gate(cx: &Context<'_>, file: &Path) -> Option<String> {
     keys.find(|key| !overruled(cx, file, key).is_set()).or_else(|| is_uninstalled.then(|| "hooks".to_owned()))
 }
 
+/// From the weakest to the strongest.
 fn settings_files(cx: &Context<'_>) -> [PathBuf; 3] {
     let project = env::path("CLAUDE_PROJECT_DIR").unwrap_or_else(|| cx.event.cwd.clone()).join(".claude");
     let user = places::host_dir(Host::Claude).join("settings.json");

@@ -11,6 +11,8 @@ use crate::sys::{env, places};
 /// A top-level key whose name holds one of these can change which hooks run, or how.
 const SENSITIVE: [&str; 6] = ["hook", "plugin", "marketplace", "env", "features", "projects"];
 
+pub const OFF_SWITCH: &str = "disableAllHooks";
+
 const LOCATIONS: [&str; 6] = ["GATE_CONFIG", "GATE_GRANTS", "GATE_STATE", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "HOME"];
 
 /// An event at which gate decides, and the tool if the event has one.
@@ -52,6 +54,11 @@ impl Settings {
         sensitive.all(|key| self.0.get(key) == other.0.get(key))
     }
 
+    /// `None` if this file does not say.
+    pub fn hooks_are_off(&self) -> Option<bool> {
+        self.0.get(OFF_SWITCH)?.as_bool()
+    }
+
     /// The keys by which these settings would switch gate off, or point it at other files.
     pub fn keys_that_disable_gate(&self) -> Vec<String> {
         let is_set = |key: &&str| self.0.get(*key) == Some(&Value::Bool(true));
@@ -59,7 +66,7 @@ impl Settings {
             let value = self.0.get("env").and_then(|variables| variables[*name].as_str());
             value.is_some_and(|value| Some(value) != env::text(name).as_deref())
         };
-        let switches = ["disableAllHooks", "allowManagedHooksOnly"].into_iter().filter(is_set).map(String::from);
+        let switches = [OFF_SWITCH, "allowManagedHooksOnly"].into_iter().filter(is_set).map(String::from);
         let plugin = self.plugin_is(false).then(|| "enabledPlugins".to_owned());
         switches.chain(plugin).chain(LOCATIONS.into_iter().filter(moves).map(|name| format!("env.{name}"))).collect()
     }
