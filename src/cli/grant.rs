@@ -8,7 +8,7 @@ use crate::domain::text::{counted, one_line};
 use crate::domain::time::Span;
 use crate::store::grants;
 use crate::store::journal::{Entry, Kind, Outcome};
-use crate::sys::{clock, env, output};
+use crate::sys::{clock, env, output, paths};
 
 /// Let through some calls that gate would refuse
 #[derive(clap::Args)]
@@ -84,7 +84,12 @@ fn pattern(args: &Args) -> Result<String> {
     if subject.is_empty() || subject.ends_with(':') {
         return Err(Exit::Refused.because(format!("`{subject}` names nothing; see `gate grant --help`")));
     }
-    // A shell does not expand `~` after `edit:`.
-    let expanded = || format!("edit:{}", env::expand_home(rest.into()).display());
-    Ok(if kind.eq_ignore_ascii_case("edit") && rest.starts_with('~') { expanded() } else { subject.to_owned() })
+    // A shell does not expand `~` after `edit:`, and a file outside the project is known only by its whole path.
+    let outside = match rest.split('/').next() {
+        _ if !kind.eq_ignore_ascii_case("edit") => None,
+        Some("~") => Some(env::expand_home(rest.into())),
+        Some("..") => Some(paths::lexical(&env::cwd()?.join(rest))),
+        _ => None,
+    };
+    Ok(outside.map_or_else(|| subject.to_owned(), |glob| format!("edit:{}", glob.display())))
 }

@@ -97,9 +97,17 @@ impl<'a> Paths<'a> {
     fn gather(&self) -> PathPolicy {
         let (config, root, repo) = (self.cx.config(), self.cx.root(), self.cx.repo());
         let worktrees = repo.into_iter().flat_map(|repo| [Some(repo.root.as_path()), repo.main_root()]).flatten();
+        let in_main_worktree = repo.and_then(|repo| Some(repo.main_root()?.join(root.strip_prefix(&repo.root).ok()?)));
         let fence = |settings: &Settings| {
-            let folders = settings.files.fence.iter().map(|folder| root.join(env::expand_home(folder.clone())));
-            Some(folders.map(|folder| self.real(&folder)).collect::<Vec<_>>()).filter(|fence| !fence.is_empty())
+            let mut fence = Vec::new();
+            for folder in settings.files.fence.iter().map(|folder| env::expand_home(folder.clone())) {
+                let here = self.real(&root.join(&folder));
+                // A linked worktree can be anywhere, so what lies beside the project is found from the main one too.
+                let from_main = in_main_worktree.as_ref().filter(|_| !here.starts_with(root));
+                fence.extend([here].into_iter().chain(from_main.map(|main| self.real(&main.join(&folder)))));
+            }
+            fence.dedup();
+            Some(fence).filter(|fence| !fence.is_empty())
         };
         let home = env::home().map(|home| self.real(&home));
         PathPolicy {

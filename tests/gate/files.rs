@@ -230,3 +230,29 @@ fn a_bad_value_costs_only_its_own_key() {
     let kept = ["/superheavy_pattern", "/allow/0", "/on_heavy", "/budget/agents", "/budget/depth"];
     assert_eq!(json!(kept.map(|key| settings.pointer(key))), json!(["opus|fable", "Explore", "notify", 50, 1]));
 }
+
+#[test]
+fn an_agents_worktree_keeps_the_fences_neighbours_and_not_the_main_worktree() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[files]\nfence = ['.', '../docs']");
+    sandbox.commit_all("start");
+    sandbox.git(&["worktree", "add", "-q", ".claude/worktrees/a"]);
+    let edit = |file| {
+        let call = sandbox.call("Write", json!({"file_path": sandbox.path(file), "content": ""}));
+        sandbox.hook(&merged(call, json!({"cwd": sandbox.path(".claude/worktrees/a")})))
+    };
+    edit(".claude/worktrees/a/x").is_silent();
+    edit("~/docs/x").is_silent();
+    edit("x").is("deny", "fence");
+}
+
+#[test]
+fn a_switch_that_was_saved_before_a_compaction_is_still_refused_unless_it_is_outranked() {
+    for (local, decision) in [("{}", "block"), (r#"{"disableAllHooks": false}"#, "allow")] {
+        let sandbox = Sandbox::new();
+        sandbox.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+        let file = sandbox.write(".claude/settings.local.json", local);
+        sandbox.hook(&sandbox.event("SessionStart", json!({"source": "compact"}))).is_silent();
+        assert_eq!(sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": file}))).decision(), decision);
+    }
+}

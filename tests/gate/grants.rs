@@ -169,3 +169,15 @@ fn a_session_that_an_agent_started_takes_no_typed_grant() {
         sandbox.opus().is("deny", "opus");
     }
 }
+
+#[test]
+fn a_grant_can_name_files_outside_the_project() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[files]\nfence = ['.']");
+    for subject in ["edit:../other/*", "edit:~/other/"] {
+        sandbox.gate(&["grant", subject]).ok();
+        sandbox.edit("~/another/a").is("deny", "fence");
+        sandbox.edit("~/other/a").is_silent();
+        sandbox.edit("~/other/a").is("deny", "fence");
+    }
+}
