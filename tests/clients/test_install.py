@@ -52,6 +52,17 @@ class ClaudeCode(Installing):
         claude.register()
         self.check_current_client(claude)
 
+    def test_removing_both_routes_ends_the_guard(self) -> None:
+        claude = Claude(self)
+        claude.install_plugin()
+        claude.register()
+        self.gate("unregister", "--harness", "all")
+        self.execute("claude", "plugin", "uninstall", "gate@gate")
+        self.model.play(main=[claude.write(LOCKED, "new")])
+        claude.ask("[[main]]")
+        self.assertEqual(self.read(LOCKED), "new")
+        self.assertIn("not installed in any host", self.gate("doctor", status=1))
+
     def test_registered_in_the_old_client(self) -> None:
         claude = Claude(self, programs.OLD_CLAUDE)
         claude.register()
