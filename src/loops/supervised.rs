@@ -141,8 +141,18 @@ impl Engine {
             self.undo(|_| TargetState::Queued)?;
         }
         // There may be no iteration in hand, and putting a `.gitignore` back may bring more to light.
+        self.discard("a worker's edits outside an iteration")
+    }
+
+    /// As [`Self::abandon`], but the iteration stays in hand, so that a kill does not use one up.
+    pub fn start_over(&self) -> Result<()> {
+        let _turn = self.take_turn()?;
+        self.discard("an unfinished worker's edits")
+    }
+
+    fn discard(&self, label: &str) -> Result<()> {
         let (state, uncommitted) = (self.state()?, Uncommitted::read(&self.repo)?);
-        self.set_aside(&state, &uncommitted, &uncommitted.touched(&state), "a worker's edits outside an iteration")
+        self.set_aside(&state, &uncommitted, &uncommitted.touched(&state), label)
     }
 
     fn set_aside(&self, state: &Loop, uncommitted: &Uncommitted, names: &[String], label: &str) -> Result<()> {

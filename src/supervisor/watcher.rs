@@ -65,7 +65,7 @@ pub(super) fn recover(engine: &Engine, repo: &Repo, display: &Display) -> Result
         engine.credit_person(dead.clone(), died)?;
         engine.take_stock()?;
         if dead.phase == Phase::Working {
-            engine.abandon()?;
+            engine.start_over()?;
         }
     }
     LiveRun::remove(repo);

@@ -4,7 +4,7 @@ use super::{MEND_ALL, PAUSE, Project};
 use crate::sandbox::eventually;
 
 fn killed_during(project: &Project) {
-    let mut run = project.start_until_paused(&["--goal", "Mend it"]);
+    let mut run = project.start_until_paused(&["1", "--goal", "Mend it"]);
     run.kill().unwrap();
     run.wait().unwrap();
     project.hire(MEND_ALL);
