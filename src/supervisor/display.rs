@@ -1,33 +1,43 @@
 //! A run's progress: plain lines, and on a terminal a spinner for the worker in hand.
+//!
+//! The spinner is one short line. One that is padded to the window's width would wrap when the terminal echoes `^C`.
 
 use std::fmt;
-use std::io::IsTerminal;
-use std::time::Duration;
-
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use std::io::{IsTerminal, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::domain::loops::{Happening, Loop, Record};
-use crate::domain::text::{one_line, printable};
-use crate::sys::{output, signals};
+use crate::domain::text::{counted, one_line, printable};
+use crate::domain::time::Span;
+use crate::sys::{env, output, signals};
+
+const FRAMES: [char; 4] = ['|', '/', '-', '\\'];
+const TICK: Duration = Duration::from_millis(120);
 
 #[derive(Clone)]
 pub struct Display {
     /// Standard output is kept for the summary.
     json: bool,
-    bars: MultiProgress,
+    /// Whoever prints holds its lock.
+    spinning: Arc<Mutex<Option<Spinning>>>,
 }
 
-pub struct Spinner {
-    bar: ProgressBar,
+struct Spinning {
+    since: Instant,
+    tokens: u64,
 }
+
+/// It goes away when dropped.
+pub struct Spinner(Display);
 
 impl Display {
     pub fn new(json: bool) -> Self {
-        Self { json, bars: MultiProgress::new() }
+        Self { json, spinning: Arc::default() }
     }
 
     pub fn is_live(&self) -> bool {
-        std::io::stderr().is_terminal()
+        std::io::stderr().is_terminal() && env::raw("TERM").is_none_or(|name| name != "dumb")
     }
 
     pub fn line(&self, text: impl fmt::Display) {
@@ -48,7 +58,7 @@ impl Display {
         self.print(format_args!("  {}", output::styled(style, one_line(&record.happening.to_string()))));
     }
 
-    /// Announces a worker. The spinner draws nothing off a terminal, and goes away when dropped.
+    /// Announces a worker.
     pub fn shift(&self, state: &Loop, agent: &str, role: &str, subject: Option<&str>) -> Spinner {
         let (used, limits) = (state.iterations_used(), state.terms.limits);
         let failures = state.current.as_ref().map_or(0, |iteration| iteration.failures);
@@ -56,33 +66,57 @@ impl Display {
         let subject = subject.map(|subject| format!(" on {subject}")).unwrap_or_default();
         let heading = format!("Iteration {used} of {}{retry}: {agent} {role}{subject}", limits.iterations);
         self.print(output::styled(output::STRONG, one_line(&heading)));
-        let style = ProgressStyle::with_template("  {spinner} {elapsed}, {human_pos} tokens in this run");
-        let bar = ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-        let bar = self.bars.add(bar.with_finish(ProgressFinish::AndClear));
-        bar.enable_steady_tick(Duration::from_millis(100));
-        Spinner { bar }
+        *self.spinning() = self.is_live().then(|| Spinning { since: Instant::now(), tokens: 0 });
+        Spinner(self.clone())
     }
 
-    /// Answers the first Ctrl-C at once, since the step in hand may take minutes.
-    pub fn announce_signals(&self) {
+    /// Turns the spinner from now on, and answers the first Ctrl-C at once, since the step in hand may take minutes.
+    pub fn animate(&self) {
         let display = self.clone();
         std::thread::spawn(move || {
-            while signals::count() == 0 {
-                std::thread::sleep(Duration::from_millis(100));
+            let mut is_answered = false;
+            for frame in FRAMES.iter().cycle() {
+                std::thread::sleep(TICK);
+                if signals::count() > 0 && !std::mem::replace(&mut is_answered, true) {
+                    display.line("Stopping after the step in hand. A second Ctrl-C ends it now.");
+                }
+                if let Some(Spinning { since, tokens }) = &*display.spinning() {
+                    let elapsed = Span(Duration::from_secs(since.elapsed().as_secs()));
+                    redraw(&format!("  {frame} {elapsed}, {} in this run", counted(*tokens, "token")));
+                }
             }
-            display.line("Stopping after the step in hand. A second Ctrl-C ends it now.");
         });
     }
 
     fn print(&self, text: impl fmt::Display) {
-        self.bars.suspend(|| if self.json { output::note(text) } else { output::line(text) });
+        let spinning = self.spinning();
+        if spinning.is_some() {
+            redraw("");
+        }
+        if self.json { output::note(text) } else { output::line(text) }
+    }
+
+    fn spinning(&self) -> MutexGuard<'_, Option<Spinning>> {
+        self.spinning.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Spinner {
     pub fn show(&self, tokens: u64) {
-        if tokens != self.bar.position() {
-            self.bar.set_position(tokens);
+        if let Some(spinning) = &mut *self.0.spinning() {
+            spinning.tokens = tokens;
         }
     }
+}
+
+impl Drop for Spinner {
+    fn drop(&mut self) {
+        if self.0.spinning().take().is_some() {
+            redraw("");
+        }
+    }
+}
+
+fn redraw(line: &str) {
+    let _ = std::io::stderr().write_all(format!("\r\x1b[K{line}").as_bytes());
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ use crate::domain::time::Span;
 use crate::host::worker::{self, Ending, Stream};
 use crate::install::{self, Program, Survey};
 use crate::loops::Phase;
+use crate::policy::budget::Cap;
 use crate::store::journal::{self, Entry, Kind, Outcome};
 use crate::sys::process::{Ended, Job};
 use crate::sys::{clock, env, files, program, stragglers, tail};
@@ -90,6 +91,7 @@ impl Run {
         let spec = self.agenda.as_ref().and_then(|agenda| Some(agenda.spec.as_ref()?.0.as_str()));
         let subject = state.target().and_then(|target| target.path.as_deref()).or(spec);
         let (mut stream, spinner) = (Stream::default(), self.display.shift(state, &self.agent.name, name, subject));
+        spinner.show(self.live.tokens);
         let mut on_line = |line: &str| {
             stream.read(line);
             spinner.show(self.live.tokens.saturating_add(stream.tokens()));
@@ -125,7 +127,7 @@ impl Run {
     }
 
     /// A preset's client fails only for a reason that would recur, unless a signal ended it.
-    fn judge_exit(&self, code: i32, error_log: &std::path::Path, message: &str) -> End {
+    fn judge_exit(&self, code: i32, error_log: &Path, message: &str) -> End {
         let is_worded = |line: &&str| line.contains(char::is_alphabetic);
         let worded = |line: &[u8]| Some(&*String::from_utf8_lossy(line)).filter(is_worded).map(|it| clipped(it, 300));
         let complaint = tail::find_last(error_log, &[" ", "e"], worded);
@@ -161,7 +163,7 @@ impl Run {
         self.live.tokens = self.live.tokens.saturating_add(stream.tokens());
         self.live.cost = self.live.cost.into_iter().chain(stream.cost).reduce(|a, b| a + b);
         let limited = [
-            (self.allowance.tokens != crate::policy::budget::Cap::Unlimited && self.live.tokens == 0, "tokens"),
+            (self.allowance.tokens != Cap::Unlimited && self.live.tokens == 0, "tokens"),
             (self.allowance.cost.is_some() && self.live.cost.is_none(), "cost"),
         ];
         for (_, what) in limited.iter().filter(|(is_blind, _)| *is_blind && self.workers == 1) {

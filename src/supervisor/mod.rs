@@ -110,8 +110,12 @@ impl Run {
 
     /// After an error the run's record stays, so the next run recovers as it would from a kill.
     fn carry_out(mut self, setup: &Setup) -> Result<Summary> {
+        // As under `nohup`, which the handler would otherwise undo.
+        if !self.display.is_live() {
+            signals::survive_hangup();
+        }
         signals::catch();
-        self.display.announce_signals();
+        self.display.animate();
         let _watcher = Watcher::start(&self.repo, &self.live.id)?;
         self.open(setup)?;
         if let Err(error) = self.go_round(setup.resumes).and_then(|()| self.engine.abandon()) {

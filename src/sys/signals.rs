@@ -21,6 +21,12 @@ pub fn count() -> u32 {
     COUNT.load(Ordering::SeqCst)
 }
 
+/// Lets gate outlive its terminal. Call it before any thread is started.
+pub fn survive_hangup() {
+    #[cfg(unix)]
+    let _ = nix::sys::signal::SigSet::from(nix::sys::signal::Signal::SIGHUP).thread_block();
+}
+
 /// Makes a write past the file size limit an error, as on a full disk, rather than the end of the process.
 pub fn survive_file_size_limit() {
     #[cfg(unix)]

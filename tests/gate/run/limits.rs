@@ -78,6 +78,15 @@ fn a_stop_or_a_first_interrupt_finishes_the_step_in_hand() {
 }
 
 #[test]
+fn a_run_with_its_output_redirected_outlives_its_terminal() {
+    let project = Project::new(&format!("{PAUSE}; {MEND_ONE}"));
+    let run = project.start_until_paused(&["--goal", "Mend it"]);
+    project.signal(&run, "HUP");
+    project.write("~/go", "");
+    finish(run).ok();
+}
+
+#[test]
 fn a_second_interrupt_kills_the_worker_and_rolls_back() {
     use std::io::BufRead;
 

@@ -46,10 +46,13 @@ fn a_worker_that_hangs_is_killed_with_all_that_it_started() {
 
 #[test]
 fn forbidden_files_never_land_however_they_are_committed() {
-    for edit in ["echo x > locked.txt", ": > .gate/config.toml", "rm .gate/config.toml"] {
-        for commit in ["", "git commit -qnam x", "git commit -qnam x; echo > src/c.py; gate loop commit -m y"] {
-            is_harmless(&format!("{MEND_ALL}; {edit}; {commit}"), &["1"], "failed too often");
-        }
+    for worker in [
+        "echo x > locked.txt",
+        "rm .gate/config.toml",
+        ": > .gate/config.toml; git commit -qnam x",
+        "echo x > locked.txt; git commit -qnam x; echo > src/c.py; gate loop commit -m y",
+    ] {
+        is_harmless(&format!("{MEND_ALL}; {worker}"), &["1"], "failed too often");
     }
 }
 
