@@ -108,6 +108,7 @@ impl Run {
         drop(spinner);
         stragglers::end(marker::RUN, &self.live.id);
         self.hide_logs()?;
+        self.agent.host.into_iter().for_each(|host| stream.add_unreported(host));
         self.account(name, &stream);
 
         let end = match (ended?, stream.ending) {

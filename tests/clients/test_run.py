@@ -54,6 +54,7 @@ class Runs(Scenario):
         self.model.play(main=[Failure(400)])
         summary = self.supervise(agent, status=1)
         self.assertEqual((summary["status"], summary["workers"]), ("worker_error", 1), summary)
+        self.assertRegex(summary["reason"], "400|<!DOCTYPE")
 
     def test_claude_takes_a_failing_repository_to_verified_commits(self) -> None:
         claude = Claude(self)
@@ -87,6 +88,7 @@ class Runs(Scenario):
         self.model.play(main=[Call("Execute", {"command": "./unknown.sh", **risk})])
         summary = self.supervise("droid", "2", status=1)
         self.assertEqual((summary["status"], summary["workers"]), ("iteration_limit", 2), summary)
+        self.assertEqual(summary["tokens"], 400)
         self.assertIn("permissions do not allow", self.model.requests("main")[-1].text)
 
     def test_claude_drives_the_loop_and_its_agents_tokens_count_once(self) -> None:

@@ -3,8 +3,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::domain::event::Host;
 use crate::domain::usage::Usage;
 use crate::host::json::Object;
+use crate::sys::places;
 
 const MAX_MESSAGE: usize = 16 << 10;
 const MAX_MODELS: usize = 32;
@@ -29,6 +31,7 @@ pub struct Stream {
     pub cost: Option<f64>,
     /// The host's id for the session, if `usage` includes agents that it launched.
     pub session_with_agents: Option<String>,
+    session: Option<String>,
     model: String,
     last_turn: Option<String>,
 }
@@ -38,6 +41,18 @@ impl Stream {
         self.usage.values().map(|usage| usage.total()).fold(0, u64::saturating_add)
     }
 
+    /// Droid prints its usage only when it ends in good order, but keeps it beside its transcript all along.
+    pub fn add_unreported(&mut self, host: Host) {
+        let Some(session) = self.session.as_ref().filter(|_| host == Host::Droid && self.usage.is_empty()) else {
+            return;
+        };
+        let mut projects = std::fs::read_dir(places::host_dir(host).join("sessions")).into_iter().flatten().flatten();
+        let settings = projects.find_map(|it| crate::host::read(&it.path().join(format!("{session}.settings.json"))));
+        if let Some(settings) = settings.as_deref().and_then(Object::parse) {
+            self.count(None, usage(&settings.object("tokenUsage")));
+        }
+    }
+
     pub fn read(&mut self, line: &str) {
         let event = line.starts_with('{').then(|| Object::parse(line)).flatten();
         let Some((kind, event)) = event.and_then(|event| Some((event.text("type")?, event))) else {
@@ -45,8 +60,13 @@ impl Stream {
             return self.say("\n");
         };
         match kind.as_str() {
-            "system" | "init" => self.model = event.name("model").unwrap_or(std::mem::take(&mut self.model)),
+            "system" | "init" => {
+                self.model = event.name("model").unwrap_or(std::mem::take(&mut self.model));
+                self.session = event.name("session_id").or(self.session.take());
+            }
             "result" => self.result(&event),
+            // Droid follows the cause with this.
+            "error" if self.ending.is_some() && event.text("message").as_deref() == Some("Exec failed") => {}
             // A client that recovers reports its end afterwards.
             "error" | "turn.failed" if event.text("severity").as_deref() != Some("warning") => {
                 self.ending = Some(failure(complaint(&event).unwrap_or_default()));
@@ -67,11 +87,11 @@ impl Stream {
                 self.count(None, usage(&event.object("usage")));
                 self.ending = Some(Ending::Finished);
             }
-            // Droid. It reports a completion after an error too.
+            // Droid
             "completion" => {
                 self.count(None, usage(&event.object("usage")));
                 self.conclude(event.text("finalText"));
-                self.ending.get_or_insert(Ending::Finished);
+                self.ending = Some(Ending::Finished);
             }
             // Gemini
             "message" if event.text("role").as_deref() == Some("assistant") => {
@@ -173,8 +193,10 @@ fn usage(counts: &Object<'_>) -> Usage {
     Usage {
         input_tokens: number(counts, &["input_tokens", "inputTokens"]).saturating_sub(read).saturating_sub(written),
         output_tokens: number(counts, &["output_tokens", "outputTokens"]),
-        cache_read_tokens: read.max(number(counts, &["cache_read_input_tokens", "cacheReadInputTokens"])),
-        cache_write_tokens: written.max(number(counts, &["cache_creation_input_tokens", "cacheCreationInputTokens"])),
+        cache_read_tokens: read
+            .max(number(counts, &["cache_read_input_tokens", "cacheReadInputTokens", "cacheReadTokens"])),
+        cache_write_tokens: written
+            .max(number(counts, &["cache_creation_input_tokens", "cacheCreationInputTokens", "cacheCreationTokens"])),
     }
 }
 
@@ -193,7 +215,7 @@ mod tests {
         let (error, cut) =
             (|why: &str| Some(Ending::Error(why.into())), |why: &str| Some(Ending::CutShort(why.into())));
         let done = r#"{"type":"turn.completed","usage":{}}"#;
-        let cases: [(&[&str], _); 8] = [
+        let cases: [(&[&str], _); 9] = [
             (&[r#"{"type":"result","subtype":"success","is_error":true,"result":"API 400"}"#], error("API 400")),
             (
                 &[r#"{"type":"result","subtype":"error_max_turns","is_error":true}"#],
@@ -201,6 +223,7 @@ mod tests {
             ),
             (&[r#"{"type":"result","is_error":false,"terminal_reason":"hook_stopped"}"#], cut("a hook stopped it")),
             (&[r#"{"type":"turn.failed","error":{"message":"401"}}"#], error("401")),
+            (&[r#"{"type":"error","message":"400"}"#, r#"{"type":"error","message":"Exec failed"}"#], error("400")),
             (&[r#"{"type":"error","message":"Reconnecting"}"#, done], Some(Ending::Finished)),
             (&[r#"{"type":"item.completed","item":{"type":"error","message":"a warning"}}"#], None),
             (&[r#"{"type":"result","status":"error","error":{"message":"quota"}}"#], error("quota")),
