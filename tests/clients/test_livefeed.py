@@ -48,6 +48,8 @@ class News(Scenario):
     def test_codex_is_told(self) -> None:
         codex = Codex(self)
         codex.register()
-        self.play(codex.shell, lambda name, text: codex.patch(f"*** Add File: {name}\n+{text.strip()}"))
+        self.play(
+            codex.shell, lambda name, text: codex.patch(f"*** Add File: {name}\n+{text.strip()}")
+        )
         codex.ask("[[main]]")
         self.assert_told_once()
