@@ -4,20 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Engine;
 use super::candidate::Candidate;
 use super::intent::{Landing, approval_key, collect_approvals};
 use super::reply::{Did, Reply};
 use super::store::Saved;
 use super::worktree::Uncommitted;
+use super::{Engine, aside};
 use crate::checks::clearance::{self, By};
 use crate::checks::rules::{self, Rules};
 use crate::checks::{self, Check, Diagnostic, MAX_ERRORS, Options, Outcome, Report, Status};
 use crate::domain::exit::Exit;
-use crate::domain::loops::role::Role;
-use crate::domain::loops::{
-    Evidence, Intent, Loop, Needs, Owner, Parking, Refusal, Step, TargetState, Wait, Whose, listed, message, weakening,
-};
+use crate::domain::loops::{Evidence, Intent, Loop, Needs, Owner, Parking, TargetState, Wait, Whose, listed, message};
 use crate::domain::text::clipped;
 use crate::policy::commit::Violation;
 use crate::policy::risk::Risk;
@@ -49,6 +46,9 @@ impl Engine {
             self.rein_in_worker()?;
             self.require_settled_git()?;
             let uncommitted = Uncommitted::read(&self.repo)?;
+            if state.owner != Owner::Supervisor {
+                self.follow_branch(&state, &uncommitted)?;
+            }
             let (candidate, rules) =
                 (Candidate::of(&self.repo, &state, &uncommitted)?, Rules::binding(&self.repo, "HEAD")?);
             let mut warnings = Vec::new();
@@ -78,16 +78,12 @@ impl Engine {
         uncommitted: &Uncommitted,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Setback>> {
-        let mut strays = Vec::new();
-        for name in uncommitted.changed(state).into_iter().filter(|name| state.trespass(name).is_some()) {
-            match state.held.get(&name) {
-                Some(held) if held.whose == Whose::Nobody || !uncommitted.has(&name) && held.whose != Whose::User => {}
-                Some(held) if state.is_users(&name) => warnings.extend(held.snapshot.as_ref().map(|id| {
-                    format!("the user's {name} has changed since the iteration began; snapshot {id} has it as it was")
-                })),
-                _ => strays.push(name),
-            }
+        for name in uncommitted.changed(state).into_iter().filter(|name| state.is_users(name)) {
+            warnings.extend(state.held.get(&name).and_then(|held| held.snapshot.as_ref()).map(|id| {
+                format!("the user's {name} has changed since the iteration began; snapshot {id} has it as it was")
+            }));
         }
+        let strays = aside::strays(state, uncommitted);
         if strays.is_empty() {
             return Ok(None);
         }
@@ -96,18 +92,7 @@ impl Engine {
                 format!("{} is outside the target; undo that, or run `gate loop add --now PATH`", listed(&strays));
             return Ok(Some(Setback::plain(Exit::Refused, "scope", [error])));
         }
-        let commands = checks.iter().map(|check| check.run.to_string()).chain(state.terms.until.clone());
-        let commands = commands.collect::<Vec<_>>().join(" ");
-        let is_run =
-            |name: &str| commands.split([' ', ';', '\'', '"']).any(|word| word.trim_start_matches("./") == name);
-        let decides = |name: &&String| !uncommitted.is_new(name) && (Role::of(name) == Role::Test || is_run(name));
-        if let Some(name) = strays.iter().find(decides) {
-            let why = format!(
-                "{name} decides what the checks say, and has changed outside this iteration; if you changed it, run \
-                 `gate loop add --now` on it, and if the user did, `gate loop resume`"
-            );
-            return Err(Refusal::new(why, Step::Retry).into());
-        }
+        aside::require_honest_checks(state, checks, uncommitted)?;
         warnings.push(format!("changed outside this iteration, and left out of it: {}", listed(&strays)));
         Ok(None)
     }
@@ -193,7 +178,11 @@ impl Engine {
         };
         let why = format!("the change is {:?}: {}", risk.tier, risk.why);
         match needs {
-            Needs::Verifier => Ok(Reply::new(Did::NeedsVerifier { risk }).with(Exit::Refused)),
+            Needs::Verifier => {
+                let voided = state.in_hand()?.review.voided.as_ref();
+                let voided = voided.map(|why| format!("the last verdict did not count, because {why}"));
+                Ok(Reply::new(Did::NeedsVerifier { risk }).with(Exit::Refused).warn(voided))
+            }
             Needs::Rework(reasons) => self.set_back(Setback::plain(Exit::Refused, "verifier", reasons)),
             Needs::Approval { verifier } => {
                 Ok(self.park(|id| Parking::NeedsApproval(wait(verifier, id)), None)?.warn([why]))
@@ -213,7 +202,7 @@ impl Engine {
                     still_failing: names(Outcome::blocks),
                     verifier,
                     approved_by_human,
-                    weakened_tests: candidate.change.files.iter().flat_map(weakening::in_file).collect(),
+                    weakened_tests: aside::weakened_by(&candidate.change),
                 };
                 self.record_verified(candidate, report, message, evidence)
             }

@@ -4,9 +4,9 @@ use super::candidate::Candidate;
 use super::queue::MAX_NOTE;
 use super::reply::{Did, Reply};
 use super::worktree::Uncommitted;
-use super::{Engine, collect_approvals, notes, require_text, store};
+use super::{Engine, aside, collect_approvals, notes, require_text, store};
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Caller, Outcome, Refusal, Status, Step};
+use crate::domain::loops::{Caller, Outcome, Refusal, Status, Step, listed};
 
 impl Engine {
     /// Each target's state and evidence. Anybody may look.
@@ -25,9 +25,13 @@ impl Engine {
     pub fn diff(&self) -> Reply {
         self.answer(|| {
             let state = self.load()?.state;
-            state.in_hand()?;
-            let diff = Candidate::of(&self.repo, &state, &Uncommitted::read(&self.repo)?)?.patch(&self.repo)?;
-            Ok(Reply::new(Did::Diff { context: self.context(&state), diff }).then(Step::Review))
+            let is_awaited = state.in_hand()?.review.is_awaited();
+            let uncommitted = Uncommitted::read(&self.repo)?;
+            let diff = Candidate::of(&self.repo, &state, &uncommitted)?.patch(&self.repo)?;
+            let strays = Some(aside::strays(&state, &uncommitted)).filter(|strays| !strays.is_empty());
+            let strays = strays.map(|strays| format!("changed, and not part of this iteration: {}", listed(&strays)));
+            let reply = Reply::new(Did::Diff { context: self.context(&state), diff }).warn(strays);
+            Ok(if is_awaited { reply.then(Step::Review) } else { reply })
         })
     }
 
@@ -73,8 +77,7 @@ impl Engine {
             let is_supervised = self.caller == Caller::Supervisor || self.require_unsupervised().is_err();
             self.apply(|state, now| match state.status {
                 Status::Running if is_supervised && state.current.is_some() => state.stop_requested = true,
-                Status::Ended(outcome) if outcome == Outcome::Stopped || !outcome.is_imposed() => {}
-                _ => state.end(Outcome::Stopped, "a person stopped it", now),
+                _ => state.stop(now),
             })?;
             Ok(Reply::new(Did::status(&self.load()?)))
         })

@@ -1,11 +1,12 @@
 //! `finish`: the only way to success.
 
-use super::Engine;
 use super::reply::{Did, Reply};
 use super::store::Saved;
+use super::worktree::Uncommitted;
+use super::{Engine, aside};
 use crate::checks::{Check, Diagnostic, MAX_ERRORS, Run, Stage};
 use crate::domain::exit::Exit;
-use crate::domain::loops::Loop;
+use crate::domain::loops::{Loop, Owner};
 
 /// The acceptance command, as a check.
 pub(super) fn acceptance(state: &Loop) -> Option<Check> {
@@ -17,6 +18,11 @@ impl Engine {
     pub fn finish(&self) -> Reply {
         self.drive(|Saved { state, mut checks }| {
             state.require_finishable()?;
+            if state.owner != Owner::Supervisor {
+                aside::require_honest_checks(&state, &checks, &Uncommitted::read(&self.repo)?)?;
+                self.survey(&state, false)?;
+                self.load()?.state.require_finishable()?;
+            }
             let acceptance = acceptance(&state);
             checks.retain(|check| Some(check) != acceptance.as_ref());
             let mut outcomes = Vec::new();
@@ -24,8 +30,11 @@ impl Engine {
             for (checks, fresh) in [(checks.as_slice(), false), (acceptance.as_slice(), true)] {
                 let report = self.run_checks(checks, None, fresh)?;
                 self.disown_what_checks_made(&report)?;
-                outcomes.extend(report.outcomes.into_iter().filter(|outcome| outcome.blocks()));
+                outcomes.extend(report.outcomes);
             }
+            let has_passed = |name: &String| outcomes.iter().any(|it| it.name == *name && it.status.is_pass());
+            self.apply(|state, _| state.failing.retain(|name| !has_passed(name)))?;
+            outcomes.retain(|outcome| outcome.blocks());
             let share = (MAX_ERRORS / outcomes.len().max(1)).max(1);
             let errors = outcomes.iter().flat_map(|outcome| outcome.errors.iter().take(share).cloned());
             let errors: Vec<Diagnostic> = errors.take(MAX_ERRORS).collect();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::worktree::{self, Uncommitted, git_on};
 use super::{Engine, store};
 use crate::checks::diff::{self, Target};
-use crate::domain::loops::{Evidence, Happening, Intent, Loop, Owner, TargetState, Wait, Whose, listed, message};
+use crate::domain::loops::{Evidence, Intent, Loop, Parking, TargetState, Wait, Whose, listed, message};
 use crate::store::approvals::Key;
 use crate::sys::clock;
 use crate::sys::repo::Repo;
@@ -64,6 +64,9 @@ impl Engine {
                 self.settle_undo(&state, snapshot, then)?;
             }
             Some(Intent::Revive) => self.revive(&state)?,
+            None if state.is_out_of_retries() => {
+                self.undo(|snapshot| TargetState::Parked(Parking::Failed { snapshot }))?;
+            }
             None => {}
         }
         collect_approvals(&self.repo, &state)
@@ -110,17 +113,15 @@ impl Engine {
     /// Closes the iteration as verified, and records what it leaves uncommitted.
     pub(super) fn land(&self, state: &Loop, evidence: Evidence) -> Result<()> {
         let uncommitted = Uncommitted::read(&self.repo)?;
-        let is_stray = |name: &String| !evidence.files.contains(name) && !state.held.contains_key(name);
-        let strays: Vec<String> = uncommitted.names().filter(|name| is_stray(name)).cloned().collect();
-        let new: Vec<String> = strays.iter().filter(|name| uncommitted.is_new(name)).cloned().collect();
+        let (left_out, weakened) = self.left_out(state, &uncommitted, &evidence.files)?;
+        let is_new = |name: &&String| uncommitted.is_new(name) && !state.held.contains_key(*name);
+        let new: Vec<String> = left_out.iter().filter(is_new).cloned().collect();
         let own = if evidence.commit.is_some() { Whose::User } else { Whose::Verified };
         let holdings = [(&evidence.files, own), (&new, Whose::Nobody)];
         let holdings = holdings.map(|(names, whose)| uncommitted.hold(&self.repo, names, whose));
         self.apply(|state, now| {
             holdings.into_iter().for_each(|holding| holding.enter(state));
-            if !strays.is_empty() {
-                state.record(Happening::LeftOut { paths: strays }, now);
-            }
+            state.leave_out(left_out, weakened, now);
             state.head = evidence.commit.clone().or(state.head.take());
             state.land(evidence, now);
         })
@@ -164,12 +165,12 @@ impl Engine {
         let files: Vec<PathBuf> = change.files.iter().map(PathBuf::from).collect();
         let is_back =
             self.still_applies(state, change, &files)? && undo::roll_back(&self.repo, &change.snapshot, &files).is_ok();
-        self.apply(|state, now| {
+        self.apply(|state, _| {
             state.intend(None);
             if !is_back {
                 let error =
                     format!("the approved change in snapshot {} no longer applies; make it again", change.snapshot);
-                state.fail(vec![error], now);
+                state.lapse(error);
             }
         })
     }
@@ -182,17 +183,5 @@ impl Engine {
             .map(|head| diff::between(&self.repo, change.base.as_deref(), Target::Tree(&head)));
         let since = since.transpose()?.unwrap_or_default().paths();
         Ok(!change.files.iter().any(is_taken) && !files.iter().any(|file| since.contains(file)))
-    }
-
-    /// Notes the user's changes and the commit that the next iteration starts from. A supervisor does so only once.
-    pub(super) fn survey(&self, state: &Loop, is_arriving: bool) -> Result<()> {
-        if state.owner == Owner::Supervisor && !is_arriving {
-            return Ok(());
-        }
-        let (holding, head) = (worktree::survey(&self.repo, state)?, worktree::head(&self.repo)?);
-        self.apply(|state, _| {
-            holding.enter(state);
-            state.head = head;
-        })
     }
 }

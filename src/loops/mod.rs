@@ -3,6 +3,7 @@
 //! Each verb is one method of [`Engine`] that prints nothing and returns a [`Reply`]. Each first finishes whatever a
 //! killed one left half done.
 
+mod aside;
 mod candidate;
 mod claims;
 mod commit;
@@ -52,6 +53,15 @@ pub struct Engine {
     pub check_options: Options<'static>,
     /// Held for as long as this engine supervises.
     _supervision: Option<Lock>,
+}
+
+/// Whether a verb is at work in this worktree at this moment.
+pub fn is_busy(repo: &Repo) -> bool {
+    matches!(Lock::try_at(&turn_lock(repo)), Ok(None))
+}
+
+fn turn_lock(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("loop-turn.lock")
 }
 
 /// One line about this worktree's loop, if it has had one.
@@ -112,7 +122,7 @@ impl Engine {
 
     /// One verb at a time changes the worktree. The state has a lock of its own, so that hooks never wait for a check.
     fn take_turn(&self) -> Result<Lock> {
-        let file = self.repo.state_dir().join("loop-turn.lock");
+        let file = turn_lock(&self.repo);
         let is_read_only = |error: &anyhow::Error| {
             let kind = error.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
             matches!(kind, Some(ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied))

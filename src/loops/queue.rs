@@ -1,5 +1,7 @@
 //! `add`, `next`, `skip` and `rollback`: choosing the work, and giving it up.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::reply::{Did, Reply};
@@ -105,6 +107,12 @@ impl Engine {
         let paths = given.iter().map(|path| self.locate(path)).collect::<Result<Vec<_>>>()?;
         if paths.is_empty() || paths.iter().any(String::is_empty) {
             return Err(Exit::Refused.because("a target is a file or a folder, and not the whole repository"));
+        }
+        let is_nested =
+            |folder: &Path| !folder.as_os_str().is_empty() && self.repo.root.join(folder).join(".git").exists();
+        if let Some(folder) = paths.iter().find_map(|path| Path::new(path).ancestors().find(|it| is_nested(it))) {
+            let why = format!("{} is a repository of its own, so this loop cannot commit in it", folder.display());
+            return Err(Exit::Refused.because(why));
         }
         // `./` keeps a name that starts with a colon from being read as pathspec magic.
         let dotted = paths.iter().map(|path| format!("./{path}"));

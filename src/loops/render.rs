@@ -75,6 +75,7 @@ impl Page {
         self.list("Targets", account.targets.iter().map(target_line));
         self.list("Tests deleted or disabled", &account.weakened_tests);
         self.list("Changed during the loop, seen by the checks, and not committed", &account.left_out);
+        self.list("Commits that the loop did not make", account.other_commits.iter().map(|id| format!("{id:.7}")));
         self.list("Last errors", &account.errors);
     }
 
@@ -83,12 +84,13 @@ impl Page {
             (Did::Error { error } | Did::Unchanged { error }, _) => self.block("gate", error),
             (Did::Noted, _) => self.line("Noted."),
             (Did::NoLoop, _) | (_, None) => self.line("There is no loop here."),
-            (Did::Started { checks, users_files }, Some(standing)) => {
+            (Did::Started { checks, users_files, errors }, Some(standing)) => {
                 self.line(format_args!("Started loop {}.", standing.id));
                 self.terms(standing, checks);
                 if !users_files.is_empty() {
                     self.line(format_args!("The user's uncommitted files, to be left alone: {}", listed(users_files)));
                 }
+                self.list("Errors at the start", errors);
             }
             (Did::Resumed(context) | Did::Locked(context) | Did::Diff { context, .. }, Some(standing)) => {
                 let resumed = if let Did::Resumed(_) = did { "Resumed. " } else { "" };
@@ -127,7 +129,9 @@ impl Page {
                 self.failure(&format!("Rolled back and parked {path}: {parking}."), errors, &[]);
             }
             (Did::RolledBack { path, snapshot: Some(id) }, _) => {
-                self.line(format_args!("Rolled back {path}. `gate restore {id}` brings the change back."));
+                self.line(format_args!(
+                    "Rolled back {path}. With the target locked again, `gate restore {id}` brings the change back."
+                ));
             }
             (Did::RolledBack { path, snapshot: None }, _) => self.line(format_args!("Released {path}, unchanged.")),
             (Did::Skipped { path }, _) => self.line(format_args!("Skipped {path}.")),

@@ -9,9 +9,7 @@ use super::context::Context;
 use super::store::Saved;
 use crate::checks::Diagnostic;
 use crate::domain::exit::Exit;
-use crate::domain::loops::{
-    Caller, Evidence, Happening, Loop, Owner, Parking, Record, Refusal, Status, Step, Target, Terms,
-};
+use crate::domain::loops::{Caller, Evidence, Loop, Owner, Parking, Record, Refusal, Status, Step, Target, Terms};
 use crate::domain::time::{Span, Time};
 use crate::policy::risk::Risk;
 use crate::sys::clock;
@@ -37,6 +35,7 @@ pub enum Did {
     Started {
         checks: Vec<FixedCheck>,
         users_files: Vec<String>,
+        errors: Vec<String>,
     },
     Resumed(Context),
     Queued {
@@ -114,8 +113,10 @@ pub struct Account {
     pub targets: Vec<Target>,
     pub errors: Vec<String>,
     pub weakened_tests: Vec<String>,
-    /// Files that changed during an iteration and were never committed, though the checks saw them.
+    /// Files that changed beside the loop and are not committed, though the checks saw them.
     pub left_out: Vec<String>,
+    /// Each commit that the loop found the branch at, and did not make.
+    pub other_commits: Vec<String>,
     pub stop_requested: bool,
     /// What its supervisor is doing, if one is at work.
     pub run: Option<Box<super::LiveRun>>,
@@ -140,21 +141,15 @@ pub struct Standing {
 impl Did {
     pub(super) fn status(saved: &Saved) -> Self {
         let state = &saved.state;
-        let mut left_out = std::collections::BTreeSet::new();
-        for record in &state.log {
-            if let Happening::LeftOut { paths } = &record.happening {
-                left_out
-                    .extend(paths.iter().filter(|path| !state.verified().any(|it| it.files.contains(path))).cloned());
-            }
-        }
         Self::Status(Account {
             owner: state.owner.clone(),
             started: state.started,
             checks: saved.fixed_checks(),
             targets: state.targets.clone(),
             errors: state.errors.clone(),
-            weakened_tests: state.verified().flat_map(|evidence| evidence.weakened_tests.clone()).collect(),
-            left_out: left_out.into_iter().collect(),
+            weakened_tests: state.weakened_tests(),
+            left_out: state.aside.files.iter().cloned().collect(),
+            other_commits: state.aside.commits.clone(),
             stop_requested: state.stop_requested,
             run: None,
         })

@@ -13,7 +13,7 @@ use crate::checks::rules::Rules;
 use crate::checks::{self, Status as CheckStatus};
 use crate::domain::exit::Exit;
 use crate::domain::loops::words::Order;
-use crate::domain::loops::{Caller, Limits, Loop, Owner, Refusal, Status, Step, Terms, Whose};
+use crate::domain::loops::{Caller, Limits, Loop, Outcome, Owner, Refusal, Status, Step, Terms, Whose};
 use crate::domain::text::digest;
 use crate::sys::clock;
 
@@ -36,14 +36,19 @@ impl Engine {
             let mandate = self.mandate(order, session, true)?;
             self.reconcile()?;
             let mut saved = self.draft(&mandate)?;
-            self.take_baseline(&mut saved)?;
+            let missing = self.take_baseline(&mut saved)?;
             let state = &saved.state;
+            if store::load(&self.repo)?.is_some_and(|last| last.state.is_open()) {
+                self.apply(|last, now| last.end(Outcome::Stopped, "a person gave it a new goal", now))?;
+            }
             store::replace(&self.repo, &saved)?;
             self.spend(&mandate);
             let users_files = state.held.keys().filter(|name| state.is_users(name)).cloned().collect();
             let problems = crate::config::Config::load(&self.repo.root).problems;
-            let reply = Reply::new(Did::Started { checks: saved.fixed_checks(), users_files });
-            Ok(reply.warn(problems.iter().map(|problem| format!("the defaults stand in for {problem}"))))
+            let reply =
+                Reply::new(Did::Started { checks: saved.fixed_checks(), users_files, errors: state.errors.clone() });
+            let missing = missing.iter().map(|name| format!("{name} cannot run here, and `finish` needs it to pass"));
+            Ok(reply.warn(missing).warn(problems.iter().map(|problem| format!("the defaults stand in for {problem}"))))
         })
     }
 
@@ -66,6 +71,7 @@ impl Engine {
             self.update(|state, now| {
                 let was_running = state.status == Status::Running;
                 state.terms.limits = limits;
+                state.allowance = if mandate.by_person.is_some() { Some(limits) } else { state.allowance };
                 state.resume(mandate.by_person.is_some(), now)?;
                 state.adopted.extend(adopted);
                 state.sort_out_users_targets(now);
@@ -140,11 +146,14 @@ impl Engine {
         self.require_unsupervised()?;
         self.require_settled_git()?;
         let rules = Rules::in_force(&self.repo)?;
-        let limits = limits(mandate, self.succeed(mandate, rules.config.loop_limits())?)?;
+        let most = self.succeed(mandate, rules.config.loop_limits())?;
+        let limits = limits(mandate, most)?;
         let (now, terms) = (clock::now(), Terms { goal, until, limits, commit: !no_commit });
         let id = digest([now.to_string(), std::process::id().to_string()])[..8].to_owned();
         let mut state = Loop::new(id, terms, self.first_owner(), now);
         self.assign(&mut state, mandate);
+        state.allowance = Some(within(&mandate.by_person.clone().unwrap_or_default(), most));
+        state.is_until_agents = mandate.typed.as_ref().is_some_and(|typed| typed.order.until.is_none());
         state.adopted.extend(self.adopted(mandate)?);
         let mut checks = if rules.checks.is_empty() { checks::detect(&self.repo.root) } else { rules.checks };
         if !checks.iter().any(|check| check.blocking) {
@@ -158,17 +167,26 @@ impl Engine {
         let Some(Saved { state: last, .. }) = store::load(&self.repo)? else { return Ok(configured) };
         let is_own = mandate.session.as_deref().is_some_and(|session| last.owner.is(session));
         let gives_way = !last.is_open() || (mandate.typed.is_some() && (is_own || last.status == Status::Paused));
-        if mandate.by_person.is_none() {
+        let follows_success = mandate.typed.is_some() && last.status == Status::Ended(Outcome::GoalReached);
+        if mandate.by_person.is_none() && !follows_success {
             last.admit(&self.caller).or_else(|refusal| if last.is_open() { Err(refusal) } else { Ok(()) })?;
             return Ok(last.leaves_to_successor(mandate.session.as_deref(), configured, clock::now())?);
         }
-        let why = "a loop is open here already; `gate loop resume` continues it, and `gate loop stop` ends it";
-        gives_way.then_some(configured).ok_or_else(|| Refusal::new(why, Step::Retry).into())
+        let (why, next) = if mandate.typed.is_some() {
+            (
+                "another session's loop is open here; `/loopgoal` moves it here, and `/loopgoal stop` ends it",
+                Step::TellUser,
+            )
+        } else {
+            ("a loop is open here already; `gate loop resume` continues it, and `gate loop stop` ends it", Step::Retry)
+        };
+        gives_way.then_some(configured).ok_or_else(|| Refusal::new(why, next).into())
     }
 
-    /// Records the user's changes before any check can touch them, and which checks fail already.
-    fn take_baseline(&self, Saved { state, checks }: &mut Saved) -> Result<()> {
-        worktree::survey(&self.repo, state)?.enter(state);
+    /// Records the user's changes before any check can touch them, and which checks fail already. Gives those whose
+    /// program is missing.
+    fn take_baseline(&self, Saved { state, checks }: &mut Saved) -> Result<Vec<String>> {
+        Uncommitted::read(&self.repo)?.survey(&self.repo, state).enter(state);
         state.head = worktree::head(&self.repo)?;
         let report = self.run_checks(checks, None, false)?;
         let mut blocking = report.outcomes.iter().filter(|outcome| outcome.blocking);
@@ -188,7 +206,9 @@ impl Engine {
                 uncommitted.names().filter(|name| !state.held.contains_key(*name)).cloned().collect();
             uncommitted.hold(&self.repo, &made, Whose::Nobody).enter(state);
         }
-        Ok(())
+        let missing =
+            report.outcomes.iter().filter(|outcome| outcome.blocks() && outcome.status == CheckStatus::Missing);
+        Ok(missing.map(|outcome| outcome.name.clone()).collect())
     }
 
     pub fn require_settled_git(&self) -> Result<()> {
@@ -198,19 +218,19 @@ impl Engine {
     }
 }
 
+/// The limits that an order gives, with `most` for those that it leaves open.
+fn within(order: &Order, most: Limits) -> Limits {
+    Limits { iterations: order.iterations.unwrap_or(most.iterations), time: order.time.unwrap_or(most.time), ..most }
+}
+
 /// An agent may lower a limit, and only a person raise one.
 fn limits(mandate: &Mandate, most: Limits) -> Result<Limits> {
-    let (order, said) = (&mandate.order, mandate.by_person.clone().unwrap_or_default());
-    let limits = Limits {
-        iterations: order.iterations.unwrap_or(most.iterations),
-        time: order.time.unwrap_or(most.time),
-        ..most
-    };
+    let (limits, said) = (within(&mandate.order, most), within(&mandate.by_person.clone().unwrap_or_default(), most));
     let why = if limits.iterations == 0 || limits.time.0.is_zero() {
         "a loop is always bounded, so its limits must be above zero".to_owned()
-    } else if limits.iterations > said.iterations.unwrap_or(most.iterations) {
+    } else if limits.iterations > said.iterations {
         format!("only a person can raise --iterations above {}", most.iterations)
-    } else if limits.time > said.time.unwrap_or(most.time) {
+    } else if limits.time > said.time {
         format!("only a person can raise --time above {}", most.time)
     } else {
         return Ok(limits);

@@ -77,6 +77,11 @@ fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
     if state.concerns_hooks() && !flag(repo).exists() {
         files::write_state(&flag(repo), b"")?;
     }
+    // A kill may then repeat a commit's line in the journal, which its readers allow for, and cannot lose it.
+    let news = state.log.iter().skip(announced);
+    let (commits, others): (Vec<_>, Vec<_>) =
+        news.partition(|record| matches!(record.happening, Happening::Verified { .. }));
+    commits.into_iter().for_each(|record| announce(repo, state, record));
     document::save(&file(repo), saved)?;
     if !state.concerns_hooks() {
         let _ = fs::remove_file(flag(repo));
@@ -87,7 +92,7 @@ fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
     } else {
         busy.clear();
     }
-    state.log.iter().skip(announced).for_each(|record| announce(repo, state, record));
+    others.into_iter().for_each(|record| announce(repo, state, record));
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::checks::content::Content;
 use crate::domain::loops::{Held, Loop, Owner, Whose};
+use crate::policy::commands::removal::is_cache;
 use crate::sys::git::Git;
 use crate::sys::paths;
 use crate::sys::repo::Repo;
@@ -16,7 +17,7 @@ use crate::undo;
 /// When a snapshot of everything is too large, files up to this size are still saved.
 const SMALL_FILE: u64 = 1 << 20;
 
-/// The files whose working copy or index entry differs from the last commit.
+/// The files whose working copy or index entry differs from the last commit, less the caches of tools.
 pub struct Uncommitted(BTreeMap<String, File>);
 
 #[derive(Default)]
@@ -59,7 +60,7 @@ impl Uncommitted {
                 Some(b'1') => 9,
                 Some(b'u') => 11,
                 // A final slash marks a nested repository.
-                Some(b'?') if !record.ends_with(b"/") => 2,
+                Some(b'?') if !record.ends_with(b"/") && !is_cache(&paths::from_bytes(&record[2..])) => 2,
                 _ => continue,
             };
             let fields: Vec<&[u8]> = record.splitn(count, |&byte| byte == b' ').collect();
@@ -135,6 +136,17 @@ impl Uncommitted {
         Holding(names.iter().map(|name| (name.clone(), self.0.get(name).map(record))).collect())
     }
 
+    /// Records as the user's whatever has changed that is not the iteration's.
+    pub fn survey(&self, repo: &Repo, state: &Loop) -> Holding {
+        let own = if state.current.is_some() { self.touched(state) } else { Vec::new() };
+        let mut others = self.changed(state);
+        others.retain(|name| !own.contains(name));
+        let is_generated = |name: &String| state.held.get(name).is_some_and(|held| held.whose == Whose::Nobody);
+        let (generated, users): (Vec<String>, Vec<String>) = others.into_iter().partition(is_generated);
+        let holdings = [(users, Whose::User), (generated, Whose::Nobody)];
+        Holding(holdings.iter().flat_map(|(names, whose)| self.hold(repo, names, *whose).0).collect())
+    }
+
     /// Makes these files what they were when the loop recorded them, or else what the last commit has.
     pub fn put_back(&self, repo: &Repo, state: &Loop, names: &[String]) -> Result<()> {
         let (mut new, mut tracked, mut saved) = (Vec::new(), Vec::new(), BTreeMap::<&str, Vec<PathBuf>>::new());
@@ -175,16 +187,4 @@ impl Holding {
             };
         }
     }
-}
-
-/// Records as the user's whatever has changed that is not the iteration's.
-pub fn survey(repo: &Repo, state: &Loop) -> Result<Holding> {
-    let uncommitted = Uncommitted::read(repo)?;
-    let own = if state.current.is_some() { uncommitted.touched(state) } else { Vec::new() };
-    let mut others = uncommitted.changed(state);
-    others.retain(|name| !own.contains(name));
-    let is_generated = |name: &String| state.held.get(name).is_some_and(|held| held.whose == Whose::Nobody);
-    let (generated, users): (Vec<String>, Vec<String>) = others.into_iter().partition(is_generated);
-    let holdings = [(users, Whose::User), (generated, Whose::Nobody)];
-    Ok(Holding(holdings.iter().flat_map(|(names, whose)| uncommitted.hold(repo, names, *whose).0).collect()))
 }

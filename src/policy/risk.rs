@@ -11,10 +11,10 @@ use crate::domain::patterns::PathPatterns;
 
 /// A folder or file with one of these words in its name is about migrations, authentication or deployment.
 const SENSITIVE_WORDS: &str = "migration migrations migrate alembic auth authn authz authentication authorization oauth \
-                               password passwords credentials deploy deployment deployments terraform helm k8s \
-                               kubernetes dockerfile";
-const SENSITIVE_FILES: &[&str] =
-    &[".github/workflows/", ".gitlab-ci.yml", "*.tf", "docker-compose*", "Dockerfile.*", "Procfile", "fly.toml"];
+                               login jwt sso saml rbac password passwords credentials deploy deployment deployments \
+                               terraform helm ansible k8s kubernetes dockerfile jenkinsfile procfile";
+const SENSITIVE_FILES: &str = ".github/workflows/ .circleci/ .gitlab-ci.yml *.tf *.tfvars docker-compose* compose.y*ml \
+                               Dockerfile.* fly.toml serverless.y*ml";
 
 /// Folders that hold modules, and are not one themselves.
 const CONTAINERS: &str = "src lib app apps pkg packages crates internal cmd services modules";
@@ -72,11 +72,13 @@ impl RiskPolicy {
     }
 
     fn is_sensitive(&self, path: &str) -> bool {
-        let is_listed = |word: String| SENSITIVE_WORDS.split_whitespace().any(|known| known == word);
+        let is_listed = |word: String| {
+            SENSITIVE_WORDS.split_whitespace().any(|known| known == word.trim_end_matches(|c: char| c.is_ascii_digit()))
+        };
         !matches!(Role::of(path), Role::Docs | Role::Test | Role::Instructions)
             && !self.ordinary.covers(Path::new(path))
             && (path.split('/').flat_map(role::words).any(is_listed)
-                || PathPatterns::new(SENSITIVE_FILES).covers(Path::new(path)))
+                || PathPatterns::new(SENSITIVE_FILES.split_whitespace()).covers(Path::new(path)))
     }
 }
 
@@ -107,6 +109,10 @@ mod tests {
             (Tier::S3, "README.md src/AuthService.java", 1),
             (Tier::S3, ".github/workflows/ci.yml", 1),
             (Tier::S3, "Dockerfile", 1),
+            (Tier::S3, "web/oauth2.ts", 1),
+            (Tier::S3, "app/login.py", 1),
+            (Tier::S3, "compose.yaml", 1),
+            (Tier::S1, "src/logging.py src/composer.py", 1),
         ] {
             let changes: Vec<(&str, u64)> = paths.split(' ').map(|path| (path, lines)).collect();
             assert_eq!(RiskPolicy::default().assess(&changes).tier, tier, "{paths}");

@@ -107,7 +107,7 @@ impl Decisions {
         (run.last_active, run.outcome) = (entry.time, None);
         match entry.outcome {
             Outcome::Started => run.started = run.started.or(Some(entry.time)),
-            Outcome::Committed => run.commits.extend(entry.detail.clone()),
+            Outcome::Committed => run.commits.extend(entry.detail.clone().filter(|id| !run.commits.contains(id))),
             Outcome::Finished => run.outcome = Some(entry.detail.as_deref().unwrap_or(UNKNOWN).to_owned()),
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::domain::discard::Discard;
+use crate::domain::discard::{Discard, Selection};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Effect {
@@ -29,6 +29,7 @@ pub enum Effect {
     Launch(Launch),
     /// An agent is started without its hooks, by this spelling.
     UnhookedAgent(String),
+    Sweep(Sweep),
     Commit,
     Push,
     /// Part of the command could not be read, for this reason.
@@ -103,4 +104,21 @@ impl Times {
             _ => Self::Unknown,
         }
     }
+}
+
+/// Uncommitted changes that git stages, unstages or stashes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sweep {
+    /// What the pathspecs are relative to.
+    pub dir: PathBuf,
+    pub paths: Selection,
+    pub reach: Reach,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Everything,
+    Tracked,
+    Staged,
+    Untracked,
 }

@@ -20,7 +20,7 @@ mod world;
 
 use std::path::Path;
 
-pub use self::effect::{Act, Effect, Launch, Model, Place, Times};
+pub use self::effect::{Act, Effect, Launch, Model, Place, Reach, Sweep, Times};
 pub use self::value::PLACEHOLDER;
 pub use self::world::{Kind, World};
 

@@ -6,7 +6,7 @@ from rig import Call, Claude, Codex, Droid, Request, Scenario, Step, wait_for
 
 CONFIG = '[checks.full]\ntest = "! grep -rn broken src"\n'
 FILES = ["src/a.py", "src/b.py", "src/c.py"]
-GOAL = '[[main]] Don\'t "skip" $(touch pwned) `id`\n  or any file; it\'s 100% \\ sure'
+GOAL = '[[main]] Don\'t "skip" $(touch pwned) !`touch pwned` `id`\n  or any file; it\'s 100% \\ sure'
 
 
 class Loops(Scenario):
@@ -34,13 +34,23 @@ class Loops(Scenario):
         self.assertEqual(self.git("status", "--short"), "M  staged.txt\n M unstaged.txt\n")
         self.assertEqual(self.git("show", ":staged.txt"), "staged\n")
         self.assertEqual(self.read("unstaged.txt"), "unstaged\n")
+        [run] = self.gate_json("report")["loops"]
+        self.assertEqual((run["outcome"], len(run["commits"])), ("goal_reached", 3))
 
     def commits(self) -> int:
         return int(self.git("rev-list", "--count", f"{self.base}.."))
 
-    def test_claude_is_kept_in_bounds_and_sent_back_until_three_commits_land(self) -> None:
+    def test_three_commits_land_in_a_registered_claude(self) -> None:
         claude = Claude(self)
         claude.register()
+        self.keeps_in_bounds_and_sends_back(claude)
+
+    def test_three_commits_land_in_claude_with_the_plugin(self) -> None:
+        claude = Claude(self)
+        claude.install_plugin()
+        self.keeps_in_bounds_and_sends_back(claude)
+
+    def keeps_in_bounds_and_sends_back(self, claude: Claude) -> None:
         self.model.play(
             main=[
                 claude.shell("gate loop start"),
@@ -48,12 +58,14 @@ class Loops(Scenario):
                 claude.write("src/new.py", "early"),
                 claude.shell("echo mine > unstaged.txt"),
                 claude.shell("git commit -am shortcut"),
+                claude.shell("git stash"),
                 *self.mending(claude.shell),
             ]
         )
         claude.ask(f"/loopgoal {GOAL}")
         self.assertIn("Run `gate loop start`, with no arguments", self.model.requests("main")[0].text)
-        for step, words in enumerate(["not finished", "no target", "--adopt", "loop commit"], 1):
+        refusals = ["not finished", "no target", "--adopt", "loop commit", "would disturb"]
+        for step, words in enumerate(refusals, 1):
             self.assertIn(words, self.model.told("main", step))
         self.assert_mended(GOAL)
 
@@ -76,6 +88,47 @@ class Loops(Scenario):
         self.assertEqual(len(self.model.requests("main")), 4)
         self.assertIn("ended as stalled", claude.notices(events))
         self.assertEqual(self.gate_json("loop", "status")["status"], "stalled")
+
+    def test_the_checks_are_detected_with_no_init(self) -> None:
+        self.git("rm", "--quiet", ".gate/config.toml")
+        self.git("commit", "--message", "Drop the configuration", ".gate/config.toml")
+        test = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): import src.a\n"
+        self.write("pyproject.toml", "")
+        self.write("tests/test_a.py", test)
+        claude = Claude(self)
+        claude.install_plugin()
+        steps = ["start", "add src/a.py", "next", "commit -m 'Fix a'", "finish"]
+        script = [claude.shell(f"gate loop {step}") for step in steps]
+        script.insert(3, claude.shell("echo pass > src/a.py"))
+        self.model.play(main=script)
+        claude.ask("/loopgoal [[main]] Make the tests pass")
+        self.assertIn("unittest", self.model.told("main", 0))
+        self.assertIn("goal_reached", self.model.told("main", 5))
+        self.assertEqual(self.git("show", "--format=", "--name-only"), "src/a.py\n")
+
+    def test_the_session_waits_for_a_verifier_in_the_background(self) -> None:
+        claude = Claude(self)
+        claude.install_plugin()
+        commit = claude.shell("gate loop commit -m 'fix: mend them all' && gate loop finish")
+
+        def approve(_: Request) -> str:
+            wait_for(lambda: len(self.model.requests("main")) > 3, lambda: "main has not gone on")
+            return "Sound.\nVERDICT: APPROVE"
+
+        self.model.play(
+            main=[
+                claude.shell("gate loop start && gate loop add src && gate loop next"),
+                claude.shell(f"seq 100 | tee {' '.join(FILES)}; gate loop commit -m x"),
+                claude.agent("review", subagent_type="gate:verifier", run_in_background=True),
+                "I am waiting.",
+                commit,
+            ],
+            review=[approve],
+        )
+        claude.ask("/loopgoal [[main]] Mend it")
+        self.assertIn("needs a verifier", self.model.told("main", 1))
+        self.assertIn("goal_reached", self.model.told("main", 4))
+        self.assertIn("Gate-Verifier: ", self.git("log", "-1", "--format=%B"))
 
     def test_an_s2_change_lands_only_after_the_verifier(self) -> None:
         claude = Claude(self)

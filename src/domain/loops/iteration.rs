@@ -114,6 +114,19 @@ impl Loop {
         self.terms.limits.retries.saturating_add(1).saturating_sub(iteration.failures)
     }
 
+    /// Whether the iteration in hand has failed for the last time.
+    pub fn is_out_of_retries(&self) -> bool {
+        self.current.as_ref().is_some_and(|iteration| iteration.failures > self.terms.limits.retries)
+    }
+
+    /// Gives up on the approved change that the iteration was to bring back.
+    pub fn lapse(&mut self, error: String) {
+        self.errors = vec![error];
+        if let Some(iteration) = &mut self.current {
+            iteration.approved = None;
+        }
+    }
+
     pub fn intend(&mut self, intent: Option<Intent>) {
         if let Some(iteration) = &mut self.current {
             iteration.intent = intent;

@@ -143,22 +143,23 @@ impl Loop {
 
     /// The limits for a loop that an agent starts after this one, with no word from a person.
     pub fn leaves_to_successor(&self, session: Option<&str>, most: Limits, now: Time) -> Result<Limits, Refusal> {
-        let is_other =
-            matches!((session, &self.owner), (Some(session), Owner::Session(owner)) if session != owner.as_str());
+        let is_other = session.is_some_and(|session| !self.owner.is(session));
+        let allowed = self.allowance.unwrap_or(most);
+        let seconds = allowed.time.0.as_secs().saturating_sub(self.time_used(now).as_secs());
         let left = Limits {
-            iterations: most.iterations.saturating_sub(self.iterations_used()),
-            time: Span(Duration::from_secs(most.time.0.as_secs().saturating_sub(self.time_used(now).as_secs()))),
+            iterations: allowed.iterations.saturating_sub(self.iterations_used()).min(most.iterations),
+            time: Span(Duration::from_secs(seconds)).min(most.time),
             ..most
         };
         match self.status {
             Status::Running | Status::Paused => Err(self.refuse("a loop is open here already")),
-            Status::Ended(outcome) if is_other && (outcome == Outcome::Stopped || !outcome.is_imposed()) => Ok(most),
+            Status::Ended(outcome) if is_other && (self.dismissed || !outcome.is_imposed()) => Ok(most),
             Status::Ended(outcome) if outcome.is_imposed() => {
                 let why = format!("the last loop ended as {}, so only a person can start another", outcome.name());
-                Err(Refusal::new(why, Step::AskToRestart))
+                Err(Refusal::new(why, Step::AskToStart))
             }
             Status::Ended(_) if left.iterations == 0 || left.time.0.is_zero() => {
-                Err(Refusal::new("this session's loops have used up the limits", Step::AskToRestart))
+                Err(Refusal::new("this session's loops have used up the limits", Step::AskToStart))
             }
             Status::Ended(_) => Ok(left),
         }
@@ -174,7 +175,16 @@ impl Loop {
     pub fn end(&mut self, outcome: Outcome, why: impl Into<String>, now: Time) {
         self.halt(Status::Ended(outcome), now);
         (self.reported, self.stop_requested) = (outcome == Outcome::GoalReached, false);
+        self.dismissed = outcome == Outcome::Stopped;
         self.record(Happening::Ended { outcome, why: why.into() }, now);
+    }
+
+    /// A person's stop. A loop that has ended keeps its outcome, and no longer stands in another session's way.
+    pub fn stop(&mut self, now: Time) {
+        if self.is_open() {
+            self.end(Outcome::Stopped, "a person stopped it", now);
+        }
+        self.dismissed = true;
     }
 
     fn halt(&mut self, status: Status, now: Time) {
@@ -193,15 +203,17 @@ impl Loop {
     pub fn resume(&mut self, by_person: bool, now: Time) -> Result<(), Refusal> {
         match self.status {
             Status::Ended(Outcome::GoalReached) => return Err(Refusal::new("its goal was reached", Step::Start)),
-            Status::Ended(outcome) if outcome.is_imposed() && !by_person => {
-                let why = format!("the loop ended as {}, so only a person can restart it", outcome.name());
+            Status::Ended(outcome) if (outcome.is_imposed() || self.dismissed) && !by_person => {
+                let stopped = if outcome.is_imposed() { "" } else { " and was then stopped" };
+                let why = format!("the loop ended as {}{stopped}, so only a person can restart it", outcome.name());
                 return Err(Refusal::new(why, Step::AskToRestart));
             }
             _ => {}
         }
         if by_person {
-            (self.idle_stops, self.stop_requested) = (0, false);
-            if self.is_out_of_time(now) || self.is_out_of_iterations() {
+            (self.idle_stops, self.stop_requested, self.dismissed) = (0, false, false);
+            let can_go_on = self.is_open() || self.current.is_some() || !self.is_out_of_iterations();
+            if self.is_out_of_time(now) || !can_go_on {
                 (self.renewed_at, self.spent) = (self.iterations, Span(Duration::ZERO));
                 self.running_since = self.running_since.and(Some(now));
             }
@@ -228,7 +240,7 @@ impl Loop {
             return;
         }
         if self.stop_requested {
-            self.end(Outcome::Stopped, "a person stopped it", now);
+            self.stop(now);
         } else if self.is_out_of_time(now) {
             self.end(Outcome::TimeLimit, format!("its time limit of {time} is reached"), now);
         } else if self.is_out_of_iterations() {
@@ -286,18 +298,20 @@ impl Loop {
         let exit = parked.iter().map(|parking| parking.exit()).find(|exit| *exit == Exit::HostLacksCapability);
         let (parked, passed) = (parked.len() as u64, errors.is_empty());
         self.errors = errors;
+        let has_change = self.verified().next().is_some();
         if parked > 0 {
             self.end(Outcome::Blocked, format!("it has {} parked", counted(parked, "target")), now);
         } else if !passed {
             self.end_if_spent(now);
-        } else if self.terms.until.is_some() {
+        } else if self.terms.until.is_some() && (has_change || !self.is_until_agents) {
             self.end(Outcome::GoalReached, "every check and the acceptance command pass", now);
             return Ok(Exit::Fine);
-        } else if self.verified().next().is_some() {
+        } else if has_change {
             self.end(Outcome::GoalReached, "the queue is empty and every check passes", now);
             return Ok(Exit::Fine);
         } else {
-            self.end(Outcome::NothingDone, "nothing was done: no change was verified, and there is no --until", now);
+            let why = "nothing was done: no change was verified, and the user gave no --until";
+            self.end(Outcome::NothingDone, why, now);
         }
         Ok(exit.unwrap_or(Exit::Failed))
     }

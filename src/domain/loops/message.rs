@@ -16,9 +16,12 @@ const VERBS: [(&str, &[&str]); 3] = [
 /// The message's first line, with a type put in front if it has none. `None` for an empty message.
 pub fn subject(message: &str, tier: Tier) -> Option<String> {
     let line = one_line(message.trim().lines().next()?.trim());
-    let kind = line.split_once(": ").map(|(head, _)| head.split(['(', '!']).next().unwrap_or(head));
-    if kind.is_some_and(|kind| TYPES.iter().any(|known| known.eq_ignore_ascii_case(kind))) {
-        return Some(line.into_owned());
+    if let Some((head, summary)) = line.split_once(':').filter(|(_, summary)| !summary.trim().is_empty()) {
+        let (kind, marks) = head.split_at(head.find(['(', '!']).unwrap_or(head.len()));
+        let (kind, scope) = (kind.to_ascii_lowercase(), marks.strip_suffix('!').unwrap_or(marks));
+        if TYPES.contains(&kind.as_str()) && (scope.is_empty() || scope.starts_with('(') && scope.ends_with(')')) {
+            return Some(format!("{kind}{marks}: {}", summary.trim_start()));
+        }
     }
     let first = line.split(' ').next().unwrap_or_default().to_lowercase();
     let implied = VERBS.iter().find(|(_, verbs)| verbs.contains(&first.as_str())).map_or("chore", |(kind, _)| kind);
@@ -43,8 +46,18 @@ pub fn compose(message: &str, loop_id: &str, evidence: &Evidence) -> String {
     ];
     let trailers = trailers.iter().filter(|(_, value)| !value.is_empty());
     let trailers: String = trailers.map(|(name, value)| format!("\nGate-{name}: {}", one_line(value))).collect();
-    let parts = [evidence.subject.clone(), printable(body.join("\n").trim()).into_owned(), mark(loop_id) + &trailers];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+    let body = printable(body.join("\n").trim()).into_owned();
+    // git reads trailers from the last paragraph only, so the agent's own, such as `Co-Authored-By`, share gate's.
+    let gap = match body.rsplit("\n\n").next().unwrap_or_default() {
+        last if last.lines().all(is_trailer) && !last.is_empty() => "\n",
+        "" => "",
+        _ => "\n\n",
+    };
+    format!("{}\n\n{body}{gap}{}{trailers}\n", evidence.subject, mark(loop_id))
+}
+
+fn is_trailer(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))
 }
 
 #[cfg(test)]
@@ -57,11 +70,19 @@ mod tests {
             ("feat(api)!: drop v1\n\nwhy", Tier::S1, Some("feat(api)!: drop v1")),
             ("\n Fix the parser\r\n", Tier::S1, Some("fix: Fix the parser")),
             ("parser: add \x1b[2J", Tier::S2, Some("chore: parser: add \\u{1b}[2J")),
+            ("Fix:the parser", Tier::S1, Some("fix: the parser")),
+            ("fix(a) and b: both", Tier::S1, Some("chore: fix(a) and b: both")),
             ("add a guide", Tier::S0, Some("docs: add a guide")),
             (" \n", Tier::S1, None),
         ] {
             assert_eq!(subject(message, tier).as_deref(), expected);
         }
+    }
+
+    #[test]
+    fn the_agents_own_trailers_stay_trailers() {
+        let message = compose("fix: a\n\nBecause.\n\nRefs: 12", "1f", &super::super::tests::evidence());
+        assert!(message.starts_with("fix: a\n\nBecause.\n\nRefs: 12\nGate-Loop: 1f\n"), "{message}");
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //!
 //! A transition takes the time as an argument, and either changes the state or refuses with the step to take instead.
 
+mod aside;
 mod iteration;
 mod lifecycle;
 pub mod message;
@@ -21,6 +22,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::aside::Aside;
 pub use self::iteration::{Intent, Iteration};
 pub use self::lifecycle::{AtStop, Caller, Outcome, Owner, Status};
 pub use self::queue::{Evidence, Parking, Target, TargetState, Wait};
@@ -59,6 +61,13 @@ pub struct Loop {
     pub adopted: BTreeSet<String>,
     /// A supervised loop ends once the iteration in hand is closed.
     pub stop_requested: bool,
+    #[serde(default)]
+    pub aside: Aside,
+    /// An agent chose the acceptance command for a person's goal, so that its passing alone proves nothing.
+    #[serde(default)]
+    pub is_until_agents: bool,
+    /// What this loop, and those that an agent starts after it, may use between them.
+    pub allowance: Option<Limits>,
     pub log: Vec<Record>,
     /// The running time before `running_since`.
     spent: Span,
@@ -70,6 +79,9 @@ pub struct Loop {
     idle_stops: u32,
     /// Whether the owning session has been shown the outcome.
     reported: bool,
+    /// Whether a person has stopped it, before it ended or after.
+    #[serde(default)]
+    dismissed: bool,
 }
 
 /// What `start` fixes.
@@ -117,6 +129,9 @@ impl Loop {
             held: BTreeMap::new(),
             adopted: BTreeSet::new(),
             stop_requested: false,
+            aside: Aside::default(),
+            is_until_agents: false,
+            allowance: None,
             log: vec![Record { time: now, iteration: 0, happening: Happening::Started }],
             spent: Span(Duration::ZERO),
             running_since: Some(now),
@@ -124,6 +139,7 @@ impl Loop {
             last_progress: 0,
             idle_stops: 0,
             reported: false,
+            dismissed: false,
         }
     }
 

@@ -43,7 +43,15 @@ pub enum Happening {
         subject: String,
         commit: Option<String>,
     },
-    /// These changed during an iteration and were not committed with it.
+    /// The branch was moved here, and not by the loop.
+    Moved {
+        commit: Option<String>,
+    },
+    /// Its verified change is no longer on the branch.
+    Requeued {
+        target: String,
+    },
+    /// These changed, and were no iteration's.
     LeftOut {
         paths: Vec<String>,
     },
@@ -82,7 +90,10 @@ impl fmt::Display for Happening {
             Self::RolledBack { target, snapshot: None } => write!(f, "released {target}, which was unchanged"),
             Self::Skipped { target, why } => write!(f, "skipped {target}: {why}"),
             Self::Parked { target, why } => write!(f, "parked {target}: {why}"),
-            Self::LeftOut { paths } => write!(f, "left out of the commit: {}", super::listed(paths)),
+            Self::LeftOut { paths } => write!(f, "changed outside the iterations: {}", super::listed(paths)),
+            Self::Moved { commit: Some(id) } => write!(f, "the branch was moved to {id:.7}, and not by the loop"),
+            Self::Moved { commit: None } => f.write_str("the branch no longer has a commit"),
+            Self::Requeued { target } => write!(f, "queued {target} again, since its commit has been undone"),
             Self::Paused => f.write_str("paused"),
             Self::Resumed => f.write_str("resumed"),
             Self::Ended { outcome, why } => write!(f, "ended as {}: {why}", outcome.name()),

@@ -47,6 +47,8 @@ pub struct Review {
     /// The diff that a commit is held up for.
     wanted: Option<String>,
     asks: u32,
+    /// Why the last verifier's verdict did not count.
+    pub voided: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -141,13 +143,16 @@ impl Loop {
     /// Records the verdict, or says why it does not count.
     pub fn saw_verifier_stop(&mut self, agent: &str, diff: &str, message: &str, now: Time) -> Result<(), &'static str> {
         let review = self.review().ok_or("no target is locked")?;
-        let at_start = review.watching.remove(agent).ok_or("gate did not see the verifier start")?;
-        if review.has_author(agent) {
-            return Err("the verifier tried to edit a file");
-        } else if at_start != diff {
-            return Err("the diff changed during the review");
+        let counted = match review.watching.get(agent) {
+            None => Err("gate did not see the verifier start"),
+            Some(_) if review.has_author(agent) => Err("the verifier tried to edit a file"),
+            Some(at_start) if at_start != diff => Err("the diff changed during the review"),
+            Some(_) => self.record_verdict(agent, diff, message, now),
+        };
+        if let Some(review) = self.review() {
+            review.voided = counted.err().map(str::to_owned);
         }
-        self.record_verdict(agent, diff, message, now)
+        counted
     }
 
     /// A verdict on a diff is replaced only by a stricter one, so asking again cannot get round a rejection.

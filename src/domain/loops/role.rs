@@ -44,6 +44,10 @@ const LOCKS: &[(&str, &str)] = &[
     ("composer.lock", "composer.json"),
 ];
 
+/// The files from which build tools and test runners learn what to run.
+const RUNNER_SETTINGS: &str =
+    "makefile justfile package.json pyproject.toml pytest.ini setup.cfg tox.ini cargo.toml go.mod tsconfig.json";
+
 /// File names that say nothing, so that their folder names the module.
 const ANONYMOUS: &str = "mod index __init__";
 
@@ -85,6 +89,11 @@ impl Role {
             Self::Other => "other",
         }
     }
+}
+
+/// Whether a change to this file could make a check pass without the code being any better.
+pub fn steers_checks(path: &str) -> bool {
+    Role::of(path) == Role::Test || has(RUNNER_SETTINGS, &split(path).1.to_lowercase())
 }
 
 /// Whether a change to `target` takes `file` with it: as one of its tests, or as its lock file.

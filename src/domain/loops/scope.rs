@@ -53,6 +53,18 @@ impl Loop {
         self.target().and_then(|target| target.path.as_ref()).into_iter().chain(added).map(String::as_str)
     }
 
+    /// As [`Self::trespass`], before the change is made. What the checks wrote is free to change or remove. A file that
+    /// appeared beside the loop may be a person's, so the iteration has to name it.
+    pub fn objection(&self, path: &str) -> Option<Trespass> {
+        match self.held.get(path).map(|held| held.whose) {
+            Some(Whose::Nobody) if self.aside.files.contains(path) && !self.names(path) => {
+                self.trespass(path).or(Some(Trespass::OutsideTarget))
+            }
+            Some(Whose::Nobody) => None,
+            _ => self.trespass(path),
+        }
+    }
+
     /// Judges a change to a file, or to a folder with all that is in it. The path is from the repository's top.
     pub fn trespass(&self, path: &str) -> Option<Trespass> {
         let from_here = self.held.range(path.to_owned()..).map(|(file, _)| file);

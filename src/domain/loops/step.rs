@@ -28,6 +28,9 @@ pub enum Step {
     Retry,
     LeaveAlone,
     AskToRestart,
+    AskToStart,
+    /// The loop has ended with targets that a person can free.
+    ReportParked,
     ReportSuccess,
     ReportFailure,
     /// A person has to put something right.
@@ -61,6 +64,7 @@ impl Loop {
         match (self.status, &self.current) {
             (Status::Ended(Outcome::GoalReached), _) => Step::ReportSuccess,
             (Status::Ended(outcome), _) if outcome.is_imposed() => Step::AskToRestart,
+            (Status::Ended(_), _) if self.targets.iter().any(|it| it.state.parking().is_some()) => Step::ReportParked,
             (Status::Ended(_), _) => Step::ReportFailure,
             (Status::Paused, _) => Step::Resume,
             (_, Some(iteration)) if iteration.review.is_awaited() => Step::Verify,
@@ -86,10 +90,9 @@ impl fmt::Display for Step {
             Self::Implement(Some(path)) => write!(f, "change {}, review the diff, and run {COMMIT}.", one_line(path)),
             Self::Implement(None) => write!(f, "make one small change toward the goal, and run {COMMIT}."),
             Self::Fix => write!(f, "fix the errors, and run {COMMIT} again."),
-            Self::Verify => write!(
-                f,
-                "launch the `{VERIFIER}` agent, edit nothing until it has finished, and run `gate loop commit` again."
-            ),
+            Self::Verify => {
+                write!(f, "launch the `{VERIFIER}` agent, edit nothing until it has finished, and run {COMMIT} again.")
+            }
             Self::AwaitSupervisor => f.write_str("end your turn; the supervisor has the change reviewed."),
             Self::Review => f.write_str("judge this diff against the goal, and change nothing while you do."),
             Self::CommitAgain => write!(f, "run {COMMIT}."),
@@ -101,8 +104,16 @@ impl fmt::Display for Step {
             Self::Retry => f.write_str("put that right, and run the command again."),
             Self::LeaveAlone => f.write_str("leave the loop alone; the user can move it here by typing `/loopgoal`."),
             Self::AskToRestart => f.write_str(
-                "tell the user that the goal is not reached; they can go on with `/loopgoal` in chat or \
-                 `gate loop resume` in a terminal.",
+                "tell the user that the goal is not reached; they can go on with `gate loop resume` in a terminal, \
+                 or by typing `/loopgoal` in Claude Code.",
+            ),
+            Self::AskToStart => f.write_str(
+                "tell the user; they can run `gate loop start GOAL` in a terminal and then type `/loopgoal`, or in \
+                 Claude Code type `/loopgoal GOAL`.",
+            ),
+            Self::ReportParked => f.write_str(
+                "tell the user that the goal is not reached, and what each parked target needs; once they have seen \
+                 to that, `/loopgoal` goes on.",
             ),
             Self::ReportSuccess => f.write_str("give the user this summary."),
             Self::ReportFailure => f.write_str("tell the user that the goal is not reached, and why."),

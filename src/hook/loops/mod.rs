@@ -61,6 +61,8 @@ impl Owned {
 pub fn at_stop(cx: &Context<'_>, waiting: bool) -> Option<Verdict> {
     let owned = Owned::find(cx).filter(|owned| cx.event.agent.is_none() && owned.state.owner != Owner::Supervisor)?;
     let _ = loops::collect_approvals(&owned.repo, &owned.state);
+    // Claude Code moves a slow command to the background, and wakes the session when it ends.
+    let waiting = waiting || (cx.event.host == Host::Claude && loops::is_busy(&owned.repo));
     let (decision, state) = owned.change(cx, |state, now| {
         state.host = Some(cx.event.host);
         (state.at_stop(waiting, now), state.clone())

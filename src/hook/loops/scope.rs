@@ -3,16 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use super::{Owned, is_verifier};
+use crate::domain::discard::{Discard, Selection, Target};
 use crate::domain::event::Edit;
-use crate::domain::loops::{Trespass, Whose};
+use crate::domain::loops::Trespass;
 use crate::domain::rule::{self, Rule};
 use crate::domain::text::{clipped, shell_word};
 use crate::domain::verdict::{Exception, Finding, Severity};
 use crate::hook::Context;
 use crate::loops;
 use crate::policy::commands::removal::is_cache;
-use crate::shell::{Act, Effect, Place};
+use crate::shell::{Act, Effect, Place, Reach, Sweep};
+use crate::sys::git::Git;
 use crate::sys::paths;
+use crate::sys::repo::Repo;
+
+/// Each costs a git process.
+const MAX_SWEEPS: usize = 32;
 
 pub fn judge_edits(cx: &Context<'_>, edits: &[Edit]) -> Vec<Finding> {
     let real = |edit: &Edit| paths::real_from(cx.real_cwd(), &edit.path);
@@ -22,7 +28,7 @@ pub fn judge_edits(cx: &Context<'_>, edits: &[Edit]) -> Vec<Finding> {
 pub fn judge_effects(cx: &Context<'_>, commands: &[Vec<String>], effects: &[Effect]) -> Vec<Finding> {
     let matters = |effect: &Effect| match effect {
         Effect::File(act, _) => *act != Act::Read,
-        effect => matches!(effect, Effect::Commit | Effect::Push),
+        effect => matches!(effect, Effect::Commit | Effect::Push | Effect::Sweep(_) | Effect::Discard(_)),
     };
     let Some(owned) = effects.iter().any(matters).then(|| Owned::running(cx)).flatten() else { return Vec::new() };
     // An empty folder is nothing to git.
@@ -31,6 +37,12 @@ pub fn judge_effects(cx: &Context<'_>, commands: &[Vec<String>], effects: &[Effe
         !path.exists() && folders.clone().any(|folder| Path::new(folder).file_name() == path.file_name())
     };
     let mut findings = owned.judge_changes(cx, effects.iter().flat_map(changed_by).filter(|path| !is_new_folder(path)));
+    let mut sweeps = effects.iter().filter_map(swept_by).take(MAX_SWEEPS);
+    if let Some(file) = sweeps.find_map(|sweep| owned.users_file_in(&sweep)) {
+        let reason = format!("This would disturb the user's uncommitted changes in {}.", clipped(&file, 200));
+        let way_forward = "`gate loop commit` needs nothing staged, and `gate loop rollback` undoes only your change.";
+        findings.push(deny(rule::LOOP_USER_WORK, &file, reason, way_forward.into()));
+    }
     if effects.contains(&Effect::Commit) {
         let reason = "A loop is running, and it commits only what it has verified.";
         findings.push(deny(
@@ -64,11 +76,26 @@ fn changed_by(effect: &Effect) -> Vec<PathBuf> {
     places.iter().filter_map(real).collect()
 }
 
+fn swept_by(effect: &Effect) -> Option<Sweep> {
+    match effect {
+        Effect::Sweep(sweep) => Some(sweep.clone()),
+        Effect::Discard(Discard { dir, target: Target::Changes { paths, .. } }) => {
+            Some(Sweep { dir: dir.clone(), paths: paths.clone(), reach: Reach::Tracked })
+        }
+        Effect::Discard(Discard { dir, target: Target::Clean { args } }) if !args.iter().any(|arg| arg == "-X") => {
+            let given: Vec<String> = args.iter().skip_while(|arg| *arg != "--").skip(1).cloned().collect();
+            let paths = Selection::Only(if given.is_empty() { vec![".".into()] } else { given });
+            Some(Sweep { dir: dir.clone(), paths, reach: Reach::Untracked })
+        }
+        _ => None,
+    }
+}
+
 impl Owned {
     fn judge_changes(&self, cx: &Context<'_>, real_paths: impl Iterator<Item = PathBuf>) -> Vec<Finding> {
         let files: Vec<String> = real_paths.filter_map(|path| loops::relative(&self.repo, &path)).collect();
         let verifier = cx.event.agent.as_ref().filter(|agent| is_verifier(cx, agent));
-        let is_doubtful = |file: &&String| verifier.is_some() || self.trespass(file).is_some();
+        let is_doubtful = |file: &&String| verifier.is_some() || self.state.objection(file).is_some();
         let ignored = self.ignored(files.iter().filter(is_doubtful));
         let files: Vec<&String> = files.iter().filter(|file| !ignored.contains(&Path::new(".").join(file))).collect();
         let author = cx.event.agent.as_ref().filter(|_| !files.is_empty());
@@ -81,12 +108,25 @@ impl Owned {
             let reason = "The verifier may not edit, and its verdict no longer counts.".to_owned();
             return vec![deny(rule::LOOP_SCOPE, file, reason, "Report what you found, and stop.".into())];
         }
-        files.into_iter().filter_map(|file| Some(self.finding(cx, file, self.trespass(file)?))).collect()
+        files.into_iter().filter_map(|file| Some(self.finding(cx, file, self.state.objection(file)?))).collect()
     }
 
-    fn trespass(&self, file: &str) -> Option<Trespass> {
-        let is_generated = self.state.held.get(file).is_some_and(|held| held.whose == Whose::Nobody);
-        self.state.trespass(file).filter(|_| !is_generated)
+    /// One of the user's files that a git command would stage, unstage, stash or discard.
+    fn users_file_in(&self, sweep: &Sweep) -> Option<String> {
+        let has_users = self.state.held.keys().any(|file| self.state.is_users(file));
+        let dir = paths::real(&sweep.dir);
+        Repo::around(&dir).filter(|repo| has_users && repo.root == self.repo.root)?;
+        let pathspecs = if let Selection::Only(pathspecs) = &sweep.paths { pathspecs.as_slice() } else { &[] };
+        let status = Git::at(&dir).args(["status", "--porcelain", "-z", "-uall", "--no-renames", "--"]).args(pathspecs);
+        let listing = status.bytes().ok()?;
+        let is_reached = |code: &[u8]| match (sweep.reach, code) {
+            (Reach::Everything, _) | (Reach::Untracked, b"?? ") => true,
+            (Reach::Untracked, _) | (_, b"?? ") | (Reach::Staged, [b' ', ..]) => false,
+            (Reach::Tracked | Reach::Staged, _) => true,
+        };
+        let records = listing.split(|&byte| byte == 0).filter_map(|record| record.split_at_checked(3));
+        let mut files = records.filter(|(code, _)| is_reached(code)).map(|(_, file)| String::from_utf8_lossy(file));
+        files.find(|file| self.state.is_users(file)).map(Into::into)
     }
 
     /// Build output is nobody's work. git is asked only about what would otherwise be refused.

@@ -70,6 +70,7 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
         | Effect::Discard(_)
         | Effect::Precaution(_)
         | Effect::Launch(_)
+        | Effect::Sweep(_)
         | Effect::Commit
         | Effect::Push => return None,
     })

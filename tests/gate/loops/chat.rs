@@ -74,3 +74,23 @@ fn typing_the_command_moves_the_loop_to_that_session() {
     sandbox.step_in("other", &["resume"]).ok();
     sandbox.step(&["next"]).exits(2).says("another session");
 }
+
+#[test]
+fn an_acceptance_command_of_the_agents_own_does_not_make_idleness_a_success() {
+    let sandbox = crate::sandbox::Sandbox::new();
+    sandbox.types("Mend it");
+    sandbox.step(&["start", "--until", "true"]).ok();
+    sandbox.step(&["finish"]).exits(1).says("nothing was done");
+    sandbox.types("--until true Mend it");
+    sandbox.step(&["start"]).ok();
+    sandbox.step(&["finish"]).ok();
+}
+
+#[test]
+fn a_new_goal_does_not_end_another_sessions_loop() {
+    let sandbox = project();
+    sandbox.begin(&[], &["src/a.py"]);
+    let typed = sandbox.event("UserPromptExpansion", json!({"command_name": "loopgoal", "command_args": "Mine"}));
+    sandbox.hook(&in_session("other", typed));
+    sandbox.step_in("other", &["start"]).exits(2).says("`/loopgoal stop` ends it").says("Next: tell the user");
+}

@@ -188,10 +188,11 @@ fn odd_names_work_before_the_first_commit_and_with_only_an_acceptance_command() 
 }
 
 #[test]
-fn a_path_outside_the_worktree_or_ignored_is_no_target() {
+fn a_path_outside_the_worktree_ignored_or_in_a_nested_repository_is_no_target() {
     let sandbox = project();
     sandbox.step(&["start", "Mend it"]).ok();
-    for path in ["../other", ".git/config", ".", "", "build/out"] {
+    sandbox.git(&["init", "-q", "vendor/lib"]);
+    for path in ["../other", ".git/config", ".", "", "build/out", "vendor/lib/a.py"] {
         sandbox.step(&["add", path]).exits(2);
     }
     assert_eq!(sandbox.loop_status()["targets"], json!([]));

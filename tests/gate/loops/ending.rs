@@ -124,6 +124,72 @@ fn blocking_and_starting_afresh_buys_no_more_iterations() {
     sandbox.begin(&[], &["src/a.py"]);
     sandbox.step(&["block", "--why", "no spec"]).exits(1).says("blocked (no spec)").says("goal is not reached");
     sandbox.step(&["start", "Again"]).ok().says("Limits: 2 iterations");
+    sandbox.step(&["block", "--why", "no spec"]).exits(1);
+    sandbox.step(&["start", "And again"]).ok().says("Limits: 2 iterations");
+
+    sandbox.types("--iterations 1 Mend it");
+    sandbox.begin(&[], &["src/a.py"]);
+    sandbox.step(&["block", "--why", "no spec"]).exits(1);
+    sandbox.step(&["start", "Again"]).exits(2).says("used up the limits");
+}
+
+#[test]
+fn resuming_renews_only_a_limit_that_stands_in_the_way_and_stopping_keeps_the_outcome() {
+    let sandbox = project();
+    sandbox.begin(&["--iterations", "1"], &["src/a.py", "src/b.py"]);
+    sandbox.gate(&["loop", "resume"]).ok();
+    sandbox.mend("src/a.py").ok().says("ended as iteration_limit");
+    sandbox.gate(&["loop", "stop"]).ok().says("iteration_limit");
+    sandbox.step(&["start", "Again"]).exits(2).says("`gate loop start GOAL` in a terminal");
+    sandbox.step_in("other", &["start", "Mine"]).ok();
+}
+
+#[test]
+fn the_report_follows_each_loop_to_its_outcome() {
+    let sandbox = project();
+    let reported = |key: &str| {
+        let report = sandbox.gate(&["report", "--json"]).ok().json();
+        report["loops"].as_array().unwrap().iter().map(|run| run[key].clone()).collect::<Vec<_>>()
+    };
+    sandbox.begin(&[], &["src/a.py"]);
+    sandbox.mend("src/a.py").ok();
+    sandbox.step(&["block", "--why", "no spec"]).exits(1);
+    assert_eq!(reported("commits"), [json!([sandbox.git(&["rev-parse", "HEAD"])])]);
+    assert_eq!(reported("outcome"), ["blocked"]);
+    sandbox.step(&["resume"]).ok();
+    assert_eq!(reported("outcome"), [json!(null)]);
+    sandbox.types("Something else");
+    sandbox.step(&["start"]).ok();
+    assert!(reported("outcome").contains(&json!("stopped")));
+}
+
+#[test]
+fn the_start_shows_what_fails_and_what_cannot_run() {
+    let sandbox = project_with("types = 'no-such-tool'\n");
+    sandbox.step(&["start", "Mend it"]).ok().says("src/a.py:1").says("types cannot run here");
+}
+
+#[test]
+fn a_check_that_has_passed_at_finish_blocks_from_then_on() {
+    let sandbox = project_with("ready = 'test -e ../ready'\n");
+    sandbox.step(&["start", "Mend it"]).ok();
+    sandbox.write("~/ready", "");
+    sandbox.step(&["finish"]).exits(1);
+    std::fs::remove_file(sandbox.path("~/ready")).unwrap();
+    sandbox.step(&["add", "src/a.py"]).ok();
+    sandbox.step(&["next"]).ok();
+    sandbox.mend("src/a.py").exits(1);
+}
+
+#[test]
+fn a_session_may_wait_for_a_slow_command_of_the_loops() {
+    let sandbox = project();
+    sandbox.begin(&[], &["src/a.py"]);
+    let turn = std::fs::File::open(sandbox.path(".git/gate/loop-turn.lock")).unwrap();
+    turn.lock().unwrap();
+    (0..4).for_each(|_| sandbox.turn_ends().is_silent());
+    turn.unlock().unwrap();
+    sandbox.turn_ends().is("block", "not finished");
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! `gate loop` and its hooks, against real git.
 
+mod aside;
 mod chat;
 mod commits;
 mod ending;
+mod kills;
 mod recovery;
 mod risk;
 mod scope;

@@ -7,8 +7,7 @@ use crate::sandbox::{GATE, SESSION, Sandbox, run};
 
 /// Stands in for git, and kills gate at the moment that `~/fuse` counts down to: just before or just after a call.
 ///
-/// The engine calls git between any two writes that depend on each other. Calls that only read are not counted, unless
-/// they follow a write of gate's state.
+/// This needs no tool but git. `kills.rs` tries every write.
 const KILLING_GIT: &str = r#"
 tick() {
     read -r left < "$HOME/fuse"

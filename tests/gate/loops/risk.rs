@@ -68,7 +68,7 @@ fn a_verdict_that_gate_cannot_trust_counts_for_nothing() {
     let other = json!({"agent_id": "friend", "agent_type": "general-purpose"});
     sandbox.agent_starts(other.clone());
     sandbox.agent_stops(other, APPROVE);
-    sandbox.step(&["commit", "-m", "x"]).exits(2).says("needs a verifier");
+    sandbox.step(&["commit", "-m", "x"]).exits(2).says("needs a verifier").says("because the diff changed");
 }
 
 #[test]

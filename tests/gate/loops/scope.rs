@@ -89,3 +89,31 @@ fn an_interrupt_or_the_sessions_end_pauses_the_loop_and_lifts_it() {
     sandbox.turn_ends().is_silent();
     sandbox.hook(&in_session("other", sandbox.event("Stop", json!({})))).is("block", "not finished");
 }
+
+#[test]
+fn git_may_not_stage_stash_or_discard_the_users_work() {
+    let sandbox = project();
+    sandbox.begin(&[], &["src/a.py"]);
+    sandbox.bash("git add -A && git stash && git stash pop").is_silent();
+    sandbox.leave_users_work();
+    sandbox.step(&["resume"]).ok();
+    for (command, file) in [
+        ("git add -A", "staged.txt"),
+        ("git add '*tracked.txt'", "untracked.txt"),
+        ("git stash; make; git stash pop", "staged.txt"),
+        ("git stash push -m mine -- unstaged.txt", "unstaged.txt"),
+        ("git reset HEAD", "staged.txt"),
+        ("cd src && git restore --staged ..", "staged.txt"),
+        ("git checkout -- .", "staged.txt"),
+        ("git clean -fd", "untracked.txt"),
+    ] {
+        sandbox.bash(command).is("deny", &format!("the user's uncommitted changes in {file}"));
+    }
+    for command in [
+        "git add src/a.py; git -C src add .; git add -n .",
+        "git stash list; git stash push src/a.py; git stash -- src",
+        "git reset HEAD src/a.py; git reset unstaged.txt; git checkout -- src/a.py",
+    ] {
+        sandbox.bash(command).is_silent();
+    }
+}

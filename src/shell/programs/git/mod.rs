@@ -3,6 +3,7 @@
 mod discards;
 mod hooks;
 mod listings;
+mod sweeps;
 
 pub use self::discards::{Steps, revert};
 use super::patches::git_apply;
@@ -98,6 +99,7 @@ fn git(shell: &mut Shell, call: &Call) -> Stream {
         call.args.values("-C").for_each(|folder| shell.change_folder(folder));
         enter_work_tree(shell, call);
         hooks::note_settings(shell, call);
+        sweeps::note(shell, name, &words);
         match (row, alias) {
             (Some((row, words)), _) => row.run(shell, name, words, call.input),
             (None, Some(alias)) => {
