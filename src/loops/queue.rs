@@ -98,6 +98,9 @@ impl Engine {
             if self.caller != Caller::Human && self.caller != Caller::Supervisor {
                 saved.state.require_running()?;
             }
+            if saved.state.halted_at().is_some() {
+                self.survey(&saved.state, false)?;
+            }
             let (snapshot, _) = self.undo(|_| TargetState::Queued)?;
             Ok(Reply::new(Did::RolledBack { path: saved.state.target_name(), snapshot }))
         })

@@ -199,6 +199,7 @@ impl Engine {
             return Err(Refusal::new(why, Step::Retry).into());
         }
         state.failing = report.outcomes.iter().filter(|outcome| outcome.blocks()).map(|o| o.name.clone()).collect();
+        state.failed_at_start = state.failing.clone();
         state.errors = report.errors().iter().map(ToString::to_string).collect();
         if report.disturbed {
             let uncommitted = Uncommitted::read(&self.repo)?;

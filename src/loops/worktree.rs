@@ -10,8 +10,8 @@ use crate::checks::content::Content;
 use crate::domain::loops::{Held, Loop, Owner, Whose};
 use crate::policy::commands::removal::is_cache;
 use crate::sys::git::Git;
-use crate::sys::paths;
 use crate::sys::repo::Repo;
+use crate::sys::{files, paths};
 use crate::undo;
 
 /// When a snapshot of everything is too large, files up to this size are still saved.
@@ -136,9 +136,13 @@ impl Uncommitted {
         Holding(names.iter().map(|name| (name.clone(), self.0.get(name).map(record))).collect())
     }
 
-    /// Records as the user's whatever has changed that is not the iteration's.
+    /// Records as the user's whatever has changed that is not the iteration's. That includes what was written in its
+    /// folder or its tests while the loop stood still.
     pub fn survey(&self, repo: &Repo, state: &Loop) -> Holding {
-        let own = if state.current.is_some() { self.touched(state) } else { Vec::new() };
+        let mut own = if state.current.is_some() { self.touched(state) } else { Vec::new() };
+        if let Some(halt) = state.halted_at().filter(|_| state.owner != Owner::Supervisor) {
+            own.retain(|name| state.names(name) || files::modified(&repo.root.join(name)).is_none_or(|at| at <= halt));
+        }
         let mut others = self.changed(state);
         others.retain(|name| !own.contains(name));
         let is_generated = |name: &String| state.held.get(name).is_some_and(|held| held.whose == Whose::Nobody);

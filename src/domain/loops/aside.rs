@@ -38,7 +38,7 @@ impl Loop {
             if let TargetState::Verified { evidence } = &self.targets[index].state
                 && evidence.commit.as_ref().is_some_and(|commit| undone.contains(commit))
             {
-                self.failing.extend(evidence.still_failing.clone());
+                self.failing.extend(self.failed_at_start.clone());
                 self.targets[index].state = TargetState::Queued;
                 self.record(Happening::Requeued { target: self.targets[index].name().to_owned() }, now);
             }

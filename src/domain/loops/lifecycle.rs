@@ -191,6 +191,13 @@ impl Loop {
         (self.spent, self.running_since, self.status) = (Span(self.time_used(now)), None, status);
     }
 
+    /// Since when the loop has not been running.
+    pub fn halted_at(&self) -> Option<Time> {
+        let since_running = self.log.iter().rev().take_while(|record| record.happening != Happening::Resumed);
+        let halts = since_running.filter(|it| matches!(it.happening, Happening::Paused | Happening::Ended { .. }));
+        halts.last().map(|record| record.time)
+    }
+
     /// Why the loop ended, if it has.
     pub fn ending(&self) -> Option<&str> {
         self.log.iter().rev().filter(|_| !self.is_open()).find_map(|record| match &record.happening {

@@ -53,6 +53,8 @@ pub struct Loop {
     pub current: Option<Iteration>,
     /// The checks that failed at the start and have not passed since. They do not block a commit.
     pub failing: BTreeSet<String>,
+    #[serde(default)]
+    pub failed_at_start: BTreeSet<String>,
     /// The last failure, condensed.
     pub errors: Vec<String>,
     /// What was uncommitted when the iteration opened, by path.
@@ -125,6 +127,7 @@ impl Loop {
             targets: Vec::new(),
             current: None,
             failing: BTreeSet::new(),
+            failed_at_start: BTreeSet::new(),
             errors: Vec::new(),
             held: BTreeMap::new(),
             adopted: BTreeSet::new(),

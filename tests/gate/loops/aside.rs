@@ -80,3 +80,20 @@ fn caches_that_nothing_ignores_are_never_committed() {
     sandbox.mend("src/a.py").ok();
     assert_eq!(sandbox.last_files(), "src/a.py");
 }
+
+#[test]
+fn what_is_written_in_the_targets_folder_during_a_pause_is_the_users() {
+    for (verb, committed) in [(&["resume"][..], "mended"), (&["rollback"], "broken")] {
+        let sandbox = project();
+        sandbox.begin(&[], &["src"]);
+        sandbox.write("src/a.py", "mended\n");
+        sandbox.hook(&sandbox.event("Interrupt", json!({})));
+        let theirs = std::fs::File::options().write(true).open(sandbox.write("src/b.py", "the user's\n")).unwrap();
+        // A file's clock is coarser than gate's.
+        theirs.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(1)).unwrap();
+        sandbox.gate(&[&["loop"], verb].concat()).ok();
+        sandbox.step(&["commit", "-m", "x"]);
+        assert_eq!(sandbox.git(&["show", "HEAD:src/a.py"]), committed);
+        assert_eq!(sandbox.git(&["status", "--porcelain"]).trim(), "M src/b.py");
+    }
+}
