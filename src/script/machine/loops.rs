@@ -136,10 +136,10 @@ impl<'a> Machine<'a> {
             }
             let (decided, exits) = (self.decided, self.exits.len());
             let (yes, no) = it.test.map_or((self.state.clone(), None), |test| self.branch(test));
-            let test_advances = self.decided > decided
-                || (no.is_none() && self.counting(it).is_some())
-                || (no.is_none() && !endless && pass <= UNCERTAIN_PASSES);
             self.state = yes;
+            let surely_goes_on = no.is_none() && !endless;
+            let test_advances =
+                self.decided > decided || (surely_goes_on && (pass <= UNCERTAIN_PASSES || self.counting(it).is_some()));
             self.divert(no, Jump::Break(None));
             self.run_pass_on_copies(it);
             it.update.map(|update| self.eval(update));
