@@ -44,12 +44,12 @@ impl<'a> Machine<'a> {
         let (mut pending, mut seen) = (value.atoms().to_vec(), BTreeSet::new());
         while let Some(atom) = pending.pop().filter(|_| self.live()) {
             match atom {
+                Atom::Ref(id) if seen.contains(&id) => {}
                 Atom::Ref(id) if id != GLOBAL && matches!(self.object(id).kind, Kind::Plain | Kind::Array) => {
-                    if seen.insert(id) {
-                        pending.extend(self.object(id).values().flat_map(Value::iter));
-                        self.spend(self.object(id).size());
-                        self.change(id, |object| object.escaped = true);
-                    }
+                    seen.insert(id);
+                    pending.extend(self.object(id).values().flat_map(Value::iter));
+                    self.spend(self.object(id).size());
+                    self.change(id, |object| object.escaped = true);
                 }
                 Atom::Ref(_) | Atom::Builtin(_) => self.escape(&atom.into()),
                 _ => {}
