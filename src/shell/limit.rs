@@ -4,6 +4,8 @@
 pub const MAX_DEPTH: usize = 64;
 /// Entries of the file system that one command's globs, searches and copies look at.
 pub const MAX_ENTRIES: usize = 10_000;
+/// Bytes of files that are searched to learn which of them `grep -l` names.
+pub const MAX_SEARCHED: usize = 8 << 20;
 /// A step is roughly the handling of one byte.
 const MAX_STEPS: usize = 16_000_000;
 

@@ -1,6 +1,7 @@
 //! Walks the tree as a shell would, keeping track of the folder, the variables and what flows through pipes, and
 //! records effects where a shell would cause them. Every arm of a branch is walked, and commands are taken to succeed.
 
+mod branches;
 mod expand;
 mod loops;
 mod parameter;
@@ -11,6 +12,7 @@ mod search;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use self::branches::Premise;
 pub use self::scope::ARGUMENTS;
 use self::scope::Scope;
 pub use self::search::{Pattern, Search, Test};
@@ -25,13 +27,6 @@ use super::{Analysis, programs};
 const STEPS_PER_COMMAND: usize = 64;
 /// Each tree is shallow, but functions and `eval` stack trees up. One level of source is up to five nodes.
 const MAX_OPEN_NODES: usize = 5 * MAX_DEPTH;
-
-pub struct Premise {
-    /// Absolute.
-    pub path: String,
-    /// The folder that the shell is in after the failure.
-    pub folder: String,
-}
 
 pub struct Shell<'a> {
     pub world: &'a dyn World,
@@ -52,6 +47,7 @@ pub struct Shell<'a> {
     searches: Vec<Search>,
     active_functions: Vec<String>,
     entries_left: usize,
+    searched_bytes: usize,
     steps: Steps,
     /// Wrappers, function calls and nested shells that are under way.
     depth: usize,
@@ -74,6 +70,7 @@ impl<'a> Shell<'a> {
             searches: Vec::new(),
             active_functions: Vec::new(),
             entries_left: MAX_ENTRIES,
+            searched_bytes: 0,
             steps: Steps::default(),
             depth: 0,
             open_nodes: 0,
@@ -133,7 +130,7 @@ impl<'a> Shell<'a> {
 
     /// Runs a program or builtin with words that are already expanded.
     pub fn execute(&mut self, words: &[String], input: &Stream) -> Stream {
-        let size: usize = words.iter().map(|word| word.len() + 1).sum();
+        let size = self.scope.folder.len() + words.iter().map(|word| word.len() + 1).sum::<usize>();
         if words.is_empty() || !self.spend(STEPS_PER_COMMAND + size + input.text().len() / 16) {
             return Stream::EMPTY;
         }
@@ -189,6 +186,7 @@ impl<'a> Shell<'a> {
                 piped.unwrap_or(Stream::EMPTY)
             }
             Command::Subshell(body) => self.subshell(|shell| shell.run(body, input)),
+            Command::Sequel(body) => self.sequel(body, input),
             Command::Fallback(body) => self.fallback(body, input),
             Command::OneOf(arms) => self.one_of(arms, input),
             Command::For { name, words, body } => self.for_each(name, words, body, input),
@@ -218,46 +216,6 @@ impl<'a> Shell<'a> {
                 break;
             }
             output.append(printed);
-        }
-        output
-    }
-
-    /// What came before is taken to succeed, so all that lasts of `body` is the variables that only it sets.
-    /// Its `cd` lasts too if the disk shows that it will run, as in `cd missing || cd other`.
-    fn fallback(&mut self, body: &Command, input: &Stream) -> Stream {
-        let (mut outcome, premise) = (Scope::default(), self.premise.take());
-        self.subshell(|shell| {
-            if let Some(premise) = &premise {
-                shell.scope.folder.clone_from(&premise.folder);
-            }
-            shell.run(body, input);
-            outcome = std::mem::take(&mut shell.scope);
-            Stream::EMPTY
-        });
-        if premise.is_some_and(|premise| premise.folder != outcome.folder && self.kind(&premise.path).is_none()) {
-            self.scope.folder = outcome.folder;
-        }
-        outcome.variables.append(&mut self.scope.variables);
-        self.scope.variables = outcome.variables;
-        Stream::EMPTY
-    }
-
-    fn one_of(&mut self, arms: &[Command], input: &Stream) -> Stream {
-        let start = self.scope.folder.clone();
-        let mut merged: Option<Scope> = None;
-        let output = self.each(arms, |shell, arm| {
-            shell.subshell(|shell| {
-                let output = shell.run(arm, input);
-                let outcome = std::mem::take(&mut shell.scope);
-                match &mut merged {
-                    Some(merged) => merged.merge(outcome, &start),
-                    None => merged = Some(outcome),
-                }
-                output
-            })
-        });
-        if let Some(merged) = merged {
-            self.scope = merged;
         }
         output
     }

@@ -17,6 +17,15 @@ impl Shell<'_> {
         if value.is_empty() || value == "-" || self.is_spent() {
             return;
         }
+        // `cd missing; rm -rf *` empties the folder that it began in.
+        if matches!(act, Act::Delete { .. })
+            && value.chars().all(|c| matches!(c, STAR | '.' | '/'))
+            && !value.starts_with('/')
+            && let Some(folder) = self.stranded_in()
+        {
+            self.scope.unchecked_cd = None;
+            return self.touch(act, &format!("{folder}/{value}"));
+        }
         let mut path = self.absolute(value);
         // Whoever judges the path looks at every folder on the way to it.
         if !self.spend(super::STEPS_PER_COMMAND + path.len().saturating_mul(path.matches('/').count() + 1)) {
@@ -170,6 +179,7 @@ impl Shell<'_> {
             let folder = if folder == "/" { &folder } else { folder.trim_end_matches('/') };
             let previous = std::mem::replace(&mut self.scope.folder, folder.into());
             self.scope.set("OLDPWD", previous);
+            self.scope.unchecked_cd = None;
         }
     }
 }

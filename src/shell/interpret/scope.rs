@@ -14,6 +14,8 @@ pub const ARGUMENTS: &str = "@";
 pub struct Scope {
     /// The working folder, as a value: it may be partly unknown.
     pub folder: String,
+    /// A `cd` that the command begins with, while nothing depends on its success.
+    pub unchecked_cd: Option<super::Premise>,
     /// The folders that `popd` returns to.
     pub pushed: Vec<Rc<str>>,
     /// Only what the command itself has set or unset.

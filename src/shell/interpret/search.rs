@@ -3,15 +3,18 @@
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use regex::{Regex, RegexBuilder};
 
 use super::Shell;
 use crate::shell::effect::{Act, Place};
+use crate::shell::limit::MAX_SEARCHED;
 use crate::shell::value::{UNKNOWN, base_name, is_known, is_wildcard, matches, search_index, search_mark, shown};
 use crate::shell::world::Kind;
+
+const NOT_SOURCE: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
 
 #[derive(Debug, Clone)]
 pub struct Search {
@@ -25,18 +28,19 @@ pub struct Search {
     pub action: usize,
     /// What later stages of a pipeline ask of each path.
     pub filters: Vec<Rc<Test>>,
+    /// What a line of each file must pass, as in `grep -l`.
+    pub content: Option<Rc<Test>>,
 }
 
 impl Search {
     /// Everything that `expression` picks with action 0, at any depth.
     pub fn new(folder: &str, roots: Rc<[String]>, expression: Test) -> Self {
         let (folder, expression) = (folder.into(), Rc::new(expression));
-        Self { folder, roots, depths: 0..=usize::MAX, expression, action: 0, filters: Vec::new() }
+        Self { folder, roots, depths: 0..=usize::MAX, expression, action: 0, filters: Vec::new(), content: None }
     }
 
     fn lets_through(&self, path: &str) -> bool {
-        let mut visit = Visit { path, kind: Kind::File, action: 0, is_selected: false, is_pruned: false };
-        self.filters.iter().all(|filter| filter.holds(&mut visit) != Some(false))
+        self.filters.iter().all(|filter| filter.on_text(path) != Some(false))
     }
 }
 
@@ -118,6 +122,20 @@ impl Test {
         }
     }
 
+    fn on_text(&self, text: &str) -> Option<bool> {
+        self.holds(&mut Visit { path: text, kind: Kind::File, action: 0, is_selected: false, is_pruned: false })
+    }
+
+    /// Selects the files that pass `self`, outside the folders that hold no source and those that `skipped` names.
+    pub fn among_sources(self, skipped: impl Iterator<Item = String>) -> Self {
+        let names = NOT_SOURCE.into_iter().map(String::from).chain(skipped);
+        let skipped = names.map(|glob| Self::Name { glob, ignores_case: false }).collect();
+        Self::Any(vec![
+            Self::All(vec![Self::Any(skipped), Self::Prune]),
+            Self::All(vec![Self::Kind(Kind::File), self, Self::Action(0)]),
+        ])
+    }
+
     fn until(tests: &[Self], decisive: bool, visit: &mut Visit) -> Option<bool> {
         let mut outcome = Some(!decisive);
         for test in tests {
@@ -185,12 +203,25 @@ impl Shell<'_> {
                 paths = search.expression.names().iter().map(|name| format!("{root}/{name}")).collect();
             }
             paths.retain(|path| search.lets_through(path));
+            if let Some(test) = search.content.as_ref().filter(|_| act != Act::Read) {
+                paths.retain(|path| self.has_line(path, test));
+            }
             let paths = paths.iter().map(|path| PathBuf::from(shown(&self.absolute(&format!("{path}{suffix}")))));
-            let everything = suffix.is_empty() && search.filters.is_empty() && search.expression.selects_everything();
+            let everything = suffix.is_empty()
+                && search.filters.is_empty()
+                && search.content.is_none()
+                && search.expression.selects_everything();
             Place::Matches { paths: paths.collect(), under: under.into(), everything }
         };
         self.scope.folder = outer;
         place
+    }
+
+    fn has_line(&mut self, path: &str, test: &Test) -> bool {
+        let text = (self.searched_bytes < MAX_SEARCHED).then(|| self.world.text(Path::new(&self.absolute(path))));
+        let text = text.flatten().unwrap_or_default();
+        self.searched_bytes += text.len().saturating_mul(test.size() / 4);
+        text.lines().any(|line| test.on_text(line) == Some(true))
     }
 
     /// Breadth first, so that a huge build folder cannot use up the allowance before the files near the top are seen.

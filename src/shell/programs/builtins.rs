@@ -32,6 +32,10 @@ fn change_folder(shell: &mut Shell, call: &Call) -> Stream {
     }
     depend_on(shell, &folder);
     shell.change_folder(&folder);
+    // Any earlier command may have made the folder, or be `set -e`.
+    if shell.analysis.commands.len() == 1 {
+        shell.scope.unchecked_cd.clone_from(&shell.premise);
+    }
     Stream::EMPTY
 }
 

@@ -59,6 +59,7 @@ fn find(shell: &mut Shell, call: &Call) -> Stream {
             expression,
             action: index,
             filters: Vec::new(),
+            content: None,
         });
         match action {
             Action::Print => return Stream::line(&found),

@@ -4,6 +4,7 @@
 mod agents;
 mod builtins;
 mod files;
+mod filters;
 mod find;
 mod gate;
 mod git;
@@ -25,10 +26,11 @@ use super::effect::Effect;
 use super::interpret::Shell;
 use super::value::{DOWNLOADED, Stream, base_name};
 
-const FAMILIES: [&[Program]; 15] = [
+const FAMILIES: [&[Program]; 16] = [
     git::PROGRAMS,
     builtins::PROGRAMS,
     output::PROGRAMS,
+    filters::PROGRAMS,
     text::PROGRAMS,
     files::PROGRAMS,
     transfers::PROGRAMS,

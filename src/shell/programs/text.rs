@@ -1,31 +1,14 @@
-//! Programs that show, filter, edit or format text.
+//! Programs that show, edit or format text.
 
 use super::row::{Call, Program, program};
 use crate::shell::effect::Act::{Read, Write};
-use crate::shell::interpret::{Pattern, Shell, Test};
-use crate::shell::value::{DOWNLOADED, NAME, Stream, UNKNOWN, is_open, is_wildcard};
+use crate::shell::interpret::Shell;
+use crate::shell::value::Stream;
 
 const FORMATTER_OPTIONS: &str = "--config --config-path --config-file --settings-path --ignore-path --exclude \
     --extend-exclude --stdin-filename --stdin-filepath --select --ignore --line-length --edition";
 
 pub const PROGRAMS: &[Program] = &[
-    program("grep egrep fgrep zgrep")
-        .valued(
-            "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir --max-count \
- --context --after-context --before-context",
-        )
-        .prints(search),
-    program("rg ag")
-        .valued(
-            "-e -f -m -A -B -C -g -t -T -r -j -M -E --regexp --file --glob --iglob --type --type-not --replace \
- -d --type-add --color --colors --context --after-context --before-context --max-count --max-depth \
- --max-columns --max-filesize --sort --sortr --threads --encoding --ignore-file",
-        )
-        .prints(search),
-    program("head tail")
-        .valued("-n -c --lines --bytes")
-        .operands(Read)
-        .prints(|shell, call| some_lines(shell, call, || Test::Maybe)),
     program("sort").valued("-o -k -t -S -T --output").operands(Read).writes("-o --output").prints(same_lines),
     program("uniq").valued("-f -s -w").prints(unique),
     program("less more bat batcat nl tac rev strings od hexdump base64 base32 paste column fold").operands(Read),
@@ -71,54 +54,6 @@ pub const PROGRAMS: &[Program] = &[
     program("gofmt goimports gofumpt shfmt").in_place("-w"),
     program("clang-format autopep8 yapf").in_place("-i --in-place"),
 ];
-
-pub fn search(shell: &mut Shell, call: &Call) -> Stream {
-    let paths = call.args.operands_from((!call.args.has("-e -f --regexp --file --files")).into());
-    if call.args.has("-l --name-only --files-with-matches --files-without-match --files") {
-        let below = |path: &str| format!("{path}/{NAME}");
-        let roots = if paths.is_empty() { &["."] } else { paths };
-        return shell
-            .each(roots, |_, &root| Stream::line(&if root.contains(is_wildcard) { root.into() } else { below(root) }));
-    }
-    if !call.args.has("-q -c --quiet --silent --count") {
-        paths.iter().for_each(|path| shell.touch(Read, path));
-    }
-    some_lines(shell, call, || line_test(call))
-}
-
-fn line_test(call: &Call) -> Test {
-    let operators = match call.name {
-        _ if call.args.has("-F --fixed-strings") => return Test::Maybe,
-        "grep" if !call.args.has("-E -P --extended-regexp") => "(){}|+?",
-        _ => "",
-    };
-    let case = if call.args.has("-i --ignore-case") { "(?i)" } else { "" };
-    let sources = call.args.values("-e --regexp").chain(call.args.operands.first().copied());
-    let test =
-        Test::Any(sources.map(|source| Test::Regex(Pattern::new(source, operators).wrapped(case, ""))).collect());
-    if call.args.has("-v --invert-match") { Test::Not(Box::new(test)) } else { test }
-}
-
-/// A filter keeps some of its input. Of the paths from a search, those that pass `test`; otherwise gate cannot tell.
-fn some_lines(shell: &mut Shell, call: &Call, test: impl FnOnce() -> Test) -> Stream {
-    let text = call.input.text();
-    if let Some(paths) = shell.narrowed(text, test) {
-        return Stream::line(&paths);
-    }
-    if text.strip_prefix("./").is_some_and(|rest| rest.trim_end().parse() == Ok(UNKNOWN)) {
-        return call.input.clone();
-    }
-    // Some of the entries of one folder are still in that folder.
-    match text.trim_end().rsplit_once('/') {
-        Some((folder, name))
-            if name.contains(is_wildcard) && !folder.contains(['\n', DOWNLOADED]) && !folder.contains(is_open) =>
-        {
-            let start = name.split(is_wildcard).next().unwrap_or_default();
-            Stream::line(&format!("{folder}/{start}{}", call.input.transformed().text()))
-        }
-        _ => call.input.transformed(),
-    }
-}
 
 fn same_lines(_: &mut Shell, call: &Call) -> Stream {
     if call.args.operands.is_empty() { call.input.clone() } else { call.input.transformed() }

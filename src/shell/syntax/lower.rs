@@ -91,7 +91,7 @@ impl Parser<'_> {
         let mut next = Some((items, None));
         while let Some((items, last_operator)) = next.take() {
             for (index, item) in items.iter().enumerate().rev() {
-                let follows_or = index > 0 && items[index - 1].operator == Some(ListOperator::Or);
+                let follows = |operator| index > 0 && items[index - 1].operator == Some(operator);
                 let operator = item.operator.or(last_operator);
                 let is_job = operator == Some(ListOperator::Background);
                 match &item.command.kind {
@@ -99,7 +99,12 @@ impl Parser<'_> {
                         next = Some((items, operator));
                     }
                     _ if is_job => commands.push(Command::Subshell(self.body(&item.command)?)),
-                    _ if follows_or => commands.push(Command::Fallback(Box::new(self.command(&item.command)?))),
+                    _ if follows(ListOperator::Or) => {
+                        commands.push(Command::Fallback(Box::new(self.command(&item.command)?)))
+                    }
+                    _ if follows(ListOperator::And) => {
+                        commands.push(Command::Sequel(Box::new(self.command(&item.command)?)))
+                    }
                     _ => commands.push(self.command(&item.command)?),
                 }
             }

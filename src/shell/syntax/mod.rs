@@ -42,6 +42,8 @@ pub enum Command {
     },
     Redirected(Box<Command>, Vec<Redirect>),
     Sequence(Vec<Command>),
+    /// The right side of `&&`, which runs only after a success.
+    Sequel(Box<Command>),
     /// The right side of `||`, which runs only after a failure.
     Fallback(Box<Command>),
     Pipeline(Vec<Command>),

@@ -120,3 +120,33 @@ fn searching_or_copying_a_folder_of_credentials_reads_them() {
     }
     sandbox.bash("ls ~/.ssh; grep -r set ~/.vim").is_silent();
 }
+
+#[test]
+fn a_bulk_edit_is_judged_by_the_files_that_grep_would_name() {
+    let sandbox = clean_repository();
+    for file in ["pyproject.toml", "src/app.py", "node_modules/gyp/lib/pyproject.toml"] {
+        sandbox.write(file, "name = old_name\r\n");
+    }
+    let edit = |search: &str| sandbox.bash(&format!("{search} | xargs sed -i s/old_name/new_name/"));
+    for search in ["grep -rl old_name .", "rg -l 'old_(name|id)'", "git grep -l old_name", "grep -rli OLD_NAME"] {
+        edit(search).is("deny", "pyproject.toml");
+    }
+    let spared =
+        "other_name .;old_name src;old_name . --include='*.py';old_name . --exclude='*.toml';old_name | grep -v toml";
+    for search in spared.split(';') {
+        edit(&format!("grep -rl {search}")).is_silent();
+    }
+}
+
+#[test]
+fn emptying_a_folder_after_a_cd_that_will_fail_is_a_wipe() {
+    let sandbox = clean_repository();
+    for command in ["cd build; rm -rf *", "cd build\nrm -rf ./*", "cd build && ls; rm -rf *"] {
+        sandbox.bash(command).is("deny", "the repository");
+    }
+    let safe =
+        ["cd dist; rm -rf *", "cd build && rm -rf *", "cd build || exit; rm -rf *", "mkdir build; cd build; rm -rf *"];
+    for command in safe.into_iter().chain(["cd build && ls && rm -rf *", "if cd build; then rm -rf *; fi"]) {
+        sandbox.bash(command).is_silent();
+    }
+}

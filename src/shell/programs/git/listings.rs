@@ -5,9 +5,6 @@ use crate::shell::interpret::{Search, Shell, Test};
 use crate::shell::programs::row::Call;
 use crate::shell::value::{NAME, Stream, UNKNOWN, globbing, is_known, is_wildcard, shown};
 
-/// Folders that git hardly ever tracks.
-const UNTRACKED: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
-
 pub fn show(shell: &mut Shell, call: &Call) -> Stream {
     let paths = call.args.operands.iter().filter_map(|object| Some(object.split_once(':')?.1));
     paths.fold(Stream::of(UNKNOWN), |_, path| {
@@ -38,11 +35,7 @@ pub fn files(shell: &mut Shell, call: &Call) -> Stream {
 
 /// The value that stands for the files that a glob matches, where a star also matches slashes.
 pub fn matching(shell: &mut Shell, pathspec: &str) -> String {
-    let untracked = UNTRACKED.map(|name| Test::Name { glob: name.into(), ignores_case: false });
-    let expression = Test::Any(vec![
-        Test::All(vec![Test::Any(untracked.into()), Test::Prune]),
-        Test::All(vec![Test::Path(format!("./{}", shown(pathspec))), Test::Action(0)]),
-    ]);
+    let expression = Test::Path(format!("./{}", shown(pathspec))).among_sources(std::iter::empty());
     shell.defer(Search::new(&shell.scope.folder, [".".into()].into(), expression))
 }
 

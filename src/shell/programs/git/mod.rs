@@ -72,7 +72,7 @@ const SUBCOMMANDS: &[Program] = &[
     program("show cat-file").prints(listings::show),
     program("diff").valued("--output").writes("--output").prints(listings::diff),
     program("log").valued("--output").writes("--output"),
-    program("grep").valued("-e -f -m -A -B -C").prints(super::text::search),
+    program("grep").valued("-e -f -m -A -B -C").prints(super::filters::search_tree),
     program("archive").valued("-o --output").writes("-o --output"),
     program("clone").valued("-b -o -c -j --branch --origin --config --depth --filter --reference").acts(
         |shell, call| {
