@@ -2,9 +2,10 @@
 //!
 //! Staging and committing do not change it. Reading it writes nothing, and hashes only what differs from the index.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File, Metadata};
 use std::path::{Path, PathBuf};
+use std::thread::ScopedJoinHandle;
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use anyhow::Result;
 use crate::domain::text;
 use crate::sys::git::Git;
 use crate::sys::repo::Repo;
-use crate::sys::{paths, program};
+use crate::sys::{files, paths, program};
 
 /// With more changed files than this, naming each to git is slower than reading everything.
 const MOST_NAMED: usize = 64;
@@ -58,10 +59,7 @@ impl Content {
         let list = |flags: &[&str]| ask(&[&["ls-files", "-z", "--exclude-standard"], flags].concat());
         let (listed, changed) = std::thread::scope(|scope| {
             let changed = scope.spawn(|| ask(&["diff-files", "-z", "--name-only"]));
-            (
-                list(&["-v", "--stage", "--others"]),
-                changed.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            )
+            (list(&["-v", "--stage", "--others"]), joined(changed))
         });
         let (listed, changed) = (listed?, changed?);
         let mut unknown: BTreeSet<&[u8]> = records(&changed).collect();
@@ -98,13 +96,8 @@ impl Content {
                 files.push((name, if program::is_runnable(&path) { EXECUTABLE } else { FILE }));
             }
         }
-        if !files.is_empty() {
-            let lines: String = files.iter().map(|(name, _)| quoted_line(name)).collect();
-            let ids = git(repo).args(["hash-object", "--stdin-paths"]).input(lines).text()?;
-            self.0.extend(
-                files.iter().zip(ids.lines()).map(|((name, mode), id)| (name.to_vec(), format!("{mode} {id}"))),
-            );
-        }
+        let ids = hash(repo, &[], files.iter().map(|(name, _)| *name))?;
+        self.0.extend(files.iter().zip(ids).map(|((name, mode), id)| (name.to_vec(), format!("{mode} {id}"))));
         Ok(())
     }
 
@@ -125,11 +118,58 @@ impl Content {
         found.next().filter(|_| found.next().is_none()).map(|path| String::from_utf8_lossy(path).into_owned())
     }
 
-    /// Whether any file was written in this span, even if it was put back afterwards.
-    pub(super) fn was_written(&self, root: &Path, after: SystemTime, until: SystemTime) -> bool {
-        let written = |name: &Vec<u8>| written_at(&fs::symlink_metadata(root.join(paths::from_bytes(name))).ok()?);
-        self.0.keys().filter_map(written).any(|time| after < time && time <= until)
+    /// Whether the working tree did not stay this content from `began` to `now`, even if it was put back afterwards.
+    pub(super) fn moved(&self, repo: &Repo, began: SystemTime, now: SystemTime) -> bool {
+        let files: Vec<&[u8]> = self.0.keys().map(Vec::as_slice).collect();
+        let written = times(&repo.root, &files);
+        if written.iter().flatten().any(|&time| began < time && time <= now) {
+            return true;
+        }
+        // A new or a removed file shows in its folder's time. So does an ignored one, and only git can tell which.
+        let above = files.iter().flat_map(|&file| memchr::memchr_iter(b'/', file).map(move |end| &file[..end]));
+        let folders: HashSet<&[u8]> = above.chain([&b""[..]]).collect();
+        let mut all = written.into_iter().chain(times(&repo.root, &Vec::from_iter(folders)));
+        all.any(|time| time.is_none_or(|time| time >= began)) && !self.is_current(repo)
     }
+
+    pub(super) fn is_current(&self, repo: &Repo) -> bool {
+        Self::of(repo).is_ok_and(|now| now == *self)
+    }
+}
+
+/// Those of the files that are on disk, byte for byte, the object given with them.
+pub(super) fn verbatim<'a>(repo: &Repo, files: &[(&'a Path, Option<&str>)]) -> Result<HashSet<&'a Path>> {
+    let files: Vec<_> = files.iter().filter(|(path, _)| files::open(&repo.root.join(path)).is_ok()).collect();
+    let ids = hash(repo, &["--no-filters"], files.iter().map(|(path, _)| path.as_os_str().as_encoded_bytes()))?;
+    Ok(files
+        .iter()
+        .zip(&ids)
+        .filter(|((_, id), on_disk)| *id == Some(on_disk.as_str()))
+        .map(|((path, _), _)| *path)
+        .collect())
+}
+
+fn hash<'a>(repo: &Repo, flags: &[&str], names: impl Iterator<Item = &'a [u8]>) -> Result<Vec<String>> {
+    let lines: String = names.map(quoted_line).collect();
+    if lines.is_empty() {
+        return Ok(Vec::new());
+    }
+    let ids = git(repo).args(["hash-object", "--stdin-paths"]).args(flags).input(lines).text()?;
+    Ok(ids.lines().map(str::to_owned).collect())
+}
+
+/// When each of these was last written, looked up on all cores.
+fn times(root: &Path, names: &[&[u8]]) -> Vec<Option<SystemTime>> {
+    let time = |name: &&[u8]| written_at(&fs::symlink_metadata(root.join(paths::from_bytes(name))).ok()?);
+    let share = names.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from)).max(1000);
+    std::thread::scope(|scope| {
+        let threads = names.chunks(share).map(|names| scope.spawn(move || names.iter().map(time).collect::<Vec<_>>()));
+        threads.collect::<Vec<_>>().into_iter().flat_map(joined).collect()
+    })
+}
+
+fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// On Unix this is the inode's change time, which a program cannot set back.

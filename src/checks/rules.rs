@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::objects::{self, Object};
 use super::{Check, Stage, detect};
 use crate::config::commit::Behavior;
-use crate::config::{self, Config, PROJECT_FILE, Project, Settings};
+use crate::config::keys::{self, Owner};
+use crate::config::{self, Config, PROJECT_FILE, Problem, Project, Settings};
 use crate::domain::change::Change;
 use crate::domain::patterns::PathPatterns;
 use crate::domain::rule;
@@ -22,7 +23,7 @@ use crate::policy::paths::{PathPolicy, Protected, Zone};
 use crate::store::journal::{Entry, Kind, Outcome};
 use crate::store::{grants, permits};
 use crate::sys::repo::Repo;
-use crate::sys::{env, files, paths};
+use crate::sys::{env, files, paths, places};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -104,6 +105,12 @@ impl Rules {
     pub fn judge(&self, change: &Change) -> Vec<Violation> {
         self.policy.judge(change, &is_permitted)
     }
+}
+
+/// What the files on disk say that has no effect: keys that are unknown, or a user's file that does not parse.
+pub fn problems(repo: &Repo) -> Vec<Problem> {
+    let user = config::read_toml::<Settings>(&places::config_file()).err();
+    user.into_iter().chain(keys::without_effect(&repo.root.join(PROJECT_FILE), Owner::Project)).collect()
 }
 
 /// As for edits, but only what a commit can hold. A fence is about where an agent writes, and has no say here.

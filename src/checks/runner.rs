@@ -15,7 +15,7 @@ use super::{Check, Diagnostic, Outcome, Report, Run, Status, condense, progress}
 use crate::domain::patterns::PathPatterns;
 use crate::sys::process::{self, Ended, Job};
 use crate::sys::repo::Repo;
-use crate::sys::{files, signals};
+use crate::sys::{files, output, signals};
 
 const KEPT_LOGS: usize = 40;
 
@@ -59,6 +59,11 @@ pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
         outcomes.push(outcome);
     }
     let disturbed = runner.as_mut().is_some_and(Runner::finish);
+    if options.progress && disturbed && outcomes.iter().any(|outcome| outcome.status == Status::Passed) {
+        output::note(
+            "gate: files that git does not ignore changed during the checks, so they will run again next time",
+        );
+    }
     let content = runner.filter(|_| options.watched.is_none()).map(|runner| runner.content.into_owned());
     Ok(Report { outcomes, content, disturbed })
 }
@@ -153,8 +158,10 @@ impl<'a> Runner<'a> {
             return false;
         }
         let span = self.began.zip(file_system_time(&self.logs));
-        let disturbed = span.is_some_and(|(began, now)| self.content.was_written(&self.repo.root, began, now))
-            || !Content::of(self.repo).is_ok_and(|now| now == *self.content);
+        let disturbed = match span {
+            Some((began, now)) => self.content.moved(self.repo, began, now),
+            None => !self.content.is_current(self.repo),
+        };
         if span.is_some() {
             self.results.retain(|(_, passed)| !(disturbed && *passed));
             Receipts::record(self.repo, std::mem::take(&mut self.results));

@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 
-use crate::checks::gates::{Judgement, push};
-use crate::checks::rules::Rules;
-use crate::checks::{Options, Stage};
+use crate::checks::gates::{Judgement, commit, push};
+use crate::checks::{Options, rules};
 use crate::domain::exit::Exit;
 use crate::sys::repo::Repo;
 use crate::sys::{output, signals};
@@ -35,9 +34,10 @@ pub struct Flags {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let (repo, options) = (Repo::here()?, args.flags.begin());
+    warn_of_problems(&repo);
     let judgement = match &args.range {
         Some(range) => push::range(&repo, range, options)?,
-        None => Judgement::of_checks(&repo, &Rules::in_force(&repo)?.or_detected(&repo), Stage::Full, options)?,
+        None => commit::in_full(&repo, options)?,
     };
     args.flags.conclude(&judgement)
 }
@@ -65,4 +65,11 @@ impl Flags {
 pub fn explain(judgement: &Judgement) -> Exit {
     judgement.paragraphs().into_iter().for_each(output::note);
     judgement.exit()
+}
+
+/// A misspelt key would otherwise turn a check or a rule off in silence.
+pub fn warn_of_problems(repo: &Repo) {
+    for problem in rules::problems(repo) {
+        output::note(format!("gate: warning: {problem}"));
+    }
 }

@@ -30,13 +30,20 @@ enum Hook {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (repo, is_agent) = (Repo::here()?, env::agent_marker().is_some());
-    let commit = if is_agent { commit::for_agent } else { commit::for_person };
+    let is_agent = env::agent_marker().is_some();
+    let repo = match Repo::here() {
+        // A bare repository has no files to check, and a person could not skip `prepare-commit-msg`.
+        Err(_) if !is_agent => return Ok(Exit::Fine),
+        repo => repo?,
+    };
+    if !matches!(args.hook, Hook::PrepareCommitMsg) {
+        check::warn_of_problems(&repo);
+    }
     let push = if is_agent { push::for_agent } else { push::for_person };
     let begin = || Flags::default().begin();
     let judgement = match args.hook {
-        Hook::PreCommit => commit(&repo, Moment::PreCommit, begin())?,
-        Hook::PrepareCommitMsg => commit(&repo, Moment::Message(final_message(&args.given).as_deref()), begin())?,
+        Hook::PreCommit => commit::ask(&repo, Moment::PreCommit, begin())?,
+        Hook::PrepareCommitMsg => commit::ask(&repo, Moment::Message(final_message(&args.given).as_deref()), begin())?,
         Hook::PrePush => {
             let mut updates = Vec::new();
             std::io::stdin().read_to_end(&mut updates).context("cannot read what git is about to push")?;

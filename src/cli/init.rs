@@ -40,6 +40,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else if !args.remove {
         output::line("");
         super::info::show_checks(&checks);
+        super::check::warn_of_problems(&repo);
         output::line("\nNext: run `gate check`, and commit .gate/config.toml.");
     }
     Ok(if steps.iter().any(|step| step.action == Action::Conflict) { Exit::Failed } else { Exit::Fine })

@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 
-use super::check::Flags;
+use super::check::{Flags, warn_of_problems};
 use crate::checks::gates::commit::{self, Moment};
 use crate::domain::exit::Exit;
-use crate::sys::env;
 use crate::sys::repo::Repo;
 
 /// Run the fast checks, and for an agent contain what is staged, as a commit does
@@ -17,6 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let gate = if env::agent_marker().is_some() { commit::for_agent } else { commit::for_person };
-    args.flags.conclude(&gate(&Repo::here()?, Moment::OnRequest, args.flags.begin())?)
+    let repo = Repo::here()?;
+    warn_of_problems(&repo);
+    args.flags.conclude(&commit::ask(&repo, Moment::OnRequest, args.flags.begin())?)
 }

@@ -9,10 +9,9 @@ use crate::domain::exit::Exit;
 use crate::domain::text;
 use crate::domain::verdict::Verdict;
 
-/// Whoever speaks this protocol speaks for an agent, so containment always applies.
 pub fn judge(cx: &Context<'_>) -> Verdict {
     let Some(repo) = cx.repo().filter(|_| !cx.dry_run) else { return Verdict::Pass };
-    let judgement = match commit::for_agent(repo, Moment::PreCommit, Options::default()) {
+    let judgement = match commit::ask(repo, Moment::PreCommit, Options::default()) {
         Ok(judgement) => judgement,
         Err(error) => return Verdict::Deny(text::printable(&format!("gate: {error:#}")).into_owned()),
     };

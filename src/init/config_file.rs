@@ -1,7 +1,7 @@
 //! Writes and removes `.gate/config.toml`. A file that a person may have edited is kept, or saved first.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -19,25 +19,42 @@ pub fn install(repo: &Repo, force: bool) -> Result<Step> {
     }
     let draft = draft(&repo.root)?;
     let (mut notes, existed) = (draft.notes.clone(), path.exists());
-    if existed {
+    // A copy of gate's own text must not take the place of a person's.
+    if existed && !is_as_written(repo, &path) {
         notes.push(save_copy(repo, &path)?);
     }
     files::write_user_file(&path, draft.text().as_bytes())?;
+    files::write_state(&as_written(repo), draft.text().as_bytes())?;
     Ok(Step::new(repo, if existed { Action::Updated } else { Action::Created }, &path).noting(notes.join("; ")))
 }
 
 pub fn remove(repo: &Repo, force: bool) -> Result<Option<Step>> {
     let path = repo.root.join(PROJECT_FILE);
-    let Some(text) = files::read_text(&path, MAX_TEXT)? else { return Ok(None) };
-    let is_as_written = draft(&repo.root).is_ok_and(|draft| draft.text().lines().eq(text.lines()));
+    if !path.exists() {
+        return Ok(None);
+    }
+    let is_as_written = is_as_written(repo, &path);
     if !is_as_written && !force {
-        return Ok(Some(Step::new(repo, Action::Kept, &path).noting("it has changes of its own; --force removes it")));
+        return Ok(Some(
+            Step::new(repo, Action::Kept, &path).noting("it is not as `gate init` wrote it here; --force removes it"),
+        ));
     }
     let note = (!is_as_written).then(|| save_copy(repo, &path)).transpose()?;
     fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+    let _ = fs::remove_file(as_written(repo));
     // This fails, rightly, if anything else is in the folder.
     let _ = path.parent().map(fs::remove_dir);
     Ok(Some(Step { note, ..Step::new(repo, Action::Removed, &path) }))
+}
+
+/// By a copy, since the project may have grown since and would now give another draft.
+fn is_as_written(repo: &Repo, path: &Path) -> bool {
+    let read = |file: &Path| files::read_text(file, MAX_TEXT).ok().flatten();
+    read(path).zip(read(&as_written(repo))).is_some_and(|(now, then)| now.lines().eq(then.lines()))
+}
+
+fn as_written(repo: &Repo) -> PathBuf {
+    repo.common_dir.join("gate/config.written.toml")
 }
 
 fn draft(root: &Path) -> Result<Draft> {

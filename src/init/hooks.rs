@@ -39,6 +39,10 @@ pub fn install(repo: &Repo) -> Result<Vec<Step>> {
     for (hook, file) in slots(repo, &dir) {
         steps.push(install_one(repo, hook, &file)?);
     }
+    if dir.ends_with("_") && !missing_hooks(repo)?.is_empty() {
+        let note = "git runs no hook until husky fills this folder; run `npx husky` here";
+        steps.push(Step::new(repo, Action::Conflict, &dir).noting(note));
+    }
     Ok(steps)
 }
 

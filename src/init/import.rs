@@ -9,6 +9,7 @@ use super::draft::Draft;
 use crate::checks::{Check, Run, Stage};
 use crate::config::{self, commit::Behavior};
 use crate::domain::limits::MAX_TEXT;
+use crate::domain::loops;
 use crate::sys::files;
 
 #[derive(Default, Deserialize)]
@@ -52,9 +53,9 @@ struct Forbidden {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct LoopGoal {
-    agent: Agent,
+    agent: Option<Agent>,
     verify: Option<Vec<String>>,
-    limits: Limits,
+    limits: Option<Limits>,
 }
 
 #[derive(Default, Deserialize)]
@@ -83,10 +84,12 @@ pub fn apply(root: &Path, draft: &mut Draft) -> Result<()> {
 fn loopgate(root: &Path, draft: &mut Draft) -> Result<Vec<Check>> {
     let file = root.join("pyproject.toml");
     // Without the table, a `pyproject.toml` that does not parse is no business of gate's.
-    if !files::read_text(&file, MAX_TEXT)?.is_some_and(|text| text.contains("tool.harness")) {
-        return Ok(Vec::new());
-    }
-    let Some(old) = config::read_toml::<Pyproject>(&file)?.tool.harness else { return Ok(Vec::new()) };
+    let names_table = files::read_text(&file, MAX_TEXT)?.is_some_and(|text| text.contains("tool.harness"));
+    let pyproject = match config::read_toml::<Pyproject>(&file) {
+        Err(_) if !names_table => Pyproject::default(),
+        read => read?,
+    };
+    let Some(old) = pyproject.tool.harness else { return Ok(Vec::new()) };
     draft.notes.push("imported loopgate's [tool.harness]".into());
     draft.behavior = old.settings.behavior;
     if draft.behavior == Behavior::Warn {
@@ -117,12 +120,17 @@ fn loopgoal(root: &Path, draft: &mut Draft) -> Result<Vec<Check>> {
     let Some(text) = files::read_text(&root.join(".loopgoal/config.yaml"), MAX_TEXT)? else { return Ok(Vec::new()) };
     let old: LoopGoal = serde_saphyr::from_str(&text)?;
     draft.notes.push("imported .loopgoal/config.yaml".into());
+    let (agent, limits) = (old.agent.unwrap_or_default(), old.limits.unwrap_or_default());
     // There, zero stands for the default.
-    let limits = [("iterations", old.limits.iterations), ("retries", old.limits.max_retries)];
-    draft.loop_limits = limits.into_iter().filter(|(_, limit)| *limit > 0).collect();
-    if !old.agent.command.is_empty() {
-        let args = old.agent.args.into_iter().flatten().map(|arg| arg.replace("{task}", "{prompt}"));
-        draft.agents.push(("loopgoal".into(), std::iter::once(old.agent.command).chain(args).collect()));
+    let named = [("iterations", limits.iterations), ("retries", limits.max_retries)];
+    draft.loop_limits = named.into_iter().filter(|(_, limit)| *limit > 0).collect();
+    let usual = loops::Limits::default();
+    if limits.iterations > usual.iterations || limits.max_retries > usual.retries {
+        draft.notes.push("a project can only lower [loop] limits, so copy the higher ones to your own file".into());
+    }
+    if !agent.command.is_empty() {
+        let args = agent.args.into_iter().flatten().map(|arg| arg.replace("{task}", "{prompt}"));
+        draft.agents.push(("loopgoal".into(), std::iter::once(agent.command).chain(args).collect()));
     }
     let lines = old.verify.into_iter().flatten().filter(|line| !line.trim().is_empty());
     Ok(lines.zip(1..).map(|(line, n)| Check::new(format!("verify-{n}"), Stage::Full, Run::Shell(line))).collect())

@@ -87,10 +87,10 @@ impl CommitPolicy {
         {
             return Vec::new();
         }
-        let patterns: Vec<_> = self.patterns.iter().map(|written| (written, squeezed(written))).collect();
+        let patterns: Vec<_> = self.patterns.iter().map(|written| (written, Squeezed::new(written))).collect();
         let judge = |(number, line): &(u32, String)| {
-            let line = squeezed(line);
-            let (pattern, _) = patterns.iter().find(|(_, pattern)| !pattern.is_empty() && line.contains(pattern))?;
+            let line = Squeezed::new(line);
+            let (pattern, _) = patterns.iter().find(|(_, pattern)| line.holds(pattern))?;
             let message =
                 format!("{}:{number} adds the forbidden pattern `{}`.", name(&file.path), clipped(pattern, 80));
             let violation = self.violation(rule::FORBIDDEN_PATTERN, message, "Remove it, and fix what it would hide.");
@@ -115,12 +115,9 @@ impl CommitPolicy {
         self.violation(rule::EMPTY_COMMIT, "The commit is empty.", "Stage a change with `git add`, or do not commit.")
     }
 
-    /// A comment is no message, but `#12 is fixed` is one.
     pub fn judge_message(&self, message: &str) -> Option<Violation> {
-        let says_something = |line: &str| !matches!(line.split_whitespace().next(), None | Some("#"));
-        let violation =
-            self.violation(rule::EMPTY_MESSAGE, "The commit message is empty.", "Say what changed and why.");
-        (!message.lines().any(says_something)).then_some(violation)
+        is_blank(message)
+            .then(|| self.violation(rule::EMPTY_MESSAGE, "The commit message is empty.", "Say what changed and why."))
     }
 
     /// For a file that is not, on disk, what is about to land.
@@ -142,8 +139,45 @@ pub fn reviewed_lines(change: &Change) -> u64 {
     change.files.iter().filter(|file| !is_lock(file)).map(FileChange::lines).sum()
 }
 
-fn squeezed(text: &str) -> String {
-    text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
+/// A comment is no message, but `#12 is fixed` is one.
+pub fn is_blank(message: &str) -> bool {
+    message.lines().all(|line| matches!(line.split_whitespace().next(), None | Some("#")))
+}
+
+/// Text in lower case and without its blanks.
+struct Squeezed {
+    text: String,
+    /// The offsets at which blanks parted two words, in order.
+    gaps: Vec<usize>,
+}
+
+impl Squeezed {
+    fn new(written: &str) -> Self {
+        let (mut text, mut gaps) = (String::new(), Vec::new());
+        for piece in written.split_whitespace() {
+            if text.ends_with(char::is_alphanumeric) && piece.starts_with(char::is_alphanumeric) {
+                gaps.push(text.len());
+            }
+            text.extend(piece.chars().flat_map(char::to_lowercase));
+        }
+        Self { text, gaps }
+    }
+
+    /// Words run together only as wholes, so `# nosec` is in `# no sec` and not in `# no secrets`.
+    fn holds(&self, pattern: &Self) -> bool {
+        let is_edge = |at: usize| {
+            let (before, after) = self.text.split_at(at);
+            self.gaps.binary_search(&at).is_ok()
+                || !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric))
+        };
+        let counts = |(start, found): (usize, &str)| {
+            let end = start + found.len();
+            let later = &self.gaps[self.gaps.partition_point(|&gap| gap <= start)..];
+            let mut inside = later.iter().take_while(|&&gap| gap < end);
+            inside.all(|gap| pattern.gaps.contains(&(gap - start))) || (is_edge(start) && is_edge(end))
+        };
+        !pattern.text.is_empty() && self.text.match_indices(&pattern.text).any(counts)
+    }
 }
 
 fn name(file: &Path) -> String {

@@ -3,11 +3,17 @@
 /// Hook managers put a few shells and interpreters between git and gate.
 const MAX_DEPTH: usize = 16;
 
-/// The arguments of the nearest `git` above this process, where the system shows them.
-pub fn git_arguments() -> Option<Vec<String>> {
-    let line = std::iter::successors(describe(std::process::id()), |(parent, _)| describe(*parent));
-    let is_git = |words: &Vec<String>| words.first().is_some_and(|name| name.rsplit('/').next() == Some("git"));
-    line.take(MAX_DEPTH).map(|(_, words)| words).find(is_git)
+/// The id and the arguments of the nearest `git` above this process, where the system shows them.
+pub fn git() -> Option<(u32, Vec<String>)> {
+    let mut pid = std::process::id();
+    for _ in 0..MAX_DEPTH {
+        let (parent, words) = describe(pid)?;
+        if words.first().is_some_and(|name| name.rsplit('/').next() == Some("git")) {
+            return Some((pid, words));
+        }
+        pid = parent;
+    }
+    None
 }
 
 /// A process's parent and its arguments.

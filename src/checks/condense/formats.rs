@@ -155,9 +155,11 @@ fn described<'a>(at: Location<'a>, text: &'a str) -> Option<Found<'a>> {
         "error" | "warning" if !code.contains(' ') => (code.trim_end_matches(']'), after),
         _ => ("", text),
     };
+    // Python's own, such as `DeprecationWarning`.
+    let is_warning = level == "warning" || level.ends_with("Warning");
     let (code, message) = if code.is_empty() { split_code(message).unwrap_or(("", message)) } else { (code, message) };
     let code = Some(code).filter(|code| !code.is_empty());
-    (!message.is_empty()).then_some(Found { at, code, message, is_warning: level == "warning" })
+    (!message.is_empty()).then_some(Found { at, code, message, is_warning })
 }
 
 /// A code in front, as ruff's `F401`, or behind, as mypy's `[arg-type]`, gcc's `[-Wall]` and pyright's `(reportX)`.

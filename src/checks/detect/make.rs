@@ -11,6 +11,6 @@ pub fn stack(folder: &Folder<'_>) -> Option<Stack> {
         let name = names.iter().find(|name| targets.contains(name))?;
         Some(folder.check(name, stage, format!("make {name}")))
     };
-    let checks = [first_of(Stage::Preflight, &["lint"]), first_of(Stage::Full, &["test", "check", "all"])];
+    let checks = [first_of(Stage::Preflight, &["lint"]), first_of(Stage::Full, &["test", "check", "all", "build"])];
     Some(folder.stack("Make", checks.into_iter().flatten().collect(), &[]))
 }

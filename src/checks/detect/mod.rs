@@ -1,4 +1,4 @@
-//! Works out a project's checks from its files, running nothing.
+//! Works out a project's checks from its files, running nothing of the project's.
 
 mod cargo;
 mod go;
@@ -29,6 +29,7 @@ const NOT_PACKAGES: &[&str] = &[
     "testdata",
     "fixtures",
     "examples",
+    "fuzz",
     "templates",
 ];
 
@@ -74,6 +75,9 @@ pub fn stacks(root: &Path) -> Vec<Stack> {
     if let Some(mut make) = make::stack(&Folder { root, path: root.to_owned() }) {
         make.checks.retain(|own| stacks.iter().flat_map(|stack| &stack.checks).all(|check| check.stage != own.stage));
         stacks.extend((!make.checks.is_empty()).then_some(make));
+    }
+    if stacks.is_empty() {
+        stacks.extend(python::without_manifest(&Folder { root, path: root.to_owned() }));
     }
     name_apart(&mut stacks);
     stacks

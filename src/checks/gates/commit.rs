@@ -4,13 +4,14 @@ use anyhow::Result;
 
 use super::Judgement;
 use super::pending::Pending;
-use crate::checks::clearance::{self, By};
+use crate::checks::clearance::{self, Attempt, By};
 use crate::checks::rules::{self, Rules};
 use crate::checks::{Options, Stage, vouched};
 use crate::domain::change::FileChange;
 use crate::domain::exit::Exit;
 use crate::domain::rule;
-use crate::policy::commit::Violation;
+use crate::policy::commit::{Violation, is_blank};
+use crate::sys::env;
 use crate::sys::repo::Repo;
 
 /// Where the gate is asked.
@@ -24,7 +25,12 @@ pub enum Moment<'a> {
     Message(Option<&'a str>),
 }
 
-pub fn for_person(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
+/// For whoever runs this process.
+pub fn ask(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
+    if env::agent_marker().is_some() { for_agent(repo, moment, options) } else { for_person(repo, moment, options) }
+}
+
+fn for_person(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
     if let Moment::Message(_) = moment {
         // This hook cannot be skipped, so it must never be what stops a person.
         match Pending::read(repo) {
@@ -36,13 +42,20 @@ pub fn for_person(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Resu
         }
         return Ok(Judgement::default());
     }
-    let staged = repo.git(["diff", "--cached", "--name-only", "--no-renames", "-z"]).paths()?;
-    let changed = (!staged.is_empty()).then_some(staged.as_slice());
     let rules = ready(repo, Rules::on_disk(repo)?, moment);
+    let is_filtered = rules.checks_through(Stage::Preflight).iter().any(|check| !check.paths.is_empty());
+    let list = ["diff", "--cached", "--name-only", "--no-renames", "-z"];
+    let staged = is_filtered.then(|| repo.git(list).paths()).transpose()?;
+    let changed = staged.as_deref().filter(|staged| !staged.is_empty());
     Judgement::of_checks(repo, &rules, Stage::Preflight, Options { changed, ..options })
 }
 
-pub fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
+fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
+    if matches!(moment, Moment::Message(message) if !message.is_some_and(is_blank)) && clearance::is_handed_over(repo) {
+        clearance::spend(repo);
+        return Ok(Judgement::default());
+    }
+    let attempt = (moment == Moment::PreCommit).then(|| Attempt::current(repo)).flatten();
     let mut pending = Pending::read(repo)?;
     let rules = ready(repo, pending.rules()?, moment);
     let mut judgement = match (clearance::find(repo, pending.head.as_deref(), &pending.change), moment) {
@@ -50,7 +63,7 @@ pub fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Resul
         _ => {
             let judgement = judge(&mut pending, &rules, moment, options)?;
             if moment == Moment::PreCommit && judgement.exit() == Exit::Fine {
-                clearance::leave(repo, By::PreCommit, pending.head.as_deref(), &pending.change);
+                clearance::hand_over(repo, attempt, pending.head.as_deref(), &pending.change);
             }
             judgement
         }
@@ -59,13 +72,28 @@ pub fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Resul
         clearance::spend(repo);
         let message = message.filter(|_| !pending.is_replay);
         judgement.violations.extend(message.and_then(|message| rules.policy.judge_message(message)));
-        if rules.policy.blocks && judgement.exit() == Exit::Fine {
-            // These passed by a permit, which may have run out by the time of the push.
-            let needed_permit = |file: &&FileChange| !rules.policy.judge_paths(file, &|_, _| false).is_empty();
-            vouched::add(repo, pending.change.files.iter().filter(needed_permit));
-        }
+    }
+    if moment != Moment::OnRequest && rules.policy.blocks && judgement.exit() == Exit::Fine {
+        // These passed by a permit, which may have run out by the time of the push.
+        let needed_permit = |file: &&FileChange| !rules.policy.judge_paths(file, &|_, _| false).is_empty();
+        vouched::add(repo, pending.change.files.iter().filter(needed_permit));
     }
     judgement.record(repo);
+    Ok(judgement)
+}
+
+/// `gate check`: every check on the files as they are, and first, for an agent, containment of what is staged.
+pub fn in_full(repo: &Repo, options: Options<'_>) -> Result<Judgement> {
+    if env::agent_marker().is_none() {
+        return Judgement::of_checks(repo, &Rules::on_disk(repo)?.or_detected(repo), Stage::Full, options);
+    }
+    let mut pending = Pending::read(repo)?;
+    let rules = pending.rules()?.or_detected(repo);
+    let mut judgement = contain(&mut pending, &rules, Moment::OnRequest)?;
+    judgement.record(repo);
+    if !judgement.is_refused() {
+        judgement.report = Judgement::of_checks(repo, &rules, Stage::Full, options)?.report;
+    }
     Ok(judgement)
 }
 
@@ -74,14 +102,9 @@ fn ready(repo: &Repo, rules: Rules, moment: Moment<'_>) -> Rules {
 }
 
 fn judge(pending: &mut Pending<'_>, rules: &Rules, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
-    let is_last_call = matches!(moment, Moment::Message(_));
-    // In a replay the entry to go back to may be a conflict.
-    let can_unstage = rules.policy.blocks && !is_last_call && !pending.is_replay;
-    let unstaged = if can_unstage { unstage_forbidden(pending, rules)? } else { Vec::new() };
-    let mut judgement = Judgement { unstaged, violations: contain(pending, rules, moment)?, ..Judgement::default() };
-
+    let mut judgement = contain(pending, rules, moment)?;
     // Git itself runs no pre-commit hook for the commits of a replay, and half-way ones need not pass.
-    if judgement.is_refused() || (is_last_call && pending.is_replay) {
+    if judgement.is_refused() || (matches!(moment, Moment::Message(_)) && pending.is_replay) {
         return Ok(judgement);
     }
     let paths = pending.change.paths();
@@ -94,7 +117,7 @@ fn judge(pending: &mut Pending<'_>, rules: &Rules, moment: Moment<'_>, options: 
         pending.repo,
         rules,
         staged,
-        "Stage it as it is now, with `git add`, and commit again.",
+        "Stage it as it is now with `git add`, or list it in .gitignore if git should forget it, and commit again.",
     )?;
     Ok(judgement)
 }
@@ -114,7 +137,14 @@ fn unstage_forbidden(pending: &mut Pending<'_>, rules: &Rules) -> Result<Vec<Vio
     Ok(violations)
 }
 
-fn contain(pending: &Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Vec<Violation>> {
+fn contain(pending: &mut Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Judgement> {
+    // In a replay the entry to go back to may be a conflict.
+    let can_unstage = rules.policy.blocks && !matches!(moment, Moment::Message(_)) && !pending.is_replay;
+    let unstaged = if can_unstage { unstage_forbidden(pending, rules)? } else { Vec::new() };
+    Ok(Judgement { unstaged, violations: violations(pending, rules, moment)?, ..Judgement::default() })
+}
+
+fn violations(pending: &Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Vec<Violation>> {
     let mut violations = rules.judge(&pending.change);
     if moment == Moment::OnRequest || pending.is_replay {
         return Ok(violations);

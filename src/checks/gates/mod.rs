@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::content::Content;
+use super::content::{self, Content};
 use super::rules::{self, Rules};
 use super::{Diagnostic, Options, Outcome, Report, Stage};
 use crate::domain::exit::Exit;
@@ -87,7 +87,13 @@ impl Judgement {
         // A check that rewrites a file has passed what it wrote, and not what it found.
         let after = self.report.disturbed.then(|| Content::of(repo)).transpose()?;
         let differing = landing.filter(|(path, id)| after.iter().chain([before]).any(|seen| seen.id(path) != *id));
-        self.violations.extend(differing.map(|(path, _)| rules.policy.refuse_unchecked(path, way_forward)));
+        let mut differing: Vec<_> = differing.collect();
+        if !self.report.disturbed {
+            // Under `text=auto`, `git add` keeps the CRLF of a file that was committed with it, and hashing does not.
+            let same = content::verbatim(repo, &differing)?;
+            differing.retain(|(path, _)| !same.contains(path));
+        }
+        self.violations.extend(differing.into_iter().map(|(path, _)| rules.policy.refuse_unchecked(path, way_forward)));
         Ok(())
     }
 

@@ -49,7 +49,7 @@ impl<'a> Pending<'a> {
     /// For `--amend`, all that the commit will hold.
     pub fn amended(&self) -> Result<Option<Change>> {
         let is_amend = |word: &String| word.len() >= "--am".len() && "--amend".starts_with(word.as_str());
-        let amends = !self.is_replay && ancestry::git_arguments().is_some_and(|words| words.iter().any(is_amend));
+        let amends = !self.is_replay && ancestry::git().is_some_and(|(_, words)| words.iter().any(is_amend));
         amends.then(|| diff::between(self.repo, self.head_parent.as_deref(), Target::Staged)).transpose()
     }
 

@@ -108,10 +108,13 @@ struct Push<'a> {
 }
 
 impl<'a> Push<'a> {
-    /// `None` if nothing is sent, as when a branch is deleted.
+    /// `None` if nothing is sent, as when a branch is deleted. Notes are not the project's files.
     fn parse(updates: &'a str) -> Option<Self> {
         let column = |from_end| {
-            let ids = updates.lines().filter_map(|line| line.rsplit(' ').nth(from_end));
+            let ids = updates
+                .lines()
+                .filter(|line| !line.contains(" refs/notes/"))
+                .filter_map(|line| line.rsplit(' ').nth(from_end));
             ids.filter(|id| id.contains(|digit| digit != '0')).collect::<Vec<_>>()
         };
         Some(Self { tips: column(2), remote: column(0) }).filter(|push| !push.tips.is_empty())

@@ -71,3 +71,9 @@ fn at_most_eight_errors_are_shown_with_the_path_of_the_whole_log() {
     assert_eq!(std::fs::read_to_string(log).unwrap().lines().count(), 50);
     sandbox.gate(&["check"]).says("lib/a.c:8:1: no").says(log);
 }
+
+#[test]
+fn a_python_warning_does_not_hide_why_the_check_failed() {
+    let errors = condensed("/usr/lib/tool/config.py:189: UserWarning: It is deprecated.\nthe mutation score is 9%\n");
+    assert_eq!(errors.as_array().unwrap().last().unwrap()["message"], "the mutation score is 9%");
+}

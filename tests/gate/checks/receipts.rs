@@ -78,6 +78,20 @@ fn content_that_changed_during_the_check_is_not_covered_even_if_it_was_put_back(
 }
 
 #[test]
+fn a_check_that_adds_or_removes_a_file_leaves_no_receipt_unless_git_ignores_the_file() {
+    for (during, is_covered) in [("touch a/b/new", false), ("rm a/b/old", false), ("touch a/b/ignored", true)] {
+        let sandbox = counting();
+        sandbox.write("a/b/old", "");
+        sandbox.write("~/during", during);
+        assert_eq!(sandbox.gate(&["check"]).ok().stderr.contains("changed during the checks"), !is_covered);
+        sandbox.write("~/during", "");
+        sandbox.write("a/b/old", "");
+        let _ = fs::remove_file(sandbox.path("a/b/new"));
+        assert_eq!(reruns(&sandbox), !is_covered, "{during}");
+    }
+}
+
+#[test]
 fn a_failure_leaves_no_receipt_and_cancels_an_earlier_one() {
     let sandbox = counting();
     assert!(reruns(&sandbox));

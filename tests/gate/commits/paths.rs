@@ -125,6 +125,13 @@ fn the_hooks_work_in_a_linked_worktree() {
 fn the_precommit_event_runs_the_same_gate_and_the_journal_has_the_refusal() {
     let sandbox = guarded();
     let event = json!({"hook_event_name": "PreCommit", "cwd": sandbox.repo});
+    person(&sandbox, "echo '# noqa' > Makefile; git add -A").ok();
+    sandbox.hook(&event).is_silent();
+    sandbox.write("code.py", "BROKEN");
+    assert!(sandbox.hook(&event).reason().contains("lint failed"));
+    sandbox.git(&["reset", "-q", "--hard"]);
+
+    let sandbox = sandbox.with_env("GATE_AGENT", "1");
     person(&sandbox, "echo two > code.py; git add -A").ok();
     sandbox.hook(&event).is_silent();
     person(&sandbox, "echo '# noqa' > code.py; git add -A").ok();

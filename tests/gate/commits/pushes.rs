@@ -69,3 +69,40 @@ fn a_push_runs_the_full_checks_for_everyone_and_an_agents_on_what_is_pushed() {
     agent(&sandbox, "git commit -am x; git push origin main").ok();
     agent(&sandbox, "echo x > a.md; git add -A; git commit -m x; git push origin main").ok().says("test skipped");
 }
+
+#[test]
+fn unusual_names_are_only_names_in_a_first_push_and_in_a_range() {
+    let sandbox = with_remote(Sandbox::new());
+    sandbox.project_config(CONFIG);
+    person(&sandbox, "gate init; git add -A; git commit -m Start; git tag start").ok();
+    sandbox.write("-é \"a\"\n*.py", "fine");
+    agent(&sandbox, "git add -A; git commit -m x; git push origin main").ok();
+    sandbox.write(".github/é\t$(x).yml", "");
+    agent(&sandbox, &format!("git add -A; {UNHOOKED} commit -m x")).ok();
+    refused(&sandbox, "git push origin main", "forbidden-path");
+    let result = sandbox.gate(&["check", "--range", "start..", "--json"]).exits(2).json();
+    assert_eq!(result["violations"][0]["file"], ".github/é\t$(x).yml");
+}
+
+#[test]
+fn warn_lets_a_push_and_a_range_pass_with_a_report() {
+    let sandbox = with_remote(guarded_by(&CONFIG.replace("[commit]", "[commit]\nbehavior = 'warn'")));
+    agent(&sandbox, "echo x > Makefile; git commit -am x").ok();
+    agent(&sandbox, "git push origin main").ok().says("Makefile is forbidden");
+    sandbox.gate(&["check", "--range", "HEAD~.."]).ok().says("Makefile is forbidden");
+}
+
+#[test]
+fn a_person_can_push_from_a_bare_repository_whose_worktree_has_the_hooks() {
+    let sandbox = with_remote(guarded());
+    let script = "git clone -q --bare . ~/bare; cd ~/bare; git worktree add -q ~/tree main; (cd ~/tree; gate init)
+        git push ~/remote main";
+    person(&sandbox, script).ok();
+}
+
+#[test]
+fn an_agent_can_push_tags_and_notes() {
+    let script = "echo two > code.py; git commit -am x; git tag -am x v1; git notes add -m x
+        git push origin v1; git push origin refs/notes/commits";
+    agent(&with_remote(guarded()), script).ok();
+}

@@ -115,3 +115,21 @@ fn info_says_where_each_rule_came_from() {
     let ran = sandbox.as_agent("gate", &["info"]).ok();
     ran.says("old").says(".gate/config.toml in HEAD").says(".claude/settings.json").says("do not call gate");
 }
+
+#[test]
+fn forcing_twice_keeps_the_users_own_copy_and_remove_knows_its_file_after_the_project_has_grown() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("# mine\n");
+    sh(&sandbox, "gate init --force; gate init --force; touch go.mod; gate init --remove").ok();
+    assert!(!sandbox.path(".gate").exists());
+    assert_eq!(sandbox.read(".git/gate/config.previous.toml"), "# mine\n");
+}
+
+#[test]
+fn loopgoals_file_may_leave_a_section_empty_and_a_limit_that_cannot_apply_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".loopgoal/config.yaml", "\u{feff}agent:\r\nlimits:\r\nverify:\r\n  - true\r\n");
+    assert_eq!(sandbox.gate(&["init", "--json"]).ok().json()["checks"][0]["run"], "true");
+    sandbox.write(".loopgoal/config.yaml", "limits:\n  iterations: 99\n");
+    sandbox.gate(&["init", "--force"]).ok().says("can only lower");
+}

@@ -65,3 +65,12 @@ fn pre_commit_may_be_installed_after_gate() {
     sh(&sandbox, "gate init; pre-commit install; git add -A; git commit -m x; test -e ~/theirs").ok();
     assert_guarded(&sandbox);
 }
+
+#[test]
+#[ignore = "needs husky"]
+fn init_says_so_when_husky_has_not_been_run_in_a_linked_worktree() {
+    let sandbox = Sandbox::new();
+    sh(&sandbox, "husky; gate init; git add -A; git commit -m x; git worktree add -q ../linked").ok();
+    sh(&sandbox, "cd ../linked; gate init").exits(1).says("npx husky");
+    sh(&sandbox, "cd ../linked; husky; gate init; GATE_AGENT=1 git commit --allow-empty -m x").says("empty-commit");
+}

@@ -42,6 +42,26 @@ fn python_gets_the_tools_that_are_configured() {
     assert_eq!(chosen(&[("pyproject.toml", "[tool.poetry]"), ("mypy.ini", "")]), ["mypy: poetry run mypy ."]);
     let plain = [("requirements.txt", ""), ("tests/test_a.py", "import unittest")];
     assert_eq!(chosen(&plain), ["test: python3 -m unittest discover -s tests"]);
+    let nested = [("src/a.py", ""), ("tests/unit/test_a.py", "import unittest")];
+    assert_eq!(chosen(&nested), ["test: PYTHONPATH=src python3 -m unittest discover -s tests/unit"]);
+    let extras = "[project.optional-dependencies]\ndev = ['pytest>=8']\n[tool.uv]\n# [tool.mypy]\n[tool.blacken]";
+    assert_eq!(chosen(&[("pyproject.toml", extras)]), ["test: uv run --extra dev python -m pytest"]);
+    let venv = [("setup.cfg", "[flake8]"), (".venv/bin/python", "")];
+    assert_eq!(chosen(&venv), ["flake8: PATH=\"$PWD/.venv/bin:$PATH\" flake8"]);
+}
+
+#[test]
+fn a_manifest_that_does_not_parse_is_named() {
+    project(&[("package.json", "{,}")]).gate(&["init"]).ok().says("package.json does not parse");
+}
+
+#[test]
+fn a_component_that_rustup_has_not_installed_is_not_chosen() {
+    let sandbox = project(&[("Cargo.toml", "[package]")]);
+    for name in ["rustup", "cargo-fmt", "cargo-clippy"] {
+        sandbox.script(&format!("~/bin/{name}"), "test \"$2\" = cargo-fmt");
+    }
+    super::sh(&sandbox, "PATH=~/bin:$PATH gate init").ok().says("cargo fmt").says("cargo check --all-targets");
 }
 
 #[test]
@@ -89,13 +109,15 @@ fn a_real_cargo_project_needs_no_editing() {
 #[test]
 #[ignore = "needs ruff and pytest"]
 fn a_real_python_project_needs_no_editing() {
-    let sandbox = project(&[
-        ("pyproject.toml", "[project]\nname = \"app\"\n[tool.ruff]\n"),
-        ("calc.py", "def add(a, b):\n    return a + b\n"),
-        ("tests/test_calc.py", "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n"),
-    ]);
-    // Python trusts its cached bytecode for a source of the same size that was saved in the same second.
-    works_unedited(&sandbox.with_env("PYTHONDONTWRITEBYTECODE", "1"), "calc.py", "tests/test_calc.py:5");
+    for module in ["calc.py", "src/calc.py"] {
+        let sandbox = project(&[
+            ("pyproject.toml", "[project]\nname = \"app\"\n[tool.ruff]\n"),
+            (module, "def add(a, b):\n    return a + b\n"),
+            ("tests/test_calc.py", "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n"),
+        ]);
+        // Python trusts its cached bytecode for a source of the same size that was saved in the same second.
+        works_unedited(&sandbox.with_env("PYTHONDONTWRITEBYTECODE", "1"), module, "tests/test_calc.py:5");
+    }
 }
 
 #[test]
