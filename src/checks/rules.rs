@@ -87,7 +87,7 @@ impl Rules {
             patterns: commit.forbidden_patterns,
             patterns_allowed_in: PathPatterns::new(commit.patterns_allowed_in),
             max_diff_lines: commit.max_diff_lines.unwrap_or(Cap::Unlimited),
-            blocks: commit.behavior == Behavior::Fail,
+            blocks: commit.behavior.unwrap_or_default() == Behavior::Fail,
         };
         Self { origin, config, policy, checks }
     }

@@ -7,7 +7,8 @@ use crate::policy::budget::Cap;
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Section {
-    pub behavior: Behavior,
+    #[serde(deserialize_with = "super::in_any_case")]
+    pub behavior: Option<Behavior>,
     pub forbidden_patterns: Vec<String>,
     /// Files, in gitignore syntax, in which the forbidden patterns may appear.
     pub patterns_allowed_in: Vec<String>,

@@ -104,12 +104,7 @@ fn loopgate(root: &Path, draft: &mut Draft) -> Result<Vec<Check>> {
         draft.patterns_allowed_in.push("*.toml".into());
     }
     for (name, command) in old.agents {
-        let words: Vec<String> = command.try_into()?;
-        if words.iter().any(|word| word.contains("{log_path}")) {
-            draft.notes.push(format!("left out the agent {name}, since gate has no {{log_path}}"));
-        } else {
-            draft.agents.push((name, words));
-        }
+        draft.agents.push((name, command.try_into()?));
     }
     let stages = [(Stage::Preflight, old.preflight), (Stage::Full, old.gate)].into_iter();
     let entries = stages.flat_map(|(stage, table)| table.into_iter().map(move |entry| (stage, entry)));

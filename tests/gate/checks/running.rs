@@ -106,3 +106,12 @@ fn with_no_configuration_the_stacks_checks_run() {
     sandbox.write("Makefile", "test:\n\tfalse\n");
     assert_eq!(sandbox.gate(&["check", "--json"]).exits(1).json()["checks"][0]["name"], "test");
 }
+
+#[test]
+#[ignore = "needs script"]
+fn a_running_check_is_shown_on_a_terminal_and_only_there() {
+    let sandbox = with_config("[checks.full]\nslow = 'sleep 0.5'").with_env("TERM", "xterm");
+    let on_terminal = crate::sandbox::run(sandbox.command("script").args(["-qec", "gate check", "/dev/null"]), "");
+    on_terminal.ok().says("slow: sleep 0.5").says("slow passed");
+    assert_eq!(sandbox.gate(&["check", "--fresh"]).ok().stderr.lines().count(), 1);
+}

@@ -86,7 +86,7 @@ fn unusual_names_are_only_names_in_a_first_push_and_in_a_range() {
 
 #[test]
 fn warn_lets_a_push_and_a_range_pass_with_a_report() {
-    let sandbox = with_remote(guarded_by(&CONFIG.replace("[commit]", "[commit]\nbehavior = 'warn'")));
+    let sandbox = with_remote(guarded_by(&CONFIG.replace("[commit]", "[commit]\nbehavior = 'Warn'")));
     agent(&sandbox, "echo x > Makefile; git commit -am x").ok();
     agent(&sandbox, "git push origin main").ok().says("Makefile is forbidden");
     sandbox.gate(&["check", "--range", "HEAD~.."]).ok().says("Makefile is forbidden");

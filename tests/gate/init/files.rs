@@ -69,7 +69,7 @@ fn loopgates_settings_are_imported() {
         settings = { behavior = "fail", error_diff_lines = 123 }
         preflight = { "ruff lint" = ["ruff", "check"] }
         gate = { pytest = ["pytest", "-q"] }
-        agents = { vibe = ["vibe", "--yes"] }
+        agents = { vibe = ["vibe", "{log_path}"] }
         FORBIDDEN = { DIRS = ["harness/", ".git/"], FILES = ["agents.md"], PATTERNS = ["# nosec"] }
     "##;
     sandbox.write("pyproject.toml", table);
@@ -81,7 +81,7 @@ fn loopgates_settings_are_imported() {
     assert_eq!([&info["paths"][0]["pattern"], &info["paths"][1]["pattern"]], ["/harness/", "agents.md"]);
     let commit = json!({"behavior": "fail", "max_diff_lines": 123, "forbidden_patterns": ["# nosec"], "from": ".gate/config.toml"});
     assert_eq!(info["commit"], commit);
-    assert!(sandbox.read(".gate/config.toml").contains("[agents.vibe]\ncommand = [\"vibe\", \"--yes\"]"));
+    assert!(sandbox.read(".gate/config.toml").contains("[agents.vibe]\ncommand = [\"vibe\", \"{log_path}\"]"));
 }
 
 #[test]
