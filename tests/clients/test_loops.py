@@ -6,7 +6,9 @@ from rig import Call, Claude, Codex, Droid, Request, Scenario, Step, wait_for
 
 CONFIG = '[checks.full]\ntest = "! grep -rn broken src"\n'
 FILES = ["src/a.py", "src/b.py", "src/c.py"]
-GOAL = '[[main]] Don\'t "skip" $(touch pwned) !`touch pwned` `id`\n  or any file; it\'s 100% \\ sure'
+GOAL = (
+    "[[main]] Don't \"skip\" $(touch pwned) !`touch pwned` `id`\n  or any file; it's 100% \\ sure"
+)
 
 
 class Loops(Scenario):
@@ -63,7 +65,9 @@ class Loops(Scenario):
             ]
         )
         claude.ask(f"/loopgoal {GOAL}")
-        self.assertIn("Run `gate loop start`, with no arguments", self.model.requests("main")[0].text)
+        self.assertIn(
+            "Run `gate loop start`, with no arguments", self.model.requests("main")[0].text
+        )
         refusals = ["not finished", "no target", "--adopt", "loop commit", "would disturb"]
         for step, words in enumerate(refusals, 1):
             self.assertIn(words, self.model.told("main", step))
@@ -84,7 +88,9 @@ class Loops(Scenario):
             other=[claude.write("src/theirs.py", "free"), "Bye."],
         )
         events = claude.ask("/loopgoal [[main]] Mend it")
-        self.assertEqual((self.read("src/theirs.py"), len(self.model.requests("other"))), ("free", 2))
+        self.assertEqual(
+            (self.read("src/theirs.py"), len(self.model.requests("other"))), ("free", 2)
+        )
         self.assertEqual(len(self.model.requests("main")), 4)
         self.assertIn("ended as stalled", claude.notices(events))
         self.assertEqual(self.gate_json("loop", "status")["status"], "stalled")
@@ -160,7 +166,9 @@ class Loops(Scenario):
         terminal = claude.open()
 
         def expect_status(status: str) -> None:
-            wait_for(lambda: self.gate_json("loop", "status").get("status") == status, terminal.screen)
+            wait_for(
+                lambda: self.gate_json("loop", "status").get("status") == status, terminal.screen
+            )
 
         terminal.enter("/loopgoal [[main]] Mend it")
         self.model.expect_told("main", "Started loop")
@@ -194,7 +202,9 @@ class Loops(Scenario):
     def test_codex_with_a_writable_git_folder(self) -> None:
         codex = Codex(self)
         codex.register()
-        self.model.play(main=[codex.shell("gate loop start"), "All done!", *self.mending(codex.shell)])
+        self.model.play(
+            main=[codex.shell("gate loop start"), "All done!", *self.mending(codex.shell)]
+        )
         codex.ask(f"$loopgoal {GOAL}")
         self.assertIn("not finished", self.model.told("main", 1))
         self.assert_mended(GOAL)
