@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from rig import Claude, Codex, Scenario
+from rig import Claude, Codex, Scenario, Script
 
 CLAUDE_NAMES = {
     "input_tokens": "input_tokens",
@@ -31,7 +31,7 @@ class Totals(Scenario):
         claude.register()
         singles = [claude.agent("child", model=model) for model in ("sonnet", "haiku", "opus")]
         fan_out = 'await parallel([1, 2, 3].map(() => () => agent("[[child]]", {model: "haiku"})))'
-        child = [["Looking", claude.shell("true"), claude.shell("ls")], "Found it"]
+        child: Script = [["Looking", claude.shell("true"), claude.shell("ls")], "Found it"]
         self.model.play(main=[singles, claude.workflow(fan_out)], child=child)
         claude.ask("[[main]]")
 
