@@ -10,5 +10,5 @@ _gate_tint_command() {
 }
 if [[ ${PROMPT_COMMAND[*]-} != *_gate_tint_prompt* ]]; then
     PROMPT_COMMAND="_gate_tint_prompt${PROMPT_COMMAND:+; $PROMPT_COMMAND}"
-    PS0='$(_gate_tint_command)'${PS0-}
+    PS0="\$(_gate_tint_command)${PS0-}"
 fi
