@@ -160,7 +160,14 @@ impl<'a> Paths<'a> {
             let folders = [self.cx.root().join(".claude"), places::host_dir(Host::Claude)];
             places.extend(folders.map(|folder| (folder.join(format!("workflows/{name}.js")), Protected::GateConfig)));
         }
-        let places = places.into_iter().map(|(place, kind)| (self.real(&self.cx.real_cwd().join(place)), kind));
+        // Neighbours in the list share folders, which need not be looked at twice.
+        let (cwd, mut last) = (self.cx.real_cwd(), self.cx.real_cwd().clone());
+        let places = places.into_iter().map(|(place, kind)| {
+            let place = cwd.join(place);
+            let is_beside = last.parent().is_some_and(|folder| place.starts_with(folder));
+            last = paths::real_from(if is_beside { &last } else { cwd }, &place);
+            (last.clone(), kind)
+        });
         places.chain(SYSTEM_WIDE.iter().map(|(place, kind)| (place.into(), *kind))).collect()
     }
 
