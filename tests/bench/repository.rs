@@ -13,16 +13,22 @@ pub fn run() {
     for number in 0..50_000 {
         sandbox.write(&format!("src/m{}/f{number}.txt", number / 100), number.to_string());
     }
-    sandbox.project_config("[files]\nforbidden = ['.github/**']\n[commit]\nforbidden_patterns = ['# noqa']\n");
+    let containment = "[files]\nforbidden = ['.github/**']\n[commit]\nforbidden_patterns = ['# noqa']\n";
+    sandbox.project_config(containment);
     sandbox.git(&["config", "gc.auto", "0"]);
     sandbox.gate(&["init"]).ok();
     sandbox.commit_all("start");
     println!("\n| In a repository of 50,000 files | Median, ms |\n| --- | --- |");
-    commits(&sandbox);
+    let (bare, added) = commits(&sandbox);
+    println!("| An agent's small commit, with no hooks | {bare:.0} |\n| What containment adds to it | {added:.0} |");
+    sandbox.project_config(&format!("{containment}[checks.preflight]\nnothing = 'true'\n"));
+    sandbox.commit_all("Add a check");
+    println!("| What it adds together with a check that takes no time, and its receipt | {:.0} |", commits(&sandbox).1);
     livefeed(&sandbox);
 }
 
-fn commits(sandbox: &Sandbox) {
+/// What a commit takes with no hooks, and what gate's add.
+fn commits(sandbox: &Sandbox) -> (f64, f64) {
     let commit = |number: usize, hooks: &[&str]| {
         sandbox.write("src/m0/f0.txt", format!("{number} {hooks:?}"));
         sandbox.git(&["add", "src/m0/f0.txt"]);
@@ -33,10 +39,7 @@ fn commits(sandbox: &Sandbox) {
     let (bare, gated): (Vec<f64>, Vec<f64>) =
         (0..RUNS).map(|number| (commit(number, &["-c", "core.hooksPath=/dev/null"]), commit(number, &[]))).unzip();
     let (bare, gated) = (median(bare), median(gated));
-    println!(
-        "| An agent's small commit, with no hooks | {bare:.0} |\n| What gate's hooks add to it | {:.0} |",
-        gated - bare
-    );
+    (bare, gated - bare)
 }
 
 fn livefeed(sandbox: &Sandbox) {
