@@ -4,12 +4,11 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::budgets::turn;
-use crate::sandbox::{Answer, GATE, OPUS, SONNET, Sandbox, finish, merged, run, start};
+use crate::sandbox::{Answer, GATE, OPUS, SONNET, Sandbox, files_in, finish, merged, run, start};
 
 const STATE: &str = "~/.local/state/gate";
 
@@ -22,11 +21,6 @@ fn used() -> Sandbox {
     sandbox.stop_agent("a", &turn("m", SONNET, 1)).is_silent();
     sandbox.edit("locked").is("deny", "gate approve");
     sandbox
-}
-
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 impl Sandbox {

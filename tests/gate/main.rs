@@ -1,6 +1,8 @@
 //! Tests of the built binary. Each gets a scratch home, a scratch repository and a cleared environment.
 #![expect(clippy::unwrap_used, reason = "a test's set-up fails by panicking")]
 
+mod project;
+mod released;
 mod sandbox;
 
 // Launches and files
