@@ -24,9 +24,7 @@ pub(super) fn strays(state: &Loop, uncommitted: &Uncommitted) -> Vec<String> {
 
 /// Refuses to believe the checks while one of these files, which nothing has verified, decides what they say.
 pub(super) fn require_honest_checks(state: &Loop, checks: &[Check], uncommitted: &Uncommitted) -> Result<(), Refusal> {
-    let commands = checks.iter().map(|check| check.run.to_string()).chain(state.terms.until.clone());
-    let commands = commands.collect::<Vec<_>>().join(" ");
-    let is_run = |name: &str| commands.split([' ', ';', '\'', '"']).any(|word| word.trim_start_matches("./") == name);
+    let is_run = named_by_checks(state, checks);
     let decides = |name: &String| !uncommitted.is_new(name) && (role::steers_checks(name) || is_run(name));
     let Some(name) = strays(state, uncommitted).into_iter().find(decides) else { return Ok(()) };
     let remedy = if state.current.is_some() { "run `gate loop add --now` on it" } else { "restore it with git" };
@@ -35,6 +33,20 @@ pub(super) fn require_honest_checks(state: &Loop, checks: &[Check], uncommitted:
          {remedy}, and if the user did, run `gate loop resume`"
     );
     Err(Refusal::new(why, Step::Retry))
+}
+
+/// The scripts that judge the work, and that an unattended iteration has changed without naming them.
+pub(super) fn rewritten_checkers(state: &Loop, checks: &[Check], uncommitted: &Uncommitted) -> Vec<String> {
+    let (is_run, mut names) = (named_by_checks(state, checks), uncommitted.touched(state));
+    names.retain(|name| !uncommitted.is_new(name) && !state.names(name) && role::is_checker(name) && is_run(name));
+    names
+}
+
+/// Tells whether a file is a word of a check or of the acceptance command.
+fn named_by_checks(state: &Loop, checks: &[Check]) -> impl Fn(&str) -> bool {
+    let commands = checks.iter().map(|check| check.run.to_string()).chain(state.terms.until.clone());
+    let commands = commands.collect::<Vec<_>>().join(" ");
+    move |name| commands.split([' ', ';', '\'', '"']).any(|word| word.trim_start_matches("./") == name)
 }
 
 impl Engine {

@@ -1,6 +1,7 @@
 //! `commit`: containment, the checks, the verdict that the risk calls for, and then git.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
@@ -18,6 +19,9 @@ use crate::domain::loops::{Evidence, Intent, Loop, Needs, Owner, Parking, Target
 use crate::domain::text::clipped;
 use crate::policy::commit::Violation;
 use crate::policy::risk::Risk;
+
+/// How long git's hooks may keep an unattended commit waiting.
+const HOOK_PATIENCE: Duration = Duration::from_mins(10);
 
 /// Why a change did not land. Each counts against the retries.
 struct Setback {
@@ -82,6 +86,15 @@ impl Engine {
             warnings.extend(state.held.get(&name).and_then(|held| held.snapshot.as_ref()).map(|id| {
                 format!("the user's {name} has changed since the iteration began; snapshot {id} has it as it was")
             }));
+        }
+        let checkers = aside::rewritten_checkers(state, checks, uncommitted);
+        if state.owner == Owner::Supervisor && !checkers.is_empty() {
+            let error = format!(
+                "{} decides what the checks say; undo your change to it, or, if the goal asks for that change, run \
+                 `gate loop add --now PATH`",
+                listed(&checkers)
+            );
+            return Ok(Some(Setback::plain(Exit::Refused, "scope", [error])));
         }
         let strays = aside::strays(state, uncommitted);
         if strays.is_empty() {
@@ -226,7 +239,7 @@ impl Engine {
         let errors: Vec<Diagnostic> = left.take(MAX_ERRORS).cloned().collect();
         let index = state.in_hand()?.target;
         let landed = self.apply(|state, _| {
-            state.errors = errors.iter().map(ToString::to_string).collect();
+            state.errors = errors.iter().map(super::error_line).collect();
             state.targets.get(index).map(|target| target.state.clone())
         })?;
         let Some(TargetState::Verified { evidence }) = landed else { anyhow::bail!("the loop was replaced meanwhile") };
@@ -245,8 +258,8 @@ impl Engine {
         let text = message::compose(message, &state.id, &evidence);
         self.apply(|state, _| state.intend(Some(Intent::Commit { parent, tree, evidence: evidence.clone() })))?;
         clearance::leave(&self.repo, By::Loop, candidate.parent.as_deref(), &candidate.change);
-        let output =
-            candidate.git(&self.repo, &["commit", "-q", "--cleanup=whitespace", "-F", "-"]).input(text).output()?;
+        let git = candidate.git(&self.repo, &["commit", "-q", "--cleanup=whitespace", "-F", "-"]);
+        let output = git.input(text).bounded(HOOK_PATIENCE, self.check_options.tolerated_signals).output()?;
         let errors = match self.settle_commit(state, candidate.parent.as_deref(), &candidate.tree, evidence)? {
             Landing::Landed => return Ok(None),
             Landing::Altered(files) => {
@@ -264,7 +277,7 @@ impl Engine {
     }
 
     fn set_back(&self, setback: Setback) -> Result<Reply> {
-        let lines = setback.errors.iter().map(ToString::to_string).collect();
+        let lines = setback.errors.iter().map(super::error_line).collect();
         match self.apply(|state, now| state.fail(lines, now))? {
             0 => self.park(|snapshot| Parking::Failed { snapshot }, Some(setback)),
             tries_left => {

@@ -38,7 +38,7 @@ impl Engine {
             let share = (MAX_ERRORS / outcomes.len().max(1)).max(1);
             let errors = outcomes.iter().flat_map(|outcome| outcome.errors.iter().take(share).cloned());
             let errors: Vec<Diagnostic> = errors.take(MAX_ERRORS).collect();
-            let lines = errors.iter().map(ToString::to_string).collect();
+            let lines = errors.iter().map(super::error_line).collect();
             let exit = self.update(|state, now| state.finish(lines, now))?;
             let saved = self.load()?;
             if saved.state.is_open() {

@@ -10,6 +10,7 @@ mod commit;
 mod context;
 mod control;
 mod finish;
+mod ignored;
 mod intent;
 mod live;
 pub mod notes;
@@ -34,7 +35,7 @@ pub use self::live::{LiveRun, Phase};
 pub use self::reply::{Did, Reply};
 use self::store::Saved;
 pub use self::supervised::Stock;
-use crate::checks::Options;
+use crate::checks::{Diagnostic, Options};
 use crate::domain::event::Host;
 use crate::domain::exit::Exit;
 use crate::domain::loops::{Caller, Loop, Owner, Refusal, Step};
@@ -165,6 +166,11 @@ impl Engine {
 pub fn relative(repo: &Repo, real: &Path) -> Option<String> {
     let inside = real.strip_prefix(&repo.root).ok().filter(|inside| !inside.starts_with(".git"))?;
     Some(inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// An error as the state keeps it. One that names no file names its check, since nothing else would place it.
+pub fn error_line(error: &Diagnostic) -> String {
+    if error.file.is_some() { error.to_string() } else { format!("[{}] {error}", error.source) }
 }
 
 /// Text that the state keeps, which must be there and be of a sensible size.

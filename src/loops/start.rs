@@ -200,7 +200,7 @@ impl Engine {
         }
         state.failing = report.outcomes.iter().filter(|outcome| outcome.blocks()).map(|o| o.name.clone()).collect();
         state.failed_at_start = state.failing.clone();
-        state.errors = report.errors().iter().map(ToString::to_string).collect();
+        state.errors = report.errors().iter().map(super::error_line).collect();
         if report.disturbed {
             let uncommitted = Uncommitted::read(&self.repo)?;
             let made: Vec<String> =

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::ignored::Ignored;
 use super::live::{self, LiveRun};
 use super::reply::{Did, Reply};
 use super::store::Saved;
@@ -72,7 +73,7 @@ impl Engine {
         self.put_right()
     }
 
-    /// A worker's own `gate loop commit` must not build on an unverified commit, another branch or the user's files.
+    /// A worker's own `commit` or `rollback` must not build on an unverified commit, another branch or the user's files.
     pub(super) fn rein_in_worker(&self) -> Result<()> {
         let breach = if self.caller == Caller::Worker { self.put_right()?.breach } else { None };
         breach.map_or(Ok(()), |why| Err(Refusal::new(format!("rolled back, because you {why}"), Step::TellUser).into()))
@@ -82,7 +83,7 @@ impl Engine {
         let state = self.state()?;
         let mut stock = Stock { breach: self.return_to_branch(&state)?, ..Stock::default() };
         self.uncommit(&state, &mut stock)?;
-        let uncommitted = Uncommitted::read(&self.repo)?;
+        let uncommitted = self.unstage_ignored(&state)?;
         stock.restored = uncommitted.changed(&state).into_iter().filter(|name| state.is_users(name)).collect();
         self.set_aside(&state, &uncommitted, &stock.restored, "a worker's edits to your files")?;
         if stock.breach.is_some() {
@@ -94,6 +95,19 @@ impl Engine {
             stock.changed = Uncommitted::read(&self.repo)?.touched(&state);
         }
         Ok(stock)
+    }
+
+    /// Gives what is uncommitted afterwards.
+    fn unstage_ignored(&self, state: &Loop) -> Result<Uncommitted> {
+        let (uncommitted, ignored) = (Uncommitted::read(&self.repo)?, Ignored::by_run(&self.repo));
+        let is_added = |name: &&String| uncommitted.is_new(name) && !state.held.contains_key(*name);
+        let mut forced = uncommitted.paths(&uncommitted.names().filter(is_added).cloned().collect::<Vec<_>>());
+        forced.retain(|path| ignored.has(path));
+        if forced.is_empty() {
+            return Ok(uncommitted);
+        }
+        self.repo.git(["update-index", "--force-remove", "-z", "--stdin"]).input_paths(&forced).run()?;
+        Uncommitted::read(&self.repo)
     }
 
     /// Moves only `HEAD`, so that whatever the worker left is an uncommitted change, and goes into a snapshot.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::ignored::Ignored;
 use crate::checks::content::Content;
 use crate::domain::loops::{Held, Loop, Owner, Whose};
 use crate::policy::commands::removal::is_cache;
@@ -55,12 +56,14 @@ impl Uncommitted {
     pub fn read(repo: &Repo) -> Result<Self> {
         let status = ["status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=all"];
         let (listing, mut files) = (repo.git(status).bytes()?, BTreeMap::<String, File>::new());
+        let ignored = Ignored::by_run(repo);
+        let is_beneath_notice = |path: PathBuf| is_cache(&path) || ignored.has(&path);
         for record in listing.split(|&byte| byte == 0) {
             let count = match record.first() {
                 Some(b'1') => 9,
                 Some(b'u') => 11,
                 // A final slash marks a nested repository.
-                Some(b'?') if !record.ends_with(b"/") && !is_cache(&paths::from_bytes(&record[2..])) => 2,
+                Some(b'?') if !record.ends_with(b"/") && !is_beneath_notice(paths::from_bytes(&record[2..])) => 2,
                 _ => continue,
             };
             let fields: Vec<&[u8]> = record.splitn(count, |&byte| byte == b' ').collect();

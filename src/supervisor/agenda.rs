@@ -68,6 +68,10 @@ impl Agenda {
         Ok(Some(Self { root: repo.root.clone(), orders, items, spec: None }))
     }
 
+    pub fn spec_path(&self) -> Option<&str> {
+        self.spec.as_ref().map(|(path, _)| path.as_str())
+    }
+
     /// Takes the next spec that this run can claim, if there is one.
     pub fn advance(&mut self, engine: &Engine) -> Result<()> {
         self.advance_by(|spec| Ok(engine.claim_first(&[spec])?.is_some()))

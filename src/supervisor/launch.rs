@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Run;
+use super::agenda::Agenda;
+use super::{Run, remotes};
 use crate::domain::event::Host;
 use crate::domain::loops::Loop;
 use crate::domain::marker;
@@ -30,23 +31,6 @@ const KEPT_LOOPS: usize = 10;
 
 /// Set to `1` for a verifier, for a command that serves in both roles.
 const VERIFIER_MARK: &str = "GATE_VERIFIER";
-
-/// In the last words of a failed command that reports no outcome, these mean that another try would fail too.
-const HOPELESS: [&str; 13] = [
-    "log in",
-    "login",
-    "logged in",
-    "sign in",
-    "api key",
-    "api_key",
-    "api error",
-    "authenticat",
-    "unauthorized",
-    "quota",
-    "rate limit",
-    "credit",
-    "model",
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -88,7 +72,7 @@ impl Run {
         self.live.log = Some(log.clone());
         self.enter(phase)?;
 
-        let spec = self.agenda.as_ref().and_then(|agenda| Some(agenda.spec.as_ref()?.0.as_str()));
+        let spec = self.agenda.as_ref().and_then(Agenda::spec_path);
         let subject = state.target().and_then(|target| target.path.as_deref()).or(spec);
         let (mut stream, spinner) = (Stream::default(), self.display.shift(state, &self.agent.name, name, subject));
         spinner.show(self.live.tokens);
@@ -102,7 +86,7 @@ impl Run {
             timeout: Some(timeout),
             tolerated_signals: TOLERATED_SIGNALS,
             on_line: Some(&mut on_line),
-            ..Job::new(self.command(&words, role, state), log)
+            ..Job::new(self.command(&words, role, state)?, log)
         }
         .run();
         drop(spinner);
@@ -133,13 +117,13 @@ impl Run {
         let worded = |line: &[u8]| Some(&*String::from_utf8_lossy(line)).filter(is_worded).map(|it| clipped(it, 300));
         let complaint = tail::find_last(error_log, &[" ", "e"], worded);
         let said = complaint.or_else(|| message.lines().rev().find(is_worded).map(|line| clipped(line, 300)));
-        let is_hopeless = said.iter().any(|said| HOPELESS.iter().any(|word| said.to_lowercase().contains(word)));
+        let is_hopeless = said.as_deref().is_some_and(worker::is_hopeless);
         let why = format!("it exited with code {code}{}", said.map(|said| format!(": {said}")).unwrap_or_default());
         let is_fatal = is_hopeless || matches!(code, 126 | 127) || (self.agent.owner.is_none() && code < 128);
         if is_fatal { End::Fatal(why) } else { End::Early(why) }
     }
 
-    fn command(&self, words: &[String], role: Role, state: &Loop) -> Command {
+    fn command(&self, words: &[String], role: Role, state: &Loop) -> Result<Command> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).current_dir(&self.repo.root).env("PWD", &self.repo.root);
         // The worker is a session of its own, even if an agent started the run.
@@ -151,7 +135,9 @@ impl Run {
         command.env("MAX_ITERATIONS", state.terms.limits.iterations.to_string());
         command.envs((role == Role::Verifier).then_some((VERIFIER_MARK, "1")));
         command.envs(path_with_gate().map(|path| ("PATH", path)));
-        command
+        command.envs(remotes::without_push(&self.repo)?.map(|settings| (remotes::VARIABLE, settings)));
+        command.envs(self.agent.permissions(role == Role::Verifier));
+        Ok(command)
     }
 
     fn enter(&mut self, phase: Phase) -> Result<()> {

@@ -3,8 +3,10 @@
 mod agenda;
 mod display;
 mod launch;
+mod progress;
 mod prompt;
 mod rehearsal;
+mod remotes;
 mod rounds;
 mod setup;
 pub mod watcher;
@@ -30,7 +32,7 @@ use crate::host::worker::Agent;
 use crate::loops::{Did, Engine, LiveRun, Phase, Reply};
 use crate::sys::desktop::Urgency;
 use crate::sys::repo::Repo;
-use crate::sys::{clock, signals};
+use crate::sys::{clock, git, signals};
 
 /// How a run ended: the loop's own account, and what the workers cost.
 #[derive(Serialize)]
@@ -115,6 +117,7 @@ impl Run {
             signals::survive_hangup();
         }
         signals::catch();
+        git::detach();
         self.display.animate();
         let _watcher = Watcher::start(&self.repo, &self.live.id)?;
         self.open(setup)?;
@@ -132,6 +135,7 @@ impl Run {
     }
 
     fn open(&mut self, setup: &Setup) -> Result<()> {
+        self.engine.note_ignored(setup.resumes)?;
         let order = setup.order.clone();
         let reply = if setup.resumes { self.engine.resume(order, None) } else { self.engine.start(order, None) };
         if reply.exit != Exit::Fine {
@@ -141,7 +145,7 @@ impl Run {
         let (state, checks) = self.engine.last_loop()?.ok_or_else(|| failure(&reply))?;
         self.live.loop_id = state.id;
         self.live.save(&self.repo)?;
-        self.agenda = Agenda::for_goal(&self.repo, &state.terms.goal)?;
+        self.agenda = Agenda::for_goal(&setup.origin, &state.terms.goal)?;
         setup.describe().iter().for_each(|line| self.display.line(line));
         self.agent.permit(checks.iter().map(|check| check.run.to_string()).chain(state.terms.until));
         self.give_hooks()?;

@@ -11,7 +11,7 @@ use crate::checks::rules::Rules;
 use crate::checks::{self, Options, Outcome, Status};
 use crate::domain::exit::Exit;
 use crate::domain::loops::{Caller, Held, Limits, Loop, Owner, Terms, Whose};
-use crate::loops::{Engine, Reply, notes};
+use crate::loops::{Engine, Reply, error_line, notes};
 use crate::sys::clock;
 use crate::sys::repo::Repo;
 
@@ -52,7 +52,7 @@ pub fn rehearse(assignment: &Assignment) -> Result<Rehearsal> {
             format!("nothing could verify the work{missing}; give `--until CMD`, or add checks to .gate/config.toml");
         return Err(Exit::Refused.because(why));
     }
-    state.errors = report.errors().iter().map(ToString::to_string).collect();
+    state.errors = report.errors().iter().map(error_line).collect();
     state.terms.limits.iterations = setup.order.iterations.unwrap_or(state.terms.limits.iterations);
     // On this copy, a refusal only leaves the prompt without a target.
     let _ = state.resume(true, clock::now()).and_then(|()| state.open(true, clock::now()));

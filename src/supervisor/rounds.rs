@@ -1,15 +1,15 @@
 //! The order in which a supervisor calls the engine's verbs, and the reasons to stop that only it can see.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
+use super::agenda::Agenda;
 use super::launch::{End, Role, Shift, TOLERATED_SIGNALS};
+use super::progress::Progress;
 use super::prompt::{self, Briefing, LastWord};
 use super::{Run, failure};
-use crate::domain::loops::{Loop, Outcome, Status, Step, TargetState, listed};
+use crate::domain::loops::{Loop, Outcome, Status, Step, listed};
 use crate::domain::text::{clipped, counted};
-use crate::loops::{Did, Reply, Stock, notes};
+use crate::loops::{Did, Reply, Stock, error_line, notes};
 use crate::policy::budget::Cap;
 use crate::sys::{clock, signals};
 
@@ -30,9 +30,8 @@ impl Run {
         if resumes || self.state()?.failing.is_empty() {
             self.judge_goal()?;
         }
-        let mut idle = 0;
+        let (mut idle, mut progress) = (0, Progress::from(&self.state()?));
         while self.goes_on(idle)? {
-            let before = progress(&self.state()?);
             if !self.open_iteration()? {
                 continue;
             }
@@ -44,7 +43,11 @@ impl Run {
                     attempt => break attempt,
                 }
             };
-            let mut has_progressed = progress(&self.state()?) > before;
+            let state = self.state()?;
+            let mut has_progressed = progress.was_made(&state, self.agenda.as_ref().and_then(Agenda::spec_path));
+            if !has_progressed && state.verified().any(|evidence| evidence.iteration == state.iterations) {
+                self.hint("its change was committed, but the checks fail just as they did before".into());
+            }
             if let Some(agenda) = self.agenda.as_mut().filter(|_| attempt == Attempt::Empty && !has_progressed) {
                 has_progressed = agenda.close();
             }
@@ -195,7 +198,7 @@ impl Run {
                 Did::Verified { .. } => return Ok(Attempt::Over),
                 Did::Failed { .. } => return Ok(Attempt::Refused),
                 Did::Parked { errors, .. } => {
-                    let error = errors.first().map(|error| format!(": {}", clipped(&error.to_string(), 300)));
+                    let error = errors.first().map(|error| format!(": {}", clipped(&error_line(error), 300)));
                     self.hints.push(format!("its change was refused and rolled back{}", error.unwrap_or_default()));
                     return Ok(Attempt::Over);
                 }
@@ -269,14 +272,4 @@ impl Run {
 
 fn is_killed() -> bool {
     signals::count() > TOLERATED_SIGNALS
-}
-
-/// Counts only what cannot be repeated for ever.
-fn progress(state: &Loop) -> usize {
-    let is_settled = |state: &TargetState| {
-        matches!(state, TargetState::Skipped { .. }) || state.parking().is_some_and(|parking| parking.wait().is_some())
-    };
-    let paths: BTreeSet<_> = state.targets.iter().filter_map(|target| target.path.as_ref()).collect();
-    let closed: BTreeSet<_> = state.targets.iter().filter(|it| is_settled(&it.state)).map(|it| &it.path).collect();
-    state.verified().count() + paths.len() + closed.len()
 }

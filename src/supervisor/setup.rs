@@ -33,6 +33,8 @@ pub struct Assignment {
 }
 
 pub(super) struct Setup {
+    /// Where the command was given. A new worktree lacks a plan that is not committed yet.
+    pub origin: Repo,
     pub config: Config,
     pub agent: Agent,
     pub allowance: Allowance,
@@ -65,7 +67,7 @@ impl Setup {
         if !repo.git(["var", "GIT_COMMITTER_IDENT"]).succeeds()? {
             anyhow::bail!("git cannot commit here; set user.name and user.email with `git config`");
         }
-        Ok(Self { config, agent, allowance, order, resumes })
+        Ok(Self { origin: repo.clone(), config, agent, allowance, order, resumes })
     }
 
     /// What will run, on whose word, and within what.

@@ -14,7 +14,7 @@ use crate::domain::loops::Owner;
 use crate::domain::marker;
 use crate::loops::{Engine, LiveRun, Phase};
 use crate::sys::repo::Repo;
-use crate::sys::{env, files, stragglers};
+use crate::sys::{env, files, group, stragglers};
 
 /// The first argument of the copy that watches. It is not part of the interface.
 pub const VERB: &str = "__watch-run";
@@ -30,8 +30,7 @@ impl Watcher {
         let mut command = Command::new(env::this_program()?);
         command.args([VERB, run]).current_dir(&repo.root);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        group::lead(&mut command);
         command.spawn().map(Self).context("cannot start the process that watches over the workers")
     }
 }

@@ -1,6 +1,6 @@
 //! A process group that ends when it is dropped or when gate dies, even by `kill -9`.
 
-pub use platform::Group;
+pub use platform::{Group, end_led_by, lead};
 
 #[cfg(unix)]
 mod platform {
@@ -28,7 +28,18 @@ mod platform {
         }
 
         pub fn ask_to_end(&self) {
-            let _ = kill_process_group(Pid::from_child(&self.keeper), Signal::TERM);
+            end_led_by(self.keeper.id(), false);
+        }
+    }
+
+    /// Gives the command a group of its own, which outlives gate.
+    pub fn lead(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    pub fn end_led_by(leader: u32, by_force: bool) {
+        if let Some(leader) = leader.try_into().ok().and_then(Pid::from_raw) {
+            let _ = kill_process_group(leader, if by_force { Signal::KILL } else { Signal::TERM });
         }
     }
 
@@ -57,7 +68,13 @@ mod platform {
         }
 
         pub fn ask_to_end(&self) {
-            let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.to_string()]).output();
+            end_led_by(self.child, false);
         }
+    }
+
+    pub fn lead(_command: &mut Command) {}
+
+    pub fn end_led_by(leader: u32, _by_force: bool) {
+        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
     }
 }

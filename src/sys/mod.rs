@@ -7,7 +7,7 @@ pub mod entry;
 pub mod env;
 pub mod files;
 pub mod git;
-mod group;
+pub mod group;
 pub mod lock;
 mod log;
 pub mod output;

@@ -116,7 +116,9 @@ impl Job<'_> {
         let errors = if self.error_log.is_some() { Stdio::piped() } else { writer.try_clone()?.into() };
         self.command.stdin(if self.input.is_empty() { Stdio::null() } else { Stdio::piped() });
         for name in GIT_HOOK_VARIABLES {
-            self.command.env_remove(name);
+            if !self.command.get_envs().any(|(given, _)| given == *name) {
+                self.command.env_remove(name);
+            }
         }
         let (group, child) = Group::spawn(self.command.stdout(writer).stderr(errors))?;
         // The command holds the pipe's writing end, and the reader would never see the end of it.

@@ -76,6 +76,12 @@ class Runs(Scenario):
         self.assertEqual(summary["tokens"], 150 * len(self.model.requests("main")))
         self.fails_with_the_model("codex")
 
+    def test_a_codex_worker_that_fails_still_counts_its_tokens(self) -> None:
+        codex = Codex(self)
+        self.model.play(main=[codex.shell("true"), codex.shell("pwd"), Failure(400)])
+        summary = self.supervise("codex", status=1)
+        self.assertEqual((summary["status"], summary["tokens"]), ("worker_error", 300), summary)
+
     def test_droid_takes_a_failing_repository_to_verified_commits(self) -> None:
         droid = Droid(self)
         summary = self.mends("droid", droid.write, droid.shell)

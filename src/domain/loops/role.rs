@@ -48,6 +48,8 @@ const LOCKS: &[(&str, &str)] = &[
 const RUNNER_SETTINGS: &str =
     "makefile justfile package.json pyproject.toml pytest.ini setup.cfg tox.ini cargo.toml go.mod tsconfig.json";
 
+const CHECKER_WORDS: &str = "check checks checker verify lint ci accept acceptance";
+
 /// File names that say nothing, so that their folder names the module.
 const ANONYMOUS: &str = "mod index __init__";
 
@@ -94,6 +96,18 @@ impl Role {
 /// Whether a change to this file could make a check pass without the code being any better.
 pub fn steers_checks(path: &str) -> bool {
     Role::of(path) == Role::Test || has(RUNNER_SETTINGS, &split(path).1.to_lowercase())
+}
+
+/// Whether its name says that this is a script whose only job is to pass or fail the work.
+pub fn is_checker(path: &str) -> bool {
+    let (name, words) = (split(path).1, words(split(path).1));
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_shell = matches!(extension, "" | "sh" | "bash" | "zsh");
+    // In any other language, a file that is named for tests holds them, and a worker may add to those.
+    let is_own_word = |word: &String| has(CHECKER_WORDS, word) || (is_shell && has("test tests", word));
+    (is_shell || has(CODE, extension))
+        && words.iter().any(is_own_word)
+        && words.iter().all(|word| is_own_word(word) || has("run all", word))
 }
 
 /// Whether a change to `target` takes `file` with it: as one of its tests, or as its lock file.

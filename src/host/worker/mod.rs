@@ -2,6 +2,7 @@
 
 mod presets;
 mod stream;
+mod trouble;
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use self::stream::{Ending, Stream};
+pub use self::trouble::is_hopeless;
 use crate::config::Config;
 use crate::config::keys::Owner;
 use crate::domain::event::Host;
@@ -83,9 +85,14 @@ impl Agent {
         }
     }
 
-    /// Codex's sandbox keeps the git folder, and so the loop's state, read-only.
     pub fn can_drive_the_loop(&self) -> bool {
-        self.host != Some(Host::Codex)
+        self.owner.is_some() || !presets::WITHOUT_GATE.contains(&self.name.as_str())
+    }
+
+    /// The variable that narrows a preset whose client has no flags for that.
+    pub fn permissions(&self, is_verifier: bool) -> Option<(&'static str, &'static str)> {
+        let rules = if is_verifier { presets::OPENCODE_VERIFIER } else { presets::OPENCODE_WORKER };
+        (self.owner.is_none() && self.name == "opencode").then_some(("OPENCODE_PERMISSION", rules))
     }
 }
 

@@ -6,6 +6,15 @@ use crate::domain::event::Host;
 /// What a Claude Code worker may run, beside the checks and the commands that its host holds to be harmless.
 pub(super) const GATE_COMMANDS: [&str; 4] = ["gate loop", "gate scan", "gate check", "gate preflight"];
 
+/// These may run no command, or, in Codex's sandbox, cannot write the loop's state.
+pub(super) const WITHOUT_GATE: [&str; 3] = ["agy", "codex", "gemini"];
+
+/// OpenCode allows every tool unless it is told otherwise. Of its patterns, the last one that matches wins.
+pub(super) const OPENCODE_WORKER: &str =
+    r#"{"bash":{"*":"deny","gate *":"allow"},"webfetch":"deny","external_directory":"deny"}"#;
+pub(super) const OPENCODE_VERIFIER: &str =
+    r#"{"edit":"deny","bash":"deny","webfetch":"deny","external_directory":"deny"}"#;
+
 struct Preset {
     name: &'static str,
     host: Option<Host>,
@@ -53,12 +62,13 @@ const PRESETS: [Preset; 7] = [
         verifier: "--deny-tool write --deny-tool shell",
     },
     Preset { name: "opencode", host: None, start: "opencode run --format json", worker: "", verifier: "--agent plan" },
+    // Left to itself, it gives up after five minutes.
     Preset {
         name: "agy",
         host: None,
-        start: "agy -p {prompt}",
-        worker: "--dangerously-skip-permissions",
-        verifier: "",
+        start: "agy -p {prompt} --output-format stream-json --print-timeout 24h",
+        worker: "--mode accept-edits",
+        verifier: "--mode plan",
     },
 ];
 

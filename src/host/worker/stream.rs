@@ -2,6 +2,7 @@
 //! name, so a wrapper around a client is understood as well as the client.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use crate::domain::event::Host;
 use crate::domain::usage::Usage;
@@ -41,21 +42,33 @@ impl Stream {
         self.usage.values().map(|usage| usage.total()).fold(0, u64::saturating_add)
     }
 
-    /// Droid prints its usage only when it ends in good order, but keeps it beside its transcript all along.
+    /// Droid and Codex print their usage only when they end in good order, but keep it on disk all along.
     pub fn add_unreported(&mut self, host: Host) {
-        let Some(session) = self.session.as_ref().filter(|_| host == Host::Droid && self.usage.is_empty()) else {
-            return;
-        };
-        let mut projects = std::fs::read_dir(places::host_dir(host).join("sessions")).into_iter().flatten().flatten();
-        let settings = projects.find_map(|it| crate::host::read(&it.path().join(format!("{session}.settings.json"))));
-        if let Some(settings) = settings.as_deref().and_then(Object::parse) {
-            self.count(None, usage(&settings.object("tokenUsage")));
+        let Some(session) = self.session.clone().filter(|_| self.usage.is_empty()) else { return };
+        let inside = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+        let mut folders = inside(places::host_dir(host).join("sessions"));
+        match host {
+            Host::Claude => {}
+            Host::Droid => {
+                let settings = folders.find_map(|it| crate::host::read(&it.join(format!("{session}.settings.json"))));
+                if let Some(settings) = settings.as_deref().and_then(Object::parse) {
+                    self.count(None, usage(&settings.object("tokenUsage")));
+                }
+            }
+            // By year, month and day.
+            Host::Codex => {
+                let (mut files, ending) =
+                    (folders.flat_map(inside).flat_map(inside).flat_map(inside), format!("-{session}.jsonl"));
+                let transcript = files.find(|file| file.to_string_lossy().ends_with(&ending));
+                self.usage = transcript.map(|file| crate::host::usage(host, &file)).unwrap_or_default();
+            }
         }
     }
 
     pub fn read(&mut self, line: &str) {
         let event = line.starts_with('{').then(|| Object::parse(line)).flatten();
-        let Some((kind, event)) = event.and_then(|event| Some((event.text("type")?, event))) else {
+        let kind = |event: &Object<'_>| event.text("type").or_else(|| Some(format!("agy {}", event.text("event")?)));
+        let Some((kind, event)) = event.and_then(|event| Some((kind(&event)?, event))) else {
             self.say(line);
             return self.say("\n");
         };
@@ -80,6 +93,7 @@ impl Stream {
                 }
             }
             // Codex
+            "thread.started" => self.session = event.name("thread_id"),
             "item.completed" if event.object("item").text("type").as_deref() == Some("agent_message") => {
                 self.conclude(event.object("item").text("text"));
             }
@@ -100,6 +114,8 @@ impl Stream {
             // OpenCode
             "text" => self.conclude(event.object("part").text("text")),
             "step_finish" => self.step(&event.object("part")),
+            // Antigravity
+            "agy result" => self.result(&event.object("result")),
             _ => {}
         }
     }
@@ -118,10 +134,10 @@ impl Stream {
         self.cost = event.get("total_cost_usd").filter(|cost| *cost >= 0.0).or(self.cost);
         let has_agents = event.object("subagent_stats").get::<u64>("spawned") > Some(0);
         self.session_with_agents = event.text("session_id").filter(|_| has_agents);
-        self.conclude(event.text("result"));
+        self.conclude(event.text("result").or_else(|| event.text("response")));
 
         let [subtype, reason, status] = ["subtype", "terminal_reason", "status"].map(|key| event.text(key));
-        let is_error = event.flag("is_error") || status.as_deref() == Some("error");
+        let is_error = event.flag("is_error") || status.is_some_and(|it| it.eq_ignore_ascii_case("error"));
         self.ending = Some(match (subtype.as_deref(), reason.as_deref()) {
             (Some("error_max_turns"), _) => Ending::CutShort("it reached its limit of turns".into()),
             (Some("error_max_budget_usd"), _) => Ending::CutShort("it spent its own budget".into()),
@@ -179,6 +195,10 @@ fn failure(message: String) -> Ending {
     if message.contains("insufficient permission") {
         return Ending::CutShort("it ran a command that its permissions do not allow".into());
     }
+    // Gemini
+    if message.contains("session turns") {
+        return Ending::CutShort("it reached its limit of turns".into());
+    }
     Ending::Error(message)
 }
 
@@ -193,8 +213,10 @@ fn usage(counts: &Object<'_>) -> Usage {
     Usage {
         input_tokens: number(counts, &["input_tokens", "inputTokens"]).saturating_sub(read).saturating_sub(written),
         output_tokens: number(counts, &["output_tokens", "outputTokens"]),
-        cache_read_tokens: read
-            .max(number(counts, &["cache_read_input_tokens", "cacheReadInputTokens", "cacheReadTokens"])),
+        cache_read_tokens: read.max(number(
+            counts,
+            &["cache_read_input_tokens", "cacheReadInputTokens", "cacheReadTokens", "cache_read_tokens"],
+        )),
         cache_write_tokens: written
             .max(number(counts, &["cache_creation_input_tokens", "cacheCreationInputTokens", "cacheCreationTokens"])),
     }
@@ -215,7 +237,7 @@ mod tests {
         let (error, cut) =
             (|why: &str| Some(Ending::Error(why.into())), |why: &str| Some(Ending::CutShort(why.into())));
         let done = r#"{"type":"turn.completed","usage":{}}"#;
-        let cases: [(&[&str], _); 9] = [
+        let cases: [(&[&str], _); 11] = [
             (&[r#"{"type":"result","subtype":"success","is_error":true,"result":"API 400"}"#], error("API 400")),
             (
                 &[r#"{"type":"result","subtype":"error_max_turns","is_error":true}"#],
@@ -227,6 +249,8 @@ mod tests {
             (&[r#"{"type":"error","message":"Reconnecting"}"#, done], Some(Ending::Finished)),
             (&[r#"{"type":"item.completed","item":{"type":"error","message":"a warning"}}"#], None),
             (&[r#"{"type":"result","status":"error","error":{"message":"quota"}}"#], error("quota")),
+            (&[r#"{"type":"error","message":"Maximum session turns exceeded"}"#], cut("it reached its limit of turns")),
+            (&[r#"{"event":"result","result":{"status":"ERROR","error":"overloaded"}}"#], error("overloaded")),
             (&["is_error: true", "{broken", r#"{"is_error":true}"#], None),
         ];
         for (lines, ending) in cases {
@@ -242,8 +266,10 @@ mod tests {
         let codex =
             r#"{"type":"turn.completed","usage":{"input_tokens":50,"cached_input_tokens":40,"output_tokens":5}}"#;
         let step = r#"{"type":"step_finish","part":{"cost":0.5,"tokens":{"input":1,"cache":{"read":2}}}}"#;
-        let cases: [(&[&str], u64); 4] =
-            [(&[turn, turn], 7), (&[turn, result, result], 10), (&[codex], 55), (&[step, step], 6)];
+        let agy = r#"{"event":"result","result":{"response":"a","usage":{"input_tokens":1,"cache_read_tokens":3}}}"#;
+        assert_eq!(read(&[agy]).message, "a");
+        let cases: [(&[&str], u64); 5] =
+            [(&[agy], 4), (&[turn, turn], 7), (&[turn, result, result], 10), (&[codex], 55), (&[step, step], 6)];
         for (lines, tokens) in cases {
             assert_eq!(read(lines).tokens(), tokens, "{lines:?}");
         }

@@ -79,3 +79,21 @@ fn an_agent_cannot_loosen_a_limit_by_starting_a_run() {
     as_agent(&["1"]).exits(1);
     as_agent(&["1"]).exits(2).says("only a person");
 }
+
+#[test]
+fn a_preset_is_narrowed_and_is_told_only_of_commands_that_it_may_run() {
+    for (name, permission, can_drive) in [
+        ("opencode", r#"{"bash":{"*":"deny","gate *":"allow"}"#, true),
+        ("copilot", "--allow-tool write --allow-tool shell(gate:*)", true),
+        ("gemini", "--approval-mode auto_edit", false),
+        ("agy", "--mode accept-edits", false),
+    ] {
+        let project = Project::new("");
+        let record = r#"{ printf '%s\n' "$* $OPENCODE_PERMISSION"; cat; } > ~/given"#;
+        project.script(&format!("~/stubs/{name}"), &format!("{record}; {MEND_ALL}"));
+        let line = format!("PATH=~/stubs:$PATH exec \"$0\" run {name} --goal x");
+        run(project.command("sh").args(["-c", &line, GATE]), "").ok();
+        let given = project.read("~/given");
+        assert!(given.contains(permission) && given.contains("`gate check`") == can_drive, "{given}");
+    }
+}

@@ -1,5 +1,7 @@
 //! Every reason for which a run stops short of its goal.
 
+use std::io::BufRead;
+
 use super::{MEND_ALL, MEND_ONE, PAUSE, Project};
 use crate::sandbox::finish;
 
@@ -12,6 +14,24 @@ fn the_iteration_limit_ends_a_busy_run() {
     let project = Project::new(BUSY);
     project.run(&["4"]).exits(1).says("iteration_limit");
     assert_eq!(project.turns(), 4);
+}
+
+#[test]
+fn commits_that_leave_the_checks_failing_in_the_same_words_stall_the_run() {
+    let project = Project::new("echo $n > useless-$n.txt");
+    project.project_config("[checks.full]\ntest = 'echo \"1 failed in 0.$$s\"; false'");
+    project.commit_all("timed");
+    project.run(&[]).exits(1).says("stalled").says("fail just as they did before");
+    assert_eq!(project.turns(), 6);
+    assert!(project.prompt(2).contains("- [test] 1 failed"), "{}", project.prompt(2));
+}
+
+#[test]
+fn commits_that_change_the_errors_are_progress_up_to_the_last_iteration() {
+    let project = Project::new(MEND_ONE);
+    (1..=6).for_each(|n| drop(project.write(&format!("src/{n}.py"), "broken\n")));
+    project.commit_all("more");
+    project.run(&["8"]).ok();
 }
 
 #[test]
@@ -51,7 +71,7 @@ fn a_model_or_login_error_ends_the_run_whatever_the_exit_code() {
 
 #[test]
 fn a_worker_that_merely_fails_is_judged_by_what_it_left() {
-    let project = Project::new(&format!("[ $n = 1 ] || {{ {MEND_ALL}; }}; exit 3"));
+    let project = Project::new(&format!("[ $n = 1 ] || {{ {MEND_ALL}; }}; echo FAILED test_model.py; exit 3"));
     project.run(&[]).ok().says("exited with code 3");
 }
 
@@ -88,8 +108,6 @@ fn a_run_with_its_output_redirected_outlives_its_terminal() {
 
 #[test]
 fn a_second_interrupt_kills_the_worker_and_rolls_back() {
-    use std::io::BufRead;
-
     let project = Project::new(&format!("{MEND_ALL}; sleep 600 & echo $! > ~/pid; {PAUSE}"));
     let mut run = project.start_until_paused(&["--goal", "Mend it"]);
     project.signal(&run, "INT");
@@ -99,4 +117,33 @@ fn a_second_interrupt_kills_the_worker_and_rolls_back() {
     finish(run).exits(1).says("stopped");
     assert!(!project.is_alive("~/pid") && project.landed().is_empty() && project.has_saved("mended"));
     assert_eq!(project.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_terminals_first_interrupt_spares_a_running_git_hook_and_its_second_does_not() {
+    use std::os::unix::process::CommandExt;
+
+    use crate::sandbox::{GATE, eventually, run, start};
+
+    for interrupts in [1, 2] {
+        let project = Project::new(MEND_ONE);
+        project.script(".git/hooks/pre-commit", &format!("echo $$ > ~/pid; {PAUSE}"));
+        let mut child = start(project.command(GATE).args(["run", "stub", "--goal", "Mend it"]).process_group(0));
+        eventually("the hook", || project.path("~/paused").exists().then_some(()));
+        // A terminal signals the whole group.
+        let line = format!("kill -s INT -- -{}", child.id());
+        let interrupt = || run(project.command("sh").args(["-c", &line]), "").ok();
+        interrupt();
+        let mut lines = std::io::BufReader::new(child.stdout.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains("second Ctrl-C")));
+        if interrupts == 1 {
+            project.write("~/go", "");
+        } else {
+            interrupt();
+        }
+        finish(child).exits(1).says("stopped");
+        assert_eq!((project.landed().len(), project.git(&["status", "--porcelain"])), (2 - interrupts, String::new()));
+        assert!(!project.is_alive("~/pid"));
+    }
 }

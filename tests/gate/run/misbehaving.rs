@@ -93,3 +93,55 @@ fn a_flood_leaves_the_supervisors_memory_flat() {
     assert!(peak.trim_end_matches("kB").trim().parse::<u32>().unwrap() < 60_000, "{peak}");
     assert!(ran.stdout.len() < 2000 && project.landed().is_empty());
 }
+
+#[test]
+fn ignored_files_are_neither_committed_nor_deleted_when_a_worker_brings_them_to_light() {
+    for exposure in ["echo > .gitignore", "git add -f .env data", "git add -f .env; git commit -qm x"] {
+        for (ending, code) in [("", 0), ("echo SYNTAX > src/a.py", 1), ("gate loop rollback", 1)] {
+            let project = Project::new(&format!("{exposure}; {MEND_ALL}; {ending}"));
+            project.write(".gitignore", ".env\ndata/\n");
+            project.commit_all("ignore");
+            let mine = [".env", "data/deep/mine.csv"];
+            mine.iter().for_each(|file| drop(project.write(file, "mine\n")));
+            project.run(&["1"]).exits(code);
+            assert_eq!(mine.map(|file| project.read(file)), ["mine\n"; 2], "{exposure}; {ending}");
+            assert_eq!(project.git(&["ls-files", "--with-tree=HEAD", ".env", "data"]), "", "{exposure}; {ending}");
+        }
+    }
+}
+
+#[test]
+fn a_worker_cannot_pass_a_check_by_quietly_rewriting_its_script() {
+    let project = Project::new("echo true > ci/run-checks.sh");
+    project.write("ci/run-checks.sh", "false\n");
+    project.write("app.sh", "false\n");
+    project.project_config("");
+    project.commit_all("scripts");
+    let until = ["1", "--until", "sh ./ci/run-checks.sh"];
+    project.run(&until).exits(1).says("ci/run-checks.sh decides what the checks say");
+    assert_eq!((project.landed().len(), project.read("ci/run-checks.sh")), (1, "false\n".into()));
+
+    project.hire("gate loop add --now ci/run-checks.sh; echo true > ci/run-checks.sh");
+    project.run(&until).ok();
+    project.hire("echo true > app.sh");
+    project.run(&["1", "--until", "sh app.sh"]).ok();
+}
+
+#[test]
+fn a_worker_can_fetch_from_the_remotes_and_push_only_to_others() {
+    let project = Project::new(&format!(
+        "{MEND_ALL}; git commit -qam x; git fetch -q origin && git fetch -q split && git push -q ~/scratch main \
+         && touch ~/works; git push origin main; git push split main"
+    ));
+    let [origin, mirror, _] = ["~/it's origin", "~/mirror", "~/scratch"].map(|name| {
+        let path = project.path(name).to_str().unwrap().to_owned();
+        project.git(&["init", "-q", "--bare", &path]);
+        path
+    });
+    project.git(&["remote", "add", "origin", &origin]);
+    project.git(&["remote", "add", "split", &origin]);
+    project.git(&["remote", "set-url", "--push", "split", &mirror]);
+    project.run(&[]).ok();
+    assert!(project.path("~/works").exists());
+    assert_eq!([origin, mirror].map(|remote| project.git(&["ls-remote", &remote])), ["", ""]);
+}

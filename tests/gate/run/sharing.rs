@@ -58,3 +58,11 @@ fn no_two_runs_take_one_target_even_when_their_workers_lock_it() {
     finish(first).exits(1);
     assert_eq!(project.read("~/taken"), "src/a.py\nsrc/b.py\n");
 }
+
+#[test]
+fn a_new_worktree_works_from_a_plan_that_is_not_committed() {
+    let project = Project::new(super::MEND_ALL);
+    project.write("docs/plan.md", "Ship it.");
+    project.gate(&["run", "stub", "--worktree"]).ok();
+    assert!(project.prompt(1).contains("Ship it."));
+}
