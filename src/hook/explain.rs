@@ -120,7 +120,8 @@ fn topic_of(what: &str, file: &Path) -> Topic {
         text.contains("export const meta")
             || script::analyze(text).is_ok_and(|script| !script.calls.is_empty() || !script.nested.is_empty())
     };
-    let is_javascript = file.extension().is_some_and(|end| end == "js" || end == "mjs");
+    let is_javascript =
+        file.extension().is_some_and(|end| end.eq_ignore_ascii_case("js") || end.eq_ignore_ascii_case("mjs"));
     let is_one_word = !what.contains(|c: char| c.is_whitespace() || ";|&<>$`(".contains(c));
     let is_script = what.starts_with("workflow:")
         || what.trim_start().starts_with("export const meta")

@@ -73,6 +73,7 @@ pub const SECRETS: &[&str] = &[
     "**/gcloud/access_tokens.db",
     "**/.kube/config",
     "**/.docker/config.json",
+    "**/gh/hosts.yml",
     ".netrc",
     ".git-credentials",
     ".pgpass",

@@ -7,6 +7,8 @@ use crate::domain::discard::{Discard, Selection};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Effect {
     File(Act, Place),
+    /// A read whose content goes only to the file at this path. The write is an effect of its own.
+    Copy(Place, PathBuf),
     /// A write to a disk or another device that keeps what it is given.
     Device(PathBuf),
     Discard(Discard),

@@ -108,6 +108,11 @@ pub enum Stream {
     File(String),
     /// What a commit holds for the file at this absolute path.
     Committed(String),
+    /// A patch of the uncommitted edits in these pathspecs.
+    Edits {
+        paths: Vec<String>,
+        is_reversed: bool,
+    },
 }
 
 impl Stream {
@@ -125,7 +130,7 @@ impl Stream {
     pub fn text(&self) -> &str {
         match self {
             Self::Text(text) => text,
-            Self::File(_) | Self::Committed(_) => "\u{FDD0}",
+            Self::File(_) | Self::Committed(_) | Self::Edits { .. } => "\u{FDD0}",
         }
     }
 
@@ -139,7 +144,7 @@ impl Stream {
             _ if next.text().is_empty() => {}
             Self::Text(text) if text.is_empty() => *self = next,
             Self::Text(text) => text.push_str(next.text()),
-            Self::File(_) | Self::Committed(_) => *self = Self::Text(format!("{UNKNOWN}\n{}", next.text())),
+            _ => *self = Self::Text(format!("{UNKNOWN}\n{}", next.text())),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Measures a discard against the repository that it really targets.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,13 @@ pub fn at_risk(discard: &Discard) -> Result<Option<Loss>> {
     };
     stakes.retain(Stake::holds_work);
     Ok((!stakes.is_empty()).then_some(Loss(stakes)))
+}
+
+/// Whether any of `files`, which are real paths, is tracked and differs from its committed text.
+pub fn any_edited(repo: &Repo, files: &[PathBuf]) -> Result<bool> {
+    let changes = Worktree::open(repo.clone())?.changes(&repo.root, &[])?;
+    let edited: BTreeSet<PathBuf> = changes.iter().map(|change| repo.root.join(&change.path)).collect();
+    Ok(files.iter().any(|file| edited.contains(file)))
 }
 
 fn by_git(dir: &Path, target: &Target) -> Result<Vec<Stake>> {

@@ -19,7 +19,7 @@ mod worktree;
 pub use self::capture::{Saved, save};
 pub use self::checkpoint::{checkpoint, roll_back};
 pub use self::loss::{Loss, names};
-pub use self::measure::at_risk;
+pub use self::measure::{any_edited, at_risk};
 pub use self::restore::{Objection, Outcome, Request, restore};
 pub use self::shelf::Shelf;
 pub use self::snapshot::Snapshot;

@@ -16,6 +16,8 @@ fn a_script_is_explained_call_by_call_with_its_count() {
         .says("line 1: agent() on haiku")
         .says("agents: 4\n");
     sandbox.gate(&["explain", "fixed.js", "--model", "sonnet"]).ok().says("allow: this workflow");
+    sandbox.write("W.JS", "await agent('merge')");
+    sandbox.gate(&["explain", "W.JS"]).ok().says("deny: this workflow");
     sandbox.gate(&["explain", "workflow:open"]).ok().says("agents: unbounded at line 2\n");
 }
 

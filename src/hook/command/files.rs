@@ -8,9 +8,10 @@ use crate::domain::discard::{Discard, Target};
 use crate::domain::verdict::Finding;
 use crate::hook::Context;
 use crate::hook::paths::{Access, Paths};
-use crate::policy::commands::removal::{Ground, is_cache};
+use crate::policy::commands::removal::{Ground, is_cache, is_system};
 use crate::shell::{Act, PLACEHOLDER, Place};
 use crate::sys::{env, paths, places};
+use crate::undo;
 
 /// Listing what a folder holds costs a git process. Any more folders are judged by their own path.
 const MAX_LISTED_FOLDERS: usize = 32;
@@ -26,6 +27,8 @@ pub struct Files<'a> {
     findings: Vec<Finding>,
     /// What goes from the project wholesale, and so may hold uncommitted work.
     deleted: Vec<PathBuf>,
+    /// The project's files that a pattern picks for deletion.
+    picked: Vec<PathBuf>,
     secrets: Vec<PathBuf>,
 }
 
@@ -38,11 +41,17 @@ pub struct Outcome {
 
 impl<'a> Files<'a> {
     pub fn new(cx: &'a Context<'a>) -> Self {
-        let (ground, judged, listed_folders, findings, deleted, secrets) = Default::default();
-        Self { cx, paths: Paths::new(cx), ground, judged, listed_folders, findings, deleted, secrets }
+        let (ground, judged, listed_folders, findings, deleted, picked, secrets) = Default::default();
+        Self { cx, paths: Paths::new(cx), ground, judged, listed_folders, findings, deleted, picked, secrets }
     }
 
-    pub fn finish(self) -> Outcome {
+    pub fn finish(mut self) -> Outcome {
+        // A pattern is how litter is cleared, so untracked matches alone raise no question.
+        if !self.picked.is_empty()
+            && self.cx.repo().is_some_and(|repo| undo::any_edited(repo, &self.picked).unwrap_or(true))
+        {
+            self.deleted.append(&mut self.picked);
+        }
         let discard = |files: Vec<PathBuf>| {
             (!files.is_empty()).then(|| Discard { dir: self.cx.event.cwd.clone(), target: Target::Files(files) })
         };
@@ -84,6 +93,17 @@ impl<'a> Files<'a> {
         }
     }
 
+    /// A secret that is copied to another of the project's secret files is no more exposed than it was.
+    pub fn judge_copy(&mut self, source: &'a Place, landing: &Path) {
+        let is_own_secret = |path: &Path| {
+            let path = paths::real(path);
+            self.paths.judge(&path, Access::Read).is_some() && self.ground().is_in_project(&path)
+        };
+        if !matches!(source, Place::Path(path) if is_own_secret(path) && is_own_secret(landing)) {
+            self.judge(Act::Read, source);
+        }
+    }
+
     fn judge_whole(&mut self, act: Act, path: &Path) {
         self.judge_path(act, path);
         if act == DELETE_TREE {
@@ -109,9 +129,15 @@ impl<'a> Files<'a> {
         }
         let is_folder =
             access == Access::Remove && entry(path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        // Deleting a system folder is a person's call already, whatever happens to be installed in it.
+        let is_asked = act == DELETE_TREE
+            && is_system(path)
+            && self.outside(&entry(path)).is_some_and(|finding| self.cx.config().is_on(finding.rule));
         // `rmdir` and a plain `rm` cannot take a folder's files with it.
-        let is_listed =
-            is_folder && act != (Act::Delete { recursive: false }) && self.listed_folders < MAX_LISTED_FOLDERS;
+        let is_listed = is_folder
+            && !is_asked
+            && act != (Act::Delete { recursive: false })
+            && self.listed_folders < MAX_LISTED_FOLDERS;
         self.listed_folders += usize::from(is_listed);
         // A pattern such as `docs/**` covers a folder's content, whether or not there is any today.
         let any_content = || self.paths.judge(&path.join(PLACEHOLDER.to_string()), Access::Write);
@@ -143,7 +169,13 @@ impl<'a> Files<'a> {
         let is_start_in_doubt = everything || !self.ground().is_temp(&under);
         match self.outside(&under).filter(|_| is_start_in_doubt) {
             Some(finding) => self.findings.push(finding),
-            None => matches.iter().for_each(|path| self.judge_broad_delete(path, everything)),
+            None => {
+                matches.iter().for_each(|path| self.judge_broad_delete(path, everything));
+                let files = matches.iter().filter(|path| !everything && !is_cache(path) && path.is_file());
+                let own: Vec<_> =
+                    files.map(|path| entry(path)).filter(|path| self.ground().is_in_project(path)).collect();
+                self.picked.extend(own);
+            }
         }
     }
 

@@ -34,6 +34,7 @@ pub fn judge(cx: &Context<'_>, command: &str) -> Verdict {
     for effect in &effects {
         match effect {
             Effect::File(act, place) => files.judge(*act, place),
+            Effect::Copy(source, landing) => files.judge_copy(source, landing),
             Effect::Discard(discard) => discards.push(discard.clone()),
             Effect::Precaution(discard) => precautions.push(discard.clone()),
             Effect::Launch(nested) => findings.extend(add_launches(cx, nested, &mut launches)),

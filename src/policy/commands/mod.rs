@@ -67,6 +67,7 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
             Finding::new(Ask, rule::UNREADABLE_COMMAND, "command", reason, way_forward)
         }
         Effect::File(..)
+        | Effect::Copy(..)
         | Effect::Discard(_)
         | Effect::Precaution(_)
         | Effect::Launch(_)

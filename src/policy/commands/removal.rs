@@ -12,6 +12,8 @@ use crate::domain::verdict::Severity::{Ask, Deny};
 const CACHES: [&str; 5] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"];
 /// The parts of a git folder that hold the history.
 const HISTORY: [&str; 4] = ["objects", "refs", "packed-refs", "HEAD"];
+/// Where the system keeps its programs and settings.
+const SYSTEM: [&str; 3] = ["/etc", "/usr", "/Library"];
 
 /// Every path in it is real: absolute, with no link on the way.
 pub struct Ground {
@@ -86,6 +88,10 @@ impl Ground {
         let way_forward = "Print the path first, then delete it by its literal name.";
         Some(Finding::new(Ask, rule::DELETE_UNKNOWN, "unknown path", reason, way_forward))
     }
+}
+
+pub fn is_system(path: &Path) -> bool {
+    SYSTEM.iter().any(|top| path.starts_with(top))
 }
 
 /// Whether `path` is nobody's work, wherever it lies.

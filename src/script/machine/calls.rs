@@ -75,7 +75,21 @@ impl<'a> Machine<'a> {
             let (method, this) = (self.get(&receiver, &key), self.read("this"));
             return self.call(&method, &this, &arguments);
         }
-        self.call_method(&receiver, &key, &arguments)
+        let pins = self.escaped.pins;
+        let result = self.call_method(&receiver, &key, &arguments);
+        match key.only().filter(|_| receiver == Value::UNKNOWN) {
+            Some(Atom::Text("push" | "unshift")) if arguments.any() != Value::UNKNOWN => {
+                self.assume_rows(member.object(), arguments.any().with(Atom::Unknown));
+            }
+            Some(Atom::Text("forEach")) if self.escaped.pins > pins => {
+                self.assume_pins(member.object(), &|machine, item| {
+                    let passed = [item, Atom::Natural.into(), Value::UNKNOWN].into();
+                    machine.call(&arguments.at(0), &arguments.at(1), &passed)
+                });
+            }
+            _ => {}
+        }
+        result
     }
 
     pub(super) fn tagged_template(&mut self, it: &'a TaggedTemplateExpression<'a>) -> Value<'a> {

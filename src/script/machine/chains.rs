@@ -27,17 +27,21 @@ impl<'a> Machine<'a> {
         variable.is_none_or(|id| !self.object(id).weak).then(|| Chain { variable, names: vec![name.name.as_str()] })
     }
 
-    /// Notes that `member`, which is a property of `owner`, now has `value`. Only strings can name a model.
+    /// Notes that `member`, which is a property of `owner`, now has `value`. Only strings and lists matter.
     pub(super) fn learn(&mut self, member: &'a MemberExpression<'a>, owner: &Value<'a>, value: &Value<'a>) {
         let is_ordinary = |id| {
             let object = self.object(id);
             object.kind == Kind::Plain && !object.frozen && !object.escaped && object.prototype.is_empty()
         };
         let heap_has_it = matches!(owner.only(), Some(Atom::Ref(id)) if !self.object(id).weak);
-        let is_useful = !heap_has_it && owner.refs().all(is_ordinary) && value.iter().any(Atom::is_text);
+        let matters = match value.only() {
+            Some(Atom::Ref(id)) => self.object(id).kind == Kind::Array && self.object(id).escaped,
+            _ => value.iter().any(Atom::is_text) && value.refs().next().is_none(),
+        };
+        let is_useful = matters && !heap_has_it && owner.refs().all(is_ordinary);
         let Some(chain) = self.chain_of(member) else { return };
         let Some(state) = &mut self.state else { return };
-        if is_useful && value.refs().next().is_none() {
+        if is_useful {
             state.facts.learn(chain, value.clone());
         } else {
             state.facts.forget(|known| *known == chain);
@@ -81,6 +85,7 @@ impl<'a> Machine<'a> {
     /// Something has written to `key`, or to any key, of an object that a fact may be about.
     pub(super) fn doubt(&mut self, key: Option<&str>) {
         let before = self.facts();
+        self.spend(before.iter().count());
         let after = before.doubted(key);
         if after != before {
             self.doubts += 1;

@@ -8,13 +8,15 @@
 use std::collections::BTreeSet;
 
 use super::{GLOBAL, Machine};
-use crate::script::memory::{Atom, Builtin, Code, Id, Kind, List, Value};
+use crate::script::memory::{Atom, Builtin, Code, Id, Kind, List, Object, Value};
 
 #[derive(Default)]
 pub struct Escaped {
     functions: Vec<Id>,
     running: bool,
     lent: BTreeSet<Id>,
+    /// Counts the writes to the `model` of an unknown object.
+    pub pins: usize,
 }
 
 impl Escaped {
@@ -61,12 +63,17 @@ impl<'a> Machine<'a> {
     /// Gives up on the lent objects for which a write to `key`, or to any key, would matter.
     pub(super) fn write_to_unknown(&mut self, key: Option<&str>) {
         self.spend(self.escaped.lent.len() / 8);
+        self.escaped.pins += usize::from(key == Some("model"));
         let matters = |&id: &Id| match (key, self.object(id)) {
             (None, _) => true,
             (Some(key), list) if list.kind == Kind::Array => key == "length" || key.parse::<usize>().is_ok(),
             (Some(key), object) => matches!(key, "model" | "agentType") || object.properties.contains_key(key),
         };
-        let is_known = |&id: &Id| self.find_object(id).is_some_and(|object| !object.content.has(Atom::Unknown));
+        let is_known = |&id: &Id| {
+            let has_known =
+                |object: &Object| !(object.content.has(Atom::Unknown) && object.own("model").has(Atom::Unknown));
+            self.find_object(id).is_some_and(|object| has_known(object))
+        };
         let reached = self.escaped.lent.iter().copied().filter(is_known).filter(matters).map(Atom::Ref).collect();
         self.escape(&reached);
     }
@@ -86,6 +93,8 @@ impl<'a> Machine<'a> {
                     let arguments = List::unknown(self.line());
                     self.repeat(self.unbounded(), &mut |machine, _| machine.call_builtin(builtin, &arguments));
                 }
+                // A new promise is already taken to resolve to anything.
+                Atom::Ref(id) if self.object(id).content.has(Atom::Builtin(Builtin::Settle)) => {}
                 Atom::Ref(id) if seen.insert(id) => {
                     pending.extend(self.object(id).values().flat_map(Value::iter));
                     self.spend(self.object(id).size() + self.escaped.functions.len() / 8);
@@ -119,13 +128,14 @@ impl<'a> Machine<'a> {
             return;
         }
         let arguments = List::unknown(self.line());
+        // Those that escape from here wait for the next pass on the heap, where the fixpoint keeps their number finite.
+        let later = self.allocate(Object::holding(Kind::Variable, Value::NONE));
         self.iterating += 1;
         self.repeat(self.unbounded(), &mut |machine, _| {
-            // Those that escape from here escape again on the next pass.
-            machine.escaped.functions.truncate(known);
-            let mut next = 0;
-            while let Some(&id) = machine.escaped.functions.get(next).filter(|_| machine.live()) {
-                next += 1;
+            let mut functions = machine.escaped.functions.clone();
+            functions.extend(machine.object(later).content.refs());
+            machine.spend(functions.len());
+            for id in functions {
                 machine.maybe(|machine| {
                     let function = Atom::Ref(id).into();
                     let result = machine.attempt(|machine| match machine.object(id).kind {
@@ -136,6 +146,8 @@ impl<'a> Machine<'a> {
                     Value::NONE
                 });
             }
+            let new: Value = machine.escaped.functions.drain(known..).map(Atom::Ref).collect();
+            machine.change(later, |later| later.content = later.content.or(&new));
             Value::NONE
         });
         self.iterating -= 1;

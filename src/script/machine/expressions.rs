@@ -6,7 +6,7 @@ use oxc_ast::ast::{
 };
 
 use super::Machine;
-use crate::script::memory::{Atom, Code, List, Object, Value};
+use crate::script::memory::{Atom, Code, Kind, List, Object, Value};
 
 impl<'a> Machine<'a> {
     pub(super) fn eval(&mut self, expression: &'a Expression<'a>) -> Value<'a> {
@@ -22,7 +22,10 @@ impl<'a> Machine<'a> {
             Expression::NumericLiteral(it) => Atom::number(it.value).into(),
             Expression::StringLiteral(it) => Atom::text(it.value.as_str()).into(),
             Expression::TemplateLiteral(it) => self.template(it),
-            Expression::RegExpLiteral(it) => self.pattern(it),
+            Expression::RegExpLiteral(it) => {
+                self.at = it.span.start;
+                self.create(Object { kind: Kind::Pattern(it.raw.map_or("", |raw| raw.as_str())), ..Object::default() })
+            }
             Expression::Identifier(it) => self.read(it.name.as_str()),
             Expression::ThisExpression(_) => self.read("this"),
             Expression::Super(_) => self.super_members(),

@@ -54,6 +54,7 @@ impl<'a> Machine<'a> {
             each_pass = end.tally.clone();
             let kept = facts.kept_in(&end.facts);
             let doubted = std::mem::replace(&mut facts, kept) != facts;
+            self.spend(facts.iter().count());
             let mut fold = Fold { summaries: &mut summaries, fresh, seen: BTreeSet::new(), pending: Vec::new() };
             results = results.or(&self.fold_value(&result, &mut fold));
             let written = self.fold_heap(&head, &mut fold);
@@ -162,7 +163,7 @@ impl<'a> Machine<'a> {
         // One call of the library can make several kinds of object, such as a list and the pairs in it.
         let (shape, scope) = match &object.kind {
             Kind::Closure(_, scope) => (0, self.fold_scope(scope, fold).base),
-            Kind::Plain | Kind::Variable | Kind::Words(..) => (1, 0),
+            Kind::Plain | Kind::Variable | Kind::Pattern(_) => (1, 0),
             Kind::Promise => (2, 0),
             Kind::Set => (3, 0),
             Kind::Map => (4, 0),

@@ -207,7 +207,7 @@ impl<'a> Machine<'a> {
     pub(super) fn run_for_of(&mut self, it: &'a ForOfStatement<'a>, labels: &[&'a str]) {
         let source = self.eval(&it.right);
         self.at = it.span.start;
-        let items = self.iterate(&source);
+        let (items, pins) = (self.iterate(&source), self.escaped.pins);
         let pass = |machine: &mut Self, item: Value<'a>| {
             let item = if it.r#await { machine.settled(&item) } else { item };
             machine.run_pass_with(it.span, &it.left, item, &it.body, labels)
@@ -222,6 +222,9 @@ impl<'a> Machine<'a> {
                 });
             }
         });
+        if source == Value::UNKNOWN && self.escaped.pins > pins {
+            self.assume_pins(&it.right, &pass);
+        }
     }
 
     pub(super) fn run_for_in(&mut self, it: &'a ForInStatement<'a>, labels: &[&'a str]) {

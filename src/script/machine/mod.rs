@@ -12,6 +12,7 @@ mod expressions;
 mod fixpoint;
 mod launches;
 mod library;
+mod lists;
 mod loops;
 mod narrowing;
 mod operators;
@@ -62,6 +63,7 @@ struct Machine<'a> {
     escaped: escape::Escaped,
     timing: timing::Timing<'a>,
     launches: launches::Launches,
+    patterns: Vec<(&'a str, Option<Rc<regex::bytes::Regex>>)>,
     /// How many loops and callbacks over lists are running, and how many of those are not unrolled.
     iterating: usize,
     summarizing: usize,
@@ -100,6 +102,7 @@ pub fn run<'a>(
         escaped: Default::default(),
         timing: Default::default(),
         launches: Default::default(),
+        patterns: Vec::new(),
         iterating: 0,
         summarizing: 0,
         decided: 0,

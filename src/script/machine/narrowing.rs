@@ -31,6 +31,7 @@ impl<'a> Machine<'a> {
         holds: bool,
     ) -> Option<State<'a>> {
         self.state = state;
+        self.assume_items(test, holds);
         match test {
             Expression::BinaryExpression(it) if it.operator.is_equality() => self.assume_equality(it, holds),
             Expression::BinaryExpression(it) if it.operator == BinaryOperator::In && holds => {

@@ -70,7 +70,7 @@ impl<'a> Machine<'a> {
             (Kind::Array, Some(name)) if super::library::is_array_method(name) => Value::UNKNOWN,
             (Kind::Map, Some("size")) => Atom::Natural.into(),
             (Kind::Promise, Some("model" | "agentType")) => Value::UNDEFINED,
-            (Kind::Map | Kind::Set | Kind::Promise | Kind::Bound | Kind::Words(..), _) => Value::UNKNOWN,
+            (Kind::Map | Kind::Set | Kind::Promise | Kind::Bound | Kind::Pattern(_), _) => Value::UNKNOWN,
             (Kind::Closure(..), Some("prototype")) if !object.properties.contains_key("prototype") => {
                 let prototype = self.create(Object::default());
                 self.change(id, |function| function.write(name, &prototype, true));

@@ -45,6 +45,8 @@ pub enum Builtin {
     AllSettled,
     Race,
     Resolve,
+    /// The `resolve` of a new promise, with that promise bound as its first argument.
+    Settle,
     Reflect,
     Apply,
     SetProperty,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use oxc_ast::ast::{ArrowFunctionExpression, Class, Function};
 use oxc_span::Span;
 
-use super::{Atom, List, Scope, Value, Widening};
+use super::{Atom, Id, List, Scope, Value, Widening};
 
 #[derive(Clone, Copy)]
 pub enum Code<'a> {
@@ -47,8 +47,8 @@ pub enum Kind<'a> {
     Closure(Code<'a>, Rc<Scope<'a>>),
     /// The result of `bind`: `content` is the function, and `items` are `this` and the first arguments.
     Bound,
-    /// A regular expression made of plain words between bars, and whether it ignores case.
-    Words(&'a str, bool),
+    /// A regular expression, as it is written: between slashes, and with its flags.
+    Pattern(&'a str),
 }
 
 #[derive(Clone, PartialEq, Default)]
@@ -69,6 +69,8 @@ pub struct Object<'a> {
     pub content: Value<'a>,
     pub items: List<'a>,
     pub prototype: Value<'a>,
+    /// Objects that `filter` surely kept, though `items` has lost track of their places. Void once the array changes.
+    pub kept: Vec<Id>,
 }
 
 impl<'a> Object<'a> {
@@ -86,7 +88,7 @@ impl<'a> Object<'a> {
 
     /// The work of copying it.
     pub fn size(&self) -> usize {
-        1 + self.values().map(|value| value.atoms().len()).sum::<usize>()
+        1 + self.kept.len() + self.values().map(|value| value.atoms().len()).sum::<usize>()
     }
 
     /// Includes `Missing` if the property may be absent.
@@ -147,6 +149,7 @@ impl<'a> Object<'a> {
             content: self.content.or(&other.content),
             items: self.items.or(&other.items),
             prototype: self.prototype.or(&other.prototype),
+            kept: if self.kept == other.kept { self.kept.clone() } else { Vec::new() },
         }
     }
 

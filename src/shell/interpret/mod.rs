@@ -177,7 +177,12 @@ impl<'a> Shell<'a> {
         match command {
             Command::Simple { assignments, words } => self.simple(assignments, words, input),
             Command::Redirected(command, redirects) => self.redirected(command, redirects, input),
-            Command::Sequence(commands) => self.each(commands, |shell, command| shell.run(command, input)),
+            Command::Sequence(commands) => self.each(commands, |shell, command| {
+                if !matches!(command, Command::Sequel(_)) {
+                    shell.git.doubt_commit();
+                }
+                shell.run(command, input)
+            }),
             Command::Pipeline(stages) => {
                 let mut piped = None;
                 for stage in stages {

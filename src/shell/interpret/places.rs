@@ -52,6 +52,9 @@ impl Shell<'_> {
     fn places(&mut self, path: &str, act: Act) -> Vec<Place> {
         let search = path.chars().next().and_then(|mark| Some((mark, self.searches.get(search_index(mark)?)?.clone())));
         if let Some((mark, search)) = search {
+            if matches!(act, Act::Delete { .. }) && search.filters.is_empty() {
+                search.loss.iter().for_each(|effect| self.record(effect.clone()));
+            }
             return search.roots.iter().map(|root| self.found(&search, root, &path[mark.len_utf8()..], act)).collect();
         }
         vec![self.place(path)]
@@ -149,7 +152,7 @@ impl Shell<'_> {
     pub fn open(&mut self, stream: &Stream) -> Option<String> {
         let text = match stream {
             Stream::Text(text) => text.clone(),
-            Stream::Committed(_) => return None,
+            Stream::Committed(_) | Stream::Edits { .. } => return None,
             Stream::File(path) => (!self.is_spent()).then(|| self.world.text(Path::new(path)))??,
         };
         self.spend(text.len() + super::STEPS_PER_COMMAND * 8).then_some(text)
@@ -162,8 +165,10 @@ impl Shell<'_> {
             return;
         }
         if !appends && matches!(&content, Stream::Committed(original) if *original == path) {
-            programs::revert(self, &path);
+            programs::revert(self, &[&path]);
         }
+        // Edits that are saved as a patch are safe.
+        let content = if matches!(content, Stream::Edits { .. }) { content.transformed() } else { content };
         let stored = self.contents.entry(path).or_insert(Stream::EMPTY);
         if appends { stored.append(content) } else { *stored = content }
     }

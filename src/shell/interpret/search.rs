@@ -9,7 +9,7 @@ use std::rc::Rc;
 use regex::{Regex, RegexBuilder};
 
 use super::Shell;
-use crate::shell::effect::{Act, Place};
+use crate::shell::effect::{Act, Effect, Place};
 use crate::shell::limit::MAX_SEARCHED;
 use crate::shell::value::{UNKNOWN, base_name, is_known, is_wildcard, matches, search_index, search_mark, shown};
 use crate::shell::world::Kind;
@@ -30,13 +30,16 @@ pub struct Search {
     pub filters: Vec<Rc<Test>>,
     /// What a line of each file must pass, as in `grep -l`.
     pub content: Option<Rc<Test>>,
+    /// What deleting all of the paths amounts to, where only git can list them.
+    pub loss: Vec<Effect>,
 }
 
 impl Search {
     /// Everything that `expression` picks with action 0, at any depth.
     pub fn new(folder: &str, roots: Rc<[String]>, expression: Test) -> Self {
         let (folder, expression) = (folder.into(), Rc::new(expression));
-        Self { folder, roots, depths: 0..=usize::MAX, expression, action: 0, filters: Vec::new(), content: None }
+        let (filters, content, loss) = Default::default();
+        Self { folder, roots, depths: 0..=usize::MAX, expression, action: 0, filters, content, loss }
     }
 
     fn lets_through(&self, path: &str) -> bool {

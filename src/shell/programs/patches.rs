@@ -18,6 +18,7 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn patch(shell: &mut Shell, call: &Call) {
+    undo_edits(shell, call);
     let folder = call.args.value("-d --directory");
     match call.args.operands.first() {
         _ if call.args.has("-o --output") => {}
@@ -31,10 +32,20 @@ fn patch(shell: &mut Shell, call: &Call) {
 
 /// `git apply` and `git am`.
 pub fn git_apply(shell: &mut Shell, call: &Call) {
+    undo_edits(shell, call);
     let strip = call.args.value("-p").and_then(|count| count.parse().ok()).or(Some(1));
     for &path in if call.args.operands.is_empty() { &["-"] } else { call.args.operands.as_slice() } {
         let source = if path == "-" { call.input.clone() } else { shell.content(path) };
         apply(shell, &source, strip, call.args.value("--directory"));
+    }
+}
+
+/// `git diff | git apply -R`
+fn undo_edits(shell: &mut Shell, call: &Call) {
+    if let Stream::Edits { paths, is_reversed } = call.input
+        && call.args.has("-R --reverse") != *is_reversed
+    {
+        super::revert(shell, &paths.iter().map(String::as_str).collect::<Vec<_>>());
     }
 }
 

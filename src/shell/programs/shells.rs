@@ -46,7 +46,7 @@ fn start(shell: &mut Shell, call: &Call) -> Stream {
         Stream::Text(script) if reads_input => run_script(shell, &script, rest, &Stream::EMPTY),
         Stream::Text(script) => run_script(shell, &script, rest, call.input),
         // A script on the disk is a program like any other.
-        Stream::File(_) | Stream::Committed(_) => call.input.transformed(),
+        Stream::File(_) | Stream::Committed(_) | Stream::Edits { .. } => call.input.transformed(),
     }
 }
 

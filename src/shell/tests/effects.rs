@@ -6,7 +6,11 @@ use crate::shell::{Act, Effect, Kind, Launch, Model, Place, Times, World};
 /// The file effects of `command`, one short phrase each.
 fn files(command: &str) -> String {
     let phrase = |effect: &Effect| {
-        let Effect::File(act, place) = effect else { return format!("{effect:?}") };
+        let (act, place) = match effect {
+            Effect::File(act, place) => (act, place),
+            Effect::Copy(Place::Path(path), _) => return format!("copy {}", path.display()).replace("/app/", ""),
+            _ => return format!("{effect:?}"),
+        };
         let place = match place {
             Place::Path(path) => path.display().to_string(),
             Place::Matches { paths, .. } => {
@@ -54,8 +58,8 @@ fn words_expand_as_a_shell_expands_them() {
 #[test]
 fn sources_are_told_from_destinations() {
     let cases = [
-        ("cp a.toml src", "read a.toml, write src/a.toml"),
-        ("cp -t src a.toml", "read a.toml, write src/a.toml"),
+        ("cp a.toml src", "copy a.toml, write src/a.toml"),
+        ("cp -t src a.toml", "copy a.toml, write src/a.toml"),
         ("mv a.toml b.toml", "move a.toml, write b.toml"),
         ("sed -e s/a/b/ -i.bak a.toml", "write a.toml"),
         ("sed -n 'w out' a.toml", "read a.toml, write out"),

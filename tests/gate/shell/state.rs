@@ -7,7 +7,7 @@ use crate::sandbox::Sandbox;
 fn a_discard_is_silent_when_nothing_would_be_lost() {
     let sandbox = clean_repository();
     let discards = "git reset --hard;git checkout -- .;git restore .;git clean -fd;git stash clear;git stash drop;\
-        git branch -D feature/merged;git switch -f feature/merged;rm -rf src";
+        git branch -D feature/merged;git switch -f feature/merged;rm -rf src;rm src/*.py;git diff | git apply -R";
     for command in discards.split(';') {
         assert_eq!(sandbox.bash(command).0, serde_json::Value::Null, "{command}");
     }
@@ -28,6 +28,7 @@ fn a_discard_names_what_is_at_risk() {
     sandbox.bash("git clean -f").is("ask", "notes.txt");
     sandbox.bash("git branch -D spike/cache").is("ask", "spike/cache");
     sandbox.bash("rm -r src").is("ask", "src/new.py");
+    sandbox.bash("rm src/*.py").is("ask", "src/new.py");
 }
 
 #[test]

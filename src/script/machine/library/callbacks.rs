@@ -45,7 +45,13 @@ impl<'a> Machine<'a> {
                 let nested = self.each(items, &mut visit);
                 self.flatten(&nested)
             }
-            "filter" => self.select(items, &mut visit).compact(),
+            "filter" => {
+                let selected = self.select(items, &mut visit);
+                let sure =
+                    selected.values().iter().filter(|it| matches!(selected, List::Exact(_)) && it.only().is_some());
+                let kept = sure.flat_map(Value::refs).collect();
+                return self.create(Object { kept, ..Object::listing(Kind::Array, selected.compact()) });
+            }
             "reduce" => return self.reduce(owner, items, arguments),
             "reduceRight" => return self.reduce(owner, &reversed(items).unordered(), arguments),
             "sort" | "toSorted" => {

@@ -13,6 +13,15 @@ impl<'a> Machine<'a> {
     pub(super) fn pairs(&mut self, source: &Value<'a>) -> Vec<(Value<'a>, Value<'a>, bool)> {
         let list = self.iterate(source);
         let mut pairs = Vec::new();
+        if let Some(Atom::Ref(id)) = source.only()
+            && !(self.object(id).resized || self.object(id).weak)
+        {
+            // These show that a key is there. Which value it ends up with is left to the rest.
+            for kept in self.object(id).kept.clone() {
+                let pair = self.iterate(&Atom::Ref(kept).into());
+                pairs.push((pair.at(0), pair.at(1), true));
+            }
+        }
         for item in list.values() {
             for atom in item.iter() {
                 let pair = self.iterate(&atom.into());

@@ -94,10 +94,18 @@ impl<'a> Machine<'a> {
                 self.create(object)
             }
             Builtin::Promise => {
-                self.attempt(|machine| {
-                    machine.call(&first, &Value::UNDEFINED, &[Value::UNKNOWN, Value::UNKNOWN].into())
-                });
-                Value::UNKNOWN
+                // It may be resolved later than the script reads it here, so its value is never certain.
+                let promise = self.promise(&Value::UNKNOWN);
+                let bound = Object::listing(Kind::Bound, [Value::UNDEFINED, promise.clone()].into());
+                let resolve = self.create(Object { content: Atom::Builtin(Builtin::Settle).into(), ..bound });
+                self.attempt(|machine| machine.call(&first, &Value::UNDEFINED, &[resolve, Value::UNKNOWN].into()));
+                promise
+            }
+            Builtin::Settle => {
+                let value = self.settled(&arguments.at(1));
+                self.lend(&value);
+                first.refs().for_each(|id| self.change(id, |promise| promise.content = promise.content.or(&value)));
+                Value::UNDEFINED
             }
             Builtin::Resolve => self.promise(&first),
             Builtin::All | Builtin::AllSettled | Builtin::Race => self.combine_promises(builtin, &first),

@@ -5,6 +5,7 @@ mod callbacks;
 mod collections;
 mod functions;
 mod json;
+mod regexes;
 mod strings;
 
 use super::Machine;
@@ -41,10 +42,15 @@ impl<'a> Machine<'a> {
             }
             (_, Some((id, Kind::Map))) => self.map_method(id, name, arguments),
             (_, Some((id, Kind::Set))) => self.set_method(id, name, arguments),
-            (_, Some((_, Kind::Array))) => self.array_method(owner, name, arguments),
-            ("test", Some((_, Kind::Words(words, any_case)))) => {
-                Some(strings::has_word(&arguments.at(0), words, any_case))
+            // An iterator is the list of what it has yet to give.
+            ("next", Some((_, Kind::Array))) => {
+                self.escape(&arguments.any());
+                let mut step = Object::holding(Kind::Plain, Value::UNKNOWN);
+                step.write(Some("value"), &self.array_method(owner, "shift", arguments).unwrap_or_default(), true);
+                Some(self.create(step))
             }
+            (_, Some((_, Kind::Array))) => self.array_method(owner, name, arguments),
+            ("test", Some((_, Kind::Pattern(literal)))) => Some(self.test_pattern(literal, &arguments.at(0))),
             _ if owner == Atom::Unknown => self.array_method(owner, name, arguments),
             _ if owner.is_text() => Some(self.string_method(owner, name, arguments)),
             _ => None,

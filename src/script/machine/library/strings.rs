@@ -1,10 +1,8 @@
 //! The methods of strings, worked out when the string and the arguments are known.
 
-use oxc_ast::ast::{RegExpFlags, RegExpLiteral};
-
 use super::arrays::slice;
 use crate::script::machine::Machine;
-use crate::script::memory::{Atom, Kind, List, Object, Value};
+use crate::script::memory::{Atom, List, Value};
 
 /// Keeps `replaceAll` from multiplying a string's length.
 const MAX_REPLACEMENT_BYTES: usize = 64;
@@ -13,33 +11,10 @@ pub fn characters(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(|_| true)
 }
 
-/// `/one|other/.test(subject)`
-pub fn has_word<'a>(subject: &Value<'a>, words: &str, any_case: bool) -> Value<'a> {
-    let folded = |text: &str| if any_case { text.to_ascii_lowercase() } else { text.to_owned() };
-    let test = |atom| match atom {
-        Atom::Text(text) => Some(folded(words).split('|').any(|word| folded(text).contains(word))),
-        _ => None,
-    };
-    subject.iter().map(|atom| Value::boolean(test(atom))).collect()
-}
-
 impl<'a> Machine<'a> {
-    /// Any pattern but plain words is unknown: compiling it would cost more than the rest of a hook.
-    pub(in crate::script::machine) fn pattern(&mut self, literal: &'a RegExpLiteral<'a>) -> Value<'a> {
-        let (words, flags) = (literal.regex.pattern.text.as_str(), literal.regex.flags);
-        let is_plain = words.len() <= MAX_REPLACEMENT_BYTES
-            && words.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-|".contains(&byte));
-        if !is_plain || !RegExpFlags::I.contains(flags) {
-            return Value::UNKNOWN;
-        }
-        self.at = literal.span.start;
-        self.create(Object { kind: Kind::Words(words, !flags.is_empty()), ..Object::default() })
-    }
-
     pub(super) fn string_method(&mut self, owner: Atom<'a>, name: &str, arguments: &List<'a>) -> Value<'a> {
         if let (Atom::Text(text), List::Exact(values)) = (owner, arguments)
-            && let Some(known) =
-                values.iter().map(|value| value.only().filter(|it| it.is_definite())).collect::<Option<Vec<_>>>()
+            && let Some(known) = values.iter().map(Value::only).collect::<Option<Vec<_>>>()
             && let Some(result) = self.compute(text, name, &known)
         {
             self.spend(text.len() / 8);
@@ -53,7 +28,19 @@ impl<'a> Machine<'a> {
     fn compute(&mut self, text: &'a str, name: &str, arguments: &[Atom<'a>]) -> Option<Value<'a>> {
         let arena = self.arena;
         let new = |text: String| Atom::text(arena.alloc_str(&text));
+        let is_plain = |by: &str| by.len() <= MAX_REPLACEMENT_BYTES && !by.contains('$');
         let result = match (name, arguments) {
+            ("replace" | "replaceAll", &[Atom::Ref(id), Atom::Text(by)]) if is_plain(by) => {
+                let (regex, is_global) = self.regex_for(id, text)?;
+                new(String::from_utf8(regex.replacen(text.as_bytes(), usize::from(!is_global), by.as_bytes()).into())
+                    .ok()?)
+            }
+            ("split", &[Atom::Ref(id)]) => {
+                let (regex, _) = self.regex_for(id, text).filter(|it| it.0.captures_len() == 1)?;
+                let parts = regex.split(text.as_bytes()).flat_map(str::from_utf8);
+                return Some(self.array(List::Exact(parts.map(|part| Atom::Text(part).into()).collect())));
+            }
+            _ if !arguments.iter().all(|it| it.is_definite()) => return None,
             ("toString" | "valueOf", []) => Atom::Text(text),
             ("toLowerCase", []) => new(text.to_lowercase()),
             ("toUpperCase", []) => new(text.to_uppercase()),
@@ -69,9 +56,7 @@ impl<'a> Machine<'a> {
                     parts.iter().fold(Atom::Text(text).into(), |all, &part| self.concatenate(&all, &part.into())),
                 );
             }
-            ("replace" | "replaceAll", [Atom::Text(old), Atom::Text(by)])
-                if !old.is_empty() && by.len() <= MAX_REPLACEMENT_BYTES && !by.contains('$') =>
-            {
+            ("replace" | "replaceAll", [Atom::Text(old), Atom::Text(by)]) if !old.is_empty() && is_plain(by) => {
                 let replaced = text.replacen(old, by, if name == "replace" { 1 } else { usize::MAX });
                 self.spend(replaced.len() / 8);
                 new(replaced)

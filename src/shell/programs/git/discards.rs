@@ -16,11 +16,25 @@ pub struct Steps {
     folder: String,
     /// The branch that was checked out.
     branch: Option<String>,
-    stashed: Stashed,
+    stashed: Extent,
+    added: Extent,
+    committed: Extent,
 }
 
-#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
-enum Stashed {
+impl Steps {
+    /// Hooks often refuse a commit, so one counts only for the commands that `&&` ties to it.
+    pub fn doubt_commit(&mut self) {
+        self.committed = Extent::Nothing;
+    }
+
+    /// The work that a stash or a commit has put out of harm's way.
+    fn secured(&self) -> Extent {
+        self.stashed.max(self.committed)
+    }
+}
+
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Extent {
     #[default]
     Nothing,
     Part,
@@ -71,13 +85,16 @@ fn changes(shell: &mut Shell, paths: &[&str], staged: bool, source: Option<&str>
             shell.touch(Act::Write, &if is_folder { format!("{path}/{NAME}") } else { (*path).into() });
         }
     }
-    let (source, spares_edits) = (known(source), steps(shell).stashed >= Stashed::Edits);
+    let (source, spares_edits) = (known(source), steps(shell).secured() >= Extent::Edits);
     discard(shell, Target::Changes { paths: selection(paths), staged, source, head: Head::Stays, spares_edits });
 }
 
 fn whole_tree(shell: &mut Shell, call: &Call, head: Head) {
     let source = known(call.args.operands.first().copied());
-    let spares_edits = call.args.has("--keep") || steps(shell).stashed >= Stashed::Edits;
+    if head != Head::Switches && !is_listed("HEAD @", call.args.operands.first().unwrap_or(&"HEAD")) {
+        steps(shell).doubt_commit();
+    }
+    let spares_edits = call.args.has("--keep") || steps(shell).secured() >= Extent::Edits;
     discard(shell, Target::Changes { paths: Selection::All, staged: true, source, head, spares_edits });
 }
 
@@ -85,15 +102,36 @@ fn known(word: Option<&str>) -> Option<String> {
     word.filter(|word| is_known(word)).map(shown)
 }
 
-/// Writing a file's committed text over it is `git restore` by another name.
-pub fn revert(shell: &mut Shell, path: &str) {
-    changes(shell, &[path], false, None);
+/// Writing a file's committed text over it, or applying its edits in reverse, is `git restore` by another name.
+pub fn revert(shell: &mut Shell, paths: &[&str]) {
+    changes(shell, paths, false, None);
 }
 
 pub fn reset(shell: &mut Shell, call: &Call) {
     if call.args.has("--ha[rd] --keep") {
         let branch = steps(shell).branch.clone();
         whole_tree(shell, call, Head::Moves(branch));
+    } else {
+        steps(shell).added = Extent::Nothing;
+        steps(shell).doubt_commit();
+    }
+}
+
+pub fn add(shell: &mut Shell, call: &Call) {
+    let is_whole = match call.args.operands[..] {
+        [] => call.args.has("-A -u --all --update"),
+        ["."] => shell.kind(".git").is_some(),
+        _ => false,
+    };
+    if is_whole {
+        steps(shell).added = if call.args.has("-u --update") { Extent::Edits } else { Extent::EditsAndUntracked };
+    }
+}
+
+pub fn commit(shell: &mut Shell, call: &Call) {
+    if call.args.operands.is_empty() && !call.args.has("-o -p --only --patch") {
+        let steps = steps(shell);
+        steps.committed = steps.added.max(if call.args.has("-a --all") { Extent::Edits } else { Extent::Nothing });
     }
 }
 
@@ -117,7 +155,7 @@ pub fn checkout(shell: &mut Shell, call: &Call) {
 }
 
 /// Without `--`, git takes a word for a path if it is no revision. A file by that name is the best sign there is.
-fn is_path(shell: &mut Shell, word: &str) -> bool {
+pub fn is_path(shell: &mut Shell, word: &str) -> bool {
     word.starts_with([':', '.']) || word.contains(|c| c == '*' || is_wildcard(c)) || shell.kind(word).is_some()
 }
 
@@ -164,15 +202,18 @@ pub fn remove(shell: &mut Shell, call: &Call) {
 
 /// `-f` is not required: `clean.requireForce` can be off.
 pub fn clean(shell: &mut Shell, call: &Call) {
-    let mut args: Vec<String> =
-        ["-d", "-x", "-X"].into_iter().filter(|flag| call.args.has(flag)).map(String::from).collect();
-    args.extend(call.args.values("-e --exclude").map(|pattern| format!("--exclude={}", shown(pattern))));
+    let flags = ["-d", "-x", "-X"].into_iter().filter(|flag| call.args.has(flag)).map(String::from).collect();
+    clean_with(shell, call, flags, "-e --exclude");
+}
+
+pub fn clean_with(shell: &mut Shell, call: &Call, mut args: Vec<String>, exclude_options: &str) {
+    let is_safe = steps(shell).secured() == Extent::EditsAndUntracked && !args.iter().any(|flag| flag != "-d");
+    args.extend(call.args.values(exclude_options).map(|pattern| format!("--exclude={}", shown(pattern))));
     if let Selection::Only(paths) = selection(&call.args.operands) {
         args.push("--".into());
         args.extend(paths);
     }
-    let is_stashed = steps(shell).stashed == Stashed::EditsAndUntracked && !call.args.has("-x -X");
-    aim(shell, if is_stashed { Effect::Precaution } else { Effect::Discard }, &Target::Clean { args });
+    aim(shell, if is_safe { Effect::Precaution } else { Effect::Discard }, &Target::Clean { args });
 }
 
 pub fn stash(shell: &mut Shell, call: &Call) {
@@ -185,21 +226,21 @@ pub fn stash(shell: &mut Shell, call: &Call) {
             let has_paths = call.args.separator.is_some() || verb == "push" && call.args.operands.len() > 1;
             steps(shell).stashed = match verb {
                 "list" | "show" | "create" | "store" => return,
-                "pop" | "apply" | "branch" => Stashed::Nothing,
+                "pop" | "apply" | "branch" => Extent::Nothing,
                 _ if has_paths || call.args.has("-k -p -S --keep-index --patch --staged --pathspec-from-file") => {
-                    Stashed::Part
+                    Extent::Part
                 }
-                _ if call.args.has("-u -a --include-untracked --all") => Stashed::EditsAndUntracked,
-                _ => Stashed::Edits,
+                _ if call.args.has("-u -a --include-untracked --all") => Extent::EditsAndUntracked,
+                _ => Extent::Edits,
             };
             return;
         }
     };
     // What this very command has stashed is still in the working tree when the loss is measured.
     let stashed = std::mem::take(&mut steps(shell).stashed);
-    if stashed != Stashed::Nothing {
+    if stashed != Extent::Nothing {
         changes(shell, &[], true, None);
-        if stashed == Stashed::EditsAndUntracked {
+        if stashed == Extent::EditsAndUntracked {
             discard(shell, Target::Clean { args: vec!["-d".into()] });
         }
         if call.args.operands == ["drop"] {

@@ -1,5 +1,7 @@
 //! The git commands that print paths or content for another command to act on.
 
+use super::discards;
+use crate::shell::arguments::owned;
 use crate::shell::effect::Act;
 use crate::shell::interpret::{Search, Shell, Test};
 use crate::shell::programs::row::Call;
@@ -17,11 +19,26 @@ pub fn diff(shell: &mut Shell, call: &Call) -> Stream {
     if call.args.has("--no-index") {
         call.args.operands.iter().for_each(|path| shell.touch(Act::Read, path));
     }
-    if call.args.has("--name-only") { Stream::line(&format!("./{UNKNOWN}")) } else { Stream::of(UNKNOWN) }
+    if call.args.has("--name-only") {
+        return Stream::line(&format!("./{UNKNOWN}"));
+    }
+    let (revisions, paths) = call.args.operands.split_at(
+        call.args
+            .separator
+            .unwrap_or_else(|| call.args.operands.iter().take_while(|word| !discards::is_path(shell, word)).count()),
+    );
+    // With two revisions, or a range, the patch is between commits.
+    if call.args.has("--no-index --cached --staged") || revisions.len() > 1 || revisions.concat().contains("..") {
+        return Stream::of(UNKNOWN);
+    }
+    Stream::Edits { paths: owned(paths), is_reversed: call.args.has("-R") }
 }
 
 /// Some of the files that each pathspec covers.
 pub fn files(shell: &mut Shell, call: &Call) -> Stream {
+    if call.args.has("-o --others") && !call.args.has("-c --cached") {
+        return untracked(shell, call);
+    }
     if call.args.operands.is_empty() {
         return Stream::line(&format!("./{UNKNOWN}"));
     }
@@ -31,6 +48,20 @@ pub fn files(shell: &mut Shell, call: &Call) -> Stream {
         }
         Stream::line(&matching(shell, pathspec))
     })
+}
+
+/// Deleting what `git ls-files -o` prints is `git clean` by another name.
+fn untracked(shell: &mut Shell, call: &Call) -> Stream {
+    let flags: &[&str] = match (call.args.has("-i --ignored"), call.args.has("--exclude-standard")) {
+        (true, _) => &["-d", "-X"],
+        (false, true) => &["-d"],
+        (false, false) => &["-d", "-x"],
+    };
+    let before = shell.analysis.effects.len();
+    discards::clean_with(shell, call, owned(flags), "-x --exclude");
+    let loss = shell.analysis.effects.split_off(before);
+    let search = Search { loss, ..Search::new(&shell.scope.folder, [].into(), Test::Maybe) };
+    Stream::line(&shell.defer(search))
 }
 
 /// The value that stands for the files that a glob matches, where a star also matches slashes.

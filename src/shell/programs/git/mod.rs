@@ -46,6 +46,7 @@ const SUBCOMMANDS: &[Program] = &[
     program("merge pull cherry-pick revert").valued(MESSAGE_OPTIONS).acts(hooks::check),
     program("rebase").valued("-x -s -X --exec --onto").acts(rebase),
     program("config").valued("-f --file --type --default").acts(hooks::configure),
+    program("add stage").unless("-n -N -p -i --dry-run --intent-to-add --patch").acts(discards::add),
     program("reset").acts(discards::reset),
     program("checkout").valued("-b -B --orphan").acts(discards::checkout),
     program("switch").valued("-c -C --create --force-create --orphan").acts(discards::switch),
@@ -122,6 +123,7 @@ fn enter_work_tree(shell: &mut Shell, call: &Call) {
 
 fn commit(shell: &mut Shell, call: &Call) {
     hooks::check(shell, call);
+    discards::commit(shell, call);
     shell.record(Effect::Commit);
 }
 
