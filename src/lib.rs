@@ -11,10 +11,12 @@ mod feed;
 mod hook;
 mod init;
 mod install;
-mod loops;
 mod report;
 mod supervisor;
 mod tint;
+
+// Engine
+mod loops;
 
 // Services
 mod checks;

@@ -1,48 +1,35 @@
 //! The command line: one file for each verb, holding its arguments and its output.
 
-// Exceptions
 mod approve;
 mod chat;
+mod check;
+mod completions;
+mod daemon;
+mod doctor;
 mod explain;
+mod git_hook;
 mod grant;
 mod grants;
 pub mod hook;
-mod init_config;
-mod revoke;
-mod selftest;
-
-// Set-up
-mod completions;
-mod doctor;
-mod register;
-mod status;
-mod unregister;
-
-// Git
-mod check;
-mod git_hook;
 mod info;
 mod init;
-mod preflight;
-
-// Snapshots
-mod restore;
-mod snapshots;
-
-// Loops
-mod loops;
-mod scan;
-
-// Unattended runs
-mod mcp;
-mod run;
-
-// Seeing
-mod daemon;
+mod init_config;
 mod livefeed;
 mod log;
+mod loops;
+mod mcp;
+mod preflight;
+mod register;
 mod report;
+mod restore;
+mod revoke;
+mod run;
+mod scan;
+mod selftest;
+mod snapshots;
+mod status;
 pub mod tint;
+mod unregister;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -59,87 +46,72 @@ struct Cli {
     verb: Verb,
 }
 
+// In the order that `--help` lists them.
 #[derive(Subcommand)]
 enum Verb {
-    // Set-up
+    Hook(hook::Args),
+    GitHook(git_hook::Args),
     Register(register::Args),
     Unregister(unregister::Args),
+    Init(init::Args),
+    InitConfig(init_config::Args),
     Status(status::Args),
     Doctor(doctor::Args),
-    Completions(completions::Args),
-    // Exceptions
-    InitConfig(init_config::Args),
     Selftest(selftest::Args),
-    Hook(hook::Args),
+    Info(info::Args),
+    Completions(completions::Args),
     Grant(grant::Args),
     Grants(grants::Args),
     Revoke(revoke::Args),
     Approve(approve::Args),
-    Explain(explain::Args),
-
-    // Seeing
     Log(log::Args),
+    Explain(explain::Args),
     Report(report::Args),
     Tint(tint::Args),
-    Daemon(daemon::Args),
-    Livefeed(livefeed::Args),
-    // Git
-    Init(init::Args),
-    Info(info::Args),
     Preflight(preflight::Args),
     Check(check::Args),
-    GitHook(git_hook::Args),
-    // Snapshots
     Snapshots(snapshots::Args),
     Restore(restore::Args),
-    // Loops
     Loop(loops::Args),
     Scan(scan::Args),
-    // Unattended runs
     Run(run::Args),
     Mcp(mcp::Args),
+    Daemon(daemon::Args),
+    Livefeed(livefeed::Args),
 }
 
 impl Verb {
     fn run(self) -> Result<Exit> {
         match self {
-            // Set-up
+            Self::Hook(args) => Ok(hook::run(&[args.harness])),
+            Self::GitHook(args) => git_hook::run(&args),
             Self::Register(args) => register::run(&args),
             Self::Unregister(args) => unregister::run(&args),
+            Self::Init(args) => init::run(&args),
+            Self::InitConfig(args) => init_config::run(&args),
             Self::Status(args) => status::run(&args),
             Self::Doctor(args) => doctor::run(&args),
-            Self::Completions(args) => completions::run(&args),
-            // Exceptions
-            Self::InitConfig(args) => init_config::run(&args),
             Self::Selftest(args) => selftest::run(&args),
-            Self::Hook(args) => Ok(hook::run(&[args.harness])),
+            Self::Info(args) => info::run(&args),
+            Self::Completions(args) => completions::run(&args),
             Self::Grant(args) => grant::run(&args),
             Self::Grants(args) => grants::run(&args),
             Self::Revoke(args) => revoke::run(&args),
             Self::Approve(args) => approve::run(&args),
-            Self::Explain(args) => explain::run(&args),
-
-            // Seeing
             Self::Log(args) => log::run(&args),
+            Self::Explain(args) => explain::run(&args),
             Self::Report(args) => report::run(&args),
             Self::Tint(args) => tint::run(&args),
-            Self::Daemon(args) => daemon::run(&args),
-            Self::Livefeed(args) => livefeed::run(&args),
-            // Git
-            Self::Init(args) => init::run(&args),
-            Self::Info(args) => info::run(&args),
             Self::Preflight(args) => preflight::run(&args),
             Self::Check(args) => check::run(&args),
-            Self::GitHook(args) => git_hook::run(&args),
-            // Snapshots
             Self::Snapshots(args) => snapshots::run(&args),
             Self::Restore(args) => restore::run(&args),
-            // Loops
             Self::Loop(args) => loops::run(args),
             Self::Scan(args) => scan::run(&args),
-            // Unattended runs
             Self::Run(args) => run::run(args),
             Self::Mcp(args) => mcp::run(&args),
+            Self::Daemon(args) => daemon::run(&args),
+            Self::Livefeed(args) => livefeed::run(&args),
         }
     }
 }

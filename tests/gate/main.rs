@@ -5,41 +5,39 @@ mod project;
 mod released;
 mod sandbox;
 
-// Launches and files
+// Hosts
 mod budgets;
-mod explain;
 mod faults;
 mod files;
-mod grants;
 mod hosts;
 mod launches;
 mod notifications;
 mod protocol;
+mod shell;
 mod workflows;
 
-// Shell
-mod shell;
-
-// Snapshots
-mod undo;
-
 // Set-up
+mod init;
 mod install;
+
+// Exceptions
+mod grants;
+
+// Seeing
+mod explain;
+mod log;
+mod report;
+mod tint;
 
 // Git
 mod checks;
 mod commits;
-mod init;
+mod undo;
 
 // Loops
 mod loops;
-
-// Unattended runs
 mod mcp;
 mod run;
 
-// Seeing
+// Feedback
 mod livefeed;
-mod log;
-mod report;
-mod tint;
