@@ -17,6 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    super::require_human("revoke")?;
     let subject = args.subject.trim().to_lowercase();
     let revoked = grants::update(|grants| {
         grants

@@ -104,11 +104,11 @@ fn bad_arguments_mint_nothing() {
 }
 
 #[test]
-fn an_agents_shell_can_neither_grant_nor_approve() {
+fn an_agents_shell_cannot_grant_approve_or_revoke() {
     let sandbox = Sandbox::new();
     let id = sandbox.opus().approval_id();
     for marker in ["CLAUDECODE", "CODEX_THREAD_ID", "GATE_AGENT", "RALPH_LOOP"] {
-        for args in [["grant", "agent"], ["approve", &id]] {
+        for args in [["grant", "agent"], ["approve", &id], ["revoke", "agent"]] {
             run(sandbox.command(GATE).args(args).env(marker, "1"), "").exits(2).says("for a human");
         }
     }
