@@ -144,7 +144,9 @@ impl<'a> Runner<'a> {
                 (Status::Failed, errors.unwrap_or_else(|| plain(format!("exited with code {code} and no output"))))
             }
         };
-        Ok(Outcome { duration_ms, errors, log: Some(log), ..Outcome::without_running(check, status) })
+        // JSON cannot hold a path that is not UTF-8.
+        let log = Some(log.to_string_lossy().as_ref().into());
+        Ok(Outcome { duration_ms, errors, log, ..Outcome::without_running(check, status) })
     }
 
     /// Leaves the receipts, unless the content moved under the checks. Says whether it did.
@@ -206,7 +208,7 @@ fn file_system_time(dir: &Path) -> Option<SystemTime> {
 }
 
 fn prune(logs: &Path, kept: usize) {
-    let mut all: Vec<PathBuf> = fs::read_dir(logs).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut all: Vec<PathBuf> = files::entries(logs).collect();
     all.sort_by_cached_key(|log| std::cmp::Reverse(files::modified(log)));
     for old in all.iter().skip(kept) {
         let _ = fs::remove_file(old);

@@ -69,7 +69,5 @@ pub fn explain(judgement: &Judgement) -> Exit {
 
 /// A misspelt key would otherwise turn a check or a rule off in silence.
 pub fn warn_of_problems(repo: &Repo) {
-    for problem in rules::problems(repo) {
-        output::note(format!("gate: warning: {problem}"));
-    }
+    rules::problems(repo).iter().for_each(output::warn);
 }

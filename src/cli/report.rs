@@ -32,9 +32,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (config, file) = (Config::load(&env::cwd()?), places::config_file());
     // A bad or misspelt rate would otherwise only make the cost too low.
     let unused = keys::without_effect(&file, Owner::User);
-    for problem in config.problems.iter().filter(|problem| problem.file == file).chain(&unused) {
-        output::note(format!("gate: {}", text::one_line(&problem.to_string())));
-    }
+    config.problems.iter().filter(|problem| problem.file == file).chain(&unused).for_each(output::warn);
     let report = Report::of_journal(args.filter.selection(), &config.user.prices);
     if let Some(file) = &args.html {
         if holds_something_else(file) {

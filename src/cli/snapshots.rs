@@ -20,9 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let (snapshots, unusable) = Shelf::of(&Repo::here()?).list();
-    for problem in unusable {
-        output::note(format!("{} {}", output::styled(output::WARNING, "gate:"), text::one_line(&problem.to_string())));
-    }
+    unusable.iter().for_each(output::warn);
     if args.json {
         output::json(&snapshots.iter().map(described).collect::<Vec<_>>())?;
     } else if snapshots.is_empty() {

@@ -152,8 +152,8 @@ impl Options {
     /// The defaults stand in for a file that does not parse.
     fn settings(&self, with_warnings: bool) -> Settings {
         let file = self.file();
-        for problem in with_warnings.then(|| tint::problems_in(&file)).into_iter().flatten() {
-            output::note(format!("{} {}", output::styled(output::WARNING, "gate:"), one_line(&problem.to_string())));
+        if with_warnings {
+            tint::problems_in(&file).iter().for_each(output::warn);
         }
         Settings::read(&file).unwrap_or_default()
     }

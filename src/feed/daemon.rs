@@ -15,7 +15,7 @@ use super::senses::{Senses, Signal};
 use super::tree::Change;
 use crate::checks::content::Content;
 use crate::checks::{Check, receipts};
-use crate::store::document::Unusable;
+use crate::store::document;
 use crate::sys::lock::Lock;
 use crate::sys::repo::Repo;
 
@@ -32,10 +32,7 @@ impl<'a> Writer<'a> {
     pub fn claim(repo: &'a Repo) -> Result<Option<Self>> {
         let Some(lock) = Link::of(repo).claim()? else { return Ok(None) };
         Feed::hide_from_git(repo)?;
-        match Feed::load(repo) {
-            Err(newer @ Unusable::Newer(_)) => Err(newer.into()),
-            loaded => Ok(Some(Self { repo, feed: loaded.ok().flatten(), _lock: lock })),
-        }
+        Ok(Some(Self { repo, feed: document::load_to_replace(&Feed::path(repo))?, _lock: lock }))
     }
 
     /// Runs every check once.

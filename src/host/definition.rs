@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::domain::event::Host;
 use crate::sys::repo::Repo;
-use crate::sys::{env, places};
+use crate::sys::{env, files, places};
 
 /// Deep enough for any real layout, and an end to a loop of symbolic links.
 const MAX_DEPTH: usize = 6;
@@ -71,7 +71,7 @@ pub fn loose(name: &str) -> String {
 
 /// A folder's entries in a fixed order, or nothing if it cannot be listed.
 pub fn listing(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<PathBuf> = files::entries(folder).collect();
     paths.sort();
     paths
 }

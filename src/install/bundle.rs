@@ -17,7 +17,7 @@ use super::site::Site;
 use crate::domain::event::Host;
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::text::digest;
-use crate::store::document::{self, Document, Unusable};
+use crate::store::document::{self, Document};
 use crate::sys::{files, program};
 
 macro_rules! embedded {
@@ -52,10 +52,7 @@ impl Document for Receipt {
 
 /// What it takes for the site to have the files that go with `program`, or with `None` to have none.
 pub fn plan(site: &Site, program: Option<&Program>) -> Result<Vec<Change>> {
-    let before = match document::load::<Receipt>(&site.folder.join(RECEIPT)) {
-        Err(newer @ Unusable::Newer(_)) => return Err(newer.into()),
-        loaded => loaded.ok().flatten().unwrap_or_default(),
-    };
+    let before: Receipt = document::load_to_replace(&site.folder.join(RECEIPT))?.unwrap_or_default();
     let mut wanted = program.map(|program| contents(site, program)).unwrap_or_default();
     let mut changes = Vec::new();
     let skill = skill_folder(site.host);

@@ -14,21 +14,17 @@ pub fn folder(host: Host, id: &str, cwd: &Path) -> Option<PathBuf> {
     let records = match host {
         Host::Claude => read(&plugins.join("installed_plugins.json"))["plugins"][id].as_array()?.clone(),
         Host::Droid => {
-            let records = entries(&plugins.join("installed_plugins")).map(|file| read(&file));
+            let records = files::entries(&plugins.join("installed_plugins")).map(|file| read(&file));
             records.filter(|record| record["pluginId"] == id).map(|record| record["entry"].clone()).collect()
         }
         Host::Codex => {
             let (name, marketplace) = id.split_once('@')?;
-            let versions = entries(&plugins.join("cache").join(marketplace).join(name));
+            let versions = files::entries(&plugins.join("cache").join(marketplace).join(name));
             return versions.max_by_key(|version| files::modified(version));
         }
     };
     let applies = |record: &&Value| record["projectPath"].as_str().is_none_or(|project| cwd.starts_with(project));
     records.iter().filter(applies).find_map(|record| record["installPath"].as_str().map(PathBuf::from))
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// A host's own record that gate cannot read lists no plugin.

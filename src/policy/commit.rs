@@ -133,7 +133,7 @@ impl CommitPolicy {
 }
 
 /// Lines added and removed, lock files and binaries aside.
-pub fn reviewed_lines(change: &Change) -> u64 {
+fn reviewed_lines(change: &Change) -> u64 {
     let locks = PathPatterns::new(LOCK_FILES);
     let is_lock = |file: &FileChange| file.path.file_name().is_some_and(|name| locks.covers(Path::new(name)));
     change.files.iter().filter(|file| !is_lock(file)).map(FileChange::lines).sum()

@@ -34,7 +34,7 @@ impl Busy {
     }
 
     fn marks(self) -> impl Iterator<Item = PathBuf> {
-        self.folder().read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+        files::entries(&self.folder())
     }
 
     pub(super) fn folder(self) -> PathBuf {

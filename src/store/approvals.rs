@@ -11,7 +11,7 @@ use crate::domain::grant::Call;
 use crate::domain::text::{clipped, digest};
 use crate::domain::time::Time;
 use crate::sys::lock::Lock;
-use crate::sys::{clock, places};
+use crate::sys::{clock, files, places};
 
 const ID_LENGTH: usize = 8;
 
@@ -108,8 +108,7 @@ pub fn approve(id: &str, ttl: Duration) -> Result<Approval> {
 
 /// The one that expires first comes first.
 pub fn waiting() -> Vec<Approval> {
-    let files = folder().read_dir().into_iter().flatten().flatten();
-    let approvals = files.filter_map(|file| load(file.path().file_stem()?.to_str()?));
+    let approvals = files::entries(&folder()).filter_map(|file| load(file.file_stem()?.to_str()?));
     let mut waiting: Vec<Approval> = approvals.filter(|approval| approval.state == State::Waiting).collect();
     waiting.sort_by_key(|approval| approval.expires);
     waiting

@@ -25,19 +25,8 @@ pub enum Unusable {
 
 /// `None` if there is no such file.
 pub fn load<T: Document>(path: &Path) -> Result<Option<T>, Unusable> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
-    }
-
-    let damaged = |cause: &dyn fmt::Display| Unusable::Damaged(path.to_owned(), cause.to_string());
-    let Some(text) = files::read_text(path, MAX_PAYLOAD).map_err(|error| damaged(&error.root_cause()))? else {
-        return Ok(None);
-    };
-    if serde_json::from_str::<Header>(&text).map_err(|error| damaged(&error))?.version > T::VERSION {
-        return Err(Unusable::Newer(path.to_owned()));
-    }
-    serde_json::from_str(&text).map(Some).map_err(|error| damaged(&error))
+    let parse = |text: String| serde_json::from_str(&text).map_err(|error| Unusable::damaged(path, &error));
+    read(path, T::VERSION)?.map(parse).transpose()
 }
 
 /// For reading what can be done without: an unusable file counts as an empty one.
@@ -45,17 +34,20 @@ pub fn load_or_default<T: Document + Default>(path: &Path) -> T {
     load(path).ok().flatten().unwrap_or_default()
 }
 
+/// For reading what is about to be replaced: a damaged file counts as none, and only a newer one is an error.
+pub fn load_to_replace<T: Document>(path: &Path) -> Result<Option<T>, Unusable> {
+    forgive_damage(load(path))
+}
+
 pub fn save<T: Document>(path: &Path, document: &T) -> Result<()> {
+    forgive_damage(read(path, T::VERSION))?;
     files::write_state(path, &encode(document)?)
 }
 
 /// Changes, under its lock, a document that can be done without: a damaged one starts afresh.
 pub fn update<T: Document + Default, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
     let _lock = Lock::guarding(path)?;
-    let mut document = match load(path) {
-        Err(newer @ Unusable::Newer(_)) => return Err(newer.into()),
-        loaded => loaded.ok().flatten().unwrap_or_default(),
-    };
+    let mut document = load_to_replace(path)?.unwrap_or_default();
     let before = encode(&document)?;
     let result = change(&mut document);
     let after = encode(&document)?;
@@ -63,6 +55,25 @@ pub fn update<T: Document + Default, R>(path: &Path, change: impl FnOnce(&mut T)
         files::write_state(path, &after)?;
     }
     Ok(result)
+}
+
+/// The file's text, if its version is no later than `known`.
+fn read(path: &Path, known: u32) -> Result<Option<String>, Unusable> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+
+    let text = files::read_text(path, MAX_PAYLOAD).map_err(|error| Unusable::damaged(path, &error.root_cause()))?;
+    match text.as_deref().map(serde_json::from_str::<Header>) {
+        Some(Err(error)) => Err(Unusable::damaged(path, &error)),
+        Some(Ok(header)) if header.version > known => Err(Unusable::Newer(path.to_owned())),
+        _ => Ok(text),
+    }
+}
+
+fn forgive_damage<T>(found: Result<Option<T>, Unusable>) -> Result<Option<T>, Unusable> {
+    if let Err(Unusable::Damaged(..)) = found { Ok(None) } else { found }
 }
 
 fn encode<T: Document>(body: &T) -> serde_json::Result<Vec<u8>> {
@@ -74,6 +85,12 @@ fn encode<T: Document>(body: &T) -> serde_json::Result<Vec<u8>> {
     }
 
     serde_json::to_vec(&Versioned { version: T::VERSION, body })
+}
+
+impl Unusable {
+    fn damaged(path: &Path, cause: &dyn fmt::Display) -> Self {
+        Self::Damaged(path.to_owned(), cause.to_string())
+    }
 }
 
 impl fmt::Display for Unusable {

@@ -35,7 +35,7 @@ pub fn tidy() {
 
 fn delete_older(folder: &Path, age: Duration) {
     let now = clock::now();
-    for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+    for path in files::entries(folder) {
         if files::modified(&path).is_some_and(|time| now.since(time) > age) {
             let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
         }

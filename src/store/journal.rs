@@ -157,10 +157,13 @@ fn entries_in(file: &Path) -> impl Iterator<Item = Option<Entry>> + use<> {
 
 /// The files that were set aside, oldest first.
 pub(super) fn segments() -> Vec<PathBuf> {
-    let listing = fs::read_dir(places::state_dir().join("journal")).into_iter().flatten().flatten();
-    let mut segments: Vec<PathBuf> = listing.map(|entry| entry.path()).collect();
+    let mut segments: Vec<PathBuf> = files::entries(&segments_folder()).collect();
     segments.sort();
     segments
+}
+
+fn segments_folder() -> PathBuf {
+    places::state_dir().join("journal")
 }
 
 /// Sets the live file aside if it is large or old, and deletes what is past the limits.
@@ -169,7 +172,7 @@ pub fn prune() {
     let Ok(Some(_lock)) = Lock::try_at(&live.with_extension("lock")) else { return };
     let is_old = || entries_in(&live).flatten().next().is_some_and(|first| now.since(first.time) > SEGMENT_AGE);
     if fs::metadata(&live).is_ok_and(|metadata| metadata.len() > SEGMENT_BYTES) || is_old() {
-        let folder = places::state_dir().join("journal");
+        let folder = segments_folder();
         let name = format!("{}.jsonl", now.to_string().replace(':', ""));
         let _ = fs::create_dir_all(&folder).and_then(|()| fs::rename(&live, folder.join(name)));
     }

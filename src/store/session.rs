@@ -10,7 +10,7 @@ use super::document::{self, Document};
 use super::mark::{Mark, file_name};
 use crate::domain::ledger::Ledger;
 use crate::domain::usage::Usage;
-use crate::sys::places;
+use crate::sys::{files, places};
 
 pub struct Session(PathBuf);
 
@@ -61,8 +61,7 @@ impl Session {
     }
 
     pub fn agents(&self) -> impl Iterator<Item = AgentRecord> {
-        let files = self.0.join("agents").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        files
+        files::entries(&self.0.join("agents"))
             .filter(|file| file.extension().is_some_and(|end| end == "json"))
             .filter_map(|file| document::load(&file).ok()?)
     }

@@ -6,6 +6,8 @@ use std::io::Write;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
+use crate::domain::text::one_line;
+
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -22,6 +24,11 @@ pub fn line(text: impl Display) {
 /// As [`line`], on standard error.
 pub fn note(text: impl Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// A note about something that the command goes on without. It is made safe to print.
+pub fn warn(problem: impl Display) {
+    note(format!("{} {}", styled(WARNING, "gate: warning:"), one_line(&problem.to_string())));
 }
 
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
@@ -41,7 +48,7 @@ pub fn styled(style: Style, text: impl Display) -> String {
 
 /// Rows of plain text in aligned columns, under a heading. Every cell is made safe to print.
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    let safe = |row: [String; N]| row.map(|cell| crate::domain::text::one_line(&cell).into_owned());
+    let safe = |row: [String; N]| row.map(|cell| one_line(&cell).into_owned());
     let rows: Vec<[String; N]> = std::iter::once(heading.map(String::from)).chain(rows).map(safe).collect();
     let widths: [usize; N] = std::array::from_fn(|i| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0));
     for (number, row) in rows.iter().enumerate() {

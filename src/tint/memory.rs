@@ -41,11 +41,7 @@ pub fn stored_override() -> Option<String> {
 }
 
 pub fn store_override(color: Option<&str>) -> Result<()> {
-    let file = file("override.json");
-    if let Err(newer @ document::Unusable::Newer(_)) = document::load::<Override>(&file) {
-        return Err(newer.into());
-    }
-    document::save(&file, &Override { color: color.map(String::from) })
+    document::save(&file("override.json"), &Override { color: color.map(String::from) })
 }
 
 /// Whether the terminal has taken on the base colour, before or `now`.

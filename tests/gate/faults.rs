@@ -1,5 +1,7 @@
 //! Under every fault, what policy forbids is still denied, ordinary work goes on, and nothing of the user's is lost.
 
+mod repository;
+
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Write;
@@ -11,6 +13,13 @@ use crate::budgets::turn;
 use crate::sandbox::{Answer, GATE, OPUS, SONNET, Sandbox, files_in, finish, merged, run, start};
 
 const STATE: &str = "~/.local/state/gate";
+
+/// What is left of a stored file that is emptied, cut short, or written by a newer gate.
+const DAMAGES: [fn(&str) -> String; 3] = [
+    |_| String::new(),
+    |text| text[..text.len() / 2].to_owned(),
+    |text| text.replace("\"version\":1", "\"version\":999"),
+];
 
 /// A project in which gate has stored one of everything.
 fn used() -> Sandbox {
@@ -91,9 +100,7 @@ fn state_that_cannot_be_kept_is_reported() {
 
 #[test]
 fn empty_truncated_and_newer_state_changes_no_verdict() {
-    let newer = |text: &str| text.replace("\"version\":1", "\"version\":999");
-    let damages: [&dyn Fn(&str) -> String; 3] = [&|_| String::new(), &|text| text[..text.len() / 2].to_owned(), &newer];
-    for damage in damages {
+    for damage in DAMAGES {
         let sandbox = used();
         let stored: Vec<_> = files_in(&sandbox.path(STATE))
             .into_iter()
@@ -195,11 +202,15 @@ fn input_past_a_limit_is_refused_within_bounded_memory_and_time() {
 fn a_kill_at_any_write_loses_nothing() {
     type Input = fn(&Sandbox) -> Value;
     let none: Input = |_| Value::Null;
-    let jobs: [(&[&str], Input); 7] = [
+    let jobs: [(&[&str], Input); 11] = [
         (&["hook"], |sandbox| sandbox.agent_call(SONNET, json!({"subagent_type": "auditor", "model": "opus"}))),
         (&["hook"], |sandbox| sandbox.call("Write", json!({"file_path": "locked"}))),
         (&["hook"], |sandbox| sandbox.call("Bash", json!({"command": "git reset --hard"}))),
         (&["grant", "other"], none),
+        (&["revoke", "spare"], none),
+        (&["check", "--fresh"], none),
+        (&["daemon", "--once"], none),
+        (&["tint", "set", "jade"], none),
         (&["init-config", "--force"], none),
         (&["register"], none),
         (&["init"], none),
@@ -215,6 +226,8 @@ fn a_kill_at_any_write_loses_nothing() {
 /// Kills gate as it makes the `nth` of these system calls, and checks what is left. False if it made fewer.
 fn is_killed_harmlessly(args: &[&str], input: fn(&Sandbox) -> Value, calls: &str, nth: u32) -> bool {
     let sandbox = used();
+    sandbox.project_config("[files]\nforbidden = ['locked']\n[checks.preflight]\nlint = 'true'");
+    sandbox.gate(&["grant", "spare"]).ok();
     sandbox.write("work", "committed");
     sandbox.write("AGENTS.md", "MINE\n");
     sandbox.commit_all("start");

@@ -25,7 +25,7 @@ pub fn typed(cx: &Context<'_>) -> Option<Verdict> {
         Ok(Words::Run(order)) if !cx.event.session.is_empty() => {
             let verb = if order.goal.is_some() { "start" } else { "resume" };
             let request =
-                Request { order, by_person, host: cx.event.host, cwd: cx.real_cwd().clone(), time: clock::now() };
+                Request { order, by_person, host: cx.event.host, cwd: cx.event.cwd.clone(), time: clock::now() };
             request::leave(repo, &cx.event.session, &request).ok()?;
             if has_last_word {
                 cx.tell_agent(format!("gate: I have the user's words. Run `gate loop {verb}`, with no arguments."));
