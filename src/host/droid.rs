@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::definition::{Definition, host_folders};
-use super::json::Object;
+use super::json::{Object, without_comments};
 use super::{Adapter, Caller, Child, read};
 use crate::domain::event::{Event, Host};
 use crate::domain::model::{Model, Origin};
@@ -80,7 +80,7 @@ fn settings(event: &Event) -> Vec<Value> {
     let folders = host_folders(Host::Droid, &event.cwd);
     let files =
         folders.iter().flat_map(|folder| ["settings.local.json", "settings.json"].map(|name| folder.join(name)));
-    files.filter_map(|file| serde_json::from_str(&read(&file)?).ok()).collect()
+    files.filter_map(|file| serde_json::from_str(&without_comments(&read(&file)?)).ok()).collect()
 }
 
 /// A custom model's id need not say what the model is.

@@ -55,7 +55,7 @@ fn droid_resolves_a_definition_then_a_tier_then_the_session() {
     let customs =
         json!([{"model": "small", "displayName": "Cheap"}, {"model": "claude-opus-5", "displayName": "Big One"}]);
     let settings = json!({"customModels": customs, "subagentModelSettings": {"heavyModel": "custom:Big-One-1", "lightModel": "custom:Cheap-0"}});
-    sandbox.write("~/.factory/settings.json", settings.to_string());
+    sandbox.write("~/.factory/settings.json", format!("// Droid allows comments.\n{settings}"));
     sandbox.write("~/s.settings.json", r#"{"model": "custom:Big-One-1"}"#);
     sandbox.write(".factory/droids/pinned.md", "---\nname: pinned\nmodel: claude-fable-5.1\n---\n");
     sandbox.user_config("on_heavy = 'downgrade'\n[budget]\nheavy_agents = 1");
