@@ -135,7 +135,7 @@ impl Settings {
 
     fn read(file: &Path, problems: &mut Vec<Problem>) -> Self {
         read_toml(file).unwrap_or_else(|problem| {
-            let text = files::read_text(file, MAX_TEXT).ok().flatten();
+            let text = files::read_small(file);
             let salvaged = text.and_then(|text| salvage::usable_keys(&text, file));
             let (settings, found) = salvaged.unwrap_or_else(|| (Self::default(), vec![problem]));
             problems.extend(found);
@@ -154,11 +154,13 @@ pub fn read_toml<T: Default + serde::de::DeserializeOwned>(file: &Path) -> Resul
 }
 
 fn parse_toml<T: serde::de::DeserializeOwned>(text: &str, file: &Path) -> Result<T, Problem> {
-    toml::from_str(text).map_err(|error| Problem::of(&error, text, file))
+    // A string of several lines would keep its carriage returns, which a shell takes for part of a word.
+    let text = text.replace("\r\n", "\n");
+    toml::from_str(&text).map_err(|error| Problem::of(&error, &text, file))
 }
 
 /// Reads a keyword such as `deny`.
-fn in_any_case<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<Option<T>, D::Error> {
+pub fn in_any_case<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<Option<T>, D::Error> {
     let word = String::deserialize(word)?.trim().to_lowercase();
     T::deserialize(serde::de::value::StringDeserializer::new(word)).map(Some)
 }

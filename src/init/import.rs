@@ -38,7 +38,8 @@ struct Loopgate {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct LoopgateSettings {
-    behavior: Behavior,
+    #[serde(deserialize_with = "config::in_any_case")]
+    behavior: Option<Behavior>,
     error_diff_lines: Option<u32>,
 }
 
@@ -91,7 +92,7 @@ fn loopgate(root: &Path, draft: &mut Draft) -> Result<Vec<Check>> {
     };
     let Some(old) = pyproject.tool.harness else { return Ok(Vec::new()) };
     draft.notes.push("imported loopgate's [tool.harness]".into());
-    draft.behavior = old.settings.behavior;
+    draft.behavior = old.settings.behavior.unwrap_or_default();
     if draft.behavior == Behavior::Warn {
         draft.notes.push("as there, behavior is \"warn\", so containment blocks nothing".into());
     }

@@ -21,7 +21,7 @@ fn await_death(sandbox: &Sandbox, pid: &str) {
 #[test]
 fn checks_run_in_the_order_written_and_preflight_leaves_the_full_ones_out() {
     let sandbox = with_config(
-        "\u{feff}[checks.full]\r\nb = 'true'\r\n[checks.preflight]\r\nz = ['true']\r\na = { run = 'true' }\r\n",
+        "\u{feff}[checks.full]\r\nb = '''\r\ntrue\r\n'''\r\n[checks.preflight]\r\nz = ['true']\r\na = { run = 'true' }\r\n",
     );
     assert_eq!(statuses(&sandbox.gate(&["preflight", "--json"]).ok().json()), ["z passed", "a passed"]);
     assert_eq!(statuses(&sandbox.gate(&["check", "--json"]).ok().json()), ["z cached", "a cached", "b passed"]);

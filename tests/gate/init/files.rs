@@ -66,7 +66,7 @@ fn loopgates_settings_are_imported() {
     let sandbox = Sandbox::new();
     let table = r##"
         [tool.harness]
-        settings = { behavior = "fail", error_diff_lines = 123 }
+        settings = { behavior = "Fail", error_diff_lines = 123 }
         preflight = { "ruff lint" = ["ruff", "check"] }
         gate = { pytest = ["pytest", "-q"] }
         agents = { vibe = ["vibe", "{log_path}"] }
