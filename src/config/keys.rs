@@ -5,7 +5,6 @@ use std::path::Path;
 use toml::de::{DeTable, DeValue};
 
 use super::{Problem, line_at};
-use crate::domain::limits::MAX_TEXT;
 use crate::domain::rule;
 use crate::sys::files;
 
@@ -51,7 +50,7 @@ const KEYS: &[(&str, &[&str], &[Owner])] = &[
 
 /// Nothing for a file that is missing or does not parse: loading it reports that.
 pub fn without_effect(file: &Path, owner: Owner) -> Vec<Problem> {
-    let text = files::read_text(file, MAX_TEXT).ok().flatten().unwrap_or_default();
+    let text = files::read_small(file).unwrap_or_default();
     let mut found = Vec::new();
     if let Ok(table) = DeTable::parse(&text) {
         check_table(table.get_ref(), "", owner, &mut found);

@@ -10,10 +10,12 @@ mod fan_out;
 mod halt;
 mod launch;
 mod loops;
+mod partial;
 mod paths;
 mod plan;
 mod refusal;
 mod session;
+mod settings;
 mod tool;
 mod workflow;
 
@@ -26,10 +28,10 @@ pub fn respond(cx: &Context<'_>) -> Reply {
     let verdict = match &cx.event.kind {
         Kind::Tool(action) => tool::judge(cx, action),
         Kind::Spawn(spawn) => fan_out::judge_spawn(cx, spawn),
-        Kind::SettingsChanged(file) => session::judge_settings(cx, file),
+        Kind::SettingsChanged(file) => settings::judge(cx, file),
         Kind::PreCommit => commit::judge(cx),
         Kind::Stop { waiting: true } => loops::at_stop(cx, true).unwrap_or_default(),
-        Kind::Stop { waiting: false } => match fan_out::hold_for_partial_results(cx) {
+        Kind::Stop { waiting: false } => match partial::at_stop(cx) {
             Verdict::Pass => loops::at_stop(cx, false).unwrap_or_default(),
             held => held,
         },
@@ -47,7 +49,7 @@ fn observe(cx: &Context<'_>) {
         Kind::WorkflowStarted { run } => fan_out::name_run(cx, run),
         Kind::AgentStart => agents::start(cx),
         Kind::AgentStop { transcript, .. } => agents::stop(cx, transcript.as_deref()),
-        Kind::Prompt(prompt) => fan_out::tell_partial_results(cx, prompt),
+        Kind::Prompt(prompt) => partial::at_prompt(cx, prompt),
         Kind::SlashCommand { name, .. } => launch::count_typed_skill(cx, name),
         Kind::SessionStart { env_file } => session::start(cx, env_file.as_deref()),
         Kind::Stop { waiting: false } | Kind::SessionEnd => agents::settle(cx),

@@ -21,7 +21,7 @@ pub use self::payload::Payload;
 use crate::domain::event::{Event, Host};
 use crate::domain::model::Model;
 use crate::domain::usage::Usage;
-use crate::sys::files;
+use crate::sys::files::{self, read_small as read};
 
 /// An agent as its caller asks for it.
 #[derive(Debug, Clone, Copy, Default)]
@@ -94,9 +94,4 @@ pub fn usage(host: Host, transcript: &Path) -> BTreeMap<String, Usage> {
 fn lines(path: &Path) -> impl Iterator<Item = String> {
     let lines = files::open(path).into_iter().flat_map(|(file, _)| BufReader::new(file).split(b'\n'));
     lines.map_while(Result::ok).map(|line| files::decode(&line).into_owned())
-}
-
-/// A small file of the host's, or `None` if it is missing or cannot be read.
-fn read(path: &Path) -> Option<String> {
-    files::read_text(path, crate::domain::limits::MAX_TEXT).ok().flatten()
 }

@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 use super::draft::Draft;
 use super::{Action, Step, import};
 use crate::config::PROJECT_FILE;
-use crate::domain::limits::MAX_TEXT;
 use crate::sys::files;
 use crate::sys::repo::Repo;
 
@@ -49,8 +48,8 @@ pub fn remove(repo: &Repo, force: bool) -> Result<Option<Step>> {
 
 /// By a copy, since the project may have grown since and would now give another draft.
 fn is_as_written(repo: &Repo, path: &Path) -> bool {
-    let read = |file: &Path| files::read_text(file, MAX_TEXT).ok().flatten();
-    read(path).zip(read(&as_written(repo))).is_some_and(|(now, then)| now.lines().eq(then.lines()))
+    let texts = files::read_small(path).zip(files::read_small(&as_written(repo)));
+    texts.is_some_and(|(now, then)| now.lines().eq(then.lines()))
 }
 
 fn as_written(repo: &Repo) -> PathBuf {

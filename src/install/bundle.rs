@@ -106,7 +106,7 @@ fn skill_folder(host: Host) -> &'static str {
 /// Whether the folder has a skill, or a whole plugin such as a clone of gate, that `register` did not put there.
 fn is_somebody_elses(site: &Site, folder: &str, receipt: &Receipt) -> bool {
     let path = site.folder.join(folder);
-    let skill = files::read_text(&path.join("SKILL.md"), MAX_TEXT).ok().flatten();
+    let skill = files::read_small(&path.join("SKILL.md"));
     let is_foreign = skill.is_some_and(|found| SKILL.iter().all(|(_, text)| *text != found));
     !receipt.files.keys().any(|name| name.starts_with(folder)) && (is_foreign || path.join("hooks/hooks.json").exists())
 }

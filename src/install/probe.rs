@@ -8,7 +8,6 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use crate::domain::event::Host;
-use crate::domain::limits::MAX_TEXT;
 use crate::domain::text::clipped;
 use crate::sys::files;
 use crate::sys::process::{Ended, Job};
@@ -41,7 +40,7 @@ pub fn refuses(host: Host, line: &str, plugin: Option<&Path>) -> Result<()> {
     let job =
         Job { input, error_log: Some(errors.clone()), timeout: Some(TIME_LIMIT), ..Job::new(command, output.clone()) };
     let ended = job.run()?;
-    let read = |file: &Path| files::read_text(file, MAX_TEXT).ok().flatten().unwrap_or_default();
+    let read = |file: &Path| files::read_small(file).unwrap_or_default();
     let answer: Value = serde_json::from_str(&read(&output)).unwrap_or_default();
     match (ended, answer["systemMessage"].as_str()) {
         (Ended::Exited(0), _) if answer["hookSpecificOutput"]["permissionDecision"] == "deny" => Ok(()),

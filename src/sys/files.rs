@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::paths;
+use crate::domain::limits::MAX_TEXT;
 
 /// Opens a regular file. Anything else is refused, since a pipe or a device could block a hook for ever.
 pub fn open(path: &Path) -> io::Result<(File, u64)> {
@@ -32,6 +33,11 @@ pub fn read_text(path: &Path, limit: usize) -> Result<Option<String>> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
     }
+}
+
+/// The text of a small file that can be done without: `None` also if it cannot be read.
+pub fn read_small(path: &Path) -> Option<String> {
+    read_text(path, MAX_TEXT).ok().flatten()
 }
 
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {

@@ -35,8 +35,9 @@ impl Repo {
         if dot_git.metadata().ok()?.is_dir() {
             return Some(Self { root: root.to_owned(), git_dir: dot_git.clone(), common_dir: dot_git });
         }
-        let git_dir = paths::real(&root.join(pointer(&dot_git)?.strip_prefix("gitdir:")?.trim()));
-        let shared = pointer(&git_dir.join("commondir")).map(|shared| paths::real(&git_dir.join(shared.trim())));
+        let git_dir = paths::real(&root.join(files::read_small(&dot_git)?.strip_prefix("gitdir:")?.trim()));
+        let shared =
+            files::read_small(&git_dir.join("commondir")).map(|shared| paths::real(&git_dir.join(shared.trim())));
         Some(Self { root: root.to_owned(), common_dir: shared.unwrap_or_else(|| git_dir.clone()), git_dir })
     }
 
@@ -52,7 +53,7 @@ impl Repo {
 
     /// The folder that `core.hooksPath` names in the repository's own configuration.
     pub fn moved_hooks_dir(&self) -> Option<PathBuf> {
-        let config = pointer(&self.common_dir.join("config"))?;
+        let config = files::read_small(&self.common_dir.join("config"))?;
         let mut settings = config.lines().rev().filter_map(|line| line.split_once('='));
         let (_, value) = settings.find(|(key, _)| key.trim().eq_ignore_ascii_case("hookspath"))?;
         let value = Some(value.trim().trim_matches('"')).filter(|value| !value.is_empty())?;
@@ -63,8 +64,4 @@ impl Repo {
     pub fn git<T: AsRef<std::ffi::OsStr>>(&self, args: impl IntoIterator<Item = T>) -> Git {
         Git::at(&self.root).args(args)
     }
-}
-
-fn pointer(file: &Path) -> Option<String> {
-    files::read_text(file, crate::domain::limits::MAX_TEXT).ok().flatten()
 }

@@ -9,7 +9,6 @@ mod python;
 use std::path::{Path, PathBuf};
 
 use super::{Check, Run, Stage};
-use crate::domain::limits::MAX_TEXT;
 use crate::sys::files;
 
 /// How far below the top a monorepo's packages are looked for.
@@ -124,7 +123,7 @@ impl Folder<'_> {
     }
 
     fn read(&self, name: &str) -> Option<String> {
-        files::read_text(&self.path.join(name), MAX_TEXT).ok().flatten()
+        files::read_small(&self.path.join(name))
     }
 
     /// A check that runs here, and below the top only for a change here.
