@@ -77,7 +77,7 @@ impl<'a> Machine<'a> {
         }
         let pins = self.escaped.pins;
         let result = self.call_method(&receiver, &key, &arguments);
-        match key.only().filter(|_| receiver == Value::UNKNOWN) {
+        match key.only().filter(|_| self.is_unknown_list(&receiver)) {
             Some(Atom::Text("push" | "unshift")) if arguments.any() != Value::UNKNOWN => {
                 self.assume_rows(member.object(), arguments.any().with(Atom::Unknown));
             }

@@ -27,6 +27,12 @@ impl<'a> Machine<'a> {
         })
     }
 
+    /// True of `args.tasks ?? []` too.
+    pub(super) fn is_unknown_list(&self, list: &Value<'a>) -> bool {
+        let is_empty = |id| self.object(id).kind == Kind::Array && self.object(id).items == List::default();
+        list.filter(|atom| !matches!(atom, Atom::Ref(id) if is_empty(id))) == Value::UNKNOWN
+    }
+
     /// After `pass` has run on every item of the unknown `list`: what it leaves in the `model` of each.
     pub(super) fn assume_pins(&mut self, list: &'a Expression<'a>, pass: &dyn Fn(&mut Self, Value<'a>) -> Value<'a>) {
         let (row, exits) = (self.allocate(Object::holding(Kind::Plain, Value::UNKNOWN)), self.exits.len());

@@ -222,7 +222,7 @@ impl<'a> Machine<'a> {
                 });
             }
         });
-        if source == Value::UNKNOWN && self.escaped.pins > pins {
+        if self.escaped.pins > pins && self.is_unknown_list(&source) {
             self.assume_pins(&it.right, &pass);
         }
     }

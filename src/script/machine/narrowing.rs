@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use oxc_ast::ast::{BinaryExpression, BinaryOperator, CallExpression, Expression, MemberExpression};
+use oxc_ast::ast::{AssignmentTarget, BinaryExpression, BinaryOperator, CallExpression, Expression, MemberExpression};
 
 use super::Machine;
 use crate::script::memory::{Atom, Kind, State, Value};
@@ -134,6 +134,10 @@ impl<'a> Machine<'a> {
     ) {
         let (id, key) = match (subject, member_in(subject)) {
             (Expression::Identifier(name), _) => (self.variable(name.name.as_str()), None),
+            (Expression::AssignmentExpression(it), _) => {
+                let AssignmentTarget::AssignmentTargetIdentifier(name) = &it.left else { return };
+                (self.variable(name.name.as_str()), None)
+            }
             (_, Some(member)) => {
                 let Some((owner, key)) = self.peek(member.object()).zip(member.static_property_name()) else { return };
                 let has_getter = |id| self.object(id).own(key).refs().any(|id| self.object(id).is_callable());

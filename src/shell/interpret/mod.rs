@@ -84,15 +84,20 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// Runs `body`, and records only what `keep` makes of its effects. Running out of steps is always recorded.
+    /// Runs `body`, and records only what `keep` makes of its effects.
     pub fn keeping(&mut self, keep: impl Fn(Effect) -> Option<Effect>, body: impl FnOnce(&mut Self)) {
+        self.effects_of(body).into_iter().filter_map(keep).for_each(|effect| self.record(effect));
+    }
+
+    /// Runs `body`, and returns its effects instead of recording them. Running out of steps is always recorded.
+    pub fn effects_of(&mut self, body: impl FnOnce(&mut Self)) -> Vec<Effect> {
         let outer = std::mem::take(&mut self.analysis);
         body(self);
         let inner = std::mem::replace(&mut self.analysis, outer);
-        inner.effects.into_iter().filter_map(keep).for_each(|effect| self.record(effect));
         if self.is_spent() {
             self.give_up(&Unreadable::TooMuchWork);
         }
+        inner.effects
     }
 
     /// Counts work, and says whether there is room for it.
@@ -188,6 +193,7 @@ impl<'a> Shell<'a> {
                 for stage in stages {
                     piped = Some(self.subshell(|shell| shell.run(stage, piped.as_ref().unwrap_or(input))));
                 }
+                self.git.doubt_commit();
                 piped.unwrap_or(Stream::EMPTY)
             }
             Command::Subshell(body) => self.subshell(|shell| shell.run(body, input)),

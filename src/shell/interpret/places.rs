@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Shell;
+use super::{Search, Shell};
 use crate::shell::effect::{Act, Effect, Place};
 use crate::shell::programs;
 use crate::shell::value::{STAR, Stream, is_known, is_open, is_wildcard, matches, search_index, shown};
@@ -31,6 +31,14 @@ impl Shell<'_> {
         if !self.spend(super::STEPS_PER_COMMAND + path.len().saturating_mul(path.matches('/').count() + 1)) {
             return;
         }
+        if let Some((Search { loss: Some(loss), roots, filters, .. }, suffix)) = self.search_in(&path) {
+            if matches!(act, Act::Delete { .. }) && filters.is_empty() && suffix.is_empty() {
+                loss.into_iter().for_each(|effect| self.record(effect));
+            }
+            // The mark of another listing among them could lead back to this one.
+            let plain = roots.iter().filter(|root| self.search_in(root).is_none_or(|it| it.0.loss.is_none()));
+            return plain.collect::<Vec<_>>().into_iter().for_each(|root| self.touch(act, &format!("{root}{suffix}")));
+        }
         if let Some(target) = self.links.get(&path).filter(|_| matches!(act, Act::Read | Act::Write | Act::Mode { .. }))
         {
             path = target.clone();
@@ -50,12 +58,8 @@ impl Shell<'_> {
     }
 
     fn places(&mut self, path: &str, act: Act) -> Vec<Place> {
-        let search = path.chars().next().and_then(|mark| Some((mark, self.searches.get(search_index(mark)?)?.clone())));
-        if let Some((mark, search)) = search {
-            if matches!(act, Act::Delete { .. }) && search.filters.is_empty() {
-                search.loss.iter().for_each(|effect| self.record(effect.clone()));
-            }
-            return search.roots.iter().map(|root| self.found(&search, root, &path[mark.len_utf8()..], act)).collect();
+        if let Some((search, suffix)) = self.search_in(path) {
+            return search.roots.iter().map(|root| self.found(&search, root, suffix, act)).collect();
         }
         vec![self.place(path)]
     }

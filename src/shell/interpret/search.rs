@@ -30,8 +30,8 @@ pub struct Search {
     pub filters: Vec<Rc<Test>>,
     /// What a line of each file must pass, as in `grep -l`.
     pub content: Option<Rc<Test>>,
-    /// What deleting all of the paths amounts to, where only git can list them.
-    pub loss: Vec<Effect>,
+    /// Set if only git can list the paths: what deleting them all amounts to. `roots` are then the paths, as values.
+    pub loss: Option<Vec<Effect>>,
 }
 
 impl Search {
@@ -191,6 +191,12 @@ impl Shell<'_> {
         let mut search = self.searches.get(search_index(text.trim_end().parse().ok()?)?)?.clone();
         search.filters.push(Rc::new(filter()));
         Some(self.defer(search))
+    }
+
+    /// If `value` starts with the mark of a search: that search, and the rest of `value`.
+    pub(super) fn search_in<'v>(&self, value: &'v str) -> Option<(Search, &'v str)> {
+        let mut rest = value.chars();
+        Some((self.searches.get(search_index(rest.next()?)?)?.clone(), rest.as_str()))
     }
 
     /// The paths that `search` selects under `root`, each followed by `suffix`.

@@ -60,7 +60,7 @@ fn find(shell: &mut Shell, call: &Call) -> Stream {
             action: index,
             filters: Vec::new(),
             content: None,
-            loss: Vec::new(),
+            loss: None,
         });
         match action {
             Action::Print => return Stream::line(&found),

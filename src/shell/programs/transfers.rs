@@ -4,7 +4,7 @@ use super::row::{Call, Program, program};
 use crate::shell::effect::Act::{self, Delete, Move, Read, Write};
 use crate::shell::effect::{Effect, Place};
 use crate::shell::interpret::{Search, Shell, Test};
-use crate::shell::value::{NAME, base_name, is_known, is_open, is_wildcard};
+use crate::shell::value::{NAME, base_name, is_open, is_wildcard, shown};
 use crate::shell::world::Kind;
 
 const TARGET: &str = "-t --target-directory";
@@ -54,9 +54,11 @@ fn is_remote(call: &Call, path: &str) -> bool {
 fn transfer(shell: &mut Shell, call: &Call, to_sources: Act) {
     for (source, landing) in landings(shell, call) {
         if !is_remote(call, &source) {
-            let copy = landing.as_ref().map(|landing| shell.absolute(landing)).filter(|landing| is_known(landing));
+            let copy = landing.as_ref().map(|landing| shell.absolute(landing)).filter(|it| !it.contains(is_open));
             let as_copy = |effect| match (effect, &copy) {
-                (Effect::File(Read, place @ Place::Path(_)), Some(copy)) => Some(Effect::Copy(place, copy.into())),
+                (Effect::File(Read, place @ Place::Path(_)), Some(copy)) => {
+                    Some(Effect::Copy(place, shown(copy).into()))
+                }
                 (effect, _) => Some(effect),
             };
             shell.keeping(as_copy, |shell| shell.touch(to_sources, &source));

@@ -24,6 +24,21 @@ impl<'a> Machine<'a> {
         subject.iter().map(|atom| Value::boolean(test(atom))).collect()
     }
 
+    pub(super) fn replace_matches(&mut self, subject: &str, pattern: Id, by: &str) -> Option<String> {
+        // The crate reads `$1a` as a name.
+        let is_group = |rest: &str| match rest.as_bytes() {
+            [b'1'..=b'9', after @ ..] => {
+                after.first().is_none_or(|&next| !next.is_ascii_alphanumeric() && next != b'_')
+            }
+            _ => false,
+        };
+        let is_followed = by.len() <= MAX_BYTES && by.split('$').skip(1).all(is_group);
+        let (regex, is_global) = is_followed.then(|| self.regex_for(pattern, subject))??;
+        let replaced = regex.replacen(subject.as_bytes(), usize::from(!is_global), by.as_bytes());
+        self.spend(replaced.len() / 8);
+        String::from_utf8(replaced.into()).ok()
+    }
+
     /// For `replace` and `split`, where the two languages treat an empty match differently.
     pub(super) fn regex_for(&mut self, id: Id, subject: &str) -> Option<(Rc<Regex>, bool)> {
         let Kind::Pattern(literal) = self.object(id).kind else { return None };

@@ -28,13 +28,8 @@ impl<'a> Machine<'a> {
     fn compute(&mut self, text: &'a str, name: &str, arguments: &[Atom<'a>]) -> Option<Value<'a>> {
         let arena = self.arena;
         let new = |text: String| Atom::text(arena.alloc_str(&text));
-        let is_plain = |by: &str| by.len() <= MAX_REPLACEMENT_BYTES && !by.contains('$');
         let result = match (name, arguments) {
-            ("replace" | "replaceAll", &[Atom::Ref(id), Atom::Text(by)]) if is_plain(by) => {
-                let (regex, is_global) = self.regex_for(id, text)?;
-                new(String::from_utf8(regex.replacen(text.as_bytes(), usize::from(!is_global), by.as_bytes()).into())
-                    .ok()?)
-            }
+            ("replace" | "replaceAll", &[Atom::Ref(id), Atom::Text(by)]) => new(self.replace_matches(text, id, by)?),
             ("split", &[Atom::Ref(id)]) => {
                 let (regex, _) = self.regex_for(id, text).filter(|it| it.0.captures_len() == 1)?;
                 let parts = regex.split(text.as_bytes()).flat_map(str::from_utf8);
@@ -56,7 +51,9 @@ impl<'a> Machine<'a> {
                     parts.iter().fold(Atom::Text(text).into(), |all, &part| self.concatenate(&all, &part.into())),
                 );
             }
-            ("replace" | "replaceAll", [Atom::Text(old), Atom::Text(by)]) if !old.is_empty() && is_plain(by) => {
+            ("replace" | "replaceAll", [Atom::Text(old), Atom::Text(by)])
+                if !old.is_empty() && by.len() <= MAX_REPLACEMENT_BYTES && !by.contains('$') =>
+            {
                 let replaced = text.replacen(old, by, if name == "replace" { 1 } else { usize::MAX });
                 self.spend(replaced.len() / 8);
                 new(replaced)

@@ -5,7 +5,7 @@ use crate::shell::arguments::is_listed;
 use crate::shell::effect::{Act, Effect};
 use crate::shell::interpret::Shell;
 use crate::shell::programs::row::Call;
-use crate::shell::value::{NAME, is_known, is_open, is_wildcard, shown};
+use crate::shell::value::{NAME, is_known, is_open, is_wildcard, search_index, shown};
 use crate::shell::world::Kind;
 
 const FORCE: &str = "-f --f[orce]";
@@ -156,7 +156,8 @@ pub fn checkout(shell: &mut Shell, call: &Call) {
 
 /// Without `--`, git takes a word for a path if it is no revision. A file by that name is the best sign there is.
 pub fn is_path(shell: &mut Shell, word: &str) -> bool {
-    word.starts_with([':', '.']) || word.contains(|c| c == '*' || is_wildcard(c)) || shell.kind(word).is_some()
+    let is_selection = word.contains(|c| c == '*' || is_wildcard(c) || search_index(c).is_some());
+    word.starts_with([':', '.']) || is_selection || shell.kind(word).is_some()
 }
 
 pub fn switch(shell: &mut Shell, call: &Call) {
@@ -172,6 +173,9 @@ pub fn switch(shell: &mut Shell, call: &Call) {
 
 pub fn restore(shell: &mut Shell, call: &Call) {
     let staged = call.args.has("-S --st[aged]");
+    if staged {
+        steps(shell).added = Extent::Nothing;
+    }
     if (!staged || call.args.has("-W --w[orktree]")) && !call.args.has("--ours --theirs") {
         changes(shell, &call.args.operands, staged, call.args.value("-s --source"));
     }

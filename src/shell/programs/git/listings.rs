@@ -19,49 +19,51 @@ pub fn diff(shell: &mut Shell, call: &Call) -> Stream {
     if call.args.has("--no-index") {
         call.args.operands.iter().for_each(|path| shell.touch(Act::Read, path));
     }
-    if call.args.has("--name-only") {
-        return Stream::line(&format!("./{UNKNOWN}"));
-    }
-    let (revisions, paths) = call.args.operands.split_at(
-        call.args
-            .separator
-            .unwrap_or_else(|| call.args.operands.iter().take_while(|word| !discards::is_path(shell, word)).count()),
-    );
+    let first_path = || call.args.operands.iter().take_while(|word| !discards::is_path(shell, word)).count();
+    let (revisions, paths) = call.args.operands.split_at(call.args.separator.unwrap_or_else(first_path));
     // With two revisions, or a range, the patch is between commits.
-    if call.args.has("--no-index --cached --staged") || revisions.len() > 1 || revisions.concat().contains("..") {
-        return Stream::of(UNKNOWN);
+    let is_of_edits =
+        !(call.args.has("--no-index --cached --staged") || revisions.len() > 1 || revisions.concat().contains(".."));
+    match (call.args.has("--name-only"), is_of_edits) {
+        (true, true) => at_stake(shell, &some_files(), |shell| discards::revert(shell, paths)),
+        (true, false) => some_files(),
+        (false, true) => Stream::Edits { paths: owned(paths), is_reversed: call.args.has("-R") },
+        (false, false) => Stream::of(UNKNOWN),
     }
-    Stream::Edits { paths: owned(paths), is_reversed: call.args.has("-R") }
+}
+
+fn some_files() -> Stream {
+    Stream::line(&format!("./{UNKNOWN}"))
 }
 
 /// Some of the files that each pathspec covers.
 pub fn files(shell: &mut Shell, call: &Call) -> Stream {
-    if call.args.has("-o --others") && !call.args.has("-c --cached") {
-        return untracked(shell, call);
-    }
-    if call.args.operands.is_empty() {
-        return Stream::line(&format!("./{UNKNOWN}"));
-    }
-    shell.each(&call.args.operands, |shell, pathspec| {
+    let named = shell.each(&call.args.operands, |shell, pathspec| {
         if !globbing(pathspec).contains(is_wildcard) {
             return Stream::line(&format!("{pathspec}/{UNKNOWN}"));
         }
         Stream::line(&matching(shell, pathspec))
-    })
+    });
+    let names = if call.args.operands.is_empty() { some_files() } else { named };
+    if call.args.has("-o --others") {
+        let flags: &[&str] = match (call.args.has("-i --ignored"), call.args.has("--exclude-standard")) {
+            (true, _) => &["-d", "-X"],
+            (false, true) => &["-d"],
+            (false, false) => &["-d", "-x"],
+        };
+        at_stake(shell, &names, |shell| discards::clean_with(shell, call, owned(flags), "-x --exclude"))
+    } else if call.args.has("-m --modified") {
+        at_stake(shell, &names, |shell| discards::revert(shell, &call.args.operands))
+    } else {
+        names
+    }
 }
 
-/// Deleting what `git ls-files -o` prints is `git clean` by another name.
-fn untracked(shell: &mut Shell, call: &Call) -> Stream {
-    let flags: &[&str] = match (call.args.has("-i --ignored"), call.args.has("--exclude-standard")) {
-        (true, _) => &["-d", "-X"],
-        (false, true) => &["-d"],
-        (false, false) => &["-d", "-x"],
-    };
-    let before = shell.analysis.effects.len();
-    discards::clean_with(shell, call, owned(flags), "-x --exclude");
-    let loss = shell.analysis.effects.split_off(before);
-    let search = Search { loss, ..Search::new(&shell.scope.folder, [].into(), Test::Maybe) };
-    Stream::line(&shell.defer(search))
+/// Stands for `names`, and remembers that deleting them all loses as much as `discard` would.
+fn at_stake(shell: &mut Shell, names: &Stream, discard: impl FnOnce(&mut Shell)) -> Stream {
+    let loss = Some(shell.effects_of(discard));
+    let names = names.text().lines().map(String::from).collect();
+    Stream::line(&shell.defer(Search { loss, ..Search::new("", names, Test::Maybe) }))
 }
 
 /// The value that stands for the files that a glob matches, where a star also matches slashes.
