@@ -8,27 +8,48 @@ use crate::sandbox::{GATE, SESSION, Sandbox, run};
 /// The system calls by which gate changes a file that is not temporary, or has git do so.
 const WRITES: &str = "?rename,?renameat,?renameat2,?unlink,?rmdir,write,?vfork,?fork,clone,?clone3";
 
-/// Runs `verb` under strace, which kills it as it enters the `nth` use of a system call. Gives the trace.
-fn traced(sandbox: &Sandbox, verb: &[&str], kill: Option<(&str, usize)>) -> (i32, String) {
+/// Runs `verb` under strace with these options, and gives its exit code.
+fn traced(sandbox: &Sandbox, verb: &[&str], options: &[String]) -> i32 {
     let mut strace = sandbox.command("strace");
-    strace.args(["-y", "-o"]).arg(sandbox.path("~/trace")).args(["-e", &format!("trace={WRITES}")]);
-    strace.args(kill.map(|(call, nth)| format!("--inject={call}:signal=KILL:when={nth}")));
-    let ran = run(strace.args([GATE, "loop"]).args(verb).env("CLAUDE_CODE_SESSION_ID", SESSION), "");
-    (ran.code, sandbox.read("~/trace"))
+    strace.arg("-o").arg(sandbox.path("~/traces/of")).args(["-e", &format!("trace={WRITES},execve")]).args(options);
+    run(strace.args([GATE, "loop"]).args(verb).env("CLAUDE_CODE_SESSION_ID", SESSION), "").code
 }
 
-/// Each call in a trace as its name and its number among those of that name, less those that cannot matter.
-fn kill_points(trace: &str) -> Vec<(&str, usize)> {
-    let calls: Vec<(&str, &str)> = trace.lines().filter_map(|line| line.split_once('(')).collect();
-    let matters = |name: &str, arguments: &str| match name {
-        // The rename that follows is what makes a temporary file count.
-        "write" => {
-            arguments.split_once('>').is_some_and(|(file, _)| file.contains("/home/") && !file.contains("/.tmp"))
-        }
-        _ => !arguments.contains("CLONE_THREAD"),
+/// Runs `verb` to its end. For each call that changed something, gives strace's options for a kill just before it.
+fn kill_points(sandbox: &Sandbox, verb: &[&str]) -> Vec<Vec<String>> {
+    traced(sandbox, verb, &["-y".into(), "-ff".into()]);
+    let traces = std::fs::read_dir(sandbox.path("~/traces")).unwrap().map(|file| file.unwrap().path());
+    let mut traces = traces.map(|file| std::fs::read_to_string(file).unwrap());
+    let own = traces.find(|trace| trace.starts_with(&format!("execve(\"{GATE}\""))).unwrap();
+    let calls: Vec<(&str, &str)> = own.lines().filter_map(|line| line.split_once('(')).collect();
+    let point = |at: usize| {
+        let (name, file) = (calls[at].0, written(&calls[at]));
+        let nth = calls[..=at].iter().filter(|call| call.0 == name && written(call) == file).count();
+        let kill = std::iter::once(format!("--inject={name}:signal=KILL:when={nth}"));
+        // A check's output comes in any number of pieces, so writes are counted by file, and a log's only once.
+        let is_repeatable = nth == 1 || !file.is_some_and(|file| file.contains("/logs/"));
+        is_repeatable.then(|| kill.chain(file.map(|file| format!("--trace-path={file}"))).collect())
     };
-    let numbered = calls.iter().enumerate().filter(|(_, (name, arguments))| matters(name, arguments));
-    numbered.map(|(at, (name, _))| (*name, calls[..=at].iter().filter(|(other, _)| other == name).count())).collect()
+    (0..calls.len()).filter(|&at| matters(sandbox, &calls[at])).filter_map(point).collect()
+}
+
+fn written<'a>((name, rest): &(&str, &'a str)) -> Option<&'a str> {
+    Some(rest.split_once('<')?.1.split_once('>')?.0).filter(|_| *name == "write")
+}
+
+/// A kill before a call that changes nothing leaves what a kill before the next one would. Most runs of git only read.
+fn matters(sandbox: &Sandbox, call @ (name, rest): &(&str, &str)) -> bool {
+    match *name {
+        "execve" => false,
+        // The rename that follows is what makes a temporary file count.
+        "write" => written(call).is_some_and(|file| file.contains("/home/") && !file.contains("/.tmp")),
+        "clone" | "clone3" | "fork" | "vfork" => {
+            let child = sandbox.path(&format!("~/traces/of.{}", rest.rsplit("= ").next().unwrap()));
+            let child = std::fs::read_to_string(child).unwrap_or_default();
+            child.lines().filter_map(|line| line.split_once('(')).any(|call| matters(sandbox, &call))
+        }
+        _ => true,
+    }
 }
 
 /// All that a verb may change, without the ids and times that differ between two runs.
@@ -47,13 +68,12 @@ fn world(sandbox: &Sandbox) -> Value {
 /// After each kill: resume, run the verb again if it had no effect yet, and compare with a run that was left alone.
 fn survives_every_kill(sandbox: &Sandbox, verb: &[&str], also: impl Fn()) {
     let shell = |line: &str| run(sandbox.command("sh").current_dir(&sandbox.home).args(["-c", line]), "").ok();
-    shell("mkdir -p .local; rm -rf before; mkdir before; cp -Rp app .local before");
-    let (before, (_, trace)) = (world(sandbox), traced(sandbox, verb, None));
-    let (expected, points) = (world(sandbox), kill_points(&trace));
-    assert!(expected != before && points.iter().any(|(call, _)| call.starts_with("rename")), "{verb:?}: {trace}");
+    shell("mkdir -p .local; rm -rf before traces; mkdir before traces; cp -Rp app .local before");
+    let (before, points, expected) = (world(sandbox), kill_points(sandbox, verb), world(sandbox));
+    assert!(expected != before && points.iter().any(|point| point[0].contains("rename")), "{verb:?}: {points:?}");
     for point in points {
         shell("rm -rf app .local; cp -Rp before/. .");
-        assert_eq!(traced(sandbox, verb, Some(point)).0, -1, "{verb:?} was not killed at {point:?}");
+        assert_eq!(traced(sandbox, verb, &point), -1, "{verb:?} was not killed at {point:?}");
         sandbox.step(&["resume"]);
         let mut found = world(sandbox);
         if found == before {
