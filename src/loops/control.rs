@@ -74,12 +74,15 @@ impl Engine {
             if store::load(&self.repo)?.is_none() {
                 return Ok(Reply::new(Did::NoLoop));
             }
+            // Nothing keeps a person from stopping a loop.
+            let trouble = if self.caller == Caller::Human { self.recover(false).err() } else { None };
+            let trouble = trouble.map(|error| format!("what the last `gate run` left is not cleared up: {error:#}"));
             let is_supervised = self.caller == Caller::Supervisor || self.require_unsupervised().is_err();
             self.apply(|state, now| match state.status {
                 Status::Running if is_supervised && state.current.is_some() => state.stop_requested = true,
                 _ => state.stop(now),
             })?;
-            Ok(Reply::new(Did::status(&self.load()?)))
+            Ok(Reply::new(Did::status(&self.load()?)).warn(trouble))
         })
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Engine, live};
+use super::{Engine, LiveRun, live};
 use crate::sys::repo::Repo;
 use crate::sys::{files, paths};
 
@@ -15,9 +15,9 @@ use crate::sys::{files, paths};
 pub(super) struct Ignored(BTreeSet<PathBuf>);
 
 impl Ignored {
-    /// Empty unless a supervisor is at work. In a chat, an iteration has only the files that it names.
+    /// Empty unless a run is at work or has died. In a chat, an iteration has only the files that it names.
     pub fn by_run(repo: &Repo) -> Self {
-        if !live::is_supervised(&repo.state_dir()) {
+        if LiveRun::recorded(repo).is_none() && !live::is_supervised(&repo.state_dir()) {
             return Self::default();
         }
         let list = std::fs::read(file(repo)).unwrap_or_default();

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::time::{Span, Time};
 use crate::store::document::{self, Document};
-use crate::sys::clock;
 use crate::sys::lock::Lock;
 use crate::sys::repo::Repo;
+use crate::sys::{clock, files};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct LiveRun {
@@ -63,6 +63,17 @@ impl LiveRun {
         let _ = std::fs::remove_file(file(repo));
     }
 
+    /// Notes that the run with this id is over, and that none of its processes is left.
+    pub fn note_end(repo: &Repo, id: &str) -> Result<()> {
+        files::write_state(&end_notice(repo), id.as_bytes())
+    }
+
+    /// With no notice, as after a power cut, the worker had at most its time limit.
+    pub(super) fn ended(&self, repo: &Repo) -> Time {
+        let is_noted = std::fs::read(end_notice(repo)).is_ok_and(|id| id == self.id.as_bytes());
+        files::modified(&end_notice(repo)).filter(|_| is_noted).unwrap_or(self.since + self.timeout.0)
+    }
+
     pub fn spending(&self) -> String {
         format!("{} tokens{}", self.tokens, self.cost.map(|cost| format!(", ${cost:.2}")).unwrap_or_default())
     }
@@ -92,4 +103,8 @@ pub(super) fn is_supervised(state_dir: &std::path::Path) -> bool {
 
 fn file(repo: &Repo) -> PathBuf {
     repo.state_dir().join("run.json")
+}
+
+fn end_notice(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("run.ended")
 }

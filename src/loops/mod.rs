@@ -15,6 +15,7 @@ mod intent;
 mod live;
 pub mod notes;
 mod queue;
+mod recovery;
 mod render;
 mod reply;
 pub mod request;

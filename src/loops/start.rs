@@ -56,8 +56,11 @@ impl Engine {
     pub fn resume(&self, order: Order, session: Option<&str>) -> Reply {
         self.answer(|| {
             self.load()?;
-            let _turn = self.take_turn()?;
             let mandate = self.mandate(order, session, false)?;
+            if mandate.by_person.is_some() && self.caller != Caller::Supervisor {
+                self.recover(true)?;
+            }
+            let _turn = self.take_turn()?;
             let state = self.load()?.state;
             let is_asked_for = mandate.typed.is_some() && state.status != Status::Running;
             if mandate.by_person.is_none() && !is_asked_for {

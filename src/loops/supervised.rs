@@ -1,7 +1,5 @@
 //! What a supervisor needs beyond the ordinary verbs, since its workers may do anything to the worktree.
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::ignored::Ignored;
@@ -12,9 +10,7 @@ use super::worktree::{self, Uncommitted};
 use super::{Engine, diff_digest};
 use crate::checks::Check;
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Caller, Happening, Loop, Outcome, Refusal, Status, Step, TargetState, Whose, listed};
-use crate::domain::time::Time;
-use crate::sys::files;
+use crate::domain::loops::{Caller, Happening, Loop, Outcome, Refusal, Status, Step, TargetState, listed};
 use crate::sys::lock::Lock;
 use crate::sys::repo::Repo;
 use crate::undo;
@@ -22,7 +18,7 @@ use crate::undo;
 /// What a worker left behind.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Stock {
-    /// The message of the last commit that it made itself. Its commits are uncommitted changes again.
+    /// The message of its last own commit, with the subjects of the earlier ones. They are all uncommitted again.
     pub own_commit: Option<String>,
     /// The user's files that it touched, which are back as they were.
     pub restored: Vec<String>,
@@ -137,7 +133,10 @@ impl Engine {
         let head = head.unwrap_or_default();
         if is_ahead {
             let log = self.repo.git(["log", "-1", "--no-show-signature", "--format=%B", &head, "--"]);
-            stock.own_commit = Some(log.text()?);
+            let earlier = self.repo.git(["log", "--skip=1", "-20", "--no-show-signature", "--format=- %s", &head]);
+            let earlier = earlier.args(state.head.iter().map(|known| format!("^{known}"))).arg("--").text()?;
+            let squashed = if earlier.is_empty() { earlier } else { format!("\n\nIt includes:\n{earlier}") };
+            stock.own_commit = Some(log.text()? + &squashed);
         } else {
             stock.breach.get_or_insert(format!("rewrote the branch's history (`git reflog` has {head:.10})"));
         }
@@ -159,7 +158,7 @@ impl Engine {
     }
 
     /// As [`Self::abandon`], but the iteration stays in hand, so that a kill does not use one up.
-    pub fn start_over(&self) -> Result<()> {
+    pub(super) fn start_over(&self) -> Result<()> {
         let _turn = self.take_turn()?;
         self.discard("an unfinished worker's edits")
     }
@@ -177,29 +176,6 @@ impl Engine {
         uncommitted.put_back(&self.repo, state, names)?;
         let target = format!("{label} ({})", listed(names));
         self.apply(|state, now| state.record(Happening::RolledBack { target, snapshot }, now))
-    }
-
-    /// After a supervisor's death: whatever changed later than `died` is a person's, and not its worker's.
-    pub fn credit_person(&self, mut run: LiveRun, died: Time) -> Result<()> {
-        let _turn = self.take_turn()?;
-        self.reconcile()?;
-        let (state, uncommitted) = (self.state()?, Uncommitted::read(&self.repo)?);
-        // A deleted file shows in its folder's time.
-        let is_later = |path: &Path| path.ancestors().find_map(files::modified).is_some_and(|time| time > died);
-        let has_moved =
-            ["HEAD", "logs/HEAD"].iter().any(|name| files::modified(&self.repo.git_dir.join(name)) > Some(died));
-        let mut theirs = uncommitted.changed(&state);
-        theirs.retain(|name| is_later(&self.repo.root.join(name)) || (has_moved && state.is_users(name)));
-        let (holding, head) = (uncommitted.hold(&self.repo, &theirs, Whose::User), worktree::head(&self.repo)?);
-        if has_moved {
-            self.require_settled_git()?;
-            run.branch = self.branch();
-            run.save(&self.repo)?;
-        }
-        self.apply(|state, _| {
-            holding.enter(state);
-            state.head = if has_moved { head } else { state.head.take() };
-        })
     }
 
     /// A worker's `finish` judged files that it may have changed since. This reopens the loop unless the goal holds.

@@ -68,12 +68,15 @@ pub fn run(assignment: &Assignment) -> Result<Summary> {
         let engine = Engine::supervise(origin.clone()).map_err(|error| failure(&Reply::of_error(&error)))?;
         let shown = engine.last_loop()?.map_or(0, |(last, _)| last.log.len());
         // First, since a dead run's worker may have edited the configuration.
-        let dead = watcher::recover(&engine, &origin, &display)?;
+        let dead = engine.recover(true)?;
+        if dead.is_some() {
+            display.line("The last run here was cut short; gate has cleared up after it.");
+        }
         let setup = Setup::read(assignment, &origin, engine.last_loop()?.map(|(last, _)| last).as_ref())?;
         display.line("Edits that you make here during the run count as the worker's; --worktree keeps the two apart.");
         let mut run = Run::new(engine, origin, &setup, display);
         run.shown = if setup.resumes { shown } else { 0 };
-        if let Some(dead) = dead {
+        if let Some(dead) = dead.filter(|_| setup.resumes) {
             (run.live.tokens, run.live.cost) = (dead.tokens, dead.cost);
         }
         return run.carry_out(&setup);

@@ -23,5 +23,6 @@ class Mcp(Scenario):
         self.model.play(main=steps)
         servers = json.dumps({"mcpServers": {"gate": {"command": "gate", "args": ["mcp"]}}})
         claude.ask("[[main]]", "--mcp-config", servers, "--allowedTools", "mcp__gate,Bash")
-        self.assertIn('"ok":true', self.model.told("main", 5))
+        self.assertIn('"status":"goal_reached"', self.model.told("main", 5))
+        self.assertIn("Gate-Checks: lint", self.git("log", "-1"))
         self.assertEqual(self.git("log", "-1", "--format=%s").strip(), "fix: mend a")

@@ -67,3 +67,16 @@ fn a_finished_change_survives_a_kill_during_its_checks() {
     project.gate(&["run", "stub"]).ok();
     assert_eq!((project.landed().len(), project.git(&["show", "HEAD:src/a.py"])), (2, "mended".into()));
 }
+
+#[test]
+fn a_person_who_stops_or_resumes_a_dead_runs_loop_gets_their_work_back() {
+    for verb in ["stop", "resume"] {
+        let project = Project::new(&format!("echo half | tee src/a.py > unstaged.txt; git commit -qnam x; {PAUSE}"));
+        project.leave_users_work();
+        killed_during(&project);
+        project.gate(&["loop", verb]).ok();
+        project.has_only_users_work();
+        assert!(project.landed().is_empty() && project.has_saved("half"));
+        project.run(&[]).ok();
+    }
+}

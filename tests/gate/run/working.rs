@@ -72,6 +72,14 @@ fn a_workers_own_commit_is_verified_and_made_again() {
 }
 
 #[test]
+fn a_workers_several_commits_land_as_one_that_names_them_all() {
+    let project = Project::new(&format!("for part in a b; do {MEND_ONE}; git commit -qam \"fix: $part\"; done"));
+    project.run(&[]).ok();
+    assert_eq!(project.landed(), ["fix: b"]);
+    assert!(project.git(&["log", "-1", "--format=%b"]).starts_with("It includes:\n- fix: a\n\nGate-Loop"));
+}
+
+#[test]
 fn a_worker_can_give_up_honestly() {
     for worker in ["gate loop block --why 'two rates'", "echo 'BLOCK: two rates'"] {
         let project = Project::new(&format!("echo half > src/a.py; {worker}"));
