@@ -45,18 +45,24 @@ pub use {script::analyze as analyse_script, shell::imaginary::analysed as analys
 
 /// Runs gate with this process's arguments and streams.
 pub fn run() -> ExitCode {
+    // The release build does not unwind, so this is where a panic gets its exit code.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::exit(Exit::Internal as i32)
+    }));
     let args: Vec<String> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
     let exit = match args.as_slice() {
         [verb, rest @ ..] if verb == "hook" && !rest.iter().any(|arg| arg == "--help" || arg == "-h") => {
             cli::hook::run(rest)
         }
-        [verb, ..] if verb == "tint" => std::panic::catch_unwind(cli::tint::run_alone).unwrap_or(Exit::Internal),
+        [verb, ..] if verb == "tint" => cli::tint::run_alone(),
         [verb, notification] if verb == desktop::DELIVER => {
             desktop::deliver(notification);
             Exit::Fine
         }
         [verb, run] if verb == supervisor::watcher::VERB => supervisor::watcher::watch(run),
-        _ => std::panic::catch_unwind(cli::run).unwrap_or(Exit::Internal),
+        _ => cli::run(),
     };
     ExitCode::from(exit as u8)
 }
