@@ -104,7 +104,7 @@ impl Target {
             ));
         };
         let tense = |done, planned| if self.dry_run { planned } else { done };
-        let (mut installed, mut removed) = (0, 0);
+        let (mut installed, mut removed) = (Vec::new(), Vec::new());
         for change in changes {
             let backup = if self.dry_run { None } else { change.apply()? };
             let backup = backup.map(|backup| format!(" (backup: {})", backup.display())).unwrap_or_default();
@@ -116,13 +116,16 @@ impl Target {
                     say(format!("{} your edited {}{backup}", tense("replaced", "would replace"), path.display()));
                 }
                 Change::Keep { path } => say(format!("left {} alone: it is not as gate wrote it", path.display())),
-                Change::Install { .. } => installed += 1,
-                Change::Remove { .. } => removed += 1,
+                Change::Install { path, .. } => installed.push(path),
+                Change::Remove { path, .. } => removed.push(path),
             }
         }
-        for (count, verb) in [(installed, tense("wrote", "would write")), (removed, tense("removed", "would remove"))] {
-            if count > 0 {
-                say(format!("{verb} {} of gate's own under {}", counted(count, "file"), site.folder.display()));
+        for (files, verb) in [(installed, tense("wrote", "would write")), (removed, tense("removed", "would remove"))] {
+            for folder in [Some(site.folder.clone()), site.shared_folder()].into_iter().flatten() {
+                let count = files.iter().filter(|file| file.starts_with(&folder)).count() as u64;
+                if count > 0 {
+                    say(format!("{verb} {} of gate's own under {}", counted(count, "file"), folder.display()));
+                }
             }
         }
         if changes.is_empty() {

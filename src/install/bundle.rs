@@ -37,8 +37,15 @@ const PLUGIN: &[(&str, &str)] = embedded![
     "hooks/spawn.json",
 ];
 
-/// Relative to the host's folder, as all paths here are.
-const RECEIPT: &str = "hooks/gate/files.json";
+/// Claude Code loads a whole plugin from a folder among its skills.
+const PLUGIN_FOLDER: &str = "skills/gate/";
+
+/// A folder that gate installs into. The other paths start from it.
+struct Destination {
+    folder: PathBuf,
+    receipt: &'static str,
+    skill: &'static str,
+}
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Receipt {
@@ -51,70 +58,88 @@ impl Document for Receipt {
 }
 
 /// What it takes for the site to have the files that go with `program`, or with `None` to have none.
+///
+/// Every host but Claude Code finds the skill in `.agents`, so it stays there until the last host is unregistered.
 pub fn plan(site: &Site, program: Option<&Program>) -> Result<Vec<Change>> {
-    let before: Receipt = document::load_to_replace(&site.folder.join(RECEIPT))?.unwrap_or_default();
-    let mut wanted = program.map(|program| contents(site, program)).unwrap_or_default();
-    let mut changes = Vec::new();
-    let skill = skill_folder(site.host);
-    if program.is_some() && is_somebody_elses(site, skill, &before) {
-        wanted.retain(|name, _| !name.starts_with(skill));
-        changes.push(Change::Keep { path: site.folder.join(skill) });
-    }
-    let read = |name: &str| files::read_text(&site.folder.join(name), MAX_TEXT);
-    let is_edited = |name: &str, text: &str| before.files.get(name) != Some(&digest([text]));
-    let remove = |name: &str| Change::Remove { path: site.folder.join(name), top: site.folder.clone() };
-
-    for (name, text) in &wanted {
-        let (path, found) = (site.folder.join(name), read(name)?);
-        if found.as_ref() != Some(text) || (is_script(text) && !program::is_runnable(&path)) {
-            let edited = found.is_some_and(|found| is_edited(name, &found));
-            changes.push(Change::Install { path, text: text.clone(), edited });
-        }
-    }
-    // A project's receipt comes with the repository, so it is trusted with nothing outside gate's own folders.
-    let is_inside = |name: &str| {
-        Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-            && (name.starts_with(skill) || name == STAND_IN)
-    };
-    for name in before.files.keys().filter(|name| !wanted.contains_key(*name) && is_inside(name)) {
-        changes.extend(read(name)?.map(|found| match is_edited(name, &found) {
-            true => Change::Keep { path: site.folder.join(name) },
-            false => remove(name),
-        }));
-    }
-
-    let after = Receipt { files: wanted.iter().map(|(name, text)| (name.clone(), digest([text]))).collect() };
-    if program.is_none() {
-        changes.extend(read(RECEIPT)?.map(|_| remove(RECEIPT)));
-    } else if after != before {
-        let text = format!("{:#}\n", json!({"version": Receipt::VERSION, "files": after.files}));
-        changes.push(Change::Install { path: site.folder.join(RECEIPT), text, edited: false });
+    let mut changes = Destination::of(site).plan(program.map(|program| contents(site, program)).unwrap_or_default())?;
+    let is_registered = |host| Destination::of(&site.of_host(host)).receipt().exists();
+    let is_shared = || Host::ALL.into_iter().any(|host| host != site.host && is_registered(host));
+    if let Some(folder) = site.shared_folder().filter(|_| program.is_some() || !is_shared()) {
+        let shared = Destination { folder, receipt: "skills/loopgoal/.gate.json", skill: "skills/loopgoal/" };
+        let skill = SKILL.iter().filter(|_| program.is_some());
+        changes.extend(shared.plan(skill.map(|(name, text)| ((*name).to_owned(), (*text).to_owned())).collect())?);
     }
     Ok(changes)
 }
 
 /// Where the site's plugin folder is, if its host has one.
 pub fn plugin_folder(site: &Site) -> Option<PathBuf> {
-    (site.host == Host::Claude).then(|| site.folder.join(skill_folder(site.host)))
+    (site.host == Host::Claude).then(|| site.folder.join(PLUGIN_FOLDER))
 }
 
-/// Claude Code loads a whole plugin from a folder among its skills. The other hosts take the skill alone.
-fn skill_folder(host: Host) -> &'static str {
-    if host == Host::Claude { "skills/gate/" } else { "skills/loopgoal/" }
-}
+impl Destination {
+    fn of(site: &Site) -> Self {
+        Self { folder: site.folder.clone(), receipt: "hooks/gate/files.json", skill: PLUGIN_FOLDER }
+    }
 
-/// Whether the folder has a skill, or a whole plugin such as a clone of gate, that `register` did not put there.
-fn is_somebody_elses(site: &Site, folder: &str, receipt: &Receipt) -> bool {
-    let path = site.folder.join(folder);
-    let skill = files::read_small(&path.join("SKILL.md"));
-    let is_foreign = skill.is_some_and(|found| SKILL.iter().all(|(_, text)| *text != found));
-    !receipt.files.keys().any(|name| name.starts_with(folder)) && (is_foreign || path.join("hooks/hooks.json").exists())
+    fn receipt(&self) -> PathBuf {
+        self.folder.join(self.receipt)
+    }
+
+    /// What it takes for the folder to have these files of gate's, and no others.
+    fn plan(&self, mut wanted: BTreeMap<String, String>) -> Result<Vec<Change>> {
+        let before: Receipt = document::load_to_replace(&self.receipt())?.unwrap_or_default();
+        let mut changes = Vec::new();
+        if wanted.keys().any(|name| name.starts_with(self.skill)) && self.is_skill_somebody_elses(&before) {
+            wanted.retain(|name, _| !name.starts_with(self.skill));
+            changes.push(Change::Keep { path: self.folder.join(self.skill) });
+        }
+        let read = |name: &str| files::read_text(&self.folder.join(name), MAX_TEXT);
+        let is_edited = |name: &str, text: &str| before.files.get(name) != Some(&digest([text]));
+        let remove = |name: &str| Change::Remove { path: self.folder.join(name), top: self.folder.clone() };
+
+        for (name, text) in &wanted {
+            let (path, found) = (self.folder.join(name), read(name)?);
+            if found.as_ref() != Some(text) || (is_script(text) && !program::is_runnable(&path)) {
+                let edited = found.is_some_and(|found| is_edited(name, &found));
+                changes.push(Change::Install { path, text: text.clone(), edited });
+            }
+        }
+        // A project's receipt comes with the repository, so it is trusted with nothing outside gate's own folders.
+        let is_inside = |name: &str| {
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+                && (name.starts_with(self.skill) || name == STAND_IN)
+        };
+        for name in before.files.keys().filter(|name| !wanted.contains_key(*name) && is_inside(name)) {
+            changes.extend(read(name)?.map(|found| match is_edited(name, &found) {
+                true => Change::Keep { path: self.folder.join(name) },
+                false => remove(name),
+            }));
+        }
+
+        let after = Receipt { files: wanted.iter().map(|(name, text)| (name.clone(), digest([text]))).collect() };
+        if wanted.is_empty() {
+            changes.extend(read(self.receipt)?.map(|_| remove(self.receipt)));
+        } else if after != before {
+            let text = format!("{:#}\n", json!({"version": Receipt::VERSION, "files": after.files}));
+            changes.push(Change::Install { path: self.receipt(), text, edited: false });
+        }
+        Ok(changes)
+    }
+
+    /// Whether there is a skill, or a whole plugin such as a clone of gate, that `register` did not put there.
+    fn is_skill_somebody_elses(&self, receipt: &Receipt) -> bool {
+        let path = self.folder.join(self.skill);
+        let skill = files::read_small(&path.join("SKILL.md"));
+        let is_foreign = skill.is_some_and(|found| SKILL.iter().all(|(_, text)| *text != found));
+        let is_receipted = receipt.files.keys().any(|name| name.starts_with(self.skill));
+        !is_receipted && (is_foreign || path.join("hooks/hooks.json").exists())
+    }
 }
 
 fn contents(site: &Site, program: &Program) -> BTreeMap<String, String> {
     let mut files = BTreeMap::from([(STAND_IN.to_owned(), include_str!("../../hooks/inactive.sh").to_owned())]);
     if site.host != Host::Claude {
-        files.extend(SKILL.iter().map(|(name, text)| ((*name).to_owned(), (*text).to_owned())));
         return files;
     }
     let command = line::command(program, site);
@@ -123,6 +148,6 @@ fn contents(site: &Site, program: &Program) -> BTreeMap<String, String> {
     let runner = format!("export const hookCommand = () => {}\n", json!([program.0, "hook"]));
     let written = [("hooks/recent.json", recent.as_str()), ("hooks/program.js", runner.as_str())];
     let plugin = PLUGIN.iter().chain(SKILL).chain(&written);
-    files.extend(plugin.map(|(name, text)| (format!("{}{name}", skill_folder(site.host)), (*text).to_owned())));
+    files.extend(plugin.map(|(name, text)| (format!("{PLUGIN_FOLDER}{name}"), (*text).to_owned())));
     files
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::hook_file::{HookFile, Shape};
 use crate::domain::event::Host;
 use crate::sys::repo::Repo;
-use crate::sys::{paths, places, program};
+use crate::sys::{env, paths, places, program};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Site {
@@ -27,6 +27,16 @@ impl Site {
     pub fn project(host: Host, dir: &Path) -> Self {
         let top = Repo::around(dir).filter(|_| host == Host::Droid).map_or_else(|| dir.to_owned(), |repo| repo.root);
         Self { host, folder: top.join(places::host_folder_name(host)), project: Some(top) }
+    }
+
+    /// The same home or project, for another host.
+    pub(super) fn of_host(&self, host: Host) -> Self {
+        self.project.as_ref().map_or_else(|| Self::user(host), |dir| Self::project(host, dir))
+    }
+
+    /// The folder beside this one that most hosts read skills from.
+    pub fn shared_folder(&self) -> Option<PathBuf> {
+        Some(self.project.clone().or_else(env::home)?.join(".agents"))
     }
 
     /// The sites that a session in `cwd` loads, from the weakest to the strongest.

@@ -56,10 +56,10 @@ fn my_gates_droid_entry_goes_with_the_wrapper_that_kept_it_from_loading() {
 #[test]
 fn somebody_elses_skill_of_the_same_name_stays() {
     let sandbox = Sandbox::new();
-    sandbox.write("~/.factory/skills/loopgoal/SKILL.md", "theirs");
+    sandbox.write("~/.agents/skills/loopgoal/SKILL.md", "theirs");
     sandbox.gate(DROID).ok().says("skills/loopgoal/ alone");
     sandbox.gate(&["unregister", "--harness", "droid"]).ok();
-    assert_eq!(sandbox.read("~/.factory/skills/loopgoal/SKILL.md"), "theirs");
+    assert_eq!(sandbox.read("~/.agents/skills/loopgoal/SKILL.md"), "theirs");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn codex_gets_its_hooks_last_and_its_user_hears_what_is_left_to_do() {
     assert_eq!(file.as_object().unwrap().len(), 1, "Codex rejects a file with any other key");
     let [mine, line] = commands(&file["hooks"]["PreToolUse"])[..] else { panic!("{file:#}") };
     assert!(mine == "./mine.sh" && line.ends_with("gate hook --harness codex"));
-    assert!(sandbox.path("~/codex/skills/loopgoal/SKILL.md").exists());
+    assert!(sandbox.path("~/.agents/skills/loopgoal/SKILL.md").exists());
 
     sandbox.user_config("superheavy_pattern = 'astra'");
     assert!(!sandbox.gate(&["register", "--harness", "codex"]).ok().stdout.contains("OpenAI"));
@@ -112,4 +112,19 @@ fn droids_comments_are_read_past_and_never_lost() {
     sandbox.write("~/.factory/hooks.json", "{ /* None yet */ }");
     sandbox.gate(&["register", "--harness", "droid"]).exits(1).says("has comments that rewriting it would lose");
     assert_eq!(sandbox.read("~/.factory/hooks.json"), "{ /* None yet */ }");
+}
+
+#[test]
+fn the_skill_is_where_other_hosts_look_until_the_last_host_is_unregistered() {
+    for (scope, skill) in [(&[][..], "~/.agents/skills/loopgoal"), (&["--project"], ".agents/skills/loopgoal")] {
+        let sandbox = Sandbox::new();
+        let gate = |verb, host| sandbox.gate(&[&[verb, "--harness", host], scope].concat()).ok();
+        gate("register", "claude").says(".agents");
+        assert!(sandbox.read(&format!("{skill}/SKILL.md")).contains("name: loopgoal"));
+        gate("register", "droid");
+        gate("unregister", "claude");
+        assert!(sandbox.path(skill).join("SKILL.md").exists());
+        gate("unregister", "droid");
+        assert!(!sandbox.path(skill).exists());
+    }
 }
