@@ -15,7 +15,7 @@ use super::{Check, Diagnostic, Outcome, Report, Run, Status, condense, progress}
 use crate::domain::patterns::PathPatterns;
 use crate::sys::process::{self, Ended, Job};
 use crate::sys::repo::Repo;
-use crate::sys::{files, output, signals};
+use crate::sys::{files, output, paths, signals};
 
 const KEPT_LOGS: usize = 40;
 
@@ -145,7 +145,7 @@ impl<'a> Runner<'a> {
             }
         };
         // JSON cannot hold a path that is not UTF-8.
-        let log = Some(log.to_string_lossy().as_ref().into());
+        let log = Some(paths::lossy(&log));
         Ok(Outcome { duration_ms, errors, log, ..Outcome::without_running(check, status) })
     }
 

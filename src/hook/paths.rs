@@ -224,7 +224,7 @@ fn contents(policy: &PathPolicy, folder: &Path) -> Vec<PathBuf> {
             Repo::around(folder).map(|_| Git::at(folder).args(["ls-files", "-z", "-co", "--exclude-standard"]).paths());
         match listed {
             Some(Ok(files)) => contents.extend(files.into_iter().map(|file| folder.join(file))),
-            _ => contents.extend(folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())),
+            _ => contents.extend(files::entries(folder)),
         }
     }
     contents

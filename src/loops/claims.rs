@@ -27,6 +27,7 @@ struct Claims {
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Claim {
+    /// From the git folder that all worktrees share.
     state_dir: PathBuf,
     /// When its run ended with commits. The runs that were going on beside it do not repeat that work.
     finished: Option<Time>,
@@ -39,11 +40,11 @@ impl Document for Claims {
 impl Engine {
     /// Claims the first of these paths that no other run has, and gives its position.
     pub fn claim_first(&self, paths: &[&str]) -> Result<Option<usize>> {
-        let own = self.repo.state_dir();
+        let own = self.claimant();
         let started = LiveRun::recorded(&self.repo).map_or_else(clock::now, |run| run.started);
         let is_anothers = |claim: &Claim| {
-            claim.state_dir != own
-                && claim.finished.map_or_else(|| live::is_supervised(&claim.state_dir), |at| at > started)
+            let is_alive = || live::is_supervised(&self.repo.common_dir.join(&claim.state_dir));
+            claim.state_dir != own && claim.finished.map_or_else(is_alive, |at| at > started)
         };
         self.change_claims(|claims| {
             let free = paths.iter().position(|path| !claims.get(*path).is_some_and(is_anothers))?;
@@ -53,7 +54,7 @@ impl Engine {
     }
 
     pub fn release_claims(&self, has_commits: bool) -> Result<()> {
-        let (own, now) = (self.repo.state_dir(), clock::now());
+        let (own, now) = (self.claimant(), clock::now());
         self.change_claims(|claims| {
             for claim in claims.values_mut().filter(|claim| has_commits && claim.state_dir == own) {
                 claim.finished.get_or_insert(now);
@@ -78,6 +79,11 @@ impl Engine {
             state.targets.swap(places[0], places[claimed]);
             Ok(())
         })
+    }
+
+    fn claimant(&self) -> PathBuf {
+        let folder = self.repo.state_dir();
+        folder.strip_prefix(&self.repo.common_dir).unwrap_or(&folder).to_owned()
     }
 
     fn change_claims<T>(&self, change: impl FnOnce(&mut BTreeMap<String, Claim>) -> T) -> Result<T> {

@@ -6,7 +6,6 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::store::document::{self, Document};
-use crate::sys::lock::Lock;
 use crate::sys::repo::Repo;
 
 const KEPT: usize = 200;
@@ -22,12 +21,11 @@ impl Document for Notes {
 }
 
 pub fn add(repo: &Repo, note: &str) -> Result<()> {
-    let _lock = Lock::guarding(&file(repo))?;
-    let Notes { mut notes } = document::load(&file(repo))?.unwrap_or_default();
-    notes.retain(|old| old != note);
-    notes.push(note.to_owned());
-    notes.drain(..notes.len().saturating_sub(KEPT));
-    document::save(&file(repo), &Notes { notes })
+    document::update(&file(repo), |Notes { notes }| {
+        notes.retain(|old| old != note);
+        notes.push(note.to_owned());
+        notes.drain(..notes.len().saturating_sub(KEPT));
+    })
 }
 
 /// The newest notes that fit in `budget` bytes, oldest first.

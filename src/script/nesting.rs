@@ -5,7 +5,7 @@
 
 use super::{Lines, Unreadable};
 
-pub const MAX_BRACKETS: usize = 200;
+const MAX_BRACKETS: usize = 200;
 pub const MAX_LEVELS: usize = 5000;
 const LEVELS_PER_BRACKET: usize = 3;
 /// The parser may read the inside of each `(` twice, first as parameters. This bounds bytes times open parentheses.

@@ -11,7 +11,7 @@ use crate::domain::grant::Call;
 use crate::domain::text::{clipped, digest};
 use crate::domain::time::Time;
 use crate::sys::lock::Lock;
-use crate::sys::{clock, files, places};
+use crate::sys::{clock, files, paths, places};
 
 const ID_LENGTH: usize = 8;
 
@@ -48,7 +48,7 @@ pub struct Key {
 impl Key {
     pub fn new(exact: &str, folder: &Path) -> Self {
         let digest = digest([exact.as_bytes(), folder.as_os_str().as_encoded_bytes()]);
-        Self { digest, folder: folder.to_string_lossy().into_owned().into() }
+        Self { digest, folder: paths::lossy(folder) }
     }
 
     pub fn id(&self) -> &str {

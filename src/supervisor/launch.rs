@@ -21,7 +21,7 @@ use crate::loops::Phase;
 use crate::policy::budget::Cap;
 use crate::store::journal::{self, Entry, Kind, Outcome};
 use crate::sys::process::{Ended, Job};
-use crate::sys::{clock, env, files, program, stragglers, tail};
+use crate::sys::{clock, env, files, paths, program, stragglers, tail};
 
 /// The first Ctrl-C lets the step in hand finish.
 pub const TOLERATED_SIGNALS: u32 = 1;
@@ -69,7 +69,7 @@ impl Run {
         let left = state.terms.limits.time.0.saturating_sub(state.time_used(clock::now()));
         let timeout = self.allowance.timeout.0.min(Duration::from_secs(left.as_secs() + 1));
         self.workers += 1;
-        self.live.log = Some(log.clone());
+        self.live.log = Some(paths::lossy(&log));
         self.enter(phase)?;
 
         let spec = self.agenda.as_ref().and_then(Agenda::spec_path);

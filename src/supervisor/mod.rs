@@ -32,7 +32,7 @@ use crate::host::worker::Agent;
 use crate::loops::{Did, Engine, LiveRun, Phase, Reply};
 use crate::sys::desktop::Urgency;
 use crate::sys::repo::Repo;
-use crate::sys::{clock, git, signals};
+use crate::sys::{clock, git, paths, signals};
 
 /// How a run ended: the loop's own account, and what the workers cost.
 #[derive(Serialize)]
@@ -133,7 +133,7 @@ impl Run {
         LiveRun::remove(&self.repo);
         let mut account = self.engine.status();
         account.exit = exit(&state);
-        let (logs, LiveRun { agent, tokens, cost, .. }) = (self.logs(), self.live);
+        let (logs, LiveRun { agent, tokens, cost, .. }) = (paths::lossy(&self.logs()), self.live);
         Ok(Summary { account, agent, workers: self.workers, tokens, cost, logs, worktree: None })
     }
 

@@ -51,6 +51,11 @@ fn walk(mut at: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
     at
 }
 
+/// A path for JSON, which cannot hold one that is not UTF-8.
+pub fn lossy(path: &Path) -> PathBuf {
+    path.to_string_lossy().as_ref().into()
+}
+
 /// A path from bytes that git printed, which need not be UTF-8.
 pub fn from_bytes(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]

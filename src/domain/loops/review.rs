@@ -77,7 +77,7 @@ pub enum Needs {
 
 impl Opinion {
     /// The verdict on the last line of a verifier's message, or failing that on the first.
-    pub fn in_message(message: &str) -> Option<Self> {
+    fn in_message(message: &str) -> Option<Self> {
         let on = |line: &str| {
             let line = line.to_ascii_uppercase();
             let words: Vec<&str> = line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::domain::limits::MAX_TEXT;
 use crate::shell::{Kind, World};
 use crate::sys::{env, files};
 
@@ -29,6 +28,6 @@ impl World for Machine {
     }
 
     fn text(&self, path: &Path) -> Option<String> {
-        files::read_text(path, MAX_TEXT).ok().flatten()
+        files::read_small(path)
     }
 }

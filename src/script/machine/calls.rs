@@ -108,7 +108,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn call_method(&mut self, receiver: &Value<'a>, key: &Value<'a>, arguments: &List<'a>) -> Value<'a> {
+    fn call_method(&mut self, receiver: &Value<'a>, key: &Value<'a>, arguments: &List<'a>) -> Value<'a> {
         let at = self.at;
         self.either(&self.receivers(receiver, key), &mut |machine, owner| {
             machine.either(key, &mut |machine, key| {

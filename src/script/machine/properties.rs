@@ -6,7 +6,7 @@ use super::{GLOBAL, Machine};
 use crate::script::memory::{Atom, Code, Id, Kind, List, Object, Value};
 use crate::script::{Count, memory::Builtin};
 
-pub fn length_of<'a>(length: Count) -> Value<'a> {
+fn length_of<'a>(length: Count) -> Value<'a> {
     length.known().map_or(Atom::Natural, |n| Atom::number(n as f64)).into()
 }
 

@@ -131,6 +131,17 @@ fn no_home_and_a_path_that_is_not_utf8_stop_neither_a_commit_nor_a_loop() {
     for verb in ["info", "status", "init", "scan", "snapshots", "livefeed", "log", "report"] {
         sandbox.gate(&[verb, "--json"]).ok().json();
     }
+    sandbox.user_config("[agents.toucher]\ncommand = ['touch', 'touched']");
+    let run = sandbox.gate(&["run", "toucher", "1", "--goal", "Touch", "--json"]).json();
+    assert_eq!(run["targets"][0]["evidence"]["files"], json!(["touched"]), "{run}");
+}
+
+#[test]
+fn damaged_notes_start_afresh() {
+    let sandbox = looping();
+    sandbox.write(".git/gate/notes.json", "{\"ver");
+    sandbox.as_agent(GATE, &["loop", "note", "Prices are in cents"]).ok();
+    sandbox.as_agent(GATE, &["loop", "next"]).ok().says("Prices are in cents");
 }
 
 #[test]

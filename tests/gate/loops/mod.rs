@@ -73,7 +73,7 @@ impl Sandbox {
         self.git(&["show", "--format=", "--name-only", "--no-renames"])
     }
 
-    fn leave_users_work(&self) {
+    pub fn leave_users_work(&self) {
         self.write("staged.txt", "staged\n");
         self.git(&["add", "staged.txt"]);
         self.write("staged.txt", "staged, and edited again\n");
@@ -82,7 +82,7 @@ impl Sandbox {
     }
 
     #[track_caller]
-    fn has_only_users_work(&self) {
+    pub fn has_only_users_work(&self) {
         assert_eq!(self.git(&["status", "--porcelain"]), "MM staged.txt\n M unstaged.txt\n?? untracked.txt");
         assert_eq!(self.git(&["show", ":staged.txt"]), "staged");
         let texts = ["staged.txt", "unstaged.txt", "untracked.txt"].map(|file| self.read(file));

@@ -98,22 +98,6 @@ impl Project {
         self.git(&["log", "--reverse", "--format=%s"]).lines().skip(1).map(String::from).collect()
     }
 
-    fn leave_users_work(&self) {
-        self.write("staged.txt", "staged\n");
-        self.git(&["add", "staged.txt"]);
-        self.write("staged.txt", "staged, and edited again\n");
-        self.write("unstaged.txt", "unstaged\r\n");
-        self.write("untracked.txt", "untracked\n");
-    }
-
-    #[track_caller]
-    fn has_only_users_work(&self) {
-        assert_eq!(self.git(&["status", "--porcelain"]), "MM staged.txt\n M unstaged.txt\n?? untracked.txt");
-        assert_eq!(self.git(&["show", ":staged.txt"]), "staged");
-        let texts = ["staged.txt", "unstaged.txt", "untracked.txt"].map(|file| self.read(file));
-        assert_eq!(texts, ["staged, and edited again\n", "unstaged\r\n", "untracked\n"]);
-    }
-
     /// Whether any snapshot holds this text.
     fn has_saved(&self, text: &str) -> bool {
         self.git(&["log", "-p", "-m", "--glob=refs/gate/*"]).contains(text)
