@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
+use yaml_rust2::{Yaml, YamlLoader};
 
 use super::draft::Draft;
 use crate::checks::{Check, Run, Stage};
@@ -51,28 +52,6 @@ struct Forbidden {
     patterns: Vec<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LoopGoal {
-    agent: Option<Agent>,
-    verify: Option<Vec<String>>,
-    limits: Option<Limits>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Agent {
-    command: String,
-    args: Option<Vec<String>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Limits {
-    iterations: u32,
-    max_retries: u32,
-}
-
 pub fn apply(root: &Path, draft: &mut Draft) -> Result<()> {
     let mut checks = loopgate(root, draft).context("cannot import loopgate's [tool.harness]")?;
     checks.extend(loopgoal(root, draft).context("cannot import .loopgoal/config.yaml")?);
@@ -114,20 +93,40 @@ fn loopgate(root: &Path, draft: &mut Draft) -> Result<Vec<Check>> {
 
 fn loopgoal(root: &Path, draft: &mut Draft) -> Result<Vec<Check>> {
     let Some(text) = files::read_text(&root.join(".loopgoal/config.yaml"), MAX_TEXT)? else { return Ok(Vec::new()) };
-    let old: LoopGoal = serde_saphyr::from_str(&text)?;
+    let old = YamlLoader::load_from_str(&text)?.into_iter().next().unwrap_or(Yaml::Null);
+    ensure!(old.is_hash() || old.is_null(), "it is not a table of settings");
     draft.notes.push("imported .loopgoal/config.yaml".into());
-    let (agent, limits) = (old.agent.unwrap_or_default(), old.limits.unwrap_or_default());
+    let limit = |name: &str| {
+        let word = word(&old["limits"][name], name)?;
+        word.map_or(Ok(0), |word| word.parse::<u32>()).with_context(|| format!("`{name}` is not a whole number"))
+    };
+    let (iterations, retries, usual) = (limit("iterations")?, limit("max_retries")?, loops::Limits::default());
     // There, zero stands for the default.
-    let named = [("iterations", limits.iterations), ("retries", limits.max_retries)];
+    let named = [("iterations", iterations), ("retries", retries)];
     draft.loop_limits = named.into_iter().filter(|(_, limit)| *limit > 0).collect();
-    let usual = loops::Limits::default();
-    if limits.iterations > usual.iterations || limits.max_retries > usual.retries {
+    if iterations > usual.iterations || retries > usual.retries {
         draft.notes.push("a project can only lower [loop] limits, so copy the higher ones to your own file".into());
     }
-    if !agent.command.is_empty() {
-        let args = agent.args.into_iter().flatten().map(|arg| arg.replace("{task}", "{prompt}"));
-        draft.agents.push(("loopgoal".into(), std::iter::once(agent.command).chain(args).collect()));
+    if let Some(command) = word(&old["agent"]["command"], "command")? {
+        let args = words(&old["agent"]["args"], "args")?.into_iter().map(|arg| arg.replace("{task}", "{prompt}"));
+        draft.agents.push(("loopgoal".into(), std::iter::once(command).chain(args).collect()));
     }
-    let lines = old.verify.into_iter().flatten().filter(|line| !line.trim().is_empty());
+    let lines = words(&old["verify"], "verify")?.into_iter();
     Ok(lines.zip(1..).map(|(line, n)| Check::new(format!("verify-{n}"), Stage::Full, Run::Shell(line))).collect())
+}
+
+/// A scalar's text, unless it is missing or blank. To LoopGoal, an unquoted `true` or `5` is a word like any other.
+fn word(value: &Yaml, key: &str) -> Result<Option<String>> {
+    Ok(match value {
+        Yaml::BadValue | Yaml::Null => None,
+        Yaml::String(text) | Yaml::Real(text) => Some(text.clone()).filter(|text| !text.trim().is_empty()),
+        Yaml::Integer(number) => Some(number.to_string()),
+        Yaml::Boolean(truth) => Some(truth.to_string()),
+        _ => bail!("`{key}` has a list or a table where text belongs; quote it"),
+    })
+}
+
+fn words(list: &Yaml, key: &str) -> Result<Vec<String>> {
+    let items = list.as_vec().map_or(std::slice::from_ref(list), Vec::as_slice);
+    items.iter().filter_map(|item| word(item, key).transpose()).collect()
 }

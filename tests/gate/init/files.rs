@@ -132,4 +132,9 @@ fn loopgoals_file_may_leave_a_section_empty_and_a_limit_that_cannot_apply_is_nam
     assert_eq!(sandbox.gate(&["init", "--json"]).ok().json()["checks"][0]["run"], "true");
     sandbox.write(".loopgoal/config.yaml", "limits:\n  iterations: 99\n");
     sandbox.gate(&["init", "--force"]).ok().says("can only lower");
+    for (yaml, cause) in [("verify:\n  - echo a: b\n", "quote it"), ("limits: {iterations: x}", "whole"), ("[", "line")]
+    {
+        sandbox.write(".loopgoal/config.yaml", yaml);
+        sandbox.gate(&["init", "--force"]).says("config.yaml").says(cause);
+    }
 }
