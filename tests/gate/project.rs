@@ -54,6 +54,13 @@ fn imports_point_down() {
     }
 }
 
+/// `cargo install --git` searches every folder that is not hidden, and stops if two packages have binaries.
+#[test]
+fn there_is_one_package_to_install() {
+    let files = ["commands", "docs", "hooks", "skills", "src", "tests"].map(|folder| files_in(&top().join(folder)));
+    assert_eq!(files.iter().flatten().find(|file| file.ends_with("Cargo.toml")), None);
+}
+
 #[test]
 fn every_command_has_an_example_in_its_help_and_a_place_in_the_reference() {
     let reference = fs::read_to_string(top().join("docs/commands.md")).unwrap();
