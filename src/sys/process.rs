@@ -97,6 +97,7 @@ impl Job<'_> {
                 break ended;
             }
         };
+        #[cfg_attr(not(unix), expect(clippy::drop_non_drop, reason = "only Unix has a group left to end"))]
         drop(group);
         // Bounded, because a daemon that left the group may hold the pipe open for ever.
         while sink.take_in(&messages, GRACE).is_some() {}
