@@ -51,7 +51,8 @@ impl PathPatterns {
 
 /// A path in lower case, with `/` between its parts and none in front.
 pub fn folded(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").trim_start_matches('/').to_lowercase()
+    let lower = path.to_string_lossy().trim_start_matches(std::path::is_separator).to_lowercase();
+    if cfg!(windows) { lower.replace('\\', "/") } else { lower }
 }
 
 #[cfg(test)]

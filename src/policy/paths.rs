@@ -141,8 +141,8 @@ impl PathPolicy {
 
     pub fn protection(&self, file: &Path) -> Option<Protected> {
         let path = format!("/{}/", folded(file));
-        let mut places = self.protected.iter();
-        if let Some((_, kind)) = places.find(|(place, _)| path.starts_with(&format!("/{}/", folded(place)))) {
+        let holds = |place: &Path| path[1..].strip_prefix(&folded(place)).is_some_and(|rest| rest.starts_with('/'));
+        if let Some((_, kind)) = self.protected.iter().find(|(place, _)| holds(place)) {
             return Some(*kind);
         }
         if !path.contains("/.") || (self.is_scratch(file) && !file.starts_with(&self.root)) {

@@ -17,9 +17,16 @@ pub fn real(path: &Path) -> PathBuf {
 
 /// As [`real`], without looking again at the part that `path` shares with `known`, a path that is real already.
 pub fn real_from(known: &Path, path: &Path) -> PathBuf {
-    let shared = known.ancestors().find_map(|base| Some((base, path.strip_prefix(base).ok()?)));
-    let (base, rest) = shared.unwrap_or((Path::new(""), path));
-    walk(base.to_owned(), rest, &mut { MAX_LINKS })
+    let (mut base, mut rest) = (PathBuf::with_capacity(path.as_os_str().len()), path.components());
+    for part in known.components() {
+        let mut after = rest.clone();
+        if after.next() != Some(part) {
+            break;
+        }
+        base.push(part);
+        rest = after;
+    }
+    walk(base, rest.as_path(), &mut { MAX_LINKS })
 }
 
 /// The folder entry that `path` names: as [`real`], but a link at the very end is not followed.

@@ -5,6 +5,7 @@ mod facts;
 mod heap;
 mod list;
 mod object;
+mod properties;
 mod scope;
 mod state;
 mod value;

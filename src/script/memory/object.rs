@@ -1,11 +1,11 @@
 //! Everything that lives on the heap: objects, arrays, functions and variables.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use oxc_ast::ast::{ArrowFunctionExpression, Class, Function};
 use oxc_span::Span;
 
+use super::properties::Properties;
 use super::{Atom, Id, List, Scope, Value, Widening};
 
 #[derive(Clone, Copy)]
@@ -63,8 +63,7 @@ pub struct Object<'a> {
     pub escaped: bool,
     /// Its length has changed in another way than by `push`.
     pub resized: bool,
-    /// Each with its rank in the order of insertion.
-    pub properties: BTreeMap<&'a str, (usize, Value<'a>)>,
+    pub properties: Properties<'a>,
     /// What may be under any key that `properties` lacks.
     pub content: Value<'a>,
     pub items: List<'a>,
@@ -93,33 +92,34 @@ impl<'a> Object<'a> {
 
     /// Includes `Missing` if the property may be absent.
     pub fn own(&self, key: &str) -> Value<'a> {
-        self.properties.get(key).map_or_else(|| self.content.with(Atom::Missing), |(_, value)| value.clone())
+        self.properties.get(key).map_or_else(|| self.content.with(Atom::Missing), Value::clone)
     }
 
     /// What is under a key that is not known.
     pub fn any_own(&self) -> Value<'a> {
-        let named = self.properties.values().flat_map(|(_, value)| value.iter());
+        let named = self.properties.iter().flat_map(|property| property.value.iter());
         named.chain(self.content.iter()).chain([Atom::Missing]).collect()
     }
 
     /// In the order of `Object.keys`.
     pub fn keys(&self) -> Vec<&'a str> {
         let index = |key: &str| key.parse::<u32>().ok().filter(|_| self.kind != Kind::Map).unwrap_or(u32::MAX);
-        let mut keys: Vec<_> = self.properties.iter().map(|(&key, (rank, _))| (index(key), *rank, key)).collect();
+        let mut keys: Vec<_> = self.properties.iter().map(|it| (index(it.key), it.rank, it.key)).collect();
         keys.sort_unstable();
         keys.into_iter().map(|(.., key)| key).collect()
     }
 
     /// `key` is `None` when it is not known. Unless the write is `certain`, the old value stays possible.
     pub fn write(&mut self, key: Option<&'a str>, value: &Value<'a>, certain: bool) {
-        let Some(key) = key else {
-            self.properties.values_mut().for_each(|(_, old)| *old = old.or(value));
+        let Some(key) = key.filter(|key| self.properties.has_room_for(key)) else {
+            if key.is_none() {
+                self.properties.iter_mut().for_each(|old| old.value = old.value.or(value));
+            }
             self.content = self.content.or(&value.without(Atom::Missing));
             return;
         };
         let value = if certain && !self.weak { value.clone() } else { self.own(key).or(value) };
-        let rank = self.properties.len();
-        self.properties.entry(key).or_insert((rank, Value::NONE)).1 = value;
+        self.properties.set(key, value);
     }
 
     pub fn set_items(&mut self, items: List<'a>) {
@@ -127,17 +127,16 @@ impl<'a> Object<'a> {
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Value<'a>> {
-        let named = self.properties.values().map(|(_, value)| value);
+        let named = self.properties.iter().map(|property| &property.value);
         named.chain(self.items.values()).chain([&self.content, &self.prototype])
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value<'a>> {
-        let named = self.properties.values_mut().map(|(_, value)| value);
+        let named = self.properties.iter_mut().map(|property| &mut property.value);
         named.chain(self.items.values_mut()).chain([&mut self.content, &mut self.prototype])
     }
 
     pub fn or(&self, other: &Self) -> Self {
-        let both = other.properties.iter().chain(&self.properties);
         Self {
             kind: self.kind.clone(),
             site: self.site,
@@ -145,7 +144,7 @@ impl<'a> Object<'a> {
             frozen: self.frozen || other.frozen,
             escaped: self.escaped || other.escaped,
             resized: self.resized || other.resized,
-            properties: both.map(|(&key, (rank, _))| (key, (*rank, self.own(key).or(&other.own(key))))).collect(),
+            properties: self.properties.union(&other.properties, |key| self.own(key).or(&other.own(key))),
             content: self.content.or(&other.content),
             items: self.items.or(&other.items),
             prototype: self.prototype.or(&other.prototype),
@@ -156,8 +155,8 @@ impl<'a> Object<'a> {
     /// Covers both this object and what one pass of a loop made of it.
     pub fn widened_by(&self, later: &Self, widening: Widening) -> Self {
         let mut joined = self.or(later);
-        for (key, (_, value)) in &mut joined.properties {
-            *value = value.widen(&self.own(key), widening);
+        for property in joined.properties.iter_mut() {
+            property.value = property.value.widen(&self.own(property.key), widening);
         }
         joined.content = joined.content.widen(&self.content, widening);
         joined.items = joined.items.widen(&self.items, widening);

@@ -87,3 +87,10 @@ fn size_is_limited() {
     assert!(analyze(&" ".repeat(MAX_TEXT)).is_ok());
     assert_eq!(analyze(&" ".repeat(MAX_TEXT + 1)), Err(Unreadable::TooLarge));
 }
+
+#[test]
+fn a_model_past_the_last_property_that_is_told_apart_is_still_seen() {
+    let keys: String = (0..5000).map(|number| format!("k{number}: 0, ")).collect();
+    let script = crate::script::analyze(&format!("await agent('a', {{ {keys} model: 'opus' }})")).unwrap();
+    assert!(format!("{:?}", script.calls).contains("opus"), "{script:?}");
+}
