@@ -118,9 +118,9 @@ pub fn run() {
     }
 
     let times = medians(&cases, ROUNDS);
-    println!("\n| Work | Median, ms | Times the floor | Resident, MB |\n| --- | --- | --- | --- |");
+    println!("\n| Work | Median, ms | Times the floor | Resident, MiB |\n| --- | --- | --- | --- |");
     for (case, time) in cases.iter().zip(&times).take(own) {
-        println!("| {} | {time:.2} | {:.2} | {} |", case.name, time / times[0], case.megabytes());
+        println!("| {} | {time:.2} | {:.2} | {} |", case.name, time / times[0], case.mebibytes());
     }
     println!("\n| The same decision by a peer | Median, ms | gate is faster by |\n| --- | --- | --- |");
     for ((case, time), at) in cases.iter().zip(&times).skip(own).zip(beside) {

@@ -39,7 +39,7 @@ impl<'a> Case<'a> {
     }
 
     /// Peak resident memory, where GNU time is there to report it.
-    pub fn megabytes(&self) -> String {
+    pub fn mebibytes(&self) -> String {
         let argv: Vec<OsString> =
             ["/usr/bin/time", "-f", "%M"].map(OsString::from).into_iter().chain(self.argv.clone()).collect();
         let measure =

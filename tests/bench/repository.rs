@@ -67,7 +67,7 @@ fn livefeed(sandbox: &Sandbox) {
         median((0..RUNS).map(save).collect())
     );
     let resident = run_program(sandbox.command("ps").args(["-o", "rss=", "-p", &daemon.id().to_string()]), "").stdout;
-    println!("\nThe idle daemon holds {:.1} MB.", resident.trim().parse::<f64>().unwrap() / 1024.0);
+    println!("\nThe idle daemon holds {:.1} MiB.", resident.trim().parse::<f64>().unwrap() / 1024.0);
     daemon.kill().and_then(|()| daemon.wait()).unwrap();
 }
 

@@ -14,9 +14,9 @@ pub fn run() {
     let count = small.len();
     let both: Vec<Case<'_>> = small.into_iter().chain(large).collect();
     let times = medians(&both, 100);
-    println!("\n| Work, at full size | A tenth, ms | Full size, ms | Resident, MB |\n| --- | --- | --- | --- |");
+    println!("\n| Work, at full size | A tenth, ms | Full size, ms | Resident, MiB |\n| --- | --- | --- | --- |");
     for (at, case) in both.iter().enumerate().skip(count) {
-        println!("| {} | {:.2} | {:.2} | {} |", case.name, times[at - count], times[at], case.megabytes());
+        println!("| {} | {:.2} | {:.2} | {} |", case.name, times[at - count], times[at], case.mebibytes());
     }
 }
 
