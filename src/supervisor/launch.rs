@@ -1,6 +1,6 @@
 //! Runs one worker or verifier to its end, and accounts for it.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -210,8 +210,8 @@ impl Run {
     /// A resumed run numbers on from the last one.
     fn next_log(&self, role: &str) -> Result<PathBuf> {
         self.hide_logs()?;
-        let number = |entry: fs::DirEntry| entry.file_name().to_str()?.split('-').next()?.parse::<u32>().ok();
-        let last = fs::read_dir(self.logs()).into_iter().flatten().flatten().filter_map(number).max();
+        let number = |log: PathBuf| log.file_name()?.to_str()?.split('-').next()?.parse::<u32>().ok();
+        let last = files::entries(&self.logs()).filter_map(number).max();
         Ok(self.logs().join(format!("{:03}-{role}.jsonl", last.unwrap_or(0).saturating_add(1))))
     }
 
@@ -220,9 +220,9 @@ impl Run {
     }
 
     pub(super) fn prune_logs(&self) {
-        let folders = fs::read_dir(self.repo.root.join(LOGS)).into_iter().flatten().flatten();
-        let is_a_loops = |name: OsString| name.len() == 8 && name.as_encoded_bytes().iter().all(u8::is_ascii_hexdigit);
-        let mut folders: Vec<_> = folders.filter(|it| is_a_loops(it.file_name())).map(|it| it.path()).collect();
+        let folders = files::entries(&self.repo.root.join(LOGS));
+        let is_a_loops = |name: &OsStr| name.len() == 8 && name.as_encoded_bytes().iter().all(u8::is_ascii_hexdigit);
+        let mut folders: Vec<_> = folders.filter(|it| it.file_name().is_some_and(is_a_loops)).collect();
         folders.sort_by_cached_key(|folder| std::cmp::Reverse(files::modified(folder)));
         for old in folders.iter().filter(|folder| **folder != self.logs()).skip(KEPT_LOOPS - 1) {
             let _ = fs::remove_dir_all(old);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::domain::event::Host;
 use crate::domain::usage::Usage;
 use crate::host::json::Object;
-use crate::sys::places;
+use crate::sys::{files, places};
 
 const MAX_MESSAGE: usize = 16 << 10;
 const MAX_MODELS: usize = 32;
@@ -45,7 +45,7 @@ impl Stream {
     /// Droid and Codex print their usage only when they end in good order, but keep it on disk all along.
     pub fn add_unreported(&mut self, host: Host) {
         let Some(session) = self.session.clone().filter(|_| self.usage.is_empty()) else { return };
-        let inside = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+        let inside = |folder: PathBuf| files::entries(&folder);
         let mut folders = inside(places::host_dir(host).join("sessions"));
         match host {
             Host::Claude => {}
