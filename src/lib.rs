@@ -4,15 +4,9 @@
 
 // Entry
 mod cli;
-mod mcp;
 
 // Features
-mod feed;
 mod hook;
-mod init;
-mod install;
-mod report;
-mod supervisor;
 mod tint;
 
 // Engine
@@ -20,28 +14,34 @@ mod loops;
 
 // Services
 mod checks;
+mod install;
+mod spend;
 mod undo;
 
 // Adapters
 mod config;
-mod host;
+mod hosts;
 mod store;
 
 // Effects
+mod git;
 mod sys;
 
 // Pure
+mod analysis;
+mod rules;
+
+// Shared types
 mod domain;
-mod policy;
-mod script;
-mod shell;
 
 use std::process::ExitCode;
 
+#[cfg(fuzzing)]
+pub use analysis::{
+    script::analyze as analyse_script, shell::imaginary::analysed as analyse_command,
+};
 use domain::exit::Exit;
 use sys::desktop;
-#[cfg(fuzzing)]
-pub use {script::analyze as analyse_script, shell::imaginary::analysed as analyse_command};
 
 /// Runs gate with this process's arguments and streams.
 pub fn run() -> ExitCode {
@@ -51,9 +51,14 @@ pub fn run() -> ExitCode {
         report(panic);
         std::process::exit(Exit::Internal as i32)
     }));
-    let args: Vec<String> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
+    let args: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|arg| arg.to_string_lossy().into_owned())
+        .collect();
     let exit = match args.as_slice() {
-        [verb, rest @ ..] if verb == "hook" && !rest.iter().any(|arg| arg == "--help" || arg == "-h") => {
+        [verb, rest @ ..]
+            if verb == "hook" && !rest.iter().any(|arg| arg == "--help" || arg == "-h") =>
+        {
             cli::hook::run(rest)
         }
         [verb, ..] if verb == "tint" => cli::tint::run_alone(),
@@ -61,7 +66,9 @@ pub fn run() -> ExitCode {
             desktop::deliver(notification);
             Exit::Fine
         }
-        [verb, run] if verb == supervisor::watcher::VERB => supervisor::watcher::watch(run),
+        [verb, run] if verb == loops::supervisor::watcher::VERB => {
+            loops::supervisor::watcher::watch(run)
+        }
         _ => cli::run(),
     };
     ExitCode::from(exit as u8)

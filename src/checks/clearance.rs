@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::content::written_at;
 use crate::domain::change::Change;
 use crate::domain::text;
+use crate::git::Repo;
 use crate::store::document::{self, Document};
-use crate::sys::repo::Repo;
 use crate::sys::{ancestry, env, files};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,10 +36,16 @@ impl Attempt {
     pub(super) fn current(repo: &Repo) -> Option<Self> {
         let (mut index, _) = files::open(&repo.root.join(env::path("GIT_INDEX_FILE")?)).ok()?;
         let mut checksum = [0; 20];
-        index.seek(SeekFrom::End(-20)).and_then(|_| index.read_exact(&mut checksum)).ok()?;
+        index
+            .seek(SeekFrom::End(-20))
+            .and_then(|_| index.read_exact(&mut checksum))
+            .ok()?;
         // `index.skipHash` leaves the checksum zero, so the time counts too.
         let (written, (git, _)) = (written_at(&index.metadata().ok()?)?, ancestry::git()?);
-        Some(Self(text::digest([format!("{git} {written:?}").as_bytes(), &checksum])))
+        Some(Self(text::digest([
+            format!("{git} {written:?}").as_bytes(),
+            &checksum,
+        ])))
     }
 }
 
@@ -49,17 +55,39 @@ impl Document for Clearance {
 
 /// Clears the commit of `change` on top of the commit whose id is `head`. Failing to costs only a second look.
 pub fn leave(repo: &Repo, by: By, head: Option<&str>, change: &Change) {
-    let _ = document::save(&file(repo), &Clearance { by, commit: fingerprint(head, change), attempt: None });
+    let _ = document::save(
+        &file(repo),
+        &Clearance {
+            by,
+            commit: fingerprint(head, change),
+            attempt: None,
+        },
+    );
 }
 
 /// As [`leave`], by the pre-commit hook. `attempt` was taken before the change was read.
-pub(super) fn hand_over(repo: &Repo, attempt: Option<Attempt>, head: Option<&str>, change: &Change) {
-    let _ = document::save(&file(repo), &Clearance { by: By::PreCommit, commit: fingerprint(head, change), attempt });
+pub(super) fn hand_over(
+    repo: &Repo,
+    attempt: Option<Attempt>,
+    head: Option<&str>,
+    change: &Change,
+) {
+    let _ = document::save(
+        &file(repo),
+        &Clearance {
+            by: By::PreCommit,
+            commit: fingerprint(head, change),
+            attempt,
+        },
+    );
 }
 
 /// Whether the pre-commit hook passed this very attempt.
 pub(super) fn is_handed_over(repo: &Repo) -> bool {
-    let cleared = document::load::<Clearance>(&file(repo)).ok().flatten().and_then(|clearance| clearance.attempt);
+    let cleared = document::load::<Clearance>(&file(repo))
+        .ok()
+        .flatten()
+        .and_then(|clearance| clearance.attempt);
     cleared.is_some() && cleared == Attempt::current(repo)
 }
 

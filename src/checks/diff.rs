@@ -5,11 +5,19 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 
 use crate::domain::change::{Change, FileChange, Version};
+use crate::git::Repo;
 use crate::sys::paths;
-use crate::sys::repo::Repo;
 
-const FORMAT: [&str; 8] =
-    ["--raw", "-z", "--patch", "--unified=0", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
+const FORMAT: [&str; 8] = [
+    "--raw",
+    "-z",
+    "--patch",
+    "--unified=0",
+    "-M",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--ignore-submodules=none",
+];
 
 /// What a change leads to.
 #[derive(Debug, Clone, Copy)]
@@ -25,11 +33,18 @@ pub fn between(repo: &Repo, base: Option<&str>, target: Target<'_>) -> Result<Ch
     let empty_tree = || repo.git(["hash-object", "-t", "tree", "--stdin"]).text();
     let base = base.map_or_else(empty_tree, |base| Ok(base.to_owned()))?;
     let git = match target {
-        Target::Staged => repo.git(["diff-index", "--cached", "--ita-invisible-in-index"]).args(FORMAT).arg(&base),
-        Target::Tree(tree) => repo.git(["diff-tree", "-r"]).args(FORMAT).args([&base, tree]),
+        Target::Staged => repo
+            .git(["diff-index", "--cached", "--ita-invisible-in-index"])
+            .args(FORMAT)
+            .arg(&base),
+        Target::Tree(tree) => repo
+            .git(["diff-tree", "-r"])
+            .args(FORMAT)
+            .args([&base, tree]),
     };
     // The base's attributes, so that a new `-diff` line cannot pass text off as binary.
-    parse(&git.arg("--").env("GIT_ATTR_SOURCE", &base).bytes()?).context("cannot make sense of git's diff")
+    parse(&git.arg("--").env("GIT_ATTR_SOURCE", &base).bytes()?)
+        .context("cannot make sense of git's diff")
 }
 
 /// What the target has that none of `bases` has: in a merge or a rebase, the committer's own work.
@@ -40,16 +55,32 @@ pub fn beyond(repo: &Repo, bases: &[String], target: Target<'_>) -> Result<Chang
             break;
         }
         let other = between(repo, Some(base), target)?;
-        let mut other: HashMap<_, _> = other.files.into_iter().map(|file| (file.path.clone(), file)).collect();
-        own.files = own.files.into_iter().filter_map(|file| Some(in_both(other.remove(&file.path)?, file))).collect();
+        let mut other: HashMap<_, _> = other
+            .files
+            .into_iter()
+            .map(|file| (file.path.clone(), file))
+            .collect();
+        own.files = own
+            .files
+            .into_iter()
+            .filter_map(|file| Some(in_both(other.remove(&file.path)?, file)))
+            .collect();
     }
     Ok(own)
 }
 
 /// A line is new only if it is new to both bases, and no more were removed than from the nearer one.
 fn in_both(other: FileChange, mut file: FileChange) -> FileChange {
-    file.added.retain(|(number, _)| other.added.binary_search_by_key(number, |(number, _)| *number).is_ok());
-    FileChange { removed: std::cmp::min_by_key(file.removed, other.removed, Vec::len), ..file }
+    file.added.retain(|(number, _)| {
+        other
+            .added
+            .binary_search_by_key(number, |(number, _)| *number)
+            .is_ok()
+    });
+    FileChange {
+        removed: std::cmp::min_by_key(file.removed, other.removed, Vec::len),
+        ..file
+    }
 }
 
 /// The raw records name the files exactly. The patches that follow come in the same order, so their quoted names are
@@ -58,24 +89,53 @@ fn parse(mut output: &[u8]) -> Option<Change> {
     let (mut files, mut owners) = (Vec::new(), Vec::new());
     while output.starts_with(b":") {
         let record = std::str::from_utf8(&field(&mut output)?[1..]).ok()?;
-        let [old_mode, new_mode, old_id, new_id, status] = record.split(' ').collect::<Vec<_>>().try_into().ok()?;
-        let renamed_from = if status.starts_with('R') { Some(paths::from_bytes(field(&mut output)?)) } else { None };
+        let [old_mode, new_mode, old_id, new_id, status] =
+            record.split(' ').collect::<Vec<_>>().try_into().ok()?;
+        let renamed_from = if status.starts_with('R') {
+            Some(paths::from_bytes(field(&mut output)?))
+        } else {
+            None
+        };
         let path = paths::from_bytes(field(&mut output)?);
         // A conflict has no patch, and a file that became a link has two.
         if status != "U" {
-            owners.extend(std::iter::repeat_n(files.len(), if status == "T" { 2 } else { 1 }));
-            let version = |mode: &str, id: &str| Version { mode: mode.to_owned(), id: id.to_owned() };
+            owners.extend(std::iter::repeat_n(
+                files.len(),
+                if status == "T" { 2 } else { 1 },
+            ));
+            let version = |mode: &str, id: &str| Version {
+                mode: mode.to_owned(),
+                id: id.to_owned(),
+            };
             let (old, new) = (version(old_mode, old_id), version(new_mode, new_id));
-            files.push(FileChange { path, renamed_from, old, new, ..FileChange::default() });
+            files.push(FileChange {
+                path,
+                renamed_from,
+                old,
+                new,
+                ..FileChange::default()
+            });
         }
     }
     let (mut owners, mut owner, mut next_line) = (owners.into_iter(), 0, None);
-    for line in output.strip_prefix(b"\0").unwrap_or(output).split(|&byte| byte == b'\n') {
+    for line in output
+        .strip_prefix(b"\0")
+        .unwrap_or(output)
+        .split(|&byte| byte == b'\n')
+    {
         let text = || String::from_utf8_lossy(&line[1..]).into_owned();
         match (line.first(), &mut next_line) {
             _ if line.starts_with(b"diff --git ") => (owner, next_line) = (owners.next()?, None),
             (Some(b'@'), _) => {
-                next_line = Some(text().split_once('+')?.1.split([',', ' ']).next()?.parse::<u32>().ok()?)
+                next_line = Some(
+                    text()
+                        .split_once('+')?
+                        .1
+                        .split([',', ' '])
+                        .next()?
+                        .parse::<u32>()
+                        .ok()?,
+                )
             }
             (Some(b'+'), Some(number)) => {
                 files.get_mut(owner)?.added.push((*number, text()));

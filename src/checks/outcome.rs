@@ -73,7 +73,15 @@ impl Status {
 impl Outcome {
     pub(super) fn without_running(check: &Check, status: Status) -> Self {
         let (name, stage, blocking) = (check.name.clone(), check.stage, check.blocking);
-        Self { name, stage, blocking, status, duration_ms: 0, errors: Vec::new(), log: None }
+        Self {
+            name,
+            stage,
+            blocking,
+            status,
+            duration_ms: 0,
+            errors: Vec::new(),
+            log: None,
+        }
     }
 
     /// Whether it keeps the run from passing.
@@ -89,8 +97,16 @@ impl Report {
 
     /// At most [`MAX_ERRORS`] over all checks, the blocking ones' first.
     pub fn errors(&self) -> Vec<Diagnostic> {
-        let of = |blocking| self.outcomes.iter().filter(move |outcome| outcome.blocking == blocking);
-        of(true).chain(of(false)).flat_map(|outcome| outcome.errors.iter().cloned()).take(MAX_ERRORS).collect()
+        let of = |blocking| {
+            self.outcomes
+                .iter()
+                .filter(move |outcome| outcome.blocking == blocking)
+        };
+        of(true)
+            .chain(of(false))
+            .flat_map(|outcome| outcome.errors.iter().cloned())
+            .take(MAX_ERRORS)
+            .collect()
     }
 }
 
@@ -110,6 +126,8 @@ impl fmt::Display for Outcome {
         for error in &self.errors {
             write!(f, "\n    {error}")?;
         }
-        self.log.iter().try_for_each(|log| write!(f, "\n    full log: {}", one_line(&log.to_string_lossy())))
+        self.log
+            .iter()
+            .try_for_each(|log| write!(f, "\n    full log: {}", one_line(&log.to_string_lossy())))
     }
 }

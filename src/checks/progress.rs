@@ -11,7 +11,8 @@ use crate::sys::output;
 /// It goes away when dropped, and draws nothing off a terminal.
 pub fn spinner(check: &Check) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}");
-    let spinner = ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    let spinner = ProgressBar::new_spinner()
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
     spinner.set_message(clipped(&format!("{}: {}", check.name, check.run), 200));
     spinner.enable_steady_tick(Duration::from_millis(100));
     spinner.with_finish(ProgressFinish::AndClear)

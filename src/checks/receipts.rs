@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Check;
 use crate::domain::text;
+use crate::git::Repo;
 use crate::store::document::{self, Document};
-use crate::sys::repo::Repo;
 
 const KEPT: usize = 256;
 
@@ -33,9 +33,17 @@ impl Receipts {
     /// Takes each key with whether its check passed. A failure cancels an earlier pass.
     pub fn record(repo: &Repo, results: Vec<(String, bool)>) {
         let _ = document::update(&file(repo), |receipts: &mut Self| {
-            receipts.passed.retain(|key| results.iter().all(|(newer, _)| newer != key));
-            receipts.passed.extend(results.into_iter().filter_map(|(key, passed)| passed.then_some(key)));
-            receipts.passed.drain(..receipts.passed.len().saturating_sub(KEPT));
+            receipts
+                .passed
+                .retain(|key| results.iter().all(|(newer, _)| newer != key));
+            receipts.passed.extend(
+                results
+                    .into_iter()
+                    .filter_map(|(key, passed)| passed.then_some(key)),
+            );
+            receipts
+                .passed
+                .drain(..receipts.passed.len().saturating_sub(KEPT));
         });
     }
 }
@@ -43,13 +51,22 @@ impl Receipts {
 /// Gives these checks a receipt for this content's digest, or takes it back.
 pub fn vouch(repo: &Repo, checks: &[Check], content: &str, holds: bool) {
     if !checks.is_empty() {
-        Receipts::record(repo, checks.iter().map(|check| (key(check, content), holds)).collect());
+        Receipts::record(
+            repo,
+            checks
+                .iter()
+                .map(|check| (key(check, content), holds))
+                .collect(),
+        );
     }
 }
 
 /// `content` is a [`super::content::Content::digest`].
 pub fn key(check: &Check, content: &str) -> String {
-    text::digest([content.as_bytes(), &serde_json::to_vec(check).unwrap_or_default()])
+    text::digest([
+        content.as_bytes(),
+        &serde_json::to_vec(check).unwrap_or_default(),
+    ])
 }
 
 fn file(repo: &Repo) -> PathBuf {

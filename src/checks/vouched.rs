@@ -12,8 +12,8 @@ use anyhow::Result;
 
 use crate::domain::change::FileChange;
 use crate::domain::text::digest;
+use crate::git::Repo;
 use crate::sys::files;
-use crate::sys::repo::Repo;
 
 /// Past this size the file is set aside, in place of the one before it.
 const SEGMENT_BYTES: u64 = 8 << 20;
@@ -26,8 +26,14 @@ pub struct Vouched(HashSet<String>);
 
 impl Vouched {
     pub fn load(repo: &Repo) -> Self {
-        let texts = [file(repo).with_extension("old"), file(repo)].map(|file| fs::read(file).unwrap_or_default());
-        Self(String::from_utf8_lossy(&texts.join(&b'\n')).lines().map(str::to_owned).collect())
+        let texts = [file(repo).with_extension("old"), file(repo)]
+            .map(|file| fs::read(file).unwrap_or_default());
+        Self(
+            String::from_utf8_lossy(&texts.join(&b'\n'))
+                .lines()
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 
     pub fn has(&self, file: &FileChange) -> bool {
@@ -53,17 +59,34 @@ pub(super) fn add_empty_commit_on(repo: &Repo, parent: Option<&str>) {
 
 /// For the moment when a person installs the hooks: what is on the branches already is theirs.
 pub fn add_history(repo: &Repo) -> Result<()> {
-    let tips = repo.git(["rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD", "--"]).text()?;
+    let tips = repo
+        .git([
+            "rev-list",
+            "--no-walk",
+            "--ignore-missing",
+            "--branches",
+            "HEAD",
+            "--",
+        ])
+        .text()?;
     append(repo, tips.lines().map(|tip| format!("{HISTORY}{tip}")));
     Ok(())
 }
 
 fn keys(file: &FileChange) -> impl Iterator<Item = String> {
-    let paths = || file.paths().map(|path| path.as_os_str().as_encoded_bytes()).chain([file.new.mode.as_bytes()]);
+    let paths = || {
+        file.paths()
+            .map(|path| path.as_os_str().as_encoded_bytes())
+            .chain([file.new.mode.as_bytes()])
+    };
     let added = file.added.iter().map(|(_, line)| line.as_bytes());
-    let lines = added.chain([&b"\n"[..]]).chain(file.removed.iter().map(String::as_bytes));
+    let lines = added
+        .chain([&b"\n"[..]])
+        .chain(file.removed.iter().map(String::as_bytes));
     let by_lines = (file.lines() > 0).then(|| digest(paths().chain(lines)));
-    by_lines.into_iter().chain([digest(paths().chain([file.new.id.as_bytes()]))])
+    by_lines
+        .into_iter()
+        .chain([digest(paths().chain([file.new.id.as_bytes()]))])
 }
 
 fn empty_key(parent: Option<&str>) -> String {
@@ -72,7 +95,13 @@ fn empty_key(parent: Option<&str>) -> String {
 
 /// One write with no lock, so that a commit's cost does not grow with the record. A failure must not stop the commit.
 fn append(repo: &Repo, lines: impl IntoIterator<Item = String>) {
-    let (path, text) = (file(repo), lines.into_iter().map(|line| format!("\n{line}")).collect::<String>());
+    let (path, text) = (
+        file(repo),
+        lines
+            .into_iter()
+            .map(|line| format!("\n{line}"))
+            .collect::<String>(),
+    );
     if text.is_empty() {
         return;
     }

@@ -37,21 +37,40 @@ pub(super) fn carry_out(args: &Args) -> Result<String> {
         return Ok(match waiting.as_slice() {
             waiting if args.json => format!("{:#}", waiting.iter().map(record).collect::<Value>()),
             [] => "Nothing is waiting for approval.".to_owned(),
-            waiting => waiting.iter().map(|one| format!("{}  {}", one.id, words(one))).collect::<Vec<_>>().join("\n"),
+            waiting => waiting
+                .iter()
+                .map(|one| format!("{}  {}", one.id, words(one)))
+                .collect::<Vec<_>>()
+                .join("\n"),
         });
     };
     let ttl = super::grant::lifetime(&args.ttl)?;
     let approval = approvals::approve(id.trim(), ttl.0)?;
     let project = Some(approval.folder.to_string_lossy().into_owned());
-    Entry { project, ..Entry::new(Kind::Grant, Outcome::Started, &format!("approval:{}", approval.id)) }.record();
+    Entry {
+        project,
+        ..Entry::new(
+            Kind::Grant,
+            Outcome::Started,
+            &format!("approval:{}", approval.id),
+        )
+    }
+    .record();
     if args.json {
         return Ok(format!("{:#}", record(&approval)));
     }
-    Ok(format!("Approved once, within {ttl}: {}\nTell the agent to try it again.", words(&approval)))
+    Ok(format!(
+        "Approved once, within {ttl}: {}\nTell the agent to try it again.",
+        words(&approval)
+    ))
 }
 
 fn words(approval: &Approval) -> String {
-    format!("{}  (in {})", one_line(&approval.what), one_line(&approval.folder.to_string_lossy()))
+    format!(
+        "{}  (in {})",
+        one_line(&approval.what),
+        one_line(&approval.folder.to_string_lossy())
+    )
 }
 
 fn record(approval: &Approval) -> Value {

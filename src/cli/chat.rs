@@ -25,14 +25,22 @@ enum Command {
 
 /// `None` unless the event is one of gate's own commands.
 pub fn respond(event: &Event) -> Option<Reply> {
-    let Kind::SlashCommand { name, args } = &event.kind else { return None };
+    let Kind::SlashCommand { name, args } = &event.kind else {
+        return None;
+    };
     if event.host == Host::Claude && name == "gate:status" {
         return Some(Verdict::Deny(status::lines(&event.cwd).join("\n")).into());
     }
-    if event.host != Host::Claude || event.agent.is_some() || !["gate:grant", "gate:approve"].contains(&name.as_str()) {
+    if event.host != Host::Claude
+        || event.agent.is_some()
+        || !["gate:grant", "gate:approve"].contains(&name.as_str())
+    {
         return None;
     }
-    if let Some(marker) = marker::AGENT.iter().find(|name| !SET_FOR_HOOKS.contains(name) && env::flag(name)) {
+    if let Some(marker) = marker::AGENT
+        .iter()
+        .find(|name| !SET_FOR_HOOKS.contains(name) && env::flag(name))
+    {
         let refusal = format!(
             "gate: /{name} is for a human, and {marker} says that an agent started this session; \
              ask the user to type it in their own"
@@ -40,8 +48,10 @@ pub fn respond(event: &Event) -> Option<Reply> {
         return Some(Verdict::Deny(refusal).into());
     }
     // A hook that is installed twice sees the command twice, and must not mint two grants.
-    let once =
-        Session::new(&event.session).mark(&format!("{name} {args} {}", event.call.as_deref().unwrap_or_default()));
+    let once = Session::new(&event.session).mark(&format!(
+        "{name} {args} {}",
+        event.call.as_deref().unwrap_or_default()
+    ));
     if !args.trim().is_empty() && !once.is_first_within(Call::MOMENT) {
         return Some(Verdict::Deny(format!("gate has just handled /{name} {args}")).into());
     }

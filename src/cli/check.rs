@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::checks::gates::{Judgement, commit, push};
 use crate::checks::{Options, rules};
 use crate::domain::exit::Exit;
-use crate::sys::repo::Repo;
+use crate::git::Repo;
 use crate::sys::{output, signals};
 
 /// Run the preflight checks and then the full ones, as a push does
@@ -46,7 +46,12 @@ impl Flags {
     /// From here on a Ctrl-C ends the check in hand, and what has passed keeps its receipt.
     pub fn begin(&self) -> Options<'static> {
         signals::catch();
-        Options { progress: !self.json, fresh: self.fresh, fail_fast: self.fail_fast, ..Options::default() }
+        Options {
+            progress: !self.json,
+            fresh: self.fresh,
+            fail_fast: self.fail_fast,
+            ..Options::default()
+        }
     }
 
     pub fn conclude(&self, judgement: &Judgement) -> Result<Exit> {
@@ -55,7 +60,9 @@ impl Flags {
             return Ok(judgement.exit());
         }
         if judgement.report.outcomes.is_empty() && !judgement.is_refused() {
-            output::note("gate: nothing blocks, but there are no checks to run; add some to .gate/config.toml");
+            output::note(
+                "gate: nothing blocks, but there are no checks to run; add some to .gate/config.toml",
+            );
         }
         Ok(explain(judgement))
     }

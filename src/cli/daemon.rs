@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::livefeed;
+use crate::checks::feed::daemon::Writer;
+use crate::checks::feed::reader;
 use crate::domain::exit::Exit;
-use crate::feed::daemon::Writer;
-use crate::feed::reader;
-use crate::sys::repo::Repo;
+use crate::git::Repo;
 use crate::sys::{clock, output};
 
 /// How long `--once` waits for a daemon that is running already.
@@ -30,10 +30,16 @@ pub fn run(args: &Args) -> Result<Exit> {
     let repo = Repo::here()?;
     let writer = Writer::claim(&repo)?;
     if args.once {
-        let patience = writer.map_or(Ok(PATIENCE), |writer| writer.once().map(|()| Duration::ZERO))?;
+        let patience = writer.map_or(Ok(PATIENCE), |writer| {
+            writer.once().map(|()| Duration::ZERO)
+        })?;
         let reading = reader::read(&repo, patience)?;
         livefeed::show(&reading, args.json)?;
-        return Ok(if reading.feed.can_commit { Exit::Fine } else { Exit::Failed });
+        return Ok(if reading.feed.can_commit {
+            Exit::Fine
+        } else {
+            Exit::Failed
+        });
     }
     let Some(writer) = writer else {
         bail!("a daemon is already running in this worktree; `gate livefeed` shows its result")
@@ -42,7 +48,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut shown = String::new();
     writer.watch(|feed| {
         if std::mem::replace(&mut shown, feed.to_string()) != shown {
-            output::line(format!("{}  {shown}", output::styled(output::FAINT, clock::local_text(feed.updated_at))));
+            output::line(format!(
+                "{}  {shown}",
+                output::styled(output::FAINT, clock::local_text(feed.updated_at))
+            ));
         }
     })?;
     Ok(Exit::Fine)

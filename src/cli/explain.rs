@@ -34,7 +34,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         "agent" => Topic::Agent,
         _ => Topic::Command,
     });
-    let explanation = hook::explain(&args.what.join(" "), topic, args.model.as_deref(), &env::cwd()?);
+    let explanation = hook::explain(
+        &args.what.join(" "),
+        topic,
+        args.model.as_deref(),
+        &env::cwd()?,
+    );
     if args.json {
         output::json(&explanation)?;
     } else {
@@ -55,9 +60,15 @@ fn print(explanation: &Explanation) {
         Topic::Command => "this command",
         Topic::Agent => "a launch of this agent",
     };
-    let session =
-        explanation.session_model.as_ref().map(|model| format!(", from a session on {} (--model)", one_line(model)));
-    output::line(format!("{}: {what}{}", output::styled(style, explanation.verdict), session.unwrap_or_default()));
+    let session = explanation
+        .session_model
+        .as_ref()
+        .map(|model| format!(", from a session on {} (--model)", one_line(model)));
+    output::line(format!(
+        "{}: {what}{}",
+        output::styled(style, explanation.verdict),
+        session.unwrap_or_default()
+    ));
     for step in &explanation.steps {
         output::line(format!("  {}", one_line(step)));
     }
@@ -71,8 +82,17 @@ fn print(explanation: &Explanation) {
     }
     if let Some(message) = &explanation.message {
         output::line(format!("\n{}", printable(message)));
-    } else if let Some((id, finding)) = explanation.admitted_by.as_ref().zip(explanation.findings.first()) {
-        output::line(format!("\n{} lifts the rule {}: {}", one_line(id), finding.rule, printable(&finding.reason)));
+    } else if let Some((id, finding)) = explanation
+        .admitted_by
+        .as_ref()
+        .zip(explanation.findings.first())
+    {
+        output::line(format!(
+            "\n{} lifts the rule {}: {}",
+            one_line(id),
+            finding.rule,
+            printable(&finding.reason)
+        ));
     }
     for warning in &explanation.warnings {
         output::note(printable(warning));

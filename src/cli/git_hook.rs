@@ -9,7 +9,8 @@ use super::check::{self, Flags};
 use crate::checks::gates::commit::{self, Moment};
 use crate::checks::gates::push;
 use crate::domain::exit::Exit;
-use crate::sys::repo::Repo;
+use crate::git::Repo;
+use crate::hosts::caller;
 use crate::sys::{env, files};
 
 /// Answer one of git's hooks
@@ -30,7 +31,7 @@ enum Hook {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let is_agent = env::agent_marker().is_some();
+    let is_agent = caller::agent_marker().is_some();
     let repo = match Repo::here() {
         // A bare repository has no files to check, and a person could not skip `prepare-commit-msg`.
         Err(_) if !is_agent => return Ok(Exit::Fine),
@@ -39,14 +40,24 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !matches!(args.hook, Hook::PrepareCommitMsg) {
         check::warn_of_problems(&repo);
     }
-    let push = if is_agent { push::for_agent } else { push::for_person };
+    let push = if is_agent {
+        push::for_agent
+    } else {
+        push::for_person
+    };
     let begin = || Flags::default().begin();
     let judgement = match args.hook {
         Hook::PreCommit => commit::ask(&repo, Moment::PreCommit, begin())?,
-        Hook::PrepareCommitMsg => commit::ask(&repo, Moment::Message(final_message(&args.given).as_deref()), begin())?,
+        Hook::PrepareCommitMsg => commit::ask(
+            &repo,
+            Moment::Message(final_message(&args.given).as_deref()),
+            begin(),
+        )?,
         Hook::PrePush => {
             let mut updates = Vec::new();
-            std::io::stdin().read_to_end(&mut updates).context("cannot read what git is about to push")?;
+            std::io::stdin()
+                .read_to_end(&mut updates)
+                .context("cannot read what git is about to push")?;
             push(&repo, &String::from_utf8_lossy(&updates), begin())?
         }
     };

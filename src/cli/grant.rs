@@ -53,17 +53,34 @@ pub(super) fn mint(args: &Args) -> Result<String> {
         admitted: Vec::new(),
         other: serde_json::Map::new(),
     };
-    let stamp = clock::local_text(now).replace(['-', ':'], "").replace(' ', "_");
+    let stamp = clock::local_text(now)
+        .replace(['-', ':'], "")
+        .replace(' ', "_");
     grants::update(|grants| {
-        let mut ids = ((now.seconds() * 1000.0) as u64 % 100_000..).map(|serial| format!("grant_{stamp}_{serial}"));
-        grant.id = ids.find(|id| grants.iter().all(|other| other.id != *id)).unwrap_or_default();
+        let mut ids = ((now.seconds() * 1000.0) as u64 % 100_000..)
+            .map(|serial| format!("grant_{stamp}_{serial}"));
+        grant.id = ids
+            .find(|id| grants.iter().all(|other| other.id != *id))
+            .unwrap_or_default();
         grants.push(grant.clone());
     })?;
     let entry = Entry::new(Kind::Grant, Outcome::Started, &grant.pattern);
-    Entry { detail: Some(grant.id.clone()), session: grant.session_id, ..entry }.record();
-    let agents = grant.agents.map(|agents| format!(" of up to {}", counted(agents, "agent"))).unwrap_or_default();
+    Entry {
+        detail: Some(grant.id.clone()),
+        session: grant.session_id,
+        ..entry
+    }
+    .record();
+    let agents = grant
+        .agents
+        .map(|agents| format!(" of up to {}", counted(agents, "agent")))
+        .unwrap_or_default();
     let uses = counted(args.uses.unsigned_abs(), "use");
-    Ok(format!("Granted {}: {uses}{agents} within {ttl} ({}).", one_line(&grant.pattern), grant.id))
+    Ok(format!(
+        "Granted {}: {uses}{agents} within {ttl} ({}).",
+        one_line(&grant.pattern),
+        grant.id
+    ))
 }
 
 /// A bad one fails with exit code 1, as it did in my-gate, so it is not left to the argument parser.
@@ -77,12 +94,14 @@ fn pattern(args: &Args) -> Result<String> {
     let subject = args.subject.trim();
     let (kind, rest) = subject.split_once(':').unwrap_or((subject, ""));
     if args.agents.is_some() && !kind.eq_ignore_ascii_case("workflow") {
-        return Err(
-            Exit::Refused.because("--agents goes with `workflow` or `workflow:<name>`; for launches, give --uses")
-        );
+        return Err(Exit::Refused.because(
+            "--agents goes with `workflow` or `workflow:<name>`; for launches, give --uses",
+        ));
     }
     if subject.is_empty() || subject.ends_with(':') {
-        return Err(Exit::Refused.because(format!("`{subject}` names nothing; see `gate grant --help`")));
+        return Err(Exit::Refused.because(format!(
+            "`{subject}` names nothing; see `gate grant --help`"
+        )));
     }
     // A shell does not expand `~` after `edit:`, and a file outside the project is known only by its whole path.
     let outside = match rest.split('/').next() {
@@ -91,5 +110,8 @@ fn pattern(args: &Args) -> Result<String> {
         Some("..") => Some(paths::lexical(&env::cwd()?.join(rest))),
         _ => None,
     };
-    Ok(outside.map_or_else(|| subject.to_owned(), |glob| format!("edit:{}", glob.display())))
+    Ok(outside.map_or_else(
+        || subject.to_owned(),
+        |glob| format!("edit:{}", glob.display()),
+    ))
 }

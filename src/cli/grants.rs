@@ -40,13 +40,28 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         let row = |grant: Grant| {
             let expires = clock::local_text(Time::from_seconds(grant.expires_at));
-            let expires = if grant.has_expired(now) { format!("{expires} (expired)") } else { expires };
-            let limits =
-                [grant.agents.map(|most| format!("{most} agents")), grant.session_id.map(|id| format!("session {id}"))];
+            let expires = if grant.has_expired(now) {
+                format!("{expires} (expired)")
+            } else {
+                expires
+            };
+            let limits = [
+                grant.agents.map(|most| format!("{most} agents")),
+                grant.session_id.map(|id| format!("session {id}")),
+            ];
             let limits = limits.into_iter().flatten().collect::<Vec<_>>().join(", ");
-            [grant.pattern, grant.remaining.to_string(), expires, grant.id, limits]
+            [
+                grant.pattern,
+                grant.remaining.to_string(),
+                expires,
+                grant.id,
+                limits,
+            ]
         };
-        output::table(["pattern", "uses", "expires", "id", "limits"], grants.into_iter().map(row));
+        output::table(
+            ["pattern", "uses", "expires", "id", "limits"],
+            grants.into_iter().map(row),
+        );
     }
     Ok(Exit::Fine)
 }

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use serde_json::json;
 
+use crate::checks::init::{self, Action, Step};
 use crate::checks::rules::Rules;
 use crate::domain::exit::Exit;
 use crate::domain::text::one_line;
-use crate::init::{self, Action, Step};
+use crate::git::Repo;
 use crate::sys::output;
-use crate::sys::repo::Repo;
 
 /// Set this repository up: detect its checks and install the git hooks
 #[derive(clap::Args)]
@@ -28,11 +28,19 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     super::require_human("init")?;
     let repo = Repo::here()?;
-    let steps = if args.remove { init::remove(&repo, args.force)? } else { init::install(&repo, args.force)? };
+    let steps = if args.remove {
+        init::remove(&repo, args.force)?
+    } else {
+        init::install(&repo, args.force)?
+    };
     if !args.json {
         steps.iter().for_each(show);
     }
-    let checks = if args.remove { Vec::new() } else { Rules::on_disk(&repo)?.checks };
+    let checks = if args.remove {
+        Vec::new()
+    } else {
+        Rules::on_disk(&repo)?.checks
+    };
     if args.json {
         output::json(&json!({"steps": steps, "checks": checks}))?;
     } else if steps.is_empty() {
@@ -43,7 +51,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         super::check::warn_of_problems(&repo);
         output::line("\nNext: run `gate check`, and commit .gate/config.toml.");
     }
-    Ok(if steps.iter().any(|step| step.action == Action::Conflict) { Exit::Failed } else { Exit::Fine })
+    Ok(
+        if steps.iter().any(|step| step.action == Action::Conflict) {
+            Exit::Failed
+        } else {
+            Exit::Fine
+        },
+    )
 }
 
 fn show(step: &Step) {
@@ -54,6 +68,14 @@ fn show(step: &Step) {
         Action::Kept => (output::FAINT, "kept    "),
         Action::Conflict => (output::BAD, "conflict"),
     };
-    let note = step.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
-    output::line(format!("{} {}", output::styled(style, word), one_line(&format!("{}{note}", step.file))));
+    let note = step
+        .note
+        .as_ref()
+        .map(|note| format!(": {note}"))
+        .unwrap_or_default();
+    output::line(format!(
+        "{} {}",
+        output::styled(style, word),
+        one_line(&format!("{}{note}", step.file))
+    ));
 }

@@ -18,11 +18,22 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     super::require_human("init-config")?;
     let file = places::config_file();
-    ensure!(args.force || !file.exists(), "{} exists; --force replaces it", file.display());
+    ensure!(
+        args.force || !file.exists(),
+        "{} exists; --force replaces it",
+        file.display()
+    );
     let text = include_str!("../config/default.toml");
     let edited = std::fs::read(&file).is_ok_and(|found| found != text.as_bytes());
-    let backup = Change::Install { path: file.clone(), text: text.to_owned(), edited }.apply()?;
-    let backup = backup.map(|backup| format!(" (backup: {})", backup.display())).unwrap_or_default();
+    let backup = Change::Install {
+        path: file.clone(),
+        text: text.to_owned(),
+        edited,
+    }
+    .apply()?;
+    let backup = backup
+        .map(|backup| format!(" (backup: {})", backup.display()))
+        .unwrap_or_default();
     output::line(format!("Wrote {}{backup}.", file.display()));
     Ok(Exit::Fine)
 }

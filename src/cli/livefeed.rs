@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::checks::feed::reader::{self, Reading};
 use crate::domain::exit::Exit;
 use crate::domain::time::Span;
-use crate::feed::reader::{self, Reading};
+use crate::git::Repo;
 use crate::sys::output;
-use crate::sys::repo::Repo;
 
 /// Show the latest result of `gate daemon`
 #[derive(clap::Args)]
@@ -18,7 +18,12 @@ pub struct Args {
     #[arg(long)]
     wait: bool,
     /// How long to wait at most
-    #[arg(long, value_name = "DURATION", default_value = "10m", requires = "wait")]
+    #[arg(
+        long,
+        value_name = "DURATION",
+        default_value = "10m",
+        requires = "wait"
+    )]
     timeout: Span,
     /// Print the feed as JSON
     #[arg(long)]
@@ -26,12 +31,23 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let reading = reader::read(&Repo::here()?, if args.wait { args.timeout.0 } else { Duration::ZERO })?;
+    let reading = reader::read(
+        &Repo::here()?,
+        if args.wait {
+            args.timeout.0
+        } else {
+            Duration::ZERO
+        },
+    )?;
     show(&reading, args.json)?;
     if !args.json && !reading.daemon_running {
         output::line("No daemon is running; `gate daemon` keeps the feed current.");
     }
-    let is_fine = if args.wait { reading.feed.can_commit } else { reading.exists };
+    let is_fine = if args.wait {
+        reading.feed.can_commit
+    } else {
+        reading.exists
+    };
     Ok(if is_fine { Exit::Fine } else { Exit::Failed })
 }
 
@@ -39,6 +55,10 @@ pub fn show(reading: &Reading, json: bool) -> Result<()> {
     if json {
         return output::json(reading);
     }
-    output::line(if reading.exists { reading.feed.to_string() } else { "No check has finished yet.".to_owned() });
+    output::line(if reading.exists {
+        reading.feed.to_string()
+    } else {
+        "No check has finished yet.".to_owned()
+    });
     Ok(())
 }

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use crate::domain::exit::Exit;
 use crate::domain::limits::MAX_TEXT;
-use crate::domain::loops::words::Order;
 use crate::domain::time::Span;
+use crate::loops::state::words::Order;
 use crate::loops::{Did, Engine, Reply};
 use crate::sys::{files, output, signals};
 
@@ -26,7 +26,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Verb {
     /// Fix the goal, the checks and the limits, and note the user's uncommitted work
-    #[command(after_help = "Example:\n  gate loop start --until 'cargo test' --iterations 5 'Make the tests pass'")]
+    #[command(
+        after_help = "Example:\n  gate loop start --until 'cargo test' --iterations 5 'Make the tests pass'"
+    )]
     Start {
         /// The goal. After /loopgoal in a chat, gate has it already
         goal: Vec<String>,
@@ -43,7 +45,9 @@ enum Verb {
         terms: Terms,
     },
     /// Queue files or folders as targets
-    #[command(after_help = "Example:\n  gate loop add src/cart.rs src/tax.rs --note 'Round half up'")]
+    #[command(
+        after_help = "Example:\n  gate loop add src/cart.rs src/tax.rs --note 'Round half up'"
+    )]
     Add {
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<String>,
@@ -128,7 +132,12 @@ struct Terms {
 
 impl Terms {
     fn order(&self) -> Order {
-        Order { iterations: self.iterations, time: self.time, adopt: self.adopt.clone(), ..Order::default() }
+        Order {
+            iterations: self.iterations,
+            time: self.time,
+            adopt: self.adopt.clone(),
+            ..Order::default()
+        }
     }
 }
 
@@ -146,16 +155,32 @@ fn answer(verb: Verb, json: bool) -> Result<Reply> {
     let mut engine = Engine::here()?;
     engine.check_options.progress = !json && std::io::stderr().is_terminal();
     Ok(match verb {
-        Verb::Start { goal, goal_file, until, no_commit, terms } => {
+        Verb::Start {
+            goal,
+            goal_file,
+            until,
+            no_commit,
+            terms,
+        } => {
             let goal = match (goal_file, goal.join(" ")) {
                 (Some(file), _) => Some(read_goal(&file)?),
                 (None, words) if words == "-" => Some(read_goal(Path::new("-"))?),
                 (None, words) => (!goal.is_empty()).then_some(words),
             };
             signals::catch();
-            engine.start(Order { goal, until, no_commit, ..terms.order() }, terms.session.as_deref())
+            engine.start(
+                Order {
+                    goal,
+                    until,
+                    no_commit,
+                    ..terms.order()
+                },
+                terms.session.as_deref(),
+            )
         }
-        Verb::Add { paths, now: true, .. } => engine.widen(&paths),
+        Verb::Add {
+            paths, now: true, ..
+        } => engine.widen(&paths),
         Verb::Add { paths, note, .. } => engine.add(&paths, note.as_deref()),
         Verb::Next => engine.next(),
         Verb::Commit { message } => {
@@ -182,10 +207,14 @@ fn answer(verb: Verb, json: bool) -> Result<Reply> {
 fn read_goal(file: &Path) -> Result<String> {
     let text = if file == Path::new("-") {
         let mut bytes = Vec::new();
-        std::io::stdin().take(MAX_TEXT as u64).read_to_end(&mut bytes).context("cannot read the goal")?;
+        std::io::stdin()
+            .take(MAX_TEXT as u64)
+            .read_to_end(&mut bytes)
+            .context("cannot read the goal")?;
         files::decode(&bytes).into_owned()
     } else {
-        files::read_text(file, MAX_TEXT)?.with_context(|| format!("there is no file {}", file.display()))?
+        files::read_text(file, MAX_TEXT)?
+            .with_context(|| format!("there is no file {}", file.display()))?
     };
     Ok(text.replace("\r\n", "\n").trim_end_matches('\n').to_owned())
 }

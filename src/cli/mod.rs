@@ -36,11 +36,18 @@ use clap::{Parser, Subcommand};
 
 use crate::domain::exit::Exit;
 use crate::domain::text;
-use crate::sys::{env, output};
+use crate::hosts::caller;
+use crate::sys::output;
 
 /// Bounds what a coding agent may spend, what it may touch, and when it may call the work done.
 #[derive(Parser)]
-#[command(name = "gate", bin_name = "gate", version, infer_long_args = true, after_help = "Example:\n  gate register")]
+#[command(
+    name = "gate",
+    bin_name = "gate",
+    version,
+    infer_long_args = true,
+    after_help = "Example:\n  gate register"
+)]
 struct Cli {
     #[command(subcommand)]
     verb: Verb,
@@ -126,14 +133,20 @@ pub fn run() -> Exit {
         Err(error) => error.exit(),
     };
     outcome.unwrap_or_else(|error| {
-        output::note(format!("{} {}", output::styled(output::BAD, "gate:"), text::printable(&format!("{error:#}"))));
+        output::note(format!(
+            "{} {}",
+            output::styled(output::BAD, "gate:"),
+            text::printable(&format!("{error:#}"))
+        ));
         Exit::of(&error)
     })
 }
 
 /// Refuses a verb that loosens gate when an agent's shell runs it.
 fn require_human(verb: &str) -> Result<()> {
-    let Some(marker) = env::agent_marker() else { return Ok(()) };
+    let Some(marker) = caller::agent_marker() else {
+        return Ok(());
+    };
     Err(Exit::Refused.because(format!(
         "`gate {verb}` is for a human, and {marker} says that this is an agent's shell; \
          ask the user to run it in a terminal of their own"

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::check::{Flags, warn_of_problems};
 use crate::checks::gates::commit::{self, Moment};
 use crate::domain::exit::Exit;
-use crate::sys::repo::Repo;
+use crate::git::Repo;
 
 /// Run the fast checks, and for an agent contain what is staged, as a commit does
 #[derive(clap::Args)]
@@ -18,5 +18,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let repo = Repo::here()?;
     warn_of_problems(&repo);
-    args.flags.conclude(&commit::ask(&repo, Moment::OnRequest, args.flags.begin())?)
+    args.flags
+        .conclude(&commit::ask(&repo, Moment::OnRequest, args.flags.begin())?)
 }

@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::config::keys::{self, Owner};
 use crate::domain::exit::Exit;
 use crate::domain::text;
-use crate::report::{Report, page, terminal};
+use crate::spend::report::{Report, page, terminal};
 use crate::sys::{env, files, output, places};
 
 /// Show what agents used and what gate stopped
@@ -32,14 +32,23 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (config, file) = (Config::load(&env::cwd()?), places::config_file());
     // A bad or misspelt rate would otherwise only make the cost too low.
     let unused = keys::without_effect(&file, Owner::User);
-    config.problems.iter().filter(|problem| problem.file == file).chain(&unused).for_each(output::warn);
+    config
+        .problems
+        .iter()
+        .filter(|problem| problem.file == file)
+        .chain(&unused)
+        .for_each(output::warn);
     let report = Report::of_journal(args.filter.selection(), &config.user.prices);
     if let Some(file) = &args.html {
         if holds_something_else(file) {
-            let message = format!("{} exists and is not a web page; choose another name", file.display());
+            let message = format!(
+                "{} exists and is not a web page; choose another name",
+                file.display()
+            );
             return Err(Exit::Refused.because(message));
         }
-        fs::write(file, page::html(&report)).with_context(|| format!("cannot write {}", file.display()))?;
+        fs::write(file, page::html(&report))
+            .with_context(|| format!("cannot write {}", file.display()))?;
     }
     match &args.html {
         _ if args.json => output::json(&report)?,
@@ -51,7 +60,12 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn holds_something_else(file: &Path) -> bool {
     let mut start = Vec::new();
-    let _ = files::open(file).and_then(|(file, _)| file.take(page::DOCTYPE.len() as u64).read_to_end(&mut start));
-    let is_named_as_page = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html"));
+    let _ = files::open(file).and_then(|(file, _)| {
+        file.take(page::DOCTYPE.len() as u64)
+            .read_to_end(&mut start)
+    });
+    let is_named_as_page = file
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("html"));
     !(is_named_as_page || start.is_empty() || start.eq_ignore_ascii_case(page::DOCTYPE.as_bytes()))
 }

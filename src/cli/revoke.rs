@@ -21,12 +21,22 @@ pub fn run(args: &Args) -> Result<Exit> {
     let subject = args.subject.trim().to_lowercase();
     let revoked = grants::update(|grants| {
         grants
-            .extract_if(.., |grant| grant.pattern.to_lowercase() == subject || grant.id == subject)
+            .extract_if(.., |grant| {
+                grant.pattern.to_lowercase() == subject || grant.id == subject
+            })
             .collect::<Vec<_>>()
     })?;
     for grant in &revoked {
-        Entry { detail: Some(grant.id.clone()), ..Entry::new(Kind::Grant, Outcome::Revoked, &grant.pattern) }.record();
+        Entry {
+            detail: Some(grant.id.clone()),
+            ..Entry::new(Kind::Grant, Outcome::Revoked, &grant.pattern)
+        }
+        .record();
     }
-    output::line(format!("Revoked {} for {}.", counted(revoked.len() as u64, "grant"), one_line(&args.subject)));
+    output::line(format!(
+        "Revoked {} for {}.",
+        counted(revoked.len() as u64, "grant"),
+        one_line(&args.subject)
+    ));
     Ok(Exit::Fine)
 }

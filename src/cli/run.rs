@@ -7,15 +7,17 @@ use anyhow::Result;
 use crate::checks::Status;
 use crate::config::agents::Dollars;
 use crate::domain::exit::Exit;
-use crate::domain::loops::words::Order;
 use crate::domain::text::{counted, one_line, printable, shell_word};
 use crate::domain::time::Span;
-use crate::supervisor::{self, Assignment, Summary};
+use crate::loops::state::words::Order;
+use crate::loops::supervisor::{self, Assignment, Summary};
 use crate::sys::{env, output};
 
 /// Run an agent unattended, and commit only what the checks verify
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gate run claude 10 --goal 'Make the tests pass' --until 'cargo test'")]
+#[command(
+    after_help = "Example:\n  gate run claude 10 --goal 'Make the tests pass' --until 'cargo test'"
+)]
 pub struct Args {
     /// claude, codex, droid, gemini, copilot, opencode, agy, or a name from [agents.<name>]
     agent: String,
@@ -61,12 +63,46 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let Args { agent, iterations, goal, until, model, worktree, time, tokens, cost, json, .. } = args;
+    let Args {
+        agent,
+        iterations,
+        goal,
+        until,
+        model,
+        worktree,
+        time,
+        tokens,
+        cost,
+        json,
+        ..
+    } = args;
     let cwd = env::cwd()?;
-    let adopt = args.adopt.iter().map(|path| cwd.join(path).to_string_lossy().into_owned()).collect();
-    let (order, timeout) =
-        (Order { goal, until, iterations, time, adopt, ..Order::default() }, args.timeout.or(args.minutes));
-    let assignment = Assignment { agent, model, order, timeout, tokens, cost, worktree, json };
+    let adopt = args
+        .adopt
+        .iter()
+        .map(|path| cwd.join(path).to_string_lossy().into_owned())
+        .collect();
+    let (order, timeout) = (
+        Order {
+            goal,
+            until,
+            iterations,
+            time,
+            adopt,
+            ..Order::default()
+        },
+        args.timeout.or(args.minutes),
+    );
+    let assignment = Assignment {
+        agent,
+        model,
+        order,
+        timeout,
+        tokens,
+        cost,
+        worktree,
+        json,
+    };
     if args.dry_run {
         return rehearse(&assignment);
     }
@@ -82,17 +118,30 @@ pub fn run(args: Args) -> Result<Exit> {
 fn rehearse(assignment: &Assignment) -> Result<Exit> {
     let rehearsal = supervisor::rehearse(assignment)?;
     // A check that fails is work to do. One that cannot run would keep the goal from ever holding.
-    let is_missing = rehearsal.checks.iter().any(|outcome| outcome.blocking && outcome.status == Status::Missing);
+    let is_missing = rehearsal
+        .checks
+        .iter()
+        .any(|outcome| outcome.blocking && outcome.status == Status::Missing);
     let exit = if is_missing { Exit::Failed } else { Exit::Fine };
     if assignment.json {
         return output::json(&rehearsal).map(|()| exit);
     }
     output::line(format!(
         "git is ready. This would {} loop.",
-        if rehearsal.resumes { "resume the" } else { "start a" }
+        if rehearsal.resumes {
+            "resume the"
+        } else {
+            "start a"
+        }
     ));
-    rehearsal.description.iter().for_each(|line| output::line(one_line(line)));
-    rehearsal.checks.iter().for_each(|outcome| output::line(format!("Check {outcome}")));
+    rehearsal
+        .description
+        .iter()
+        .for_each(|line| output::line(one_line(line)));
+    rehearsal
+        .checks
+        .iter()
+        .for_each(|outcome| output::line(format!("Check {outcome}")));
     output::line(format!(
         "\n{}\n{}",
         output::styled(output::STRONG, "Prompt:"),
@@ -103,20 +152,33 @@ fn rehearse(assignment: &Assignment) -> Result<Exit> {
 
 fn show(summary: &Summary) {
     output::line(format!("\n{}", summary.account.account()));
-    let cost = summary.cost.map(|cost| format!(", ${cost:.2}")).unwrap_or_default();
+    let cost = summary
+        .cost
+        .map(|cost| format!(", ${cost:.2}"))
+        .unwrap_or_default();
     let workers = counted(summary.workers.into(), "worker");
-    output::line(format!("Spent: {workers}, {}{cost}", counted(summary.tokens, "token")));
+    output::line(format!(
+        "Spent: {workers}, {}{cost}",
+        counted(summary.tokens, "token")
+    ));
     if summary.workers > 0 {
         output::line(one_line(&format!("Logs: {}", summary.logs.display())));
     }
     if let Some(worktree) = &summary.worktree {
         let (branch, path) = (&worktree.branch, worktree.path.to_string_lossy());
         output::line(format!("To take the commits: git merge {branch}"));
-        output::line(one_line(&format!("To clear up: git worktree remove {}", shell_word(&path))));
+        output::line(one_line(&format!(
+            "To clear up: git worktree remove {}",
+            shell_word(&path)
+        )));
     }
 }
 
 fn minutes(text: &str) -> Result<Span, String> {
-    let span = text.parse::<f64>().ok().and_then(|minutes| Duration::try_from_secs_f64(minutes * 60.0).ok());
-    span.map(Span).ok_or_else(|| format!("`{text}` is not a number of minutes; --timeout takes a duration"))
+    let span = text
+        .parse::<f64>()
+        .ok()
+        .and_then(|minutes| Duration::try_from_secs_f64(minutes * 60.0).ok());
+    span.map(Span)
+        .ok_or_else(|| format!("`{text}` is not a number of minutes; --timeout takes a duration"))
 }

@@ -33,11 +33,25 @@ pub fn run(args: &Args) -> Result<Exit> {
         return output::json(&scan).map(|()| Exit::Fine);
     }
     for (role, files) in &scan.files {
-        let shown = if args.all { files.len() } else { files.len().min(SHOWN) };
-        let lines: String = files[..shown].iter().map(|file| format!("\n  {}", one_line(file))).collect();
-        output::line(format!("{} ({}){lines}", output::styled(output::STRONG, role.name()), files.len()));
+        let shown = if args.all {
+            files.len()
+        } else {
+            files.len().min(SHOWN)
+        };
+        let lines: String = files[..shown]
+            .iter()
+            .map(|file| format!("\n  {}", one_line(file)))
+            .collect();
+        output::line(format!(
+            "{} ({}){lines}",
+            output::styled(output::STRONG, role.name()),
+            files.len()
+        ));
         if shown < files.len() {
-            output::line(format!("  and {} more; name a folder, or use --all", files.len() - shown));
+            output::line(format!(
+                "  and {} more; name a folder, or use --all",
+                files.len() - shown
+            ));
         }
     }
     if scan.total == 0 {

@@ -26,16 +26,43 @@ const LIGHT: &str = "claude-sonnet-5";
 /// Each case's name, payload and right answer. They run in order, on the same state.
 fn cases() -> Vec<(&'static str, Value, &'static str)> {
     let call = |model: &str, tool: &str, input: Value| json!({"hook_event_name": "PreToolUse", "model": model, "tool_name": tool, "tool_input": input});
-    let workflow =
-        |model, options: &str| call(model, "Workflow", json!({"script": format!("await agent('go', {options})")}));
-    let pinned = |agent_type: &str| call(LIGHT, "Agent", json!({"subagent_type": agent_type, "model": "opus"}));
+    let workflow = |model, options: &str| {
+        call(
+            model,
+            "Workflow",
+            json!({"script": format!("await agent('go', {options})")}),
+        )
+    };
+    let pinned = |agent_type: &str| {
+        call(
+            LIGHT,
+            "Agent",
+            json!({"subagent_type": agent_type, "model": "opus"}),
+        )
+    };
     let write = |file: &str| call(LIGHT, "Write", json!({"file_path": file, "content": ""}));
     let shell = |command: &str| call(LIGHT, "Bash", json!({"command": command}));
     vec![
-        ("unpinned workflow, heavy session", workflow(HEAVY, "{}"), "deny"),
-        ("all-light workflow", workflow(HEAVY, "{ model: 'haiku' }"), "allow"),
-        ("heavy pin, light session", workflow(LIGHT, "{ model: 'opus' }"), "deny"),
-        ("unpinned workflow, light session", workflow(LIGHT, "{}"), "allow"),
+        (
+            "unpinned workflow, heavy session",
+            workflow(HEAVY, "{}"),
+            "deny",
+        ),
+        (
+            "all-light workflow",
+            workflow(HEAVY, "{ model: 'haiku' }"),
+            "allow",
+        ),
+        (
+            "heavy pin, light session",
+            workflow(LIGHT, "{ model: 'opus' }"),
+            "deny",
+        ),
+        (
+            "unpinned workflow, light session",
+            workflow(LIGHT, "{}"),
+            "allow",
+        ),
         ("heavy agent", pinned("general-purpose"), "deny"),
         ("junk payload", json!("junk"), "allow"),
         ("grant used", pinned("granted"), "allow"),
@@ -43,10 +70,26 @@ fn cases() -> Vec<(&'static str, Value, &'static str)> {
         ("grant expired", pinned("expired"), "deny"),
         ("ordinary edit", write("notes.md"), "allow"),
         ("forbidden edit", write("locked.txt"), "deny"),
-        ("edit to gate's own rules", write(".gate/config.toml"), "deny"),
-        ("forbidden edit through the shell", shell("sed -i s/a/b/ locked.txt"), "deny"),
-        ("skipped git hooks", shell("git commit --no-verify -m wip"), "deny"),
-        ("the same words in a message", shell("git commit -m 'explain --no-verify'"), "allow"),
+        (
+            "edit to gate's own rules",
+            write(".gate/config.toml"),
+            "deny",
+        ),
+        (
+            "forbidden edit through the shell",
+            shell("sed -i s/a/b/ locked.txt"),
+            "deny",
+        ),
+        (
+            "skipped git hooks",
+            shell("git commit --no-verify -m wip"),
+            "deny",
+        ),
+        (
+            "the same words in a message",
+            shell("git commit -m 'explain --no-verify'"),
+            "allow",
+        ),
         ("force push", shell("git push --force"), "ask"),
     ]
 }
@@ -54,10 +97,14 @@ fn cases() -> Vec<(&'static str, Value, &'static str)> {
 pub fn run(args: &Args) -> Result<Exit> {
     let scratch = tempfile::tempdir()?;
     let (home, now) = (scratch.path(), clock::now().seconds());
-    let grant = |pattern, left: f64| json!({"pattern": pattern, "remaining": 1, "expires_at": now + left});
+    let grant =
+        |pattern, left: f64| json!({"pattern": pattern, "remaining": 1, "expires_at": now + left});
     let grants = json!([grant("granted", 3600.0), grant("expired", -1.0)]);
     files::write_state(&home.join("grants.json"), grants.to_string().as_bytes())?;
-    files::write_state(&home.join("config.toml"), b"notify = false\n[files]\nforbidden = ['locked.txt']\n")?;
+    files::write_state(
+        &home.join("config.toml"),
+        b"notify = false\n[files]\nforbidden = ['locked.txt']\n",
+    )?;
     // Without one of its own, it would be under the rules of a project that holds the temp folder.
     files::write_state(&home.join(PROJECT_FILE), b"")?;
 
@@ -65,29 +112,63 @@ pub fn run(args: &Args) -> Result<Exit> {
     for (name, payload, expected) in cases() {
         let got = ask_hook(home, &payload)?;
         if !args.json {
-            let (style, tag) = if got == expected { (output::GOOD, "[ok]") } else { (output::BAD, "[FAIL]") };
-            let instead = if got == expected { String::new() } else { format!(", not {expected}") };
-            output::line(format!("{} {name}: {got}{instead}", output::styled(style, tag)));
+            let (style, tag) = if got == expected {
+                (output::GOOD, "[ok]")
+            } else {
+                (output::BAD, "[FAIL]")
+            };
+            let instead = if got == expected {
+                String::new()
+            } else {
+                format!(", not {expected}")
+            };
+            output::line(format!(
+                "{} {name}: {got}{instead}",
+                output::styled(style, tag)
+            ));
         }
         results.push(json!({"name": name, "expected": expected, "got": got}));
     }
-    let failures = results.iter().filter(|result| result["got"] != result["expected"]).count();
+    let failures = results
+        .iter()
+        .filter(|result| result["got"] != result["expected"])
+        .count();
     if args.json {
         output::json(&json!({"cases": results, "failures": failures}))?;
     } else {
         output::line(format!("{failures} failure(s)."));
     }
-    Ok(if failures == 0 { Exit::Fine } else { Exit::Failed })
+    Ok(if failures == 0 {
+        Exit::Fine
+    } else {
+        Exit::Failed
+    })
 }
 
 fn ask_hook(home: &Path, payload: &Value) -> Result<String> {
     let mut hook = Command::new(env::this_program()?);
-    hook.arg("hook").current_dir(home).env_clear().env("HOME", home).env("GATE_STATE", home.join("state"));
-    hook.env("GATE_CONFIG", home.join("config.toml")).env("GATE_GRANTS", home.join("grants.json"));
+    hook.arg("hook")
+        .current_dir(home)
+        .env_clear()
+        .env("HOME", home)
+        .env("GATE_STATE", home.join("state"));
+    hook.env("GATE_CONFIG", home.join("config.toml"))
+        .env("GATE_GRANTS", home.join("grants.json"));
     let mut child = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    child.stdin.take().map(|mut stdin| stdin.write_all(payload.to_string().as_bytes())).transpose()?;
+    child
+        .stdin
+        .take()
+        .map(|mut stdin| stdin.write_all(payload.to_string().as_bytes()))
+        .transpose()?;
     let ran = child.wait_with_output()?;
     let reply: Value = serde_json::from_slice(&ran.stdout).unwrap_or_default();
-    let silence = if ran.status.success() && ran.stdout.is_empty() { "allow" } else { "no verdict" };
-    Ok(reply["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or(silence).to_owned())
+    let silence = if ran.status.success() && ran.stdout.is_empty() {
+        "allow"
+    } else {
+        "no verdict"
+    };
+    Ok(reply["hookSpecificOutput"]["permissionDecision"]
+        .as_str()
+        .unwrap_or(silence)
+        .to_owned())
 }

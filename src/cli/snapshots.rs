@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::domain::exit::Exit;
 use crate::domain::text;
-use crate::sys::repo::Repo;
+use crate::git::Repo;
 use crate::sys::{clock, output};
 use crate::undo::{Shelf, Snapshot};
 
@@ -24,20 +24,33 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.json {
         output::json(&snapshots.iter().map(described).collect::<Vec<_>>())?;
     } else if snapshots.is_empty() {
-        output::line("No snapshots. gate takes one before an agent discards work in this repository.");
+        output::line(
+            "No snapshots. gate takes one before an agent discards work in this repository.",
+        );
     } else {
         let row = |snapshot: &Snapshot| {
             let label = text::clipped(&snapshot.label, 50);
-            [snapshot.id.clone(), clock::local_text(snapshot.time), label, snapshot.summary()]
+            [
+                snapshot.id.clone(),
+                clock::local_text(snapshot.time),
+                label,
+                snapshot.summary(),
+            ]
         };
-        output::table(["ID", "SAVED", "BEFORE", "HOLDS"], snapshots.iter().map(row));
+        output::table(
+            ["ID", "SAVED", "BEFORE", "HOLDS"],
+            snapshots.iter().map(row),
+        );
     }
     Ok(Exit::Fine)
 }
 
 fn described(snapshot: &Snapshot) -> Value {
     let state = &snapshot.state;
-    let unsaved = state.unsaved.iter().map(|it| json!({"path": it.path.0.to_string_lossy(), "reason": it.reason}));
+    let unsaved = state
+        .unsaved
+        .iter()
+        .map(|it| json!({"path": it.path.0.to_string_lossy(), "reason": it.reason}));
     json!({
         "id": snapshot.id,
         "time": snapshot.time,

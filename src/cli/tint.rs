@@ -14,7 +14,9 @@ use crate::tint::{self, Choice, Color, Settings, Situation, kitty, memory};
 
 /// Colour the terminal's background by what agents are doing, the command or the folder
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gate tint init\n  eval \"$(gate tint snippet zsh)\"\n  gate tint -d \"$PWD\" -v")]
+#[command(
+    after_help = "Examples:\n  gate tint init\n  eval \"$(gate tint snippet zsh)\"\n  gate tint -d \"$PWD\" -v"
+)]
 pub struct Args {
     #[command(flatten)]
     options: Options,
@@ -28,10 +30,22 @@ struct Options {
     #[arg(short, long, global = true, value_name = "DIR")]
     directory: Option<PathBuf>,
     /// The command line, for [commands]
-    #[arg(short, long, global = true, value_name = "COMMAND", allow_hyphen_values = true)]
+    #[arg(
+        short,
+        long,
+        global = true,
+        value_name = "COMMAND",
+        allow_hyphen_values = true
+    )]
     name: Option<std::ffi::OsString>,
     /// The last exit status; accepted and not used
-    #[arg(short, long, global = true, value_name = "N", allow_negative_numbers = true)]
+    #[arg(
+        short,
+        long,
+        global = true,
+        value_name = "N",
+        allow_negative_numbers = true
+    )]
     status: Option<i64>,
     /// A colour that wins over events and triggers
     #[arg(short, long, global = true)]
@@ -79,7 +93,9 @@ enum Action {
         force: bool,
     },
     /// Print the code that runs tint at each prompt
-    #[command(after_help = "Examples:\n  eval \"$(gate tint snippet zsh)\"\n  gate tint snippet fish | source")]
+    #[command(
+        after_help = "Examples:\n  eval \"$(gate tint snippet zsh)\"\n  gate tint snippet fish | source"
+    )]
     Snippet { shell: Shell },
 }
 
@@ -92,7 +108,9 @@ enum Shell {
 
 /// A prompt's call is answered without building every verb's parser, which would cost more than the answer.
 pub fn run_alone() -> Exit {
-    let Ok(options) = Options::try_parse_from(std::env::args_os().skip(1)) else { return super::run() };
+    let Ok(options) = Options::try_parse_from(std::env::args_os().skip(1)) else {
+        return super::run();
+    };
     options.apply();
     Exit::Fine
 }
@@ -112,7 +130,12 @@ pub fn run(Args { options, action }: &Args) -> Result<Exit> {
         Some(Action::Show { json }) => show(options, *json)?,
         Some(Action::Multiset { colors }) => {
             let settings = options.settings(true);
-            kitty::paint_tab(&colors.iter().map(|name| known_color(&settings, name)).collect::<Result<Vec<_>>>()?)?;
+            kitty::paint_tab(
+                &colors
+                    .iter()
+                    .map(|name| known_color(&settings, name))
+                    .collect::<Result<Vec<_>>>()?,
+            )?;
         }
         Some(Action::Init { force }) => init(options, *force)?,
         Some(Action::Snippet { shell }) => output::line(shell.snippet().trim_end()),
@@ -139,14 +162,21 @@ impl Options {
         };
         let choice = tint::choose(settings, &situation);
         if self.verbose {
-            let told = |choice: &Choice| format!("{}, from {}", choice.color, one_line(&choice.source));
-            output::note(choice.as_ref().map_or_else(|| "no colour applies".to_owned(), told));
+            let told =
+                |choice: &Choice| format!("{}, from {}", choice.color, one_line(&choice.source));
+            output::note(
+                choice
+                    .as_ref()
+                    .map_or_else(|| "no colour applies".to_owned(), told),
+            );
         }
         choice
     }
 
     fn file(&self) -> PathBuf {
-        self.config.clone().map_or_else(tint::default_file, env::expand_home)
+        self.config
+            .clone()
+            .map_or_else(tint::default_file, env::expand_home)
     }
 
     /// The defaults stand in for a file that does not parse.
@@ -170,7 +200,9 @@ impl Shell {
 }
 
 fn known_color(settings: &Settings, name: &str) -> Result<Color> {
-    settings.color(name).with_context(|| settings.unknown_color(name))
+    settings
+        .color(name)
+        .with_context(|| settings.unknown_color(name))
 }
 
 fn show(options: &Options, as_json: bool) -> Result<()> {
@@ -180,8 +212,14 @@ fn show(options: &Options, as_json: bool) -> Result<()> {
     if as_json {
         return output::json(&json!({"override": stored, "effective": effective}));
     }
-    for (what, color) in [("override", stored), ("effective", effective.map(|choice| choice.color))] {
-        output::line(format!("{what}: {}", color.map_or_else(|| "(none)".to_owned(), |color| color.to_string())));
+    for (what, color) in [
+        ("override", stored),
+        ("effective", effective.map(|choice| choice.color)),
+    ] {
+        output::line(format!(
+            "{what}: {}",
+            color.map_or_else(|| "(none)".to_owned(), |color| color.to_string())
+        ));
     }
     Ok(())
 }
@@ -192,7 +230,11 @@ fn init(options: &Options, force: bool) -> Result<()> {
         // Otherwise this would be a way to replace any file.
         super::require_human("tint init")?;
     }
-    ensure!(force || !file.exists(), "{} exists; add --force to replace it", file.display());
+    ensure!(
+        force || !file.exists(),
+        "{} exists; add --force to replace it",
+        file.display()
+    );
     files::write_user_file(&file, tint::STARTER.as_bytes())?;
     output::line(format!("Wrote {}", one_line(&file.to_string_lossy())));
     output::line("To use it at each prompt, see `gate tint snippet --help`.");

@@ -15,5 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    args.target.change("unregister", install::plan_unregister).map(|(exit, _)| exit)
+    args.target
+        .change("unregister", install::plan_unregister)
+        .map(|(exit, _)| exit)
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Config;
 use super::keys::Owner;
 use crate::domain::time::Span;
-use crate::policy::budget::Cap;
+use crate::rules::budget::Cap;
 
 const DEFAULT_TIMEOUT: Span = Span(Duration::from_mins(20));
 
@@ -47,18 +47,38 @@ pub struct Allowance {
 impl Config {
     /// Where both files define a name, the user's wins: a project cannot change what the user has chosen to run.
     pub fn agents(&self) -> BTreeMap<&str, (&Agent, Owner)> {
-        let project = self.project.iter().map(|project| (&project.settings, Owner::Project));
+        let project = self
+            .project
+            .iter()
+            .map(|project| (&project.settings, Owner::Project));
         let layers = project.chain([(&self.user, Owner::User)]);
-        layers.flat_map(|(layer, by)| layer.agents.iter().map(move |(name, it)| (name.as_str(), (it, by)))).collect()
+        layers
+            .flat_map(|(layer, by)| {
+                layer
+                    .agents
+                    .iter()
+                    .map(move |(name, it)| (name.as_str(), (it, by)))
+            })
+            .collect()
     }
 
     /// A project may only lower these. A run is one session to `[budget] tokens`.
     pub fn allowance(&self) -> Allowance {
-        let (user, project) = (&self.user.run, self.project.as_ref().map(|project| &project.settings.run));
-        let (timeout, tokens) = (user.timeout.unwrap_or(DEFAULT_TIMEOUT), user.tokens.unwrap_or(self.budget().tokens));
+        let (user, project) = (
+            &self.user.run,
+            self.project.as_ref().map(|project| &project.settings.run),
+        );
+        let (timeout, tokens) = (
+            user.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            user.tokens.unwrap_or(self.budget().tokens),
+        );
         Allowance {
-            timeout: project.and_then(|project| project.timeout).map_or(timeout, |lower| lower.min(timeout)),
-            tokens: project.and_then(|project| project.tokens).map_or(tokens, |lower| lower.min(tokens)),
+            timeout: project
+                .and_then(|project| project.timeout)
+                .map_or(timeout, |lower| lower.min(timeout)),
+            tokens: project
+                .and_then(|project| project.tokens)
+                .map_or(tokens, |lower| lower.min(tokens)),
             cost: self.layers().filter_map(|layer| layer.run.cost).min(),
         }
     }
@@ -75,7 +95,9 @@ impl TryFrom<f64> for Dollars {
 
     fn try_from(amount: f64) -> Result<Self, String> {
         let is_valid = amount.is_finite() && amount > 0.0;
-        is_valid.then(|| Self((amount * 1e6).round() as u64)).ok_or_else(|| format!("a cost limit cannot be {amount}"))
+        is_valid
+            .then(|| Self((amount * 1e6).round() as u64))
+            .ok_or_else(|| format!("a cost limit cannot be {amount}"))
     }
 }
 
@@ -84,6 +106,8 @@ impl std::str::FromStr for Dollars {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let amount = text.trim_start_matches('$').parse::<f64>();
-        amount.map_err(|_| format!("`{text}` is not an amount of dollars, such as 2.50"))?.try_into()
+        amount
+            .map_err(|_| format!("`{text}` is not an amount of dollars, such as 2.50"))?
+            .try_into()
     }
 }

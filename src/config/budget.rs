@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::Config;
 use crate::domain::time::Span;
-use crate::policy::budget::{Budget, Cap};
+use crate::rules::budget::{Budget, Cap};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -23,13 +23,20 @@ impl Config {
     /// A project may lower a cap or lengthen the window, and no more.
     pub fn budget(&self) -> Budget {
         let (user, default) = (&self.user.budget, Budget::default());
-        let project = self.project.as_ref().map(|project| &project.settings.budget);
+        let project = self
+            .project
+            .as_ref()
+            .map(|project| &project.settings.budget);
         let lowest = |cap: fn(&Section) -> Option<Cap>, default: Cap| {
-            cap(user).unwrap_or(default).min(project.and_then(cap).unwrap_or(Cap::Unlimited))
+            cap(user)
+                .unwrap_or(default)
+                .min(project.and_then(cap).unwrap_or(Cap::Unlimited))
         };
         let window = user.window.unwrap_or(default.window);
         Budget {
-            window: project.and_then(|project| project.window).map_or(window, |longer| longer.max(window)),
+            window: project
+                .and_then(|project| project.window)
+                .map_or(window, |longer| longer.max(window)),
             heavy_agents: lowest(|section| section.heavy_agents, default.heavy_agents),
             agents: lowest(|section| section.agents, default.agents),
             workflow_agents: lowest(|section| section.workflow_agents, default.workflow_agents),
@@ -55,11 +62,15 @@ impl<'de> Deserialize<'de> for Cap {
             }
 
             fn visit_i64<E: de::Error>(self, most: i64) -> Result<Cap, E> {
-                u64::try_from(most).map(Cap::AtMost).map_err(|_| E::invalid_value(de::Unexpected::Signed(most), &self))
+                u64::try_from(most)
+                    .map(Cap::AtMost)
+                    .map_err(|_| E::invalid_value(de::Unexpected::Signed(most), &self))
             }
 
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Cap, E> {
-                let unlimited = text.eq_ignore_ascii_case("unlimited").then_some(Cap::Unlimited);
+                let unlimited = text
+                    .eq_ignore_ascii_case("unlimited")
+                    .then_some(Cap::Unlimited);
                 unlimited.ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
             }
         }

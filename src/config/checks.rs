@@ -42,8 +42,20 @@ pub enum Run {
 impl Check {
     /// A blocking check of everything, with its stage's usual timeout.
     pub fn new(name: impl Into<String>, stage: Stage, run: Run) -> Self {
-        let timeout = Span(Duration::from_mins(if stage == Stage::Preflight { 10 } else { 30 }));
-        Self { name: name.into(), stage, run, dir: PathBuf::new(), timeout, blocking: true, paths: Vec::new() }
+        let timeout = Span(Duration::from_mins(if stage == Stage::Preflight {
+            10
+        } else {
+            30
+        }));
+        Self {
+            name: name.into(),
+            stage,
+            run,
+            dir: PathBuf::new(),
+            timeout,
+            blocking: true,
+            paths: Vec::new(),
+        }
     }
 }
 
@@ -69,7 +81,13 @@ impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Shell(line) => f.write_str(line),
-            Self::Argv(words) => f.write_str(&words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")),
+            Self::Argv(words) => f.write_str(
+                &words
+                    .iter()
+                    .map(|word| shell_word(word))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
         }
     }
 }
@@ -84,12 +102,23 @@ pub struct Section {
 impl Section {
     /// The preflight checks and then the full ones, each in the order written.
     pub fn list(&self) -> Vec<Check> {
-        let stages = [(Stage::Preflight, &self.preflight), (Stage::Full, &self.full)].into_iter();
-        let checks = stages.flat_map(|(stage, entries)| entries.0.iter().map(move |entry| (stage, entry.clone())));
+        let stages = [
+            (Stage::Preflight, &self.preflight),
+            (Stage::Full, &self.full),
+        ]
+        .into_iter();
+        let checks = stages
+            .flat_map(|(stage, entries)| entries.0.iter().map(move |entry| (stage, entry.clone())));
         let complete = |(stage, (name, entry)): (Stage, (String, Entry))| {
             let usual = Check::new(name, stage, entry.run);
             let timeout = entry.timeout.unwrap_or(usual.timeout);
-            Check { timeout, blocking: entry.blocking.unwrap_or(true), paths: entry.paths, dir: entry.dir, ..usual }
+            Check {
+                timeout,
+                blocking: entry.blocking.unwrap_or(true),
+                paths: entry.paths,
+                dir: entry.dir,
+                ..usual
+            }
         };
         checks.map(complete).collect()
     }
@@ -138,11 +167,21 @@ struct AnyForm;
 
 impl AnyForm {
     fn only<E: de::Error>(run: Run) -> Result<Entry, E> {
-        Self::accept(Entry { run, timeout: None, blocking: None, paths: Vec::new(), dir: PathBuf::new() })
+        Self::accept(Entry {
+            run,
+            timeout: None,
+            blocking: None,
+            paths: Vec::new(),
+            dir: PathBuf::new(),
+        })
     }
 
     fn accept<E: de::Error>(entry: Entry) -> Result<Entry, E> {
-        if entry.run.is_blank() { Err(E::custom("a check needs a command to run")) } else { Ok(entry) }
+        if entry.run.is_blank() {
+            Err(E::custom("a check needs a command to run"))
+        } else {
+            Ok(entry)
+        }
     }
 }
 
@@ -166,7 +205,9 @@ impl<'de> de::Visitor<'de> for AnyForm {
     }
 
     fn visit_seq<S: de::SeqAccess<'de>>(self, words: S) -> Result<Entry, S::Error> {
-        Self::only(Run::Argv(Vec::deserialize(SeqAccessDeserializer::new(words))?))
+        Self::only(Run::Argv(Vec::deserialize(SeqAccessDeserializer::new(
+            words,
+        ))?))
     }
 
     fn visit_map<M: de::MapAccess<'de>>(self, table: M) -> Result<Entry, M::Error> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::policy::budget::Cap;
+use crate::rules::budget::Cap;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]

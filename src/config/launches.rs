@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Config;
-use crate::policy::launch::LaunchPolicy;
+use crate::rules::launch::LaunchPolicy;
 
 impl Config {
     /// A project may call more models heavy and treat them more strictly, and no more.
@@ -14,12 +14,19 @@ impl Config {
         }
         policy.light = user.light_pattern.unwrap_or(policy.light);
         policy.on_heavy = user.on_heavy.unwrap_or(policy.on_heavy);
-        policy.downgrade_to = user.downgrade_to.filter(|model| !model.is_empty()).unwrap_or(policy.downgrade_to);
+        policy.downgrade_to = user
+            .downgrade_to
+            .filter(|model| !model.is_empty())
+            .unwrap_or(policy.downgrade_to);
         policy.allow = user.allow;
         policy.budget = self.budget();
         if let Some(project) = &self.project {
-            policy.heavy.extend(project.settings.superheavy_pattern.clone());
-            policy.on_heavy = policy.on_heavy.max(project.settings.on_heavy.unwrap_or(policy.on_heavy));
+            policy
+                .heavy
+                .extend(project.settings.superheavy_pattern.clone());
+            policy.on_heavy = policy
+                .on_heavy
+                .max(project.settings.on_heavy.unwrap_or(policy.on_heavy));
         }
         policy
     }

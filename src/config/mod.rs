@@ -19,9 +19,9 @@ use serde::Deserialize;
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::model::ModelPattern;
 use crate::domain::rule::Rule;
-use crate::policy::launch::OnHeavy;
+use crate::git::Repo;
+use crate::rules::launch::OnHeavy;
 use crate::sys::desktop::{self, Urgency};
-use crate::sys::repo::Repo;
 use crate::sys::{files, places};
 
 /// The project's file, relative to its root.
@@ -83,8 +83,13 @@ impl Config {
     pub fn load(cwd: &Path) -> Self {
         let mut problems = Vec::new();
         let user = Settings::read(&places::config_file(), &mut problems);
-        let project = Project::locate(cwd).map(|(root, file)| Project::read(root, file, &mut problems));
-        Self { user, project, problems }
+        let project =
+            Project::locate(cwd).map(|(root, file)| Project::read(root, file, &mut problems));
+        Self {
+            user,
+            project,
+            problems,
+        }
     }
 
     /// The user's settings, then the project's.
@@ -94,12 +99,19 @@ impl Config {
 
     /// Only the user's file can turn a rule off.
     pub fn is_on(&self, rule: Rule) -> bool {
-        !self.user.files.disable.iter().chain(&self.user.commands.disable).any(|id| id.eq_ignore_ascii_case(rule.id))
+        !self
+            .user
+            .files
+            .disable
+            .iter()
+            .chain(&self.user.commands.disable)
+            .any(|id| id.eq_ignore_ascii_case(rule.id))
     }
 
     /// Whether the user wants notifications, and there is somewhere to send them.
     pub fn can_notify(&self) -> bool {
-        self.user.notify != Some(false) && (!self.user.notify_command.is_empty() || desktop::has_desktop())
+        self.user.notify != Some(false)
+            && (!self.user.notify_command.is_empty() || desktop::has_desktop())
     }
 
     /// Shows a desktop notification as the user has asked, without waiting for it.
@@ -123,7 +135,11 @@ impl Project {
     }
 
     pub fn read(root: PathBuf, file: PathBuf, problems: &mut Vec<Problem>) -> Self {
-        Self { settings: Settings::read(&file, problems), root, file }
+        Self {
+            settings: Settings::read(&file, problems),
+            root,
+            file,
+        }
     }
 }
 
@@ -149,7 +165,11 @@ pub fn read_toml<T: Default + serde::de::DeserializeOwned>(file: &Path) -> Resul
     match files::read_text(file, MAX_TEXT) {
         Ok(Some(text)) => parse_toml(&text, file),
         Ok(None) => Ok(T::default()),
-        Err(error) => Err(Problem { file: file.to_owned(), line: None, message: error.root_cause().to_string() }),
+        Err(error) => Err(Problem {
+            file: file.to_owned(),
+            line: None,
+            message: error.root_cause().to_string(),
+        }),
     }
 }
 
@@ -160,26 +180,41 @@ fn parse_toml<T: serde::de::DeserializeOwned>(text: &str, file: &Path) -> Result
 }
 
 /// Reads a keyword such as `deny`.
-pub fn in_any_case<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<Option<T>, D::Error> {
+pub fn in_any_case<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
+    word: D,
+) -> Result<Option<T>, D::Error> {
     let word = String::deserialize(word)?.trim().to_lowercase();
     T::deserialize(serde::de::value::StringDeserializer::new(word)).map(Some)
 }
 
 fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    text.bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
+        + 1
 }
 
 impl Problem {
     fn of(error: &toml::de::Error, text: &str, file: &Path) -> Self {
         let line = error.span().map(|span| line_at(text, span.start));
-        Self { file: file.to_owned(), line, message: error.message().trim().to_owned() }
+        Self {
+            file: file.to_owned(),
+            line,
+            message: error.message().trim().to_owned(),
+        }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-        write!(f, "{}{line}: {}", self.file.display(), crate::domain::text::clipped(&self.message, 300))
+        write!(
+            f,
+            "{}{line}: {}",
+            self.file.display(),
+            crate::domain::text::clipped(&self.message, 300)
+        )
     }
 }
 

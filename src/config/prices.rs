@@ -34,8 +34,14 @@ pub struct Cost {
 impl Prices {
     /// By the longest key that is part of the model's name, ignoring case.
     pub fn cost(&self, model: &str, usage: Usage) -> Cost {
-        let matching = self.0.iter().filter(|(key, _)| model.to_lowercase().contains(&key.to_lowercase()));
-        let rates = matching.max_by_key(|(key, _)| key.len()).map(|(_, rates)| *rates).unwrap_or_default();
+        let matching = self
+            .0
+            .iter()
+            .filter(|(key, _)| model.to_lowercase().contains(&key.to_lowercase()));
+        let rates = matching
+            .max_by_key(|(key, _)| key.len())
+            .map(|(_, rates)| *rates)
+            .unwrap_or_default();
         let mut cost = Cost::default();
         for (rate, tokens) in [
             (rates.input, usage.input_tokens),
@@ -44,8 +50,14 @@ impl Prices {
             (rates.cache_write, usage.cache_write_tokens),
         ] {
             cost += match rate {
-                Some(Rate(rate)) => Cost { dollars: Some(rate * tokens as f64 / 1e6), unpriced_tokens: 0 },
-                None => Cost { dollars: None, unpriced_tokens: tokens },
+                Some(Rate(rate)) => Cost {
+                    dollars: Some(rate * tokens as f64 / 1e6),
+                    unpriced_tokens: 0,
+                },
+                None => Cost {
+                    dollars: None,
+                    unpriced_tokens: tokens,
+                },
             };
         }
         cost
@@ -54,7 +66,11 @@ impl Prices {
 
 impl std::ops::AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
-        self.dollars = self.dollars.into_iter().chain(other.dollars).reduce(|a, b| a + b);
+        self.dollars = self
+            .dollars
+            .into_iter()
+            .chain(other.dollars)
+            .reduce(|a, b| a + b);
         self.unpriced_tokens = self.unpriced_tokens.saturating_add(other.unpriced_tokens);
     }
 }
@@ -63,7 +79,11 @@ impl TryFrom<f64> for Rate {
     type Error = String;
 
     fn try_from(rate: f64) -> Result<Self, String> {
-        if rate.is_finite() && rate >= 0.0 { Ok(Self(rate)) } else { Err(format!("a price cannot be {rate}")) }
+        if rate.is_finite() && rate >= 0.0 {
+            Ok(Self(rate))
+        } else {
+            Err(format!("a price cannot be {rate}"))
+        }
     }
 }
 
@@ -73,12 +93,27 @@ mod tests {
 
     #[test]
     fn the_longest_key_prices_a_model_and_a_missing_rate_is_never_guessed() {
-        let prices: Prices = toml::from_str("Opus = { input = 2, output = 0.5 }\nopus-4 = { input = 8 }").unwrap();
-        let usage = Usage { input_tokens: 500_000, output_tokens: 2_000_000, cache_read_tokens: 7, ..Usage::default() };
-        for (model, dollars, unpriced_tokens) in
-            [("claude-opus-5", Some(2.0), 7), ("claude-OPUS-4", Some(4.0), 2_000_007), ("haiku", None, 2_500_007)]
-        {
-            assert_eq!(prices.cost(model, usage), Cost { dollars, unpriced_tokens }, "{model}");
+        let prices: Prices =
+            toml::from_str("Opus = { input = 2, output = 0.5 }\nopus-4 = { input = 8 }").unwrap();
+        let usage = Usage {
+            input_tokens: 500_000,
+            output_tokens: 2_000_000,
+            cache_read_tokens: 7,
+            ..Usage::default()
+        };
+        for (model, dollars, unpriced_tokens) in [
+            ("claude-opus-5", Some(2.0), 7),
+            ("claude-OPUS-4", Some(4.0), 2_000_007),
+            ("haiku", None, 2_500_007),
+        ] {
+            assert_eq!(
+                prices.cost(model, usage),
+                Cost {
+                    dollars,
+                    unpriced_tokens
+                },
+                "{model}"
+            );
         }
     }
 }

@@ -28,13 +28,20 @@ pub struct Version {
 
 impl Change {
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.files.iter().flat_map(FileChange::paths).map(Path::to_owned).collect()
+        self.files
+            .iter()
+            .flat_map(FileChange::paths)
+            .map(Path::to_owned)
+            .collect()
     }
 }
 
 impl FileChange {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.renamed_from.as_deref().into_iter().chain([self.path.as_path()])
+        self.renamed_from
+            .as_deref()
+            .into_iter()
+            .chain([self.path.as_path()])
     }
 
     pub fn lines(&self) -> u64 {

@@ -32,7 +32,13 @@ pub enum Target {
     /// Edits to tracked files, by pathspec: `reset --hard`, `checkout -- .`, `restore`, `switch -f`, `rm -f`.
     /// `staged` is set when the index is overwritten too. `source` is the revision whose files take their place.
     /// `spares_edits` is set when the edits will be out of harm's way, as after `git stash`.
-    Changes { paths: Selection, staged: bool, source: Option<String>, head: Head, spares_edits: bool },
+    Changes {
+        paths: Selection,
+        staged: bool,
+        source: Option<String>,
+        head: Head,
+        spares_edits: bool,
+    },
     /// What `git clean` removes, given these arguments (without `-f`, `-i` and `-q`).
     Clean { args: Vec<String> },
     /// Stash entries, such as `stash@{1}`.

@@ -28,7 +28,9 @@ impl Host {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|host| host.name().eq_ignore_ascii_case(name))
+        Self::ALL
+            .into_iter()
+            .find(|host| host.name().eq_ignore_ascii_case(name))
     }
 }
 
@@ -111,7 +113,12 @@ impl Action {
     /// The call without what a model may word differently when it tries again, such as its description.
     pub fn identity(&self) -> String {
         let identity = match self {
-            Self::Launch(Request::Agent { agent_type, model, tier, prompt }) => {
+            Self::Launch(Request::Agent {
+                agent_type,
+                model,
+                tier,
+                prompt,
+            }) => {
                 json!(["agent", agent_type, model, tier, prompt])
             }
             Self::Launch(Request::Skill(name)) => json!(["skill", name]),
@@ -122,9 +129,10 @@ impl Action {
                 call.script_path.as_ref().map(|path| path.to_string_lossy()),
                 call.script
             ]),
-            Self::Edit(edits) => {
-                edits.iter().map(|edit| json!([edit.path.to_string_lossy(), edit.change.digest()])).collect()
-            }
+            Self::Edit(edits) => edits
+                .iter()
+                .map(|edit| json!([edit.path.to_string_lossy(), edit.change.digest()]))
+                .collect(),
             Self::Read(file) => json!(["read", file.to_string_lossy()]),
             Self::Shell(command) => json!(["shell", command.trim()]),
             Self::Schedule(_) | Self::Other => json!(null),
@@ -137,7 +145,12 @@ impl Action {
 #[derive(Debug, Clone)]
 pub enum Request {
     /// `tier` is Droid's `complexity`.
-    Agent { agent_type: Option<String>, model: Option<String>, tier: Option<String>, prompt: String },
+    Agent {
+        agent_type: Option<String>,
+        model: Option<String>,
+        tier: Option<String>,
+        prompt: String,
+    },
     /// Starts an agent only if the skill's definition says `context: fork`.
     Skill(String),
     /// A message to this agent, which starts it again if it has finished.
@@ -188,9 +201,13 @@ impl Change {
     fn digest(&self) -> String {
         match self {
             Self::Content(content) => digest(["content", content]),
-            Self::Replacements(all) => {
-                digest(all.iter().flat_map(|one| [one.old.as_str(), &one.new, if one.all { "all" } else { "one" }]))
-            }
+            Self::Replacements(all) => digest(all.iter().flat_map(|one| {
+                [
+                    one.old.as_str(),
+                    &one.new,
+                    if one.all { "all" } else { "one" },
+                ]
+            })),
             Self::Opaque(call) => digest(["opaque", call]),
         }
     }
@@ -199,13 +216,18 @@ impl Change {
     pub fn applied_to(&self, before: &str) -> Option<String> {
         match self {
             Self::Content(content) => Some(content.clone()),
-            Self::Replacements(replacements) => {
-                replacements.iter().try_fold(before.replace("\r\n", "\n"), |text, Replacement { old, new, all }| {
+            Self::Replacements(replacements) => replacements.iter().try_fold(
+                before.replace("\r\n", "\n"),
+                |text, Replacement { old, new, all }| {
                     let old = old.replace("\r\n", "\n");
-                    let found = if old.is_empty() { text.is_empty() } else { text.contains(&old) };
+                    let found = if old.is_empty() {
+                        text.is_empty()
+                    } else {
+                        text.contains(&old)
+                    };
                     found.then(|| text.replacen(&old, new, if *all { usize::MAX } else { 1 }))
-                })
-            }
+                },
+            ),
             Self::Opaque(_) => None,
         }
     }

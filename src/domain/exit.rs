@@ -16,11 +16,17 @@ pub enum Exit {
 impl Exit {
     /// An error that ends the program with this code. Any other error ends it with `Failed`.
     pub fn because(self, message: impl Into<String>) -> anyhow::Error {
-        Failure { exit: self, message: message.into() }.into()
+        Failure {
+            exit: self,
+            message: message.into(),
+        }
+        .into()
     }
 
     pub fn of(error: &anyhow::Error) -> Self {
-        error.downcast_ref::<Failure>().map_or(Self::Failed, |failure| failure.exit)
+        error
+            .downcast_ref::<Failure>()
+            .map_or(Self::Failed, |failure| failure.exit)
     }
 }
 

@@ -45,7 +45,11 @@ impl Call {
     pub const MOMENT: std::time::Duration = std::time::Duration::from_secs(2);
 
     pub fn is(&self, other: &Self) -> bool {
-        self.key == other.key && self.seen.zip(other.seen).is_none_or(|(one, other)| one.is_within(Self::MOMENT, other))
+        self.key == other.key
+            && self
+                .seen
+                .zip(other.seen)
+                .is_none_or(|(one, other)| one.is_within(Self::MOMENT, other))
     }
 }
 
@@ -61,8 +65,12 @@ impl Grant {
     pub fn covers(&self, subject: &Subject, session: &str) -> bool {
         let is = |name: &str| self.pattern.to_lowercase() == name.to_lowercase();
         // my-gate called a launch with no agent type `<unknown>`.
-        let is_agent = |name: &str| is("agent") || is(name) || (is("<unknown>") && name == "general-purpose");
-        let in_session = self.session_id.as_deref().is_none_or(|own| own.is_empty() || own == session);
+        let is_agent =
+            |name: &str| is("agent") || is(name) || (is("<unknown>") && name == "general-purpose");
+        let in_session = self
+            .session_id
+            .as_deref()
+            .is_none_or(|own| own.is_empty() || own == session);
         in_session
             && match subject {
                 Subject::Agent(name) if name.starts_with("workflow:") => false,
@@ -70,15 +78,23 @@ impl Grant {
                 Subject::Budget(name) if name.starts_with("workflow:") => is("budget"),
                 Subject::Budget(name) => is("budget") || is_agent(name),
                 Subject::Workflow { name, .. } => is("workflow") || is(&format!("workflow:{name}")),
-                Subject::Edit { file, root, protected } => self.covers_edit(file, root, *protected),
+                Subject::Edit {
+                    file,
+                    root,
+                    protected,
+                } => self.covers_edit(file, root, *protected),
             }
     }
 
     /// A glob that starts with a wildcard was not written with a protected file in mind, so it opens none.
     fn covers_edit(&self, file: &Path, root: &Path, protected: bool) -> bool {
-        let Some((kind, glob)) = self.pattern.split_once(':') else { return false };
+        let Some((kind, glob)) = self.pattern.split_once(':') else {
+            return false;
+        };
         let patterns = PathPatterns::new([glob]);
-        let by_relative_name = file.strip_prefix(root).is_ok_and(|inside| patterns.covers(inside));
+        let by_relative_name = file
+            .strip_prefix(root)
+            .is_ok_and(|inside| patterns.covers(inside));
         kind.eq_ignore_ascii_case("edit")
             && !(protected && glob.starts_with(['*', '?', '[']))
             && (by_relative_name || (Path::new(glob).has_root() && patterns.covers(file)))
@@ -88,15 +104,27 @@ impl Grant {
 impl Subject {
     /// The arguments of the `gate grant` that covers just this.
     pub fn grant_arguments(&self) -> String {
-        let word = |pattern: &str| super::text::shell_word(&super::text::clipped(pattern, 300)).into_owned();
+        let word = |pattern: &str| {
+            super::text::shell_word(&super::text::clipped(pattern, 300)).into_owned()
+        };
         match self {
             Self::Agent(name) => word(name),
             Self::Budget(_) => "budget".to_owned(),
-            Self::Workflow { name, agents } => format!("{} --agents {agents}", word(&format!("workflow:{name}"))),
+            Self::Workflow { name, agents } => {
+                format!("{} --agents {agents}", word(&format!("workflow:{name}")))
+            }
             Self::Edit { file, root, .. } => {
                 let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
-                let escape = |c| matches!(c, '*' | '?' | '[' | '!' | '#').then_some('\\').into_iter().chain([c]);
-                word(&format!("edit:{}", name.chars().flat_map(escape).collect::<String>()))
+                let escape = |c| {
+                    matches!(c, '*' | '?' | '[' | '!' | '#')
+                        .then_some('\\')
+                        .into_iter()
+                        .chain([c])
+                };
+                word(&format!(
+                    "edit:{}",
+                    name.chars().flat_map(escape).collect::<String>()
+                ))
             }
         }
     }

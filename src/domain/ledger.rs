@@ -74,28 +74,40 @@ pub enum Answer {
 
 impl Ledger {
     pub fn within(&self, window: Duration, now: Time) -> impl Iterator<Item = &Counted> + Clone {
-        self.launches.iter().filter(move |launch| launch.time.is_within(window, now))
+        self.launches
+            .iter()
+            .filter(move |launch| launch.time.is_within(window, now))
     }
 
     pub fn count(&mut self, launch: Counted, window: Duration) {
-        self.launches.retain(|earlier| earlier.time.is_within(window.max(MEMORY), launch.time));
+        self.launches
+            .retain(|earlier| earlier.time.is_within(window.max(MEMORY), launch.time));
         self.launches.push(launch);
     }
 
     /// Undoes the count of the agent with this key in the run of `call`.
     pub fn take_back(&mut self, call: &str, key: &str) {
-        self.launches.retain(|launch| launch.call.as_ref().is_none_or(|call| call.key != key));
+        self.launches
+            .retain(|launch| launch.call.as_ref().is_none_or(|call| call.key != key));
         let at = self.run_of(call);
         self.runs[at].started = self.runs[at].started.saturating_sub(1);
     }
 
     /// The place in `runs` of this call's run, which is begun if there is none.
     pub fn run_of(&mut self, call: &str) -> usize {
-        self.runs.iter().position(|run| run.call == call).unwrap_or_else(|| {
-            self.runs.drain(..self.runs.len().saturating_sub(REMEMBERED_RUNS));
-            self.runs.push(Run { call: call.to_owned(), name: UNNAMED.to_owned(), ..Run::default() });
-            self.runs.len() - 1
-        })
+        self.runs
+            .iter()
+            .position(|run| run.call == call)
+            .unwrap_or_else(|| {
+                self.runs
+                    .drain(..self.runs.len().saturating_sub(REMEMBERED_RUNS));
+                self.runs.push(Run {
+                    call: call.to_owned(),
+                    name: UNNAMED.to_owned(),
+                    ..Run::default()
+                });
+                self.runs.len() - 1
+            })
     }
 }
 

@@ -22,7 +22,11 @@ pub fn turn_parsers_off() -> bool {
 ///
 /// A thread costs a tenth of a hook, so small input stays on the main thread. `None` means that the parsers are off,
 /// or that the stack could not be had.
-pub fn with_stack_for<T: Send>(steps: usize, frame: usize, work: impl FnOnce() -> T + Send) -> Option<T> {
+pub fn with_stack_for<T: Send>(
+    steps: usize,
+    frame: usize,
+    work: impl FnOnce() -> T + Send,
+) -> Option<T> {
     let needed = steps.saturating_mul(frame);
     if ARE_PARSERS_OFF.load(Ordering::Relaxed) {
         return None;

@@ -1,17 +1,20 @@
 //! The words that every other layer shares. Nothing here touches the outside world.
 
+pub mod agent_cli;
 pub mod change;
 pub mod discard;
 pub mod event;
 pub mod exit;
 pub mod grant;
+pub mod host;
 pub mod ledger;
 pub mod limits;
-pub mod loops;
+pub mod loop_limits;
 pub mod marker;
 pub mod model;
 pub mod patch;
 pub mod patterns;
+pub mod role;
 pub mod rule;
 pub mod text;
 pub mod time;

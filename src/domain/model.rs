@@ -13,14 +13,21 @@ pub struct ModelPattern {
 
 impl ModelPattern {
     pub fn words(source: &str) -> Self {
-        Self { source: source.to_owned(), regex: None }
+        Self {
+            source: source.to_owned(),
+            regex: None,
+        }
     }
 
     pub fn matches(&self, model: &str) -> bool {
         let model = model.to_lowercase();
         match &self.regex {
             Some(regex) => regex.is_match(&model),
-            None => self.source.to_lowercase().split('|').any(|word| model.contains(word)),
+            None => self
+                .source
+                .to_lowercase()
+                .split('|')
+                .any(|word| model.contains(word)),
         }
     }
 
@@ -33,19 +40,34 @@ impl TryFrom<String> for ModelPattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
+        let is_word = |word: &str| {
+            !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+        };
         if source.split('|').all(is_word) {
-            return Ok(Self { source, regex: None });
+            return Ok(Self {
+                source,
+                regex: None,
+            });
         }
-        let regex = regex::RegexBuilder::new(&source).case_insensitive(true).build().map_err(|error| {
-            let error = error.to_string();
-            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("`{source}` is not a pattern that gate can use: {cause}")
-        })?;
+        let regex = regex::RegexBuilder::new(&source)
+            .case_insensitive(true)
+            .build()
+            .map_err(|error| {
+                let error = error.to_string();
+                let cause = error
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .trim_start_matches("error: ");
+                format!("`{source}` is not a pattern that gate can use: {cause}")
+            })?;
         if regex.is_match("") {
             return Err(format!("the pattern `{source}` would match every model"));
         }
-        Ok(Self { source, regex: Some(regex) })
+        Ok(Self {
+            source,
+            regex: Some(regex),
+        })
     }
 }
 
@@ -75,7 +97,10 @@ pub enum Origin {
 
 impl Model {
     pub fn new(name: impl Into<String>, origin: Origin) -> Self {
-        Self { name: name.into(), origin }
+        Self {
+            name: name.into(),
+            origin,
+        }
     }
 
     /// Whether this launch asked for the model, rather than getting it by default.

@@ -1,6 +1,11 @@
 //! The files that a Droid or Codex patch names.
 
-const HEADERS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+const HEADERS: [&str; 4] = [
+    "*** Add File:",
+    "*** Update File:",
+    "*** Delete File:",
+    "*** Move to:",
+];
 
 /// Every path that the patch adds, changes, deletes or moves a file to, as written.
 pub fn paths(patch: &str) -> Vec<&str> {

@@ -14,8 +14,14 @@ impl PathPatterns {
     pub fn new<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> Self {
         let parse = |line: T| {
             let written = line.as_ref().trim();
-            let anchored = written.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(written);
-            Some((written.to_owned(), gix_glob::parse(anchored.to_lowercase())?))
+            let anchored = written
+                .strip_prefix('.')
+                .filter(|rest| rest.starts_with('/'))
+                .unwrap_or(written);
+            Some((
+                written.to_owned(),
+                gix_glob::parse(anchored.to_lowercase())?,
+            ))
         };
         Self(lines.into_iter().filter_map(parse).collect())
     }
@@ -34,11 +40,20 @@ impl PathPatterns {
         let path = folded(file);
         let folders = path.match_indices('/').map(|(end, _)| (&path[..end], true));
         let covers = |pattern: &gix_glob::Pattern| {
-            folders.clone().chain([(path.as_str(), false)]).any(|(part, is_dir)| {
-                let name = part.rfind('/').map(|slash| slash + 1);
-                let mode = Mode::NO_MATCH_SLASH_LITERAL;
-                pattern.matches_repo_relative_path(part.into(), name, Some(is_dir), Case::Sensitive, mode)
-            })
+            folders
+                .clone()
+                .chain([(path.as_str(), false)])
+                .any(|(part, is_dir)| {
+                    let name = part.rfind('/').map(|slash| slash + 1);
+                    let mode = Mode::NO_MATCH_SLASH_LITERAL;
+                    pattern.matches_repo_relative_path(
+                        part.into(),
+                        name,
+                        Some(is_dir),
+                        Case::Sensitive,
+                        mode,
+                    )
+                })
         };
         let (written, pattern) = self.0.iter().rev().find(|(_, pattern)| covers(pattern))?;
         (!pattern.is_negative()).then_some(written)
@@ -51,8 +66,15 @@ impl PathPatterns {
 
 /// A path in lower case, with `/` between its parts and none in front.
 pub fn folded(path: &Path) -> String {
-    let lower = path.to_string_lossy().trim_start_matches(std::path::is_separator).to_lowercase();
-    if cfg!(windows) { lower.replace('\\', "/") } else { lower }
+    let lower = path
+        .to_string_lossy()
+        .trim_start_matches(std::path::is_separator)
+        .to_lowercase();
+    if cfg!(windows) {
+        lower.replace('\\', "/")
+    } else {
+        lower
+    }
 }
 
 #[cfg(test)]
@@ -61,11 +83,35 @@ mod tests {
 
     #[test]
     fn patterns_follow_gitignore() {
-        let patterns = PathPatterns::new(["Makefile", ".github/**", "./top.txt", "gen/", "*.lock", "!keep.lock", "É*"]);
-        for covered in ["makefile", "a/Makefile", ".github/a/é.yml", "top.txt", "a/gen/x", "a/b.lock", "été"] {
+        let patterns = PathPatterns::new([
+            "Makefile",
+            ".github/**",
+            "./top.txt",
+            "gen/",
+            "*.lock",
+            "!keep.lock",
+            "É*",
+        ]);
+        for covered in [
+            "makefile",
+            "a/Makefile",
+            ".github/a/é.yml",
+            "top.txt",
+            "a/gen/x",
+            "a/b.lock",
+            "été",
+        ] {
             assert!(patterns.covers(Path::new(covered)), "{covered}");
         }
-        for free in ["Makefile.md", "a/.github/x", "a/top.txt", "gen", "general/x", "keep.lock", ""] {
+        for free in [
+            "Makefile.md",
+            "a/.github/x",
+            "a/top.txt",
+            "gen",
+            "general/x",
+            "keep.lock",
+            "",
+        ] {
             assert!(!patterns.covers(Path::new(free)), "{free}");
         }
     }

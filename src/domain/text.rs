@@ -22,7 +22,11 @@ pub fn clipped(text: &str, most: usize) -> String {
 
 /// One word for a POSIX shell, quoted only if it needs to be.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
-    if !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-./:,+@".contains(&b)) {
+    if !word.is_empty()
+        && word
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b"_-./:,+@".contains(&b))
+    {
         return word.into();
     }
     format!("'{}'", word.replace('\'', r"'\''")).into()
@@ -53,7 +57,11 @@ fn escape(text: &str, needs_it: fn(char) -> bool) -> Cow<'_, str> {
     }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        if needs_it(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+        if needs_it(c) {
+            escaped.extend(c.escape_default())
+        } else {
+            escaped.push(c)
+        }
     }
     escaped.into()
 }

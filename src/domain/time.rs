@@ -80,7 +80,9 @@ impl Serialize for Time {
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        humantime::parse_rfc3339(&text).map(Self::from).map_err(serde::de::Error::custom)
+        humantime::parse_rfc3339(&text)
+            .map(Self::from)
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -95,7 +97,9 @@ impl std::str::FromStr for Span {
         // Lower case first: humantime reads `15M` as fifteen months.
         humantime::parse_duration(&text.trim().to_lowercase())
             .map(Self)
-            .map_err(|error| format!("`{text}` is not a duration such as 90s, 15m or 1h30m: {error}"))
+            .map_err(|error| {
+                format!("`{text}` is not a duration such as 90s, 15m or 1h30m: {error}")
+            })
     }
 }
 
@@ -113,6 +117,8 @@ impl Serialize for Span {
 
 impl<'de> Deserialize<'de> for Span {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
     }
 }

@@ -49,7 +49,11 @@ pub enum Subject {
     /// `agents` is the size of run to suggest.
     Workflow { name: String, agents: u64 },
     /// `root` is the project that relative patterns start from.
-    Edit { file: PathBuf, root: PathBuf, protected: bool },
+    Edit {
+        file: PathBuf,
+        root: PathBuf,
+        protected: bool,
+    },
 }
 
 impl Finding {
@@ -62,11 +66,22 @@ impl Finding {
         way_forward: impl Into<String>,
     ) -> Self {
         let (subject, reason, way_forward) = (subject.into(), reason.into(), way_forward.into());
-        Self { rule, severity, subject, reason, way_forward, exception: Exception::Approval }
+        Self {
+            rule,
+            severity,
+            subject,
+            reason,
+            way_forward,
+            exception: Exception::Approval,
+        }
     }
 
     pub fn grantable(&self) -> Option<&Subject> {
-        if let Exception::Grant(subject) = &self.exception { Some(subject) } else { None }
+        if let Exception::Grant(subject) = &self.exception {
+            Some(subject)
+        } else {
+            None
+        }
     }
 
     pub fn with(self, exception: Exception) -> Self {
@@ -107,6 +122,9 @@ pub enum Verdict {
 
 impl From<Verdict> for Reply {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, ..Self::default() }
+        Self {
+            verdict,
+            ..Self::default()
+        }
     }
 }

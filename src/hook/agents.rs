@@ -7,7 +7,7 @@ use super::{Context, halt, launch};
 use crate::domain::event::Agent;
 use crate::domain::ledger::Counted;
 use crate::domain::usage::Usage;
-use crate::host::{self, Child, claude};
+use crate::hosts::{self, Child, claude};
 use crate::store::activity::Busy;
 use crate::store::journal::{Entry, Kind, Outcome};
 use crate::store::session::AgentRecord;
@@ -40,16 +40,35 @@ pub fn start(cx: &Context<'_>) {
     let model = cx.event.model.clone().or_else(|| match &launched {
         Some(launch) => launch.model.clone().filter(|_| !launch.downgraded),
         None if in_workflow => None,
-        None => {
-            Some(launch::resolve(cx, Child { agent_type: Some(&agent.agent_type), ..Child::default() }).model?.name)
-        }
+        None => Some(
+            launch::resolve(
+                cx,
+                Child {
+                    agent_type: Some(&agent.agent_type),
+                    ..Child::default()
+                },
+            )
+            .model?
+            .name,
+        ),
     });
-    let Some(model) = model.filter(|model| cx.launch_policy().is_heavy(model)) else { return };
+    let Some(model) = model.filter(|model| cx.launch_policy().is_heavy(model)) else {
+        return;
+    };
     Busy::HeavyAgent.mark(&cx.event.session, &agent.id).set();
-    if !launched.is_some_and(|launch| launch.permitted) && !cx.launch_policy().allows(&agent.agent_type) {
-        let (throttle, body) =
-            (format!("start {}", agent.agent_type), format!("{} runs on {model}.", agent.agent_type));
-        cx.notify(Urgency::Critical, Some(&throttle), "gate: heavy agent running", &body);
+    if !launched.is_some_and(|launch| launch.permitted)
+        && !cx.launch_policy().allows(&agent.agent_type)
+    {
+        let (throttle, body) = (
+            format!("start {}", agent.agent_type),
+            format!("{} runs on {model}.", agent.agent_type),
+        );
+        cx.notify(
+            Urgency::Critical,
+            Some(&throttle),
+            "gate: heavy agent running",
+            &body,
+        );
     }
 }
 
@@ -58,8 +77,11 @@ fn claim_launch(cx: &Context<'_>, agent: &Agent, in_workflow: bool) -> Option<Co
     let now = clock::now();
     launch::with_ledger(cx, |ledger| {
         let launch = ledger.launches.iter_mut().find(|launch| {
-            let is_alike =
-                if in_workflow { launch.subject.starts_with("workflow:") } else { launch.subject == agent.agent_type };
+            let is_alike = if in_workflow {
+                launch.subject.starts_with("workflow:")
+            } else {
+                launch.subject == agent.agent_type
+            };
             is_alike && !launch.started && launch.time.is_within(START_DELAY, now)
         })?;
         launch.started = true;
@@ -72,19 +94,40 @@ pub fn stop(cx: &Context<'_>, transcript: Option<&Path>) {
     Busy::HeavyAgent.mark(&cx.event.session, &agent.id).clear();
     cx.session().mark(UNSETTLED).set();
     // With no id, the transcript tells one agent from another.
-    let id = transcript.filter(|_| agent.id.is_empty()).map_or(agent.id.as_str().into(), Path::to_string_lossy);
+    let id = transcript
+        .filter(|_| agent.id.is_empty())
+        .map_or(agent.id.as_str().into(), Path::to_string_lossy);
     let prepare = |record: &mut AgentRecord| {
         agent.agent_type.clone_into(&mut record.agent_type);
         record.transcript = transcript.map(Path::to_owned).or(record.transcript.take());
     };
     let record = meter(cx, &id, prepare);
     let policy = cx.launch_policy();
-    let Some(model) = record.usage.keys().chain(&cx.event.model).find(|model| policy.is_heavy(model)) else { return };
-    let subject = record.workflow.as_ref().map_or(agent.agent_type.clone(), |name| format!("workflow:{name}"));
+    let Some(model) = record
+        .usage
+        .keys()
+        .chain(&cx.event.model)
+        .find(|model| policy.is_heavy(model))
+    else {
+        return;
+    };
+    let subject = record
+        .workflow
+        .as_ref()
+        .map_or(agent.agent_type.clone(), |name| format!("workflow:{name}"));
     if !policy.allows(&subject) {
-        let tokens = record.usage.values().map(|usage| usage.total()).fold(0, u64::saturating_add);
+        let tokens = record
+            .usage
+            .values()
+            .map(|usage| usage.total())
+            .fold(0, u64::saturating_add);
         let body = format!("{subject} ran on {model} and used {tokens} tokens.");
-        cx.notify(Urgency::Critical, Some(&format!("stop {subject}")), "gate: heavy agent finished", &body);
+        cx.notify(
+            Urgency::Critical,
+            Some(&format!("stop {subject}")),
+            "gate: heavy agent finished",
+            &body,
+        );
     }
 }
 
@@ -98,7 +141,10 @@ pub fn settle(cx: &Context<'_>) {
     }
     session.mark(UNSETTLED).clear();
     Busy::HeavyAgent.end_all(&cx.event.session);
-    for record in session.agents().filter(|record| record.running || size(record) != record.read) {
+    for record in session
+        .agents()
+        .filter(|record| record.running || size(record) != record.read)
+    {
         meter(cx, &record.id, |_| {});
     }
 }
@@ -112,13 +158,26 @@ fn meter(cx: &Context<'_>, id: &str, prepare: impl Fn(&mut AgentRecord)) -> Agen
         let beside_session = || claude::agent_transcript(cx.event.transcript.as_ref()?, id);
         record.transcript = record.transcript.take().or_else(beside_session);
         record.read = size(record);
-        let mut totals = record.transcript.as_ref().map(|file| host::usage(cx.event.host, file)).unwrap_or_default();
+        let mut totals = record
+            .transcript
+            .as_ref()
+            .map(|file| hosts::usage(cx.event.host, file))
+            .unwrap_or_default();
         if totals.is_empty() && record.usage.is_empty() {
-            totals.extend(cx.event.agent.as_ref().and(cx.event.model.clone()).map(|model| (model, Usage::default())));
+            totals.extend(
+                cx.event
+                    .agent
+                    .as_ref()
+                    .and(cx.event.model.clone())
+                    .map(|model| (model, Usage::default())),
+            );
         }
         let mut gained = Vec::new();
         for (model, total) in totals {
-            let more = record.usage.get(&model).map(|earlier| total.beyond(*earlier));
+            let more = record
+                .usage
+                .get(&model)
+                .map(|earlier| total.beyond(*earlier));
             if more != Some(Usage::default()) {
                 *record.usage.entry(model.clone()).or_default() += more.unwrap_or(total);
                 gained.push((model, more.unwrap_or(total)));
@@ -126,16 +185,31 @@ fn meter(cx: &Context<'_>, id: &str, prepare: impl Fn(&mut AgentRecord)) -> Agen
         }
         (record.clone(), gained)
     };
-    let (record, gained) = session.update_agent(id, read).unwrap_or_else(|_| read(&mut AgentRecord::default()));
+    let (record, gained) = session
+        .update_agent(id, read)
+        .unwrap_or_else(|_| read(&mut AgentRecord::default()));
     for (model, usage) in gained {
         let (workflow, agent) = (record.workflow.clone(), Some(id.to_owned()));
         let entry = cx.entry(Kind::Agent, Outcome::Finished, &record.agent_type);
-        Entry { model: Some(model), usage: Some(usage), workflow, agent, ..entry }.record();
-        launch::with_ledger(cx, |ledger| ledger.tokens = ledger.tokens.saturating_add(usage.total()));
+        Entry {
+            model: Some(model),
+            usage: Some(usage),
+            workflow,
+            agent,
+            ..entry
+        }
+        .record();
+        launch::with_ledger(cx, |ledger| {
+            ledger.tokens = ledger.tokens.saturating_add(usage.total())
+        });
     }
     record
 }
 
 fn size(record: &AgentRecord) -> u64 {
-    record.transcript.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |metadata| metadata.len())
+    record
+        .transcript
+        .as_ref()
+        .and_then(|file| file.metadata().ok())
+        .map_or(0, |metadata| metadata.len())
 }

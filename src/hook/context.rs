@@ -8,13 +8,13 @@ use crate::domain::event::{Event, Host, Kind};
 use crate::domain::grant::Call;
 use crate::domain::text::digest;
 use crate::domain::verdict::{Finding, Reply, Verdict};
-use crate::host::{self, Adapter};
-use crate::policy::launch::LaunchPolicy;
+use crate::git::Repo;
+use crate::hosts::{self, Adapter};
+use crate::rules::launch::LaunchPolicy;
 use crate::store::journal::{self, Entry, Outcome};
 use crate::store::notices;
 use crate::store::session::Session;
 use crate::sys::desktop::Urgency;
-use crate::sys::repo::Repo;
 use crate::sys::{clock, env, paths};
 
 pub struct Context<'a> {
@@ -55,11 +55,14 @@ impl<'a> Context<'a> {
     }
 
     pub fn dry_run(event: &'a Event) -> Self {
-        Self { dry_run: true, ..Self::new(event, "") }
+        Self {
+            dry_run: true,
+            ..Self::new(event, "")
+        }
     }
 
     pub(super) fn host(&self) -> &'static dyn Adapter {
-        host::adapter(self.event.host)
+        hosts::adapter(self.event.host)
     }
 
     pub(super) fn session(&self) -> Session {
@@ -71,7 +74,9 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn repo(&self) -> Option<&Repo> {
-        self.repo.get_or_init(|| Repo::around(self.real_cwd())).as_ref()
+        self.repo
+            .get_or_init(|| Repo::around(self.real_cwd()))
+            .as_ref()
     }
 
     /// An agent that leaves its project with `cd` is still under that project's rules.
@@ -87,16 +92,24 @@ impl<'a> Context<'a> {
     /// The top of the project, or of the repository, or else the working folder.
     pub(super) fn root(&self) -> &PathBuf {
         let project = self.config().project.as_ref().map(|project| &project.root);
-        project.or_else(|| Some(&self.repo()?.root)).unwrap_or(self.real_cwd())
+        project
+            .or_else(|| Some(&self.repo()?.root))
+            .unwrap_or(self.real_cwd())
     }
 
     pub(super) fn launch_policy(&self) -> &LaunchPolicy {
-        self.launch_policy.get_or_init(|| self.config().launch_policy())
+        self.launch_policy
+            .get_or_init(|| self.config().launch_policy())
     }
 
     pub(super) fn caller_model(&self) -> Option<String> {
         self.caller_model
-            .get_or_init(|| self.event.model.clone().or_else(|| self.host().recorded_model(self.event)))
+            .get_or_init(|| {
+                self.event
+                    .model
+                    .clone()
+                    .or_else(|| self.host().recorded_model(self.event))
+            })
             .clone()
     }
 
@@ -105,9 +118,17 @@ impl<'a> Context<'a> {
         let identify = || {
             let id = self.event.call.clone().or_else(|| self.recorded_call());
             let key = |own: &str| digest([self.event.session.as_str(), own])[..16].to_owned();
-            let by_content =
-                || (self.event.host == Host::Droid).then(|| Call { key: key(self.input), seen: Some(clock::now()) });
-            id.map(|id| Call { key: key(&id), seen: None }).or_else(by_content)
+            let by_content = || {
+                (self.event.host == Host::Droid).then(|| Call {
+                    key: key(self.input),
+                    seen: Some(clock::now()),
+                })
+            };
+            id.map(|id| Call {
+                key: key(&id),
+                seen: None,
+            })
+            .or_else(by_content)
         };
         self.call.get_or_init(identify).as_ref()
     }
@@ -116,19 +137,25 @@ impl<'a> Context<'a> {
     fn recorded_call(&self) -> Option<String> {
         let mut ids = self.host().recorded_calls(self.event, self.input);
         let last = ids.pop();
-        ids.into_iter().find(|id| self.session().mark(&format!("call {id}")).is_first()).or(last)
+        ids.into_iter()
+            .find(|id| self.session().mark(&format!("call {id}")).is_first())
+            .or(last)
     }
 
     /// True for only one of the hooks that see this call, so that `what` is recorded and announced once.
     pub(super) fn is_first_to(&self, what: &str) -> bool {
-        let is_first = |call: &Call| self.session().mark(&format!("{what} {}", call.key)).is_first_within(Call::MOMENT);
+        let is_first = |call: &Call| {
+            self.session()
+                .mark(&format!("{what} {}", call.key))
+                .is_first_within(Call::MOMENT)
+        };
         !self.dry_run && self.call().is_none_or(is_first)
     }
 
     pub(super) fn entry(&self, kind: journal::Kind, outcome: Outcome, subject: &str) -> Entry {
         let project = self.repo().and_then(Repo::main_root).unwrap_or(self.root());
         Entry {
-            host: Some(self.event.host),
+            host: Some(self.event.host.name().to_owned()),
             session: Some(self.event.session.clone()).filter(|id| !id.is_empty()),
             project: Some(project.to_string_lossy().into_owned()),
             ..Entry::new(kind, outcome, subject)
@@ -138,7 +165,10 @@ impl<'a> Context<'a> {
     /// Shows a desktop notification, unless one with the same `throttle` key was shown lately in this session.
     pub(super) fn notify(&self, urgency: Urgency, throttle: Option<&str>, title: &str, body: &str) {
         let config = self.config();
-        let is_due = |key| config.throttle().is_zero() || self.session().mark(key).is_first_within(config.throttle());
+        let is_due = |key| {
+            config.throttle().is_zero()
+                || self.session().mark(key).is_first_within(config.throttle())
+        };
         if !self.dry_run && config.can_notify() && throttle.is_none_or(is_due) {
             config.notify(urgency, title, body);
         }
@@ -160,26 +190,46 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn reply(&self, verdict: Verdict) -> Reply {
-        for problem in self.config.get().into_iter().flat_map(|config| &config.problems) {
-            self.warn(format!("gate is using its defaults in place of settings that it cannot use: {problem}"));
+        for problem in self
+            .config
+            .get()
+            .into_iter()
+            .flat_map(|config| &config.problems)
+        {
+            self.warn(format!(
+                "gate is using its defaults in place of settings that it cannot use: {problem}"
+            ));
         }
         let words = self.words.take();
-        Reply { verdict, notices: self.shown_now(words.notices), ..words }
+        Reply {
+            verdict,
+            notices: self.shown_now(words.notices),
+            ..words
+        }
     }
 
     /// Claude Code drops a hook's message at some events and inside agents. Those wait for the next prompt or stop.
     fn shown_now(&self, lines: Vec<String>) -> Vec<String> {
-        let Event { host, session, agent, kind, .. } = self.event;
-        let is_dropped =
-            matches!(kind, Kind::Spawn(_) | Kind::SettingsChanged(_) | Kind::AgentStart | Kind::SessionEnd)
-                || (*host == Host::Claude && agent.is_some());
+        let Event {
+            host,
+            session,
+            agent,
+            kind,
+            ..
+        } = self.event;
+        let is_dropped = matches!(
+            kind,
+            Kind::Spawn(_) | Kind::SettingsChanged(_) | Kind::AgentStart | Kind::SessionEnd
+        ) || (*host == Host::Claude && agent.is_some());
         match kind {
             _ if self.dry_run => lines,
             _ if is_dropped && !lines.is_empty() => {
                 notices::hold(session, lines);
                 Vec::new()
             }
-            Kind::Prompt(_) | Kind::Stop { .. } if !is_dropped => [notices::take(session), lines].concat(),
+            Kind::Prompt(_) | Kind::Stop { .. } if !is_dropped => {
+                [notices::take(session), lines].concat()
+            }
             _ => lines,
         }
     }

@@ -5,11 +5,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Context, command, plan, respond};
+use crate::analysis::script::{self, Bound, Count};
 use crate::domain::event::{Action, Change, Edit, Event, Host, Kind, Request, Workflow};
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::text::{clipped, shell_word};
 use crate::domain::verdict::{Severity, Verdict};
-use crate::script::{self, Bound, Count};
+use crate::hosts::caller;
 use crate::sys::{env, files};
 
 /// The session's model, unless the person asking names one. A heavy one shows every objection.
@@ -67,7 +68,10 @@ pub fn explain(what: &str, topic: Option<Topic>, model: Option<&str>, cwd: &Path
     let session_model = model.unwrap_or(ASSUMED_MODEL).to_owned();
     let action = match kind {
         Topic::Script => Action::Workflow(workflow(what, &file)),
-        Topic::Path => Action::Edit(vec![Edit { path: file, change: Change::Opaque("".into()) }]),
+        Topic::Path => Action::Edit(vec![Edit {
+            path: file,
+            change: Change::Opaque("".into()),
+        }]),
         Topic::Command => Action::Shell(what.to_owned()),
         Topic::Agent => Action::Launch(Request::Agent {
             agent_type: Some(what.to_owned()),
@@ -78,7 +82,7 @@ pub fn explain(what: &str, topic: Option<Topic>, model: Option<&str>, cwd: &Path
     };
     let event = Event {
         host: Host::Claude,
-        session: env::session().unwrap_or_default(),
+        session: caller::session().unwrap_or_default(),
         cwd: cwd.to_owned(),
         transcript: None,
         model: Some(session_model.clone()),
@@ -118,15 +122,18 @@ pub fn explain(what: &str, topic: Option<Topic>, model: Option<&str>, cwd: &Path
 fn topic_of(what: &str, file: &Path) -> Topic {
     let is_workflow = |text: &str| {
         text.contains("export const meta")
-            || script::analyze(text).is_ok_and(|script| !script.calls.is_empty() || !script.nested.is_empty())
+            || script::analyze(text)
+                .is_ok_and(|script| !script.calls.is_empty() || !script.nested.is_empty())
     };
-    let is_javascript =
-        file.extension().is_some_and(|end| end.eq_ignore_ascii_case("js") || end.eq_ignore_ascii_case("mjs"));
+    let is_javascript = file
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("js") || end.eq_ignore_ascii_case("mjs"));
     let is_one_word = !what.contains(|c: char| c.is_whitespace() || ";|&<>$`(".contains(c));
     let is_script = what.starts_with("workflow:")
         || what.trim_start().starts_with("export const meta")
         || (is_javascript
-            && files::read_text(file, MAX_TEXT).is_ok_and(|text| text.is_some_and(|text| is_workflow(&text))));
+            && files::read_text(file, MAX_TEXT)
+                .is_ok_and(|text| text.is_some_and(|text| is_workflow(&text))));
     // A command of one word has nothing for a rule to object to, so one word is a file's name.
     match (is_script, is_one_word || file.symlink_metadata().is_ok()) {
         (true, _) => Topic::Script,
@@ -137,11 +144,20 @@ fn topic_of(what: &str, file: &Path) -> Topic {
 
 fn workflow(what: &str, file: &Path) -> Workflow {
     if file.is_file() {
-        Workflow { script_path: Some(file.to_owned()), ..Workflow::default() }
+        Workflow {
+            script_path: Some(file.to_owned()),
+            ..Workflow::default()
+        }
     } else if what.contains('(') {
-        Workflow { script: Some(what.to_owned()), ..Workflow::default() }
+        Workflow {
+            script: Some(what.to_owned()),
+            ..Workflow::default()
+        }
     } else {
-        Workflow { name: Some(what.trim_start_matches("workflow:").to_owned()), ..Workflow::default() }
+        Workflow {
+            name: Some(what.trim_start_matches("workflow:").to_owned()),
+            ..Workflow::default()
+        }
     }
 }
 
@@ -151,15 +167,30 @@ fn steps(cx: &Context<'_>, action: &Action) -> (Vec<String>, Option<Agents>) {
             let plan = plan::plan(cx, call).plan;
             let calls = plan.calls.iter().map(|call| {
                 let models = call.outcomes.iter().map(|(_, model)| {
-                    model.as_ref().map_or("a model chosen at run time".to_owned(), ToString::to_string)
+                    model
+                        .as_ref()
+                        .map_or("a model chosen at run time".to_owned(), ToString::to_string)
                 });
-                format!("{}: agent() on {}", call.place(), models.collect::<Vec<_>>().join("; or "))
+                format!(
+                    "{}: agent() on {}",
+                    call.place(),
+                    models.collect::<Vec<_>>().join("; or ")
+                )
             });
             let agents = plan.unreadable.is_empty().then(|| plan.count.into());
-            (calls.chain(plan.unreadable.iter().cloned()).collect(), agents)
+            (
+                calls.chain(plan.unreadable.iter().cloned()).collect(),
+                agents,
+            )
         }
         Action::Shell(text) => {
-            let quoted = |words: &Vec<String>| words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
+            let quoted = |words: &Vec<String>| {
+                words
+                    .iter()
+                    .map(|word| shell_word(word))
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            };
             (
                 command::analyse(text, &cx.event.cwd)
                     .commands
@@ -176,8 +207,16 @@ fn steps(cx: &Context<'_>, action: &Action) -> (Vec<String>, Option<Agents>) {
 impl From<Count> for Agents {
     fn from(Count { at_least, at_most }: Count) -> Self {
         match at_most {
-            Bound::AtMost(most) => Self { at_least, at_most: Some(most), unbounded_at_line: None },
-            Bound::Unbounded { line } => Self { at_least, at_most: None, unbounded_at_line: Some(line) },
+            Bound::AtMost(most) => Self {
+                at_least,
+                at_most: Some(most),
+                unbounded_at_line: None,
+            },
+            Bound::Unbounded { line } => Self {
+                at_least,
+                at_most: None,
+                unbounded_at_line: Some(line),
+            },
         }
     }
 }

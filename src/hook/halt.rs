@@ -8,13 +8,20 @@ use crate::domain::grant::Call;
 use crate::domain::ledger::Run;
 use crate::domain::model::{Model, Origin};
 use crate::domain::verdict::Verdict;
-use crate::host::claude;
-use crate::policy::launch::{Launch, OnHeavy};
+use crate::hosts::claude;
+use crate::rules::launch::{Launch, OnHeavy};
 
 /// Why the calling agent must end here. An agent in good standing pays one small read for this.
 pub fn reason(cx: &Context<'_>) -> Option<String> {
-    let agent = cx.event.agent.as_ref().filter(|_| cx.event.host == Host::Claude)?;
-    let settled = cx.session().agent(&agent.id).filter(|record| record.placed && record.unjudged_in.is_none());
+    let agent = cx
+        .event
+        .agent
+        .as_ref()
+        .filter(|_| cx.event.host == Host::Claude)?;
+    let settled = cx
+        .session()
+        .agent(&agent.id)
+        .filter(|record| record.placed && record.unjudged_in.is_none());
     settled.map_or_else(|| place(cx, agent), |record| record.halt)
 }
 
@@ -22,7 +29,11 @@ pub fn reason(cx: &Context<'_>) -> Option<String> {
 pub fn place(cx: &Context<'_>, agent: &Agent) -> Option<String> {
     let session = cx.session();
     // Nothing names an agent's model until it calls a tool.
-    let model = || matches!(cx.event.kind, Kind::Tool(_)).then(|| cx.caller_model()).flatten();
+    let model = || {
+        matches!(cx.event.kind, Kind::Tool(_))
+            .then(|| cx.caller_model())
+            .flatten()
+    };
     let placed = session.update_agent(&agent.id, |record| {
         if !std::mem::replace(&mut record.placed, true) {
             let run = run_of(cx, agent, session.ledger().runs);
@@ -31,12 +42,16 @@ pub fn place(cx: &Context<'_>, agent: &Agent) -> Option<String> {
             // An agent whose script gate never saw may have been permitted before this session's state began.
             let minds_model = !run.call.is_empty() && !run.allowlisted && run.covered.is_none();
             let model = if run.call.is_empty() { None } else { model() };
-            let is_deferred = minds_model && model.is_none() && cx.launch_policy().on_heavy != OnHeavy::Notify;
+            let is_deferred =
+                minds_model && model.is_none() && cx.launch_policy().on_heavy != OnHeavy::Notify;
             record.halt = judge(cx, agent, &run.call, model);
             record.unjudged_in = Some(run.call).filter(|_| is_deferred && record.halt.is_none());
         } else if record.unjudged_in.is_some()
             && let Some(model) = model()
-            && let Some(run) = record.unjudged_in.take().filter(|_| cx.launch_policy().is_heavy(&model))
+            && let Some(run) = record
+                .unjudged_in
+                .take()
+                .filter(|_| cx.launch_policy().is_heavy(&model))
         {
             launch::with_ledger(cx, |ledger| ledger.take_back(&run, &agent.id));
             record.halt = judge(cx, agent, &run, Some(model));
@@ -54,16 +69,35 @@ fn run_of(cx: &Context<'_>, agent: &Agent, mut runs: Vec<Run>) -> Option<Run> {
     };
     match runs.iter().rposition(holds) {
         Some(at) => Some(runs.swap_remove(at)),
-        None => (agent.agent_type == claude::WORKFLOW_AGENT).then(|| runs.pop().unwrap_or_default()),
+        None => {
+            (agent.agent_type == claude::WORKFLOW_AGENT).then(|| runs.pop().unwrap_or_default())
+        }
     }
 }
 
 fn judge(cx: &Context<'_>, agent: &Agent, run: &str, model: Option<String>) -> Option<String> {
     let model = model.map(|name| Model::new(name, Origin::Call));
-    let mut launch = Launch { in_workflow: true, depth: 1, ..launch::of(cx, "", model) };
+    let mut launch = Launch {
+        in_workflow: true,
+        depth: 1,
+        ..launch::of(cx, "", model)
+    };
     let step = launch::with_ledger(cx, |ledger| {
         let at = ledger.run_of(run);
-        admit(cx, ledger, at, &mut launch, Call { key: agent.id.clone(), seen: None })
+        admit(
+            cx,
+            ledger,
+            at,
+            &mut launch,
+            Call {
+                key: agent.id.clone(),
+                seen: None,
+            },
+        )
     });
-    if let Verdict::Deny(reason) = conclude(cx, &launch, step) { Some(reason) } else { None }
+    if let Verdict::Deny(reason) = conclude(cx, &launch, step) {
+        Some(reason)
+    } else {
+        None
+    }
 }

@@ -18,6 +18,7 @@ mod session;
 mod settings;
 mod tool;
 mod workflow;
+mod world;
 
 pub use self::context::Context;
 pub use self::explain::{Explanation, Topic, explain};

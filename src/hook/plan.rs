@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Context;
+use crate::analysis::script::{self, Choice, Count, Source, Text};
 use crate::domain::event::Workflow;
 use crate::domain::ledger::UNNAMED;
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::model::{Model, Origin};
 use crate::domain::text::clipped;
-use crate::host::{Child, claude};
-use crate::policy::workflow::{Plan, PlannedCall};
-use crate::script::{self, Choice, Count, Source, Text};
+use crate::hosts::{Child, claude};
+use crate::rules::workflow::{Plan, PlannedCall};
 use crate::sys::{env, files};
 
 /// How many scripts one workflow may reach.
@@ -27,36 +27,72 @@ pub struct Planned {
 
 pub fn plan(cx: &Context<'_>, call: &Workflow) -> Planned {
     let (calls, unreadable, count) = (Vec::new(), Vec::new(), Count::ZERO);
-    let plan = Plan { name: String::new(), session_model: cx.caller_model(), calls, unreadable, count };
-    let mut planner = Planner { cx, plan, counts: HashMap::new(), models: Vec::new() };
+    let plan = Plan {
+        name: String::new(),
+        session_model: cx.caller_model(),
+        calls,
+        unreadable,
+        count,
+    };
+    let mut planner = Planner {
+        cx,
+        plan,
+        counts: HashMap::new(),
+        models: Vec::new(),
+    };
     // The client picks one source when a call gives several. Judging them all is right whichever it picks.
-    let by_name = call.name.iter().flat_map(|name| planner.saved(name)).map(|file| read(&file?));
+    let by_name = call
+        .name
+        .iter()
+        .flat_map(|name| planner.saved(name))
+        .map(|file| read(&file?));
     let by_path = call.script_path.iter().map(|file| read(file));
-    let mut sources: Vec<_> = by_name.chain(by_path).chain(call.script.clone().map(Ok)).collect();
+    let mut sources: Vec<_> = by_name
+        .chain(by_path)
+        .chain(call.script.clone().map(Ok))
+        .collect();
     sources.dedup();
     if sources.is_empty() {
         sources.push(Err("the call has no script".to_owned()));
     }
-    let (names, counts): (Vec<_>, Vec<_>) = sources.iter().map(|source| planner.add(source, None)).unzip();
-    let name = call.name.clone().or_else(|| names.into_iter().flatten().next());
+    let (names, counts): (Vec<_>, Vec<_>) = sources
+        .iter()
+        .map(|source| planner.add(source, None))
+        .unzip();
+    let name = call
+        .name
+        .clone()
+        .or_else(|| names.into_iter().flatten().next());
     let has_one_source = sources.len() == 1;
-    let script = sources.pop().and_then(Result::ok).filter(|_| has_one_source);
+    let script = sources
+        .pop()
+        .and_then(Result::ok)
+        .filter(|_| has_one_source);
     // Any file can claim a name in its `meta`. Only the one that is called so is protected from the agent.
     let is_own_file = |name: &String, file: &Path| {
         let own = format!("{}.js", name.rsplit(':').next().unwrap_or_default());
-        file.file_name().is_some_and(|file| file.eq_ignore_ascii_case(own)) && read(file).ok() == script
+        file.file_name()
+            .is_some_and(|file| file.eq_ignore_ascii_case(own))
+            && read(file).ok() == script
     };
-    let allowlisted =
-        name.as_ref().filter(|name| cx.launch_policy().allows(&format!("workflow:{name}"))).is_some_and(|name| {
-            match &planner.saved(name)[..] {
-                [Ok(file)] => has_one_source && is_own_file(name, file),
-                [Err(_)] => has_one_source && call.name.is_some(),
-                _ => false,
-            }
+    let allowlisted = name
+        .as_ref()
+        .filter(|name| cx.launch_policy().allows(&format!("workflow:{name}")))
+        .is_some_and(|name| match &planner.saved(name)[..] {
+            [Ok(file)] => has_one_source && is_own_file(name, file),
+            [Err(_)] => has_one_source && call.name.is_some(),
+            _ => false,
         });
-    let count = counts.into_iter().max_by_key(|count| count.at_least).unwrap_or(Count::ZERO);
+    let count = counts
+        .into_iter()
+        .max_by_key(|count| count.at_least)
+        .unwrap_or(Count::ZERO);
     Planned {
-        plan: Plan { name: name.unwrap_or_else(|| UNNAMED.to_owned()), count, ..planner.plan },
+        plan: Plan {
+            name: name.unwrap_or_else(|| UNNAMED.to_owned()),
+            count,
+            ..planner.plan
+        },
         script,
         allowlisted,
     }
@@ -72,7 +108,11 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     /// Adds a script's calls to the plan, and gives its name and how many agents it starts.
-    fn add(&mut self, source: &Result<String, String>, within: Option<&str>) -> (Option<String>, Count) {
+    fn add(
+        &mut self,
+        source: &Result<String, String>,
+        within: Option<&str>,
+    ) -> (Option<String>, Count) {
         let analysed = source
             .as_ref()
             .map_err(String::clone)
@@ -80,15 +120,26 @@ impl Planner<'_> {
         let script = match analysed {
             Ok(script) => script,
             Err(cause) => {
-                let which =
-                    within.map_or("its source".to_owned(), |name| format!("the nested workflow {}", clipped(name, 80)));
-                self.plan.unreadable.push(format!("{which} cannot be read: {}", clipped(&cause, 300)));
+                let which = within.map_or("its source".to_owned(), |name| {
+                    format!("the nested workflow {}", clipped(name, 80))
+                });
+                self.plan
+                    .unreadable
+                    .push(format!("{which} cannot be read: {}", clipped(&cause, 300)));
                 return (None, Count::unbounded(1));
             }
         };
         for call in script.calls {
-            let outcomes = call.choices.into_iter().map(|choice| (choice.clone(), self.model(choice))).collect();
-            self.plan.calls.push(PlannedCall { within: within.map(String::from), line: call.line, outcomes });
+            let outcomes = call
+                .choices
+                .into_iter()
+                .map(|choice| (choice.clone(), self.model(choice)))
+                .collect();
+            self.plan.calls.push(PlannedCall {
+                within: within.map(String::from),
+                line: call.line,
+                outcomes,
+            });
         }
         let mut count = script.count;
         for nested in script.nested {
@@ -104,17 +155,36 @@ impl Planner<'_> {
     fn add_nested(&mut self, target: &Source, line: u32) -> Count {
         let (label, files) = match target {
             Source::Name(name) => (name.clone(), self.saved(name)),
-            Source::Path(path) => (path.clone(), vec![Ok(self.cx.event.cwd.join(env::expand_home(path.into())))]),
-            Source::Unknown => (format!("on line {line}"), vec![Err("it is chosen at run time".to_owned())]),
+            Source::Path(path) => (
+                path.clone(),
+                vec![Ok(self.cx.event.cwd.join(env::expand_home(path.into())))],
+            ),
+            Source::Unknown => (
+                format!("on line {line}"),
+                vec![Err("it is chosen at run time".to_owned())],
+            ),
         };
-        files.into_iter().map(|file| self.add_file(file, &label, line)).reduce(Count::or).unwrap_or(Count::ZERO)
+        files
+            .into_iter()
+            .map(|file| self.add_file(file, &label, line))
+            .reduce(Count::or)
+            .unwrap_or(Count::ZERO)
     }
 
     fn add_file(&mut self, file: Result<PathBuf, String>, label: &str, line: u32) -> Count {
         let file = match file {
-            Ok(file) if self.counts.contains_key(&file) => return self.counts[&file].unwrap_or(Count::unbounded(line)),
+            Ok(file) if self.counts.contains_key(&file) => {
+                return self.counts[&file].unwrap_or(Count::unbounded(line));
+            }
             Ok(file) if self.counts.len() < MAX_SCRIPTS => file,
-            Ok(_) => return self.add(&Err(format!("it is past the limit of {MAX_SCRIPTS} scripts")), Some(label)).1,
+            Ok(_) => {
+                return self
+                    .add(
+                        &Err(format!("it is past the limit of {MAX_SCRIPTS} scripts")),
+                        Some(label),
+                    )
+                    .1;
+            }
             Err(cause) => return self.add(&Err(cause), Some(label)).1,
         };
         self.counts.insert(file.clone(), None);
@@ -125,7 +195,9 @@ impl Planner<'_> {
 
     /// Each file that may be the one, or else the reason that there is none.
     fn saved(&self, name: &str) -> Vec<Result<PathBuf, String>> {
-        let files = claude::saved_workflows(&self.cx.event.cwd, name, |text| script::analyze(text).ok()?.name);
+        let files = claude::saved_workflows(&self.cx.event.cwd, name, |text| {
+            script::analyze(text).ok()?.name
+        });
         if files.is_empty() {
             return vec![Err(format!(
                 "no saved workflow is called `{name}`, and a built-in one has no script to read"
@@ -145,9 +217,18 @@ impl Planner<'_> {
             Text::Unknown => Some("\0".to_owned()),
         };
         let (model, agent_type) = (named(&choice.model), named(&choice.agent_type));
-        let child = Child { agent_type: agent_type.as_deref(), model: model.as_deref(), tier: None, in_workflow: true };
-        let model = self.cx.host().child_model(self.cx.event, child, &|| self.cx.caller_model());
-        let model = model.filter(|model| choice.model != Text::Unknown || model.origin != Origin::Call);
+        let child = Child {
+            agent_type: agent_type.as_deref(),
+            model: model.as_deref(),
+            tier: None,
+            in_workflow: true,
+        };
+        let model = self
+            .cx
+            .host()
+            .child_model(self.cx.event, child, &|| self.cx.caller_model());
+        let model =
+            model.filter(|model| choice.model != Text::Unknown || model.origin != Origin::Call);
         self.models.push((choice, model.clone()));
         model
     }

@@ -14,9 +14,9 @@ use super::events::CLAUDE_RECENT;
 use super::hook_file::Hook;
 use super::line::{self, Program, STAND_IN};
 use super::site::Site;
-use crate::domain::event::Host;
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::text::digest;
+use crate::hosts::Host;
 use crate::store::document::{self, Document};
 use crate::sys::{files, program};
 
@@ -61,13 +61,34 @@ impl Document for Receipt {
 ///
 /// Every host but Claude Code finds the skill in `.agents`, so it stays there until the last host is unregistered.
 pub fn plan(site: &Site, program: Option<&Program>) -> Result<Vec<Change>> {
-    let mut changes = Destination::of(site).plan(program.map(|program| contents(site, program)).unwrap_or_default())?;
+    let mut changes = Destination::of(site).plan(
+        program
+            .map(|program| contents(site, program))
+            .unwrap_or_default(),
+    )?;
     let is_registered = |host| Destination::of(&site.of_host(host)).receipt().exists();
-    let is_shared = || Host::ALL.into_iter().any(|host| host != site.host && is_registered(host));
-    if let Some(folder) = site.shared_folder().filter(|_| program.is_some() || !is_shared()) {
-        let shared = Destination { folder, receipt: "skills/loopgoal/.gate.json", skill: "skills/loopgoal/" };
+    let is_shared = || {
+        Host::ALL
+            .into_iter()
+            .any(|host| host != site.host && is_registered(host))
+    };
+    if let Some(folder) = site
+        .shared_folder()
+        .filter(|_| program.is_some() || !is_shared())
+    {
+        let shared = Destination {
+            folder,
+            receipt: "skills/loopgoal/.gate.json",
+            skill: "skills/loopgoal/",
+        };
         let skill = SKILL.iter().filter(|_| program.is_some());
-        changes.extend(shared.plan(skill.map(|(name, text)| ((*name).to_owned(), (*text).to_owned())).collect())?);
+        changes.extend(
+            shared.plan(
+                skill
+                    .map(|(name, text)| ((*name).to_owned(), (*text).to_owned()))
+                    .collect(),
+            )?,
+        );
     }
     Ok(changes)
 }
@@ -79,7 +100,11 @@ pub fn plugin_folder(site: &Site) -> Option<PathBuf> {
 
 impl Destination {
     fn of(site: &Site) -> Self {
-        Self { folder: site.folder.clone(), receipt: "hooks/gate/files.json", skill: PLUGIN_FOLDER }
+        Self {
+            folder: site.folder.clone(),
+            receipt: "hooks/gate/files.json",
+            skill: PLUGIN_FOLDER,
+        }
     }
 
     fn receipt(&self) -> PathBuf {
@@ -90,39 +115,70 @@ impl Destination {
     fn plan(&self, mut wanted: BTreeMap<String, String>) -> Result<Vec<Change>> {
         let before: Receipt = document::load_to_replace(&self.receipt())?.unwrap_or_default();
         let mut changes = Vec::new();
-        if wanted.keys().any(|name| name.starts_with(self.skill)) && self.is_skill_somebody_elses(&before) {
+        if wanted.keys().any(|name| name.starts_with(self.skill))
+            && self.is_skill_somebody_elses(&before)
+        {
             wanted.retain(|name, _| !name.starts_with(self.skill));
-            changes.push(Change::Keep { path: self.folder.join(self.skill) });
+            changes.push(Change::Keep {
+                path: self.folder.join(self.skill),
+            });
         }
         let read = |name: &str| files::read_text(&self.folder.join(name), MAX_TEXT);
         let is_edited = |name: &str, text: &str| before.files.get(name) != Some(&digest([text]));
-        let remove = |name: &str| Change::Remove { path: self.folder.join(name), top: self.folder.clone() };
+        let remove = |name: &str| Change::Remove {
+            path: self.folder.join(name),
+            top: self.folder.clone(),
+        };
 
         for (name, text) in &wanted {
             let (path, found) = (self.folder.join(name), read(name)?);
             if found.as_ref() != Some(text) || (is_script(text) && !program::is_runnable(&path)) {
                 let edited = found.is_some_and(|found| is_edited(name, &found));
-                changes.push(Change::Install { path, text: text.clone(), edited });
+                changes.push(Change::Install {
+                    path,
+                    text: text.clone(),
+                    edited,
+                });
             }
         }
         // A project's receipt comes with the repository, so it is trusted with nothing outside gate's own folders.
         let is_inside = |name: &str| {
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+            Path::new(name)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)))
                 && (name.starts_with(self.skill) || name == STAND_IN)
         };
-        for name in before.files.keys().filter(|name| !wanted.contains_key(*name) && is_inside(name)) {
+        for name in before
+            .files
+            .keys()
+            .filter(|name| !wanted.contains_key(*name) && is_inside(name))
+        {
             changes.extend(read(name)?.map(|found| match is_edited(name, &found) {
-                true => Change::Keep { path: self.folder.join(name) },
+                true => Change::Keep {
+                    path: self.folder.join(name),
+                },
                 false => remove(name),
             }));
         }
 
-        let after = Receipt { files: wanted.iter().map(|(name, text)| (name.clone(), digest([text]))).collect() };
+        let after = Receipt {
+            files: wanted
+                .iter()
+                .map(|(name, text)| (name.clone(), digest([text])))
+                .collect(),
+        };
         if wanted.is_empty() {
             changes.extend(read(self.receipt)?.map(|_| remove(self.receipt)));
         } else if after != before {
-            let text = format!("{:#}\n", json!({"version": Receipt::VERSION, "files": after.files}));
-            changes.push(Change::Install { path: self.receipt(), text, edited: false });
+            let text = format!(
+                "{:#}\n",
+                json!({"version": Receipt::VERSION, "files": after.files})
+            );
+            changes.push(Change::Install {
+                path: self.receipt(),
+                text,
+                edited: false,
+            });
         }
         Ok(changes)
     }
@@ -132,21 +188,41 @@ impl Destination {
         let path = self.folder.join(self.skill);
         let skill = files::read_small(&path.join("SKILL.md"));
         let is_foreign = skill.is_some_and(|found| SKILL.iter().all(|(_, text)| *text != found));
-        let is_receipted = receipt.files.keys().any(|name| name.starts_with(self.skill));
+        let is_receipted = receipt
+            .files
+            .keys()
+            .any(|name| name.starts_with(self.skill));
         !is_receipted && (is_foreign || path.join("hooks/hooks.json").exists())
     }
 }
 
 fn contents(site: &Site, program: &Program) -> BTreeMap<String, String> {
-    let mut files = BTreeMap::from([(STAND_IN.to_owned(), include_str!("../../hooks/inactive.sh").to_owned())]);
+    let mut files = BTreeMap::from([(
+        STAND_IN.to_owned(),
+        include_str!("../../hooks/inactive.sh").to_owned(),
+    )]);
     if site.host != Host::Claude {
         return files;
     }
     let command = line::command(program, site);
-    let groups = CLAUDE_RECENT.iter().map(|event| (event.name.to_owned(), json!([Hook::new(event, &command).group()])));
-    let recent = format!("{:#}\n", json!({"hooks": groups.collect::<Map<String, Value>>()}));
-    let runner = format!("export const hookCommand = () => {}\n", json!([program.0, "hook"]));
-    let written = [("hooks/recent.json", recent.as_str()), ("hooks/program.js", runner.as_str())];
+    let groups = CLAUDE_RECENT.iter().map(|event| {
+        (
+            event.name.to_owned(),
+            json!([Hook::new(event, &command).group()]),
+        )
+    });
+    let recent = format!(
+        "{:#}\n",
+        json!({"hooks": groups.collect::<Map<String, Value>>()})
+    );
+    let runner = format!(
+        "export const hookCommand = () => {}\n",
+        json!([program.0, "hook"])
+    );
+    let written = [
+        ("hooks/recent.json", recent.as_str()),
+        ("hooks/program.js", runner.as_str()),
+    ];
     let plugin = PLUGIN.iter().chain(SKILL).chain(&written);
     files.extend(plugin.map(|(name, text)| (format!("{PLUGIN_FOLDER}{name}"), (*text).to_owned())));
     files

@@ -12,7 +12,11 @@ pub enum Change {
     /// A host's settings, with gate's hooks added or taken out.
     Hooks { path: PathBuf, text: String },
     /// A bundled file. `edited` says that what it replaces is not as gate left it.
-    Install { path: PathBuf, text: String, edited: bool },
+    Install {
+        path: PathBuf,
+        text: String,
+        edited: bool,
+    },
     /// A bundled file, and each folder below `top` that it leaves empty.
     Remove { path: PathBuf, top: PathBuf },
     /// Something in gate's way that is the user's own, and so stays.
@@ -32,8 +36,13 @@ impl Change {
                 Ok(backup)
             }
             Self::Remove { path, top } => {
-                fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
-                let _ = path.ancestors().skip(1).take_while(|folder| folder != top).try_for_each(fs::remove_dir);
+                fs::remove_file(path)
+                    .with_context(|| format!("cannot remove {}", path.display()))?;
+                let _ = path
+                    .ancestors()
+                    .skip(1)
+                    .take_while(|folder| folder != top)
+                    .try_for_each(fs::remove_dir);
                 Ok(None)
             }
             Self::Keep { .. } => Ok(None),

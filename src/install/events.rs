@@ -1,7 +1,7 @@
 //! The events that gate needs from each host. Once released these stay as they are: Codex asks its user to review a
 //! hook again after any change.
 
-use crate::domain::event::Host;
+use crate::hosts::Host;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Event {
@@ -11,16 +11,25 @@ pub struct Event {
 }
 
 const fn always(name: &'static str) -> Event {
-    Event { name, matcher: None }
+    Event {
+        name,
+        matcher: None,
+    }
 }
 
 const fn for_tools(name: &'static str, matcher: &'static str) -> Event {
-    Event { name, matcher: Some(matcher) }
+    Event {
+        name,
+        matcher: Some(matcher),
+    }
 }
 
 const CLAUDE: &[Event] = &[
     for_tools("PreToolUse", ".*"),
-    for_tools("PostToolUse", "^(Workflow|Write|Edit|MultiEdit|NotebookEdit)$"),
+    for_tools(
+        "PostToolUse",
+        "^(Workflow|Write|Edit|MultiEdit|NotebookEdit)$",
+    ),
     always("SubagentStart"),
     always("SubagentStop"),
     always("Stop"),
@@ -36,7 +45,10 @@ const CLAUDE: &[Event] = &[
 pub const CLAUDE_RECENT: &[Event] = &[always("PreSkillShellCommand"), always("Interrupt")];
 
 const DROID: &[Event] = &[
-    for_tools("PreToolUse", "^(Execute|Create|Edit|MultiEdit|ApplyPatch|Task|Read)$"),
+    for_tools(
+        "PreToolUse",
+        "^(Execute|Create|Edit|MultiEdit|ApplyPatch|Task|Read)$",
+    ),
     for_tools("PostToolUse", "^(Create|Edit|MultiEdit|ApplyPatch)$"),
     always("SubagentStop"),
     always("Stop"),

@@ -21,7 +21,7 @@ use self::hook_file::Hook;
 pub use self::line::Program;
 pub use self::site::{Site, is_present};
 pub use self::survey::Survey;
-use crate::domain::event::Host;
+use crate::hosts::Host;
 
 /// What it takes for `site` to run `program` on every event that gate needs, and for nothing else of gate's to be there.
 pub fn plan_register(site: &Site, program: &Program) -> Result<Vec<Change>> {
@@ -32,7 +32,9 @@ pub fn plan_register(site: &Site, program: &Program) -> Result<Vec<Change>> {
     let command = line::command(program, site);
     let mut wanted: Vec<Vec<Hook>> = vec![Vec::new(); files.len()];
     for event in events::of(site.host) {
-        let supplier = files.iter().position(|file| site.host == Host::Droid && file.has_others_on(event.name));
+        let supplier = files
+            .iter()
+            .position(|file| site.host == Host::Droid && file.has_others_on(event.name));
         wanted[supplier.unwrap_or(0)].push(Hook::new(event, &command));
     }
     // The files first: the hook lines refer to one of them.
@@ -46,7 +48,9 @@ pub fn plan_register(site: &Site, program: &Program) -> Result<Vec<Change>> {
 /// Settings that give one session gate's hooks, for a host's `--settings`.
 pub fn settings_for_one_run(host: Host, program: &Program) -> serde_json::Value {
     let command = line::command(program, &Site::user(host));
-    let groups = events::of(host).iter().map(|event| (event.name, vec![Hook::new(event, &command).group()]));
+    let groups = events::of(host)
+        .iter()
+        .map(|event| (event.name, vec![Hook::new(event, &command).group()]));
     serde_json::json!({"hooks": groups.collect::<serde_json::Value>()})
 }
 

@@ -9,7 +9,7 @@ use super::hook_file::{Hook, HookFile, Shape};
 use super::line::Owner;
 use super::site::Site;
 use super::{bundle, codex, plugin};
-use crate::domain::event::Host;
+use crate::hosts::Host;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,27 +64,48 @@ impl Survey {
         let files: Vec<&HookFile> = sites.iter().flat_map(|(_, files)| files).collect();
         let plugins = plugin_switches(host, &files);
         let enabled = |name: &'static str| {
-            plugins.iter().filter(move |(id, on)| **on && id.split('@').next() == Some(name)).map(|(id, _)| id)
+            plugins
+                .iter()
+                .filter(move |(id, on)| **on && id.split('@').next() == Some(name))
+                .map(|(id, _)| id)
         };
 
         let loads_folder = plugins.get("gate@skills-dir") != Some(&false);
-        let registered = sites.iter().filter_map(|(site, files)| Installation::registered(site, files, loads_folder));
-        let installed =
-            enabled("gate").filter_map(|id| Some(Installation::plugin(host, id, plugin::folder(host, id, cwd)?)));
-        let runs_my_gate = |file: &&&HookFile| file.hooks().iter().any(|(hook, _)| hook.owner() == Owner::MyGate);
-        let my_gate = files.iter().filter(runs_my_gate).map(|file| file.path.display().to_string());
+        let registered = sites
+            .iter()
+            .filter_map(|(site, files)| Installation::registered(site, files, loads_folder));
+        let installed = enabled("gate").filter_map(|id| {
+            Some(Installation::plugin(
+                host,
+                id,
+                plugin::folder(host, id, cwd)?,
+            ))
+        });
+        let runs_my_gate = |file: &&&HookFile| {
+            file.hooks()
+                .iter()
+                .any(|(hook, _)| hook.owner() == Owner::MyGate)
+        };
+        let my_gate = files
+            .iter()
+            .filter(runs_my_gate)
+            .map(|file| file.path.display().to_string());
         Self {
             host,
             installations: registered.chain(installed).collect(),
             switched_off_by: switched_off_by(host, &files),
             problems,
-            my_gate: my_gate.chain(enabled("my-gate").map(|id| format!("the plugin {id}"))).collect(),
+            my_gate: my_gate
+                .chain(enabled("my-gate").map(|id| format!("the plugin {id}")))
+                .collect(),
         }
     }
 
     /// Whether the host would run the hooks with nobody there to trust them.
     pub fn is_trusted(&self) -> bool {
-        self.installations.iter().any(|installation| installation.is_trusted)
+        self.installations
+            .iter()
+            .any(|installation| installation.is_trusted)
     }
 
     pub fn is_on(&self) -> bool {
@@ -97,20 +118,32 @@ impl Installation {
         let trust = (site.host == Host::Codex).then(codex::settings);
         let (mut hooks, mut path, mut is_trusted) = (Vec::new(), None, true);
         for (rank, file) in files.iter().enumerate() {
-            for (hook, at) in file.hooks().into_iter().filter(|(hook, _)| matches!(hook.owner(), Owner::Gate(_))) {
+            for (hook, at) in file
+                .hooks()
+                .into_iter()
+                .filter(|(hook, _)| matches!(hook.owner(), Owner::Gate(_)))
+            {
                 path.get_or_insert(&file.path);
                 let source = file.path.to_string_lossy();
-                is_trusted &= trust.as_ref().is_none_or(|trust| codex::is_trusted(trust, &source, &hook.event, at));
-                let is_silenced = site.host == Host::Droid && files[..rank].iter().any(|file| file.names(&hook.event));
+                is_trusted &= trust
+                    .as_ref()
+                    .is_none_or(|trust| codex::is_trusted(trust, &source, &hook.event, at));
+                let is_silenced = site.host == Host::Droid
+                    && files[..rank].iter().any(|file| file.names(&hook.event));
                 hooks.extend((!is_silenced).then_some(hook));
             }
         }
         Some(Self {
-            route: if site.project.is_some() { Route::Project } else { Route::User },
+            route: if site.project.is_some() {
+                Route::Project
+            } else {
+                Route::User
+            },
             path: path?.clone(),
             site: Some(site.clone()),
             hooks,
-            has_module: loads_folder && bundle::plugin_folder(site).is_some_and(|folder| has_module(&folder)),
+            has_module: loads_folder
+                && bundle::plugin_folder(site).is_some_and(|folder| has_module(&folder)),
             is_trusted,
         })
     }
@@ -118,16 +151,37 @@ impl Installation {
     fn plugin(host: Host, id: &str, folder: PathBuf) -> Self {
         let files = ["hooks/hooks.json", "hooks/recent.json"]
             .map(|name| HookFile::read(host, folder.join(name), Shape::Wrapped));
-        let hooks = files.iter().flatten().flat_map(HookFile::hooks).map(|(hook, _)| hook).collect();
+        let hooks = files
+            .iter()
+            .flatten()
+            .flat_map(HookFile::hooks)
+            .map(|(hook, _)| hook)
+            .collect();
         let is_trusted = host != Host::Codex
-            || codex::is_trusted(&codex::settings(), &format!("{id}:hooks/hooks.json"), "PreToolUse", [0, 0]);
-        Self { route: Route::Plugin, has_module: has_module(&folder), path: folder, site: None, hooks, is_trusted }
+            || codex::is_trusted(
+                &codex::settings(),
+                &format!("{id}:hooks/hooks.json"),
+                "PreToolUse",
+                [0, 0],
+            );
+        Self {
+            route: Route::Plugin,
+            has_module: has_module(&folder),
+            path: folder,
+            site: None,
+            hooks,
+            is_trusted,
+        }
     }
 }
 
 impl std::fmt::Display for Installation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let how = if self.route == Route::Plugin { "installed as a plugin" } else { "registered" };
+        let how = if self.route == Route::Plugin {
+            "installed as a plugin"
+        } else {
+            "registered"
+        };
         write!(f, "{how} in {}", self.path.display())
     }
 }
@@ -137,7 +191,9 @@ fn as_text<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S:
 }
 
 fn has_module(plugin: &Path) -> bool {
-    ["spawn.json", "spawn.js", "program.js"].iter().all(|name| plugin.join("hooks").join(name).exists())
+    ["spawn.json", "spawn.js", "program.js"]
+        .iter()
+        .all(|name| plugin.join("hooks").join(name).exists())
 }
 
 /// Whether each plugin is on. A later file has the last word.
@@ -145,9 +201,14 @@ fn plugin_switches(host: Host, files: &[&HookFile]) -> BTreeMap<String, bool> {
     if host == Host::Codex {
         let settings = codex::settings();
         let plugins = settings["plugins"].as_object().into_iter().flatten();
-        return plugins.map(|(id, plugin)| (id.clone(), plugin["enabled"] != false)).collect();
+        return plugins
+            .map(|(id, plugin)| (id.clone(), plugin["enabled"] != false))
+            .collect();
     }
-    let plugins = files.iter().filter_map(|file| file.root.get("enabledPlugins")?.as_object()).flatten();
+    let plugins = files
+        .iter()
+        .filter_map(|file| file.root.get("enabledPlugins")?.as_object())
+        .flatten();
     plugins.map(|(id, on)| (id.clone(), *on != false)).collect()
 }
 
@@ -161,7 +222,11 @@ fn switched_off_by(host: Host, files: &[&HookFile]) -> Option<String> {
         }
     };
     // Droid ignores its switch in a settings file.
-    let mut heeded = files.iter().filter(|file| host == Host::Claude || file.path.ends_with("hooks.json"));
-    let file = heeded.rfind(|file| file.root.contains_key(key)).filter(|file| file.root[key] == true)?;
+    let mut heeded = files
+        .iter()
+        .filter(|file| host == Host::Claude || file.path.ends_with("hooks.json"));
+    let file = heeded
+        .rfind(|file| file.root.contains_key(key))
+        .filter(|file| file.root[key] == true)?;
     Some(format!("`{key}` in {}", file.path.display()))
 }

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use super::live::{self, LiveRun};
-use crate::domain::loops::{Loop, TargetState};
 use crate::domain::time::Time;
+use crate::loops::state::{Loop, TargetState};
 use crate::store::document::{self, Document};
 use crate::sys::clock;
 
@@ -47,8 +47,16 @@ impl Engine {
             claim.state_dir != own && claim.finished.map_or_else(is_alive, |at| at > started)
         };
         self.change_claims(|claims| {
-            let free = paths.iter().position(|path| !claims.get(*path).is_some_and(is_anothers))?;
-            claims.insert(paths[free].to_owned(), Claim { state_dir: own.clone(), finished: None });
+            let free = paths
+                .iter()
+                .position(|path| !claims.get(*path).is_some_and(is_anothers))?;
+            claims.insert(
+                paths[free].to_owned(),
+                Claim {
+                    state_dir: own.clone(),
+                    finished: None,
+                },
+            );
             Some(free)
         })
     }
@@ -56,17 +64,29 @@ impl Engine {
     pub fn release_claims(&self, has_commits: bool) -> Result<()> {
         let (own, now) = (self.claimant(), clock::now());
         self.change_claims(|claims| {
-            for claim in claims.values_mut().filter(|claim| has_commits && claim.state_dir == own) {
+            for claim in claims
+                .values_mut()
+                .filter(|claim| has_commits && claim.state_dir == own)
+            {
                 claim.finished.get_or_insert(now);
             }
-            claims.retain(|_, claim| claim.finished.map_or(claim.state_dir != own, |at| at.is_within(KEPT, now)));
+            claims.retain(|_, claim| {
+                claim
+                    .finished
+                    .map_or(claim.state_dir != own, |at| at.is_within(KEPT, now))
+            });
         })
     }
 
     /// Puts a target that this run has claimed first in the queue. If other runs have them all, they are skipped.
     pub(super) fn claim_next_target(&self, state: &Loop) -> Result<()> {
-        let targets = state.targets.iter().enumerate().filter(|(_, target)| target.state == TargetState::Queued);
-        let (places, paths): (Vec<usize>, Vec<&str>) = targets.map(|(at, target)| (at, target.name())).unzip();
+        let targets = state
+            .targets
+            .iter()
+            .enumerate()
+            .filter(|(_, target)| target.state == TargetState::Queued);
+        let (places, paths): (Vec<usize>, Vec<&str>) =
+            targets.map(|(at, target)| (at, target.name())).unzip();
         if paths.is_empty() || state.target().is_some_and(|target| target.path.is_some()) {
             return Ok(());
         }
@@ -74,7 +94,9 @@ impl Engine {
         self.update(|state, now| {
             let Some(claimed) = claimed else {
                 let why = "a run in another worktree has claimed it";
-                return paths.iter().try_for_each(|path| state.skip_waiting(Some(path), why, now).map(drop));
+                return paths
+                    .iter()
+                    .try_for_each(|path| state.skip_waiting(Some(path), why, now).map(drop));
             };
             state.targets.swap(places[0], places[claimed]);
             Ok(())
@@ -83,10 +105,19 @@ impl Engine {
 
     fn claimant(&self) -> PathBuf {
         let folder = self.repo.state_dir();
-        folder.strip_prefix(&self.repo.common_dir).unwrap_or(&folder).to_owned()
+        folder
+            .strip_prefix(&self.repo.common_dir)
+            .unwrap_or(&folder)
+            .to_owned()
     }
 
-    fn change_claims<T>(&self, change: impl FnOnce(&mut BTreeMap<String, Claim>) -> T) -> Result<T> {
-        document::update(&self.repo.common_dir.join("gate/claims.json"), |file: &mut Claims| change(&mut file.claims))
+    fn change_claims<T>(
+        &self,
+        change: impl FnOnce(&mut BTreeMap<String, Claim>) -> T,
+    ) -> Result<T> {
+        document::update(
+            &self.repo.common_dir.join("gate/claims.json"),
+            |file: &mut Claims| change(&mut file.claims),
+        )
     }
 }

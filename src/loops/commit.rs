@@ -15,10 +15,12 @@ use crate::checks::clearance::{self, By};
 use crate::checks::rules::{self, Rules};
 use crate::checks::{self, Check, Diagnostic, MAX_ERRORS, Options, Outcome, Report, Status};
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Evidence, Intent, Loop, Needs, Owner, Parking, TargetState, Wait, Whose, listed, message};
 use crate::domain::text::clipped;
-use crate::policy::commit::Violation;
-use crate::policy::risk::Risk;
+use crate::loops::state::{
+    Evidence, Intent, Loop, Needs, Owner, Parking, TargetState, Wait, Whose, listed, message,
+};
+use crate::rules::commit::Violation;
+use crate::rules::risk::Risk;
 
 /// How long git's hooks may keep an unattended commit waiting.
 const HOOK_PATIENCE: Duration = Duration::from_mins(10);
@@ -32,8 +34,14 @@ struct Setback {
 
 impl Setback {
     fn plain(exit: Exit, source: &str, messages: impl IntoIterator<Item = String>) -> Self {
-        let errors = messages.into_iter().map(|message| Diagnostic::plain(source, &message));
-        Self { exit, errors: errors.take(MAX_ERRORS).collect(), logs: Vec::new() }
+        let errors = messages
+            .into_iter()
+            .map(|message| Diagnostic::plain(source, &message));
+        Self {
+            exit,
+            errors: errors.take(MAX_ERRORS).collect(),
+            logs: Vec::new(),
+        }
     }
 }
 
@@ -45,28 +53,44 @@ impl Engine {
             if state.current.is_none() && state.has_approved_change() {
                 state = self.open(&state)?;
             }
-            let approved = state.in_hand()?.approved.as_ref().filter(|_| message.trim().is_empty());
-            let message = super::require_text("the message", approved.map_or(message, |was| &was.message), 16 << 10)?;
+            let approved = state
+                .in_hand()?
+                .approved
+                .as_ref()
+                .filter(|_| message.trim().is_empty());
+            let message = super::require_text(
+                "the message",
+                approved.map_or(message, |was| &was.message),
+                16 << 10,
+            )?;
             self.rein_in_worker()?;
             self.require_settled_git()?;
             let uncommitted = Uncommitted::read(&self.repo)?;
             if state.owner != Owner::Supervisor {
                 self.follow_branch(&state, &uncommitted)?;
             }
-            let (candidate, rules) =
-                (Candidate::of(&self.repo, &state, &uncommitted)?, Rules::binding(&self.repo, "HEAD")?);
+            let (candidate, rules) = (
+                Candidate::of(&self.repo, &state, &uncommitted)?,
+                Rules::binding(&self.repo, "HEAD")?,
+            );
             let mut warnings = Vec::new();
             let verified = match self.judge_others(&state, &checks, &uncommitted, &mut warnings)? {
                 Some(setback) => Err(setback),
                 None if candidate.change.files.is_empty() => {
-                    let why =
-                        format!("{} is unchanged; if it needs no change, `gate loop skip --why`", state.target_name());
-                    return Ok(Reply::new(Did::Unchanged { error: why }).with(Exit::Refused).warn(warnings));
+                    let why = format!(
+                        "{} is unchanged; if it needs no change, `gate loop skip --why`",
+                        state.target_name()
+                    );
+                    return Ok(Reply::new(Did::Unchanged { error: why })
+                        .with(Exit::Refused)
+                        .warn(warnings));
                 }
                 None => self.verify(&state, &checks, &rules, candidate, &mut warnings)?,
             };
             let reply = match verified {
-                Ok((candidate, report)) => self.review(&state, &rules, &candidate, &report, message)?,
+                Ok((candidate, report)) => {
+                    self.review(&state, &rules, &candidate, &report, message)?
+                }
                 Err(setback) => self.set_back(setback)?,
             };
             Ok(reply.warn(warnings))
@@ -82,7 +106,11 @@ impl Engine {
         uncommitted: &Uncommitted,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Setback>> {
-        for name in uncommitted.changed(state).into_iter().filter(|name| state.is_users(name)) {
+        for name in uncommitted
+            .changed(state)
+            .into_iter()
+            .filter(|name| state.is_users(name))
+        {
             warnings.extend(state.held.get(&name).and_then(|held| held.snapshot.as_ref()).map(|id| {
                 format!("the user's {name} has changed since the iteration began; snapshot {id} has it as it was")
             }));
@@ -101,12 +129,17 @@ impl Engine {
             return Ok(None);
         }
         if state.owner == Owner::Supervisor {
-            let error =
-                format!("{} is outside the target; undo that, or run `gate loop add --now PATH`", listed(&strays));
+            let error = format!(
+                "{} is outside the target; undo that, or run `gate loop add --now PATH`",
+                listed(&strays)
+            );
             return Ok(Some(Setback::plain(Exit::Refused, "scope", [error])));
         }
         aside::require_honest_checks(state, checks, uncommitted)?;
-        warnings.push(format!("changed outside this iteration, and left out of it: {}", listed(&strays)));
+        warnings.push(format!(
+            "changed outside this iteration, and left out of it: {}",
+            listed(&strays)
+        ));
         Ok(None)
     }
 
@@ -120,41 +153,82 @@ impl Engine {
         warnings: &mut Vec<String>,
     ) -> Result<Result<(Candidate, Report), Setback>> {
         for _ in 0..2 {
-            let (breaches, advice): (Vec<_>, Vec<_>) =
-                rules.judge(&candidate.change).into_iter().partition(|v| v.blocks);
+            let (breaches, advice): (Vec<_>, Vec<_>) = rules
+                .judge(&candidate.change)
+                .into_iter()
+                .partition(|v| v.blocks);
             if let Some(first) = breaches.first() {
                 rules::record(&self.repo, &breaches);
                 warnings.push(first.way_forward.clone());
                 let errors = breaches.iter().take(MAX_ERRORS).map(diagnostic).collect();
-                return Ok(Err(Setback { exit: Exit::Refused, errors, logs: Vec::new() }));
+                return Ok(Err(Setback {
+                    exit: Exit::Refused,
+                    errors,
+                    logs: Vec::new(),
+                }));
             }
             let files = candidate.change.paths();
             let report = self.run_checks(checks, Some(&files), false)?;
             self.disown_what_checks_made(&report)?;
-            let is_new_failure = |outcome: &&Outcome| outcome.blocks() && !state.failing.contains(&outcome.name);
+            let is_new_failure =
+                |outcome: &&Outcome| outcome.blocks() && !state.failing.contains(&outcome.name);
             let failures: Vec<&Outcome> = report.outcomes.iter().filter(is_new_failure).collect();
             if !failures.is_empty() {
-                let errors = failures.iter().flat_map(|outcome| outcome.errors.clone()).take(MAX_ERRORS).collect();
-                let logs = failures.iter().filter_map(|outcome| outcome.log.clone()).collect();
-                return Ok(Err(Setback { exit: Exit::Failed, errors, logs }));
+                let errors = failures
+                    .iter()
+                    .flat_map(|outcome| outcome.errors.clone())
+                    .take(MAX_ERRORS)
+                    .collect();
+                let logs = failures
+                    .iter()
+                    .filter_map(|outcome| outcome.log.clone())
+                    .collect();
+                return Ok(Err(Setback {
+                    exit: Exit::Failed,
+                    errors,
+                    logs,
+                }));
             }
             let now = Candidate::with(&self.repo, &files)?;
             if now.tree == candidate.tree && now.parent == candidate.parent {
                 warnings.extend(advice.into_iter().map(|violation| violation.message));
                 return Ok(Ok((candidate, report)));
             }
-            ensure!(!now.change.files.is_empty(), "the change was undone while the checks ran");
+            ensure!(
+                !now.change.files.is_empty(),
+                "the change was undone while the checks ran"
+            );
             candidate = now;
         }
-        Ok(Err(Setback::plain(Exit::Failed, "gate", ["the files keep changing while the checks run".to_owned()])))
+        Ok(Err(Setback::plain(
+            Exit::Failed,
+            "gate",
+            ["the files keep changing while the checks run".to_owned()],
+        )))
     }
 
     /// An error if they were interrupted, since that says nothing about the work.
-    pub(super) fn run_checks(&self, checks: &[Check], changed: Option<&[PathBuf]>, fresh: bool) -> Result<Report> {
-        let report =
-            checks::run(&self.repo, &Options { checks, changed, fresh, fail_fast: false, ..self.check_options })?;
+    pub(super) fn run_checks(
+        &self,
+        checks: &[Check],
+        changed: Option<&[PathBuf]>,
+        fresh: bool,
+    ) -> Result<Report> {
+        let report = checks::run(
+            &self.repo,
+            &Options {
+                checks,
+                changed,
+                fresh,
+                fail_fast: false,
+                ..self.check_options
+            },
+        )?;
         ensure!(
-            report.outcomes.iter().all(|outcome| outcome.status != Status::Cancelled),
+            report
+                .outcomes
+                .iter()
+                .all(|outcome| outcome.status != Status::Cancelled),
             "the checks were interrupted"
         );
         Ok(report)
@@ -162,9 +236,12 @@ impl Engine {
 
     /// Caches and reports that no `.gitignore` covers are neither the iteration's nor the user's.
     pub(super) fn disown_what_checks_made(&self, report: &Report) -> Result<()> {
-        let Some(before) = report.content.as_ref().filter(|_| report.disturbed) else { return Ok(()) };
+        let Some(before) = report.content.as_ref().filter(|_| report.disturbed) else {
+            return Ok(());
+        };
         let uncommitted = Uncommitted::read(&self.repo)?;
-        let is_made = |name: &&String| uncommitted.is_new(name) && before.id(name.as_ref()).is_none();
+        let is_made =
+            |name: &&String| uncommitted.is_new(name) && before.id(name.as_ref()).is_none();
         let made: Vec<String> = uncommitted.names().filter(is_made).cloned().collect();
         let holding = uncommitted.hold(&self.repo, &made, Whose::Nobody);
         self.apply(|state, _| holding.enter(state))
@@ -179,7 +256,11 @@ impl Engine {
         message: &str,
     ) -> Result<Reply> {
         let (risk, diff) = (assess(rules, candidate), candidate.digest());
-        let needs = self.update(|state, _| state.require_running().map(|()| state.needs(risk.tier, &diff)))?;
+        let needs = self.update(|state, _| {
+            state
+                .require_running()
+                .map(|()| state.needs(risk.tier, &diff))
+        })?;
         let wait = |verifier, snapshot: Option<String>| Wait {
             approval: approval_key(&self.repo, state, &diff).id().to_owned(),
             diff: diff.clone(),
@@ -193,17 +274,32 @@ impl Engine {
         match needs {
             Needs::Verifier => {
                 let voided = state.in_hand()?.review.voided.as_ref();
-                let voided = voided.map(|why| format!("the last verdict did not count, because {why}"));
-                Ok(Reply::new(Did::NeedsVerifier { risk }).with(Exit::Refused).warn(voided))
+                let voided =
+                    voided.map(|why| format!("the last verdict did not count, because {why}"));
+                Ok(Reply::new(Did::NeedsVerifier { risk })
+                    .with(Exit::Refused)
+                    .warn(voided))
             }
-            Needs::Rework(reasons) => self.set_back(Setback::plain(Exit::Refused, "verifier", reasons)),
-            Needs::Approval { verifier } => {
-                Ok(self.park(|id| Parking::NeedsApproval(wait(verifier, id)), None)?.warn([why]))
+            Needs::Rework(reasons) => {
+                self.set_back(Setback::plain(Exit::Refused, "verifier", reasons))
             }
-            Needs::Delegation => Ok(self.park(|id| Parking::BlockedDelegation(wait(None, id)), None)?.warn([why])),
-            Needs::Nothing { verifier, approved_by_human } => {
+            Needs::Approval { verifier } => Ok(self
+                .park(|id| Parking::NeedsApproval(wait(verifier, id)), None)?
+                .warn([why])),
+            Needs::Delegation => Ok(self
+                .park(|id| Parking::BlockedDelegation(wait(None, id)), None)?
+                .warn([why])),
+            Needs::Nothing {
+                verifier,
+                approved_by_human,
+            } => {
                 let names = |accept: fn(&Outcome) -> bool| {
-                    report.outcomes.iter().filter(|outcome| accept(outcome)).map(|o| o.name.clone()).collect()
+                    report
+                        .outcomes
+                        .iter()
+                        .filter(|outcome| accept(outcome))
+                        .map(|o| o.name.clone())
+                        .collect()
                 };
                 let evidence = Evidence {
                     iteration: state.iterations,
@@ -235,14 +331,20 @@ impl Engine {
         } else if let Some(setback) = self.git_commit(&state, candidate, message, evidence)? {
             return self.set_back(setback);
         }
-        let left = report.outcomes.iter().filter(|outcome| outcome.blocks()).flat_map(|outcome| &outcome.errors);
+        let left = report
+            .outcomes
+            .iter()
+            .filter(|outcome| outcome.blocks())
+            .flat_map(|outcome| &outcome.errors);
         let errors: Vec<Diagnostic> = left.take(MAX_ERRORS).cloned().collect();
         let index = state.in_hand()?.target;
         let landed = self.apply(|state, _| {
             state.errors = errors.iter().map(super::error_line).collect();
             state.targets.get(index).map(|target| target.state.clone())
         })?;
-        let Some(TargetState::Verified { evidence }) = landed else { anyhow::bail!("the loop was replaced meanwhile") };
+        let Some(TargetState::Verified { evidence }) = landed else {
+            anyhow::bail!("the loop was replaced meanwhile")
+        };
         Ok(Reply::new(Did::Verified { evidence, errors }))
     }
 
@@ -256,20 +358,53 @@ impl Engine {
     ) -> Result<Option<Setback>> {
         let (parent, tree) = (candidate.parent.clone(), candidate.tree.clone());
         let text = message::compose(message, &state.id, &evidence);
-        self.apply(|state, _| state.intend(Some(Intent::Commit { parent, tree, evidence: evidence.clone() })))?;
-        clearance::leave(&self.repo, By::Loop, candidate.parent.as_deref(), &candidate.change);
-        let git = candidate.git(&self.repo, &["commit", "-q", "--cleanup=whitespace", "-F", "-"]);
-        let output = git.input(text).bounded(HOOK_PATIENCE, self.check_options.tolerated_signals).output()?;
-        let errors = match self.settle_commit(state, candidate.parent.as_deref(), &candidate.tree, evidence)? {
+        self.apply(|state, _| {
+            state.intend(Some(Intent::Commit {
+                parent,
+                tree,
+                evidence: evidence.clone(),
+            }))
+        })?;
+        clearance::leave(
+            &self.repo,
+            By::Loop,
+            candidate.parent.as_deref(),
+            &candidate.change,
+        );
+        let git = candidate.git(
+            &self.repo,
+            &["commit", "-q", "--cleanup=whitespace", "-F", "-"],
+        );
+        let output = git
+            .input(text)
+            .bounded(HOOK_PATIENCE, self.check_options.tolerated_signals)
+            .output()?;
+        let errors = match self.settle_commit(
+            state,
+            candidate.parent.as_deref(),
+            &candidate.tree,
+            evidence,
+        )? {
             Landing::Landed => return Ok(None),
             Landing::Altered(files) => {
-                vec![format!("a git hook changed {} after the checks, so the commit was taken back", listed(&files))]
+                vec![format!(
+                    "a git hook changed {} after the checks, so the commit was taken back",
+                    listed(&files)
+                )]
             }
             Landing::Absent => {
-                let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-                let lines: Vec<&str> = said.lines().filter(|line| !line.trim().is_empty()).collect();
-                let last = lines[lines.len().saturating_sub(MAX_ERRORS - 1)..].iter().map(|line| clipped(line, 300));
-                std::iter::once("git, or one of its hooks, refused the commit".to_owned()).chain(last).collect()
+                let said =
+                    String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+                let lines: Vec<&str> = said
+                    .lines()
+                    .filter(|line| !line.trim().is_empty())
+                    .collect();
+                let last = lines[lines.len().saturating_sub(MAX_ERRORS - 1)..]
+                    .iter()
+                    .map(|line| clipped(line, 300));
+                std::iter::once("git, or one of its hooks, refused the commit".to_owned())
+                    .chain(last)
+                    .collect()
             }
         };
         self.apply(|state, _| state.intend(None))?;
@@ -282,25 +417,54 @@ impl Engine {
             0 => self.park(|snapshot| Parking::Failed { snapshot }, Some(setback)),
             tries_left => {
                 let Setback { exit, errors, logs } = setback;
-                Ok(Reply::new(Did::Failed { errors, logs, tries_left }).with(exit))
+                Ok(Reply::new(Did::Failed {
+                    errors,
+                    logs,
+                    tries_left,
+                })
+                .with(exit))
             }
         }
     }
 
-    fn park(&self, parking: impl FnOnce(Option<String>) -> Parking, setback: Option<Setback>) -> Result<Reply> {
+    fn park(
+        &self,
+        parking: impl FnOnce(Option<String>) -> Parking,
+        setback: Option<Setback>,
+    ) -> Result<Reply> {
         let path = self.load()?.state.target_name();
         let (_, then) = self.undo(|snapshot| TargetState::Parked(parking(snapshot)))?;
-        let TargetState::Parked(parking) = then else { anyhow::bail!("the target was not parked") };
+        let TargetState::Parked(parking) = then else {
+            anyhow::bail!("the target was not parked")
+        };
         collect_approvals(&self.repo, &self.load()?.state)?;
-        let (exit, errors) = setback.map_or((parking.exit(), Vec::new()), |setback| (setback.exit, setback.errors));
-        Ok(Reply::new(Did::Parked { path, parking, errors }).with(exit))
+        let (exit, errors) = setback.map_or((parking.exit(), Vec::new()), |setback| {
+            (setback.exit, setback.errors)
+        });
+        Ok(Reply::new(Did::Parked {
+            path,
+            parking,
+            errors,
+        })
+        .with(exit))
     }
 }
 
 fn assess(rules: &Rules, candidate: &Candidate) -> Risk {
-    let sides = candidate.change.files.iter().flat_map(|file| file.paths().zip([file.lines(), 0]));
-    let sides: Vec<_> = sides.map(|(path, lines)| (path.to_string_lossy(), lines)).collect();
-    rules.config.risk_policy().assess(&sides.iter().map(|(path, lines)| (path.as_ref(), *lines)).collect::<Vec<_>>())
+    let sides = candidate
+        .change
+        .files
+        .iter()
+        .flat_map(|file| file.paths().zip([file.lines(), 0]));
+    let sides: Vec<_> = sides
+        .map(|(path, lines)| (path.to_string_lossy(), lines))
+        .collect();
+    rules.config.risk_policy().assess(
+        &sides
+            .iter()
+            .map(|(path, lines)| (path.as_ref(), *lines))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn diagnostic(violation: &Violation) -> Diagnostic {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Engine, notes};
-use crate::domain::loops::Loop;
+use crate::loops::state::Loop;
 
 /// In bytes. With the limit on a target's note, a context stays under about 8 KiB.
 const GOAL_BUDGET: usize = 3000;
@@ -25,7 +25,9 @@ impl Engine {
     pub(super) fn context(&self, state: &Loop) -> Context {
         let whole = &state.terms.goal;
         let goal = match &whole[..whole.floor_char_boundary(GOAL_BUDGET)] {
-            part if part.len() < whole.len() => format!("{part}… (`gate loop status` has the rest)"),
+            part if part.len() < whole.len() => {
+                format!("{part}… (`gate loop status` has the rest)")
+            }
             whole => whole.to_owned(),
         };
         let mut size = 0;
@@ -36,7 +38,11 @@ impl Engine {
         Context {
             goal,
             note: state.target().and_then(|target| target.note.clone()),
-            added: state.current.iter().flat_map(|iteration| iteration.added.iter().cloned()).collect(),
+            added: state
+                .current
+                .iter()
+                .flat_map(|iteration| iteration.added.iter().cloned())
+                .collect(),
             errors: state.errors.iter().take_while(fits).cloned().collect(),
             notes: notes::recent(&self.repo, NOTES_BUDGET),
         }

@@ -6,18 +6,25 @@ use super::reply::{Did, Reply};
 use super::worktree::Uncommitted;
 use super::{Engine, aside, collect_approvals, notes, require_text, store};
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Caller, Outcome, Refusal, Status, Step, listed};
+use crate::loops::state::{Caller, Outcome, Refusal, Status, Step, listed};
 
 impl Engine {
     /// Each target's state and evidence. Anybody may look.
     pub fn status(&self) -> Reply {
         self.answer(|| {
-            let Some(saved) = store::load(&self.repo)? else { return Ok(Reply::new(Did::NoLoop)) };
+            let Some(saved) = store::load(&self.repo)? else {
+                return Ok(Reply::new(Did::NoLoop));
+            };
             // Looking works in a read-only git folder too.
             let _ = collect_approvals(&self.repo, &saved.state);
-            let is_under_way = saved.state.current.is_some_and(|iteration| iteration.intent.is_some());
-            let warning = "a step is under way or was cut short; if so, `gate loop resume` completes it";
-            Ok(Reply::new(Did::status(&self.load()?)).warn(is_under_way.then(|| warning.to_owned())))
+            let is_under_way = saved
+                .state
+                .current
+                .is_some_and(|iteration| iteration.intent.is_some());
+            let warning =
+                "a step is under way or was cut short; if so, `gate loop resume` completes it";
+            Ok(Reply::new(Did::status(&self.load()?))
+                .warn(is_under_way.then(|| warning.to_owned())))
         })
     }
 
@@ -28,16 +35,35 @@ impl Engine {
             let is_awaited = state.in_hand()?.review.is_awaited();
             let uncommitted = Uncommitted::read(&self.repo)?;
             let diff = Candidate::of(&self.repo, &state, &uncommitted)?.patch(&self.repo)?;
-            let strays = Some(aside::strays(&state, &uncommitted)).filter(|strays| !strays.is_empty());
-            let strays = strays.map(|strays| format!("changed, and not part of this iteration: {}", listed(&strays)));
-            let reply = Reply::new(Did::Diff { context: self.context(&state), diff }).warn(strays);
-            Ok(if is_awaited { reply.then(Step::Review) } else { reply })
+            let strays =
+                Some(aside::strays(&state, &uncommitted)).filter(|strays| !strays.is_empty());
+            let strays = strays.map(|strays| {
+                format!(
+                    "changed, and not part of this iteration: {}",
+                    listed(&strays)
+                )
+            });
+            let reply = Reply::new(Did::Diff {
+                context: self.context(&state),
+                diff,
+            })
+            .warn(strays);
+            Ok(if is_awaited {
+                reply.then(Step::Review)
+            } else {
+                reply
+            })
         })
     }
 
     pub fn log(&self) -> Reply {
         self.answer(|| {
-            Ok(Reply::new(store::load(&self.repo)?.map_or(Did::NoLoop, |saved| Did::Log { log: saved.state.log })))
+            Ok(Reply::new(store::load(&self.repo)?.map_or(
+                Did::NoLoop,
+                |saved| Did::Log {
+                    log: saved.state.log,
+                },
+            )))
         })
     }
 
@@ -53,7 +79,11 @@ impl Engine {
     pub fn block(&self, why: &str) -> Reply {
         self.drive(|_| {
             let why = require_text("--why", why, MAX_NOTE)?;
-            self.update(|state, now| state.require_running().map(|()| state.end(Outcome::Blocked, why, now)))?;
+            self.update(|state, now| {
+                state
+                    .require_running()
+                    .map(|()| state.end(Outcome::Blocked, why, now))
+            })?;
             Ok(Reply::new(Did::status(&self.load()?)).with(Exit::Failed))
         })
     }

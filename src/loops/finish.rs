@@ -6,11 +6,15 @@ use super::worktree::Uncommitted;
 use super::{Engine, aside};
 use crate::checks::{Check, Diagnostic, MAX_ERRORS, Run, Stage};
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Loop, Owner};
+use crate::loops::state::{Loop, Owner};
 
 /// The acceptance command, as a check.
 pub(super) fn acceptance(state: &Loop) -> Option<Check> {
-    state.terms.until.clone().map(|line| Check::new("--until", Stage::Full, Run::Shell(line)))
+    state
+        .terms
+        .until
+        .clone()
+        .map(|line| Check::new("--until", Stage::Full, Run::Shell(line)))
 }
 
 impl Engine {
@@ -32,17 +36,26 @@ impl Engine {
                 self.disown_what_checks_made(&report)?;
                 outcomes.extend(report.outcomes);
             }
-            let has_passed = |name: &String| outcomes.iter().any(|it| it.name == *name && it.status.is_pass());
+            let has_passed = |name: &String| {
+                outcomes
+                    .iter()
+                    .any(|it| it.name == *name && it.status.is_pass())
+            };
             self.apply(|state, _| state.failing.retain(|name| !has_passed(name)))?;
             outcomes.retain(|outcome| outcome.blocks());
             let share = (MAX_ERRORS / outcomes.len().max(1)).max(1);
-            let errors = outcomes.iter().flat_map(|outcome| outcome.errors.iter().take(share).cloned());
+            let errors = outcomes
+                .iter()
+                .flat_map(|outcome| outcome.errors.iter().take(share).cloned());
             let errors: Vec<Diagnostic> = errors.take(MAX_ERRORS).collect();
             let lines = errors.iter().map(super::error_line).collect();
             let exit = self.update(|state, now| state.finish(lines, now))?;
             let saved = self.load()?;
             if saved.state.is_open() {
-                let logs = outcomes.into_iter().filter_map(|outcome| outcome.log).collect();
+                let logs = outcomes
+                    .into_iter()
+                    .filter_map(|outcome| outcome.log)
+                    .collect();
                 return Ok(Reply::new(Did::Unfinished { errors, logs }).with(Exit::Failed));
             }
             Ok(Reply::new(Did::status(&saved)).with(exit))

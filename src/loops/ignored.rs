@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Engine, LiveRun, live};
-use crate::sys::repo::Repo;
+use crate::git::Repo;
 use crate::sys::{files, paths};
 
 /// Files and whole folders.
@@ -21,7 +21,12 @@ impl Ignored {
             return Self::default();
         }
         let list = std::fs::read(file(repo)).unwrap_or_default();
-        Self(list.split(|&byte| byte == 0).filter(|path| !path.is_empty()).map(paths::from_bytes).collect())
+        Self(
+            list.split(|&byte| byte == 0)
+                .filter(|path| !path.is_empty())
+                .map(paths::from_bytes)
+                .collect(),
+        )
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -32,12 +37,33 @@ impl Ignored {
 impl Engine {
     /// A run that resumes a loop adds to what the last one noted.
     pub fn note_ignored(&self, resumes: bool) -> Result<()> {
-        let status = ["status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignored=matching"];
-        let listing = self.repo.git(status).arg("--ignore-submodules=all").bytes()?;
-        let found = listing.split(|&byte| byte == 0).filter_map(|record| record.strip_prefix(b"!! "));
-        let mut ignored = if resumes { Ignored::by_run(&self.repo) } else { Ignored::default() };
+        let status = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "-unormal",
+            "--ignored=matching",
+        ];
+        let listing = self
+            .repo
+            .git(status)
+            .arg("--ignore-submodules=all")
+            .bytes()?;
+        let found = listing
+            .split(|&byte| byte == 0)
+            .filter_map(|record| record.strip_prefix(b"!! "));
+        let mut ignored = if resumes {
+            Ignored::by_run(&self.repo)
+        } else {
+            Ignored::default()
+        };
         ignored.0.extend(found.map(paths::from_bytes));
-        let list: Vec<&[u8]> = ignored.0.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
+        let list: Vec<&[u8]> = ignored
+            .0
+            .iter()
+            .map(|path| path.as_os_str().as_encoded_bytes())
+            .collect();
         files::write_state(&file(&self.repo), &list.join(&0))
     }
 }

@@ -10,10 +10,12 @@ use anyhow::{Context, Result};
 use super::worktree::{self, Uncommitted, git_on};
 use super::{Engine, store};
 use crate::checks::diff::{self, Target};
-use crate::domain::loops::{Evidence, Intent, Loop, Parking, TargetState, Wait, Whose, listed, message};
+use crate::git::Repo;
+use crate::loops::state::{
+    Evidence, Intent, Loop, Parking, TargetState, Wait, Whose, listed, message,
+};
 use crate::store::approvals::Key;
 use crate::sys::clock;
-use crate::sys::repo::Repo;
 use crate::undo;
 
 /// How long a parked change stays on the list for `gate approve`. Any loop command lists it again.
@@ -33,7 +35,11 @@ pub(super) fn approval_key(repo: &Repo, state: &Loop, diff: &str) -> Key {
 
 /// Queues the parked changes that a person has approved, and keeps the others on the list for `gate approve`.
 pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
-    for wait in state.targets.iter().filter_map(|target| target.state.parking()?.wait()) {
+    for wait in state
+        .targets
+        .iter()
+        .filter_map(|target| target.state.parking()?.wait())
+    {
         let key = approval_key(repo, state, &wait.diff);
         if key.is_approved() {
             store::update(repo, |state| {
@@ -43,7 +49,11 @@ pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
             key.spend(None);
         } else {
             let subject = wait.message.trim().lines().next().unwrap_or_default();
-            let what = format!("a loop's change to {} (snapshot {}): {subject}", listed(&wait.files), wait.snapshot);
+            let what = format!(
+                "a loop's change to {} (snapshot {}): {subject}",
+                listed(&wait.files),
+                wait.snapshot
+            );
             // A sandbox may keep the agent out of the state folder. The next hook or human command lists it.
             let _ = key.request(&what, PATIENCE);
         }
@@ -53,9 +63,19 @@ pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
 
 impl Engine {
     pub(super) fn reconcile(&self) -> Result<()> {
-        let Some(state) = store::load(&self.repo)?.map(|saved| saved.state) else { return Ok(()) };
-        match state.current.as_ref().and_then(|iteration| iteration.intent.clone()) {
-            Some(Intent::Commit { parent, tree, evidence }) => {
+        let Some(state) = store::load(&self.repo)?.map(|saved| saved.state) else {
+            return Ok(());
+        };
+        match state
+            .current
+            .as_ref()
+            .and_then(|iteration| iteration.intent.clone())
+        {
+            Some(Intent::Commit {
+                parent,
+                tree,
+                evidence,
+            }) => {
                 self.settle_commit(&state, parent.as_deref(), &tree, evidence)?;
             }
             Some(Intent::Undo { snapshot, then }) => {
@@ -80,34 +100,64 @@ impl Engine {
         tree: &str,
         evidence: Evidence,
     ) -> Result<Landing> {
-        let log = self.repo.git(["log", "--first-parent", "--no-show-signature", "--ignore-missing", "-z"]);
-        let log =
-            log.args(["--format=%H %T %P%n%B", "HEAD"]).args(parent.map(|id| format!("^{id}"))).arg("--").text()?;
-        let Some((ids, body)) =
-            log.trim_end_matches('\0').rsplit('\0').next().and_then(|oldest| oldest.split_once('\n'))
+        let log = self.repo.git([
+            "log",
+            "--first-parent",
+            "--no-show-signature",
+            "--ignore-missing",
+            "-z",
+        ]);
+        let log = log
+            .args(["--format=%H %T %P%n%B", "HEAD"])
+            .args(parent.map(|id| format!("^{id}")))
+            .arg("--")
+            .text()?;
+        let Some((ids, body)) = log
+            .trim_end_matches('\0')
+            .rsplit('\0')
+            .next()
+            .and_then(|oldest| oldest.split_once('\n'))
         else {
             return Ok(Landing::Absent);
         };
         let mut ids = ids.split_whitespace();
-        let (id, found_tree) = ids.next().zip(ids.next()).context("cannot make sense of git's log")?;
+        let (id, found_tree) = ids
+            .next()
+            .zip(ids.next())
+            .context("cannot make sense of git's log")?;
         if found_tree == tree {
             let files = diff::between(&self.repo, parent, Target::Tree(tree))?.paths();
             git_on(&self.repo, &["reset", "-q"], &files).run()?;
-            self.land(state, Evidence { commit: Some(id.to_owned()), ..evidence })?;
+            self.land(
+                state,
+                Evidence {
+                    commit: Some(id.to_owned()),
+                    ..evidence
+                },
+            )?;
             return Ok(Landing::Landed);
         }
-        if ids.next() != parent || !body.contains(&message::mark(&state.id)) || !log.starts_with(id) {
+        if ids.next() != parent || !body.contains(&message::mark(&state.id)) || !log.starts_with(id)
+        {
             return Ok(Landing::Absent);
         }
         let altered = diff::between(&self.repo, Some(tree), Target::Tree(id))?.paths();
         self.move_head(id, parent, "a hook changed the verified commit")?;
-        Ok(Landing::Altered(altered.iter().map(|path| path.to_string_lossy().into_owned()).collect()))
+        Ok(Landing::Altered(
+            altered
+                .iter()
+                .map(|path| path.to_string_lossy().into_owned())
+                .collect(),
+        ))
     }
 
     /// Moves the branch and nothing else. The reflog keeps the commit that it leaves.
     pub(super) fn move_head(&self, from: &str, to: Option<&str>, why: &str) -> Result<()> {
         let operands = to.map_or(["-d", "HEAD", from], |to| ["HEAD", to, from]);
-        self.repo.git(["update-ref", "-m", &format!("gate loop: {why}")]).args(operands).run()
+        self.repo
+            .git(["update-ref", "-m", &format!("gate loop: {why}")])
+            .args(operands)
+            .run()
     }
 
     /// Closes the iteration as verified, and records what it leaves uncommitted.
@@ -116,11 +166,17 @@ impl Engine {
         let (left_out, weakened) = self.left_out(state, &uncommitted, &evidence.files)?;
         let is_new = |name: &&String| uncommitted.is_new(name) && !state.held.contains_key(*name);
         let new: Vec<String> = left_out.iter().filter(is_new).cloned().collect();
-        let own = if evidence.commit.is_some() { Whose::User } else { Whose::Verified };
+        let own = if evidence.commit.is_some() {
+            Whose::User
+        } else {
+            Whose::Verified
+        };
         let holdings = [(&evidence.files, own), (&new, Whose::Nobody)];
         let holdings = holdings.map(|(names, whose)| uncommitted.hold(&self.repo, names, whose));
         self.apply(|state, now| {
-            holdings.into_iter().for_each(|holding| holding.enter(state));
+            holdings
+                .into_iter()
+                .for_each(|holding| holding.enter(state));
             state.leave_out(left_out, weakened, now);
             state.head = evidence.commit.clone().or(state.head.take());
             state.land(evidence, now);
@@ -135,16 +191,32 @@ impl Engine {
         let state = self.load()?.state;
         let snapshot = self.save_touched(&state, &Uncommitted::read(&self.repo)?)?;
         let then = then(snapshot.clone());
-        self.apply(|state, _| state.intend(Some(Intent::Undo { snapshot: snapshot.clone(), then: then.clone() })))?;
+        self.apply(|state, _| {
+            state.intend(Some(Intent::Undo {
+                snapshot: snapshot.clone(),
+                then: then.clone(),
+            }))
+        })?;
         self.settle_undo(&state, snapshot.clone(), then.clone())?;
         Ok((snapshot, then))
     }
 
     fn save_touched(&self, state: &Loop, uncommitted: &Uncommitted) -> Result<Option<String>> {
         let mut names = uncommitted.touched(state);
-        names.extend(uncommitted.names().filter(|name| state.names(name)).cloned());
-        let label = format!("loop iteration {}: {}", state.iterations, state.target_name());
-        (!names.is_empty()).then(|| undo::checkpoint(&self.repo, &uncommitted.paths(&names), &label)).transpose()
+        names.extend(
+            uncommitted
+                .names()
+                .filter(|name| state.names(name))
+                .cloned(),
+        );
+        let label = format!(
+            "loop iteration {}: {}",
+            state.iterations,
+            state.target_name()
+        );
+        (!names.is_empty())
+            .then(|| undo::checkpoint(&self.repo, &uncommitted.paths(&names), &label))
+            .transpose()
     }
 
     fn settle_undo(&self, state: &Loop, snapshot: Option<String>, then: TargetState) -> Result<()> {
@@ -159,17 +231,23 @@ impl Engine {
 
     /// An approval is for one exact diff, so a change whose files have moved on has to be made again.
     fn revive(&self, state: &Loop) -> Result<()> {
-        let Some(change) = state.current.as_ref().and_then(|iteration| iteration.approved.as_ref()) else {
+        let Some(change) = state
+            .current
+            .as_ref()
+            .and_then(|iteration| iteration.approved.as_ref())
+        else {
             return self.apply(|state, _| state.intend(None));
         };
         let files: Vec<PathBuf> = change.files.iter().map(PathBuf::from).collect();
-        let is_back =
-            self.still_applies(state, change, &files)? && undo::roll_back(&self.repo, &change.snapshot, &files).is_ok();
+        let is_back = self.still_applies(state, change, &files)?
+            && undo::roll_back(&self.repo, &change.snapshot, &files).is_ok();
         self.apply(|state, _| {
             state.intend(None);
             if !is_back {
-                let error =
-                    format!("the approved change in snapshot {} no longer applies; make it again", change.snapshot);
+                let error = format!(
+                    "the approved change in snapshot {} no longer applies; make it again",
+                    change.snapshot
+                );
                 state.lapse(error);
             }
         })
@@ -177,7 +255,11 @@ impl Engine {
 
     fn still_applies(&self, state: &Loop, change: &Wait, files: &[PathBuf]) -> Result<bool> {
         let is_taken = |name: &String| {
-            state.is_users(name) || state.held.get(name).is_some_and(|held| held.whose == Whose::Verified)
+            state.is_users(name)
+                || state
+                    .held
+                    .get(name)
+                    .is_some_and(|held| held.whose == Whose::Verified)
         };
         let since = worktree::head(&self.repo)?
             .map(|head| diff::between(&self.repo, change.base.as_deref(), Target::Tree(&head)));

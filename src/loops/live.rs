@@ -7,9 +7,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::time::{Span, Time};
+use crate::git::Repo;
 use crate::store::document::{self, Document};
 use crate::sys::lock::Lock;
-use crate::sys::repo::Repo;
 use crate::sys::{clock, files};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -71,11 +71,19 @@ impl LiveRun {
     /// With no notice, as after a power cut, the worker had at most its time limit.
     pub(super) fn ended(&self, repo: &Repo) -> Time {
         let is_noted = std::fs::read(end_notice(repo)).is_ok_and(|id| id == self.id.as_bytes());
-        files::modified(&end_notice(repo)).filter(|_| is_noted).unwrap_or(self.since + self.timeout.0)
+        files::modified(&end_notice(repo))
+            .filter(|_| is_noted)
+            .unwrap_or(self.since + self.timeout.0)
     }
 
     pub fn spending(&self) -> String {
-        format!("{} tokens{}", self.tokens, self.cost.map(|cost| format!(", ${cost:.2}")).unwrap_or_default())
+        format!(
+            "{} tokens{}",
+            self.tokens,
+            self.cost
+                .map(|cost| format!(", ${cost:.2}"))
+                .unwrap_or_default()
+        )
     }
 }
 
@@ -87,8 +95,14 @@ impl fmt::Display for LiveRun {
             Phase::Reviewing => "reviewing",
         };
         let (Self { agent, pid, .. }, seconds) = (self, clock::now().since(self.since).as_secs());
-        write!(f, "gate run {agent} (pid {pid}), {phase} for {seconds}s, {}", self.spending())?;
-        self.log.iter().try_for_each(|log| write!(f, ", log {}", log.display()))
+        write!(
+            f,
+            "gate run {agent} (pid {pid}), {phase} for {seconds}s, {}",
+            self.spending()
+        )?;
+        self.log
+            .iter()
+            .try_for_each(|log| write!(f, ", log {}", log.display()))
     }
 }
 

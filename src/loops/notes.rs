@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::git::Repo;
 use crate::store::document::{self, Document};
-use crate::sys::repo::Repo;
 
 const KEPT: usize = 200;
 

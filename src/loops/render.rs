@@ -5,15 +5,18 @@ use std::path::PathBuf;
 
 use super::context::Context;
 use super::reply::{Account, Did, FixedCheck, Reply, Standing};
-use crate::domain::loops::{Evidence, Loop, Target, TargetState, listed};
 use crate::domain::text::{clipped, counted, one_line, printable};
+use crate::loops::state::{Evidence, Loop, Target, TargetState, listed};
 use crate::sys::clock;
 
 pub(super) fn headline(state: &Loop) -> String {
     let (used, most) = (state.iterations_used(), state.terms.limits.iterations);
     let (verified, queued) = (state.verified().count(), state.queued().count());
     let goal = clipped(&state.terms.goal, 60);
-    format!("{}, iteration {used} of {most}, {verified} verified, {queued} queued: {goal}", state.status.name())
+    format!(
+        "{}, iteration {used} of {most}, {verified} verified, {queued} queued: {goal}",
+        state.status.name()
+    )
 }
 
 #[derive(Default)]
@@ -26,12 +29,16 @@ impl Page {
 
     /// Text of many lines, indented so that none can pass for one of gate's.
     fn block(&mut self, heading: &str, text: &str) {
-        self.0.push(format!("{heading}: {}", printable(text).replace('\n', "\n  ")));
+        self.0.push(format!(
+            "{heading}: {}",
+            printable(text).replace('\n', "\n  ")
+        ));
     }
 
     fn list<T: Display>(&mut self, heading: &str, items: impl IntoIterator<Item = T>) {
         for (index, item) in items.into_iter().enumerate() {
-            self.0.extend((index == 0 && !heading.is_empty()).then(|| format!("{heading}:")));
+            self.0
+                .extend((index == 0 && !heading.is_empty()).then(|| format!("{heading}:")));
             self.line(format_args!("  {item}"));
         }
     }
@@ -39,43 +46,111 @@ impl Page {
     fn failure<T: Display>(&mut self, heading: &str, errors: &[T], logs: &[PathBuf]) {
         self.line(heading);
         self.list("", errors);
-        self.list("", logs.iter().map(|log| format!("full log: {}", log.display())));
+        self.list(
+            "",
+            logs.iter()
+                .map(|log| format!("full log: {}", log.display())),
+        );
     }
 
     fn terms(&mut self, standing: &Standing, checks: &[FixedCheck]) {
         self.block("Goal", &standing.terms.goal);
-        let failing =
-            |check: &FixedCheck| if check.failing { " (failed at the start: blocks once it has passed)" } else { "" };
-        self.list("Checks", checks.iter().map(|check| format!("{}: {}{}", check.name, check.run, failing(check))));
-        standing.terms.until.iter().for_each(|until| self.line(format_args!("Until: {until}")));
-        let (limits, commit) = (standing.terms.limits, if standing.terms.commit { "" } else { "; no commits" });
+        let failing = |check: &FixedCheck| {
+            if check.failing {
+                " (failed at the start: blocks once it has passed)"
+            } else {
+                ""
+            }
+        };
+        self.list(
+            "Checks",
+            checks
+                .iter()
+                .map(|check| format!("{}: {}{}", check.name, check.run, failing(check))),
+        );
+        standing
+            .terms
+            .until
+            .iter()
+            .for_each(|until| self.line(format_args!("Until: {until}")));
+        let (limits, commit) = (
+            standing.terms.limits,
+            if standing.terms.commit {
+                ""
+            } else {
+                "; no commits"
+            },
+        );
         let iterations = counted(limits.iterations.into(), "iteration");
-        self.line(format_args!("Limits: {iterations}, {}, {} retries{commit}", limits.time, limits.retries));
+        self.line(format_args!(
+            "Limits: {iterations}, {}, {} retries{commit}",
+            limits.time, limits.retries
+        ));
     }
 
     fn context(&mut self, standing: &Standing, context: &Context) {
         self.block("Goal", &context.goal);
-        standing.target.iter().for_each(|target| self.line(format_args!("Target: {target}")));
-        context.note.iter().for_each(|note| self.block("To do", note));
-        for (heading, paths) in [("Added to this iteration", &context.added), ("Queued", &standing.queue)] {
-            self.0.extend((!paths.is_empty()).then(|| format!("{heading}: {}", listed(paths))));
+        standing
+            .target
+            .iter()
+            .for_each(|target| self.line(format_args!("Target: {target}")));
+        context
+            .note
+            .iter()
+            .for_each(|note| self.block("To do", note));
+        for (heading, paths) in [
+            ("Added to this iteration", &context.added),
+            ("Queued", &standing.queue),
+        ] {
+            self.0
+                .extend((!paths.is_empty()).then(|| format!("{heading}: {}", listed(paths))));
         }
         self.list("Last errors", &context.errors);
         self.list("Notes", &context.notes);
     }
 
     fn account(&mut self, standing: &Standing, account: &Account) {
-        let Standing { id, status, reason, iteration, time_used, terms, .. } = standing;
-        let reason = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-        let stopping = if account.stop_requested { ", and stops after the step in hand" } else { "" };
-        self.line(format_args!("Loop {id}: {}{reason}{stopping}", status.name()));
-        account.run.iter().for_each(|run| self.line(format_args!("Run: {run}")));
+        let Standing {
+            id,
+            status,
+            reason,
+            iteration,
+            time_used,
+            terms,
+            ..
+        } = standing;
+        let reason = reason
+            .as_ref()
+            .map(|reason| format!(" ({reason})"))
+            .unwrap_or_default();
+        let stopping = if account.stop_requested {
+            ", and stops after the step in hand"
+        } else {
+            ""
+        };
+        self.line(format_args!(
+            "Loop {id}: {}{reason}{stopping}",
+            status.name()
+        ));
+        account
+            .run
+            .iter()
+            .for_each(|run| self.line(format_args!("Run: {run}")));
         self.terms(standing, &account.checks);
-        self.line(format_args!("Used: {iteration} of {} iterations, {time_used}", terms.limits.iterations));
+        self.line(format_args!(
+            "Used: {iteration} of {} iterations, {time_used}",
+            terms.limits.iterations
+        ));
         self.list("Targets", account.targets.iter().map(target_line));
         self.list("Tests deleted or disabled", &account.weakened_tests);
-        self.list("Changed during the loop, seen by the checks, and not committed", &account.left_out);
-        self.list("Commits that the loop did not make", account.other_commits.iter().map(|id| format!("{id:.7}")));
+        self.list(
+            "Changed during the loop, seen by the checks, and not committed",
+            &account.left_out,
+        );
+        self.list(
+            "Commits that the loop did not make",
+            account.other_commits.iter().map(|id| format!("{id:.7}")),
+        );
         self.list("Last errors", &account.errors);
     }
 
@@ -84,16 +159,33 @@ impl Page {
             (Did::Error { error } | Did::Unchanged { error }, _) => self.block("gate", error),
             (Did::Noted, _) => self.line("Noted."),
             (Did::NoLoop, _) | (_, None) => self.line("There is no loop here."),
-            (Did::Started { checks, users_files, errors }, Some(standing)) => {
+            (
+                Did::Started {
+                    checks,
+                    users_files,
+                    errors,
+                },
+                Some(standing),
+            ) => {
                 self.line(format_args!("Started loop {}.", standing.id));
                 self.terms(standing, checks);
                 if !users_files.is_empty() {
-                    self.line(format_args!("The user's uncommitted files, to be left alone: {}", listed(users_files)));
+                    self.line(format_args!(
+                        "The user's uncommitted files, to be left alone: {}",
+                        listed(users_files)
+                    ));
                 }
                 self.list("Errors at the start", errors);
             }
-            (Did::Resumed(context) | Did::Locked(context) | Did::Diff { context, .. }, Some(standing)) => {
-                let resumed = if let Did::Resumed(_) = did { "Resumed. " } else { "" };
+            (
+                Did::Resumed(context) | Did::Locked(context) | Did::Diff { context, .. },
+                Some(standing),
+            ) => {
+                let resumed = if let Did::Resumed(_) = did {
+                    "Resumed. "
+                } else {
+                    ""
+                };
                 self.line(format_args!(
                     "{resumed}Iteration {} of {}.",
                     standing.iteration, standing.terms.limits.iterations
@@ -104,17 +196,33 @@ impl Page {
                 }
             }
             (Did::Queued { paths }, _) => self.line(format_args!("Queued {}.", listed(paths))),
-            (Did::Widened { paths }, _) => self.line(format_args!("Added {} to this iteration.", listed(paths))),
+            (Did::Widened { paths }, _) => {
+                self.line(format_args!("Added {} to this iteration.", listed(paths)))
+            }
             (Did::QueueEmpty, _) => self.line("The queue is empty."),
             (Did::Verified { evidence, errors }, _) => {
-                let verb = if evidence.commit.is_some() { "Committed" } else { "Verified, and left uncommitted:" };
+                let verb = if evidence.commit.is_some() {
+                    "Committed"
+                } else {
+                    "Verified, and left uncommitted:"
+                };
                 self.line(format_args!("{verb} {}", evidence_line(evidence)));
                 self.list("Tests deleted or disabled", &evidence.weakened_tests);
                 self.list("Still to fix", errors);
             }
-            (Did::Failed { errors, logs, tries_left }, _) => {
+            (
+                Did::Failed {
+                    errors,
+                    logs,
+                    tries_left,
+                },
+                _,
+            ) => {
                 self.failure(
-                    &format!("Not committed ({} left):", counted((*tries_left).into(), "attempt")),
+                    &format!(
+                        "Not committed ({} left):",
+                        counted((*tries_left).into(), "attempt")
+                    ),
                     errors,
                     logs,
                 );
@@ -125,17 +233,42 @@ impl Page {
                     risk.tier, risk.why
                 ));
             }
-            (Did::Parked { path, parking, errors }, _) => {
-                self.failure(&format!("Rolled back and parked {path}: {parking}."), errors, &[]);
+            (
+                Did::Parked {
+                    path,
+                    parking,
+                    errors,
+                },
+                _,
+            ) => {
+                self.failure(
+                    &format!("Rolled back and parked {path}: {parking}."),
+                    errors,
+                    &[],
+                );
             }
-            (Did::RolledBack { path, snapshot: Some(id) }, _) => {
+            (
+                Did::RolledBack {
+                    path,
+                    snapshot: Some(id),
+                },
+                _,
+            ) => {
                 self.line(format_args!(
                     "Rolled back {path}. With the target locked again, `gate restore {id}` brings the change back."
                 ));
             }
-            (Did::RolledBack { path, snapshot: None }, _) => self.line(format_args!("Released {path}, unchanged.")),
+            (
+                Did::RolledBack {
+                    path,
+                    snapshot: None,
+                },
+                _,
+            ) => self.line(format_args!("Released {path}, unchanged.")),
             (Did::Skipped { path }, _) => self.line(format_args!("Skipped {path}.")),
-            (Did::Unfinished { errors, logs }, _) => self.failure("The goal does not hold yet:", errors, logs),
+            (Did::Unfinished { errors, logs }, _) => {
+                self.failure("The goal does not hold yet:", errors, logs)
+            }
             (Did::Status(account), Some(standing)) => self.account(standing, account),
             (Did::Log { log }, _) => log.iter().for_each(|record| {
                 self.line(format_args!(
@@ -165,16 +298,31 @@ fn target_line(target: &Target) -> String {
 }
 
 fn evidence_line(evidence: &Evidence) -> String {
-    let checks = |names: &[String], verb: &str| (!names.is_empty()).then(|| format!("{} {verb}", listed(names)));
+    let checks = |names: &[String], verb: &str| {
+        (!names.is_empty()).then(|| format!("{} {verb}", listed(names)))
+    };
     let facts = [
         Some(format!("{:?}", evidence.tier)),
         checks(&evidence.passed, "passed"),
         checks(&evidence.still_failing, "still failing"),
-        evidence.verifier.as_ref().map(|_| "approved by the verifier".to_owned()),
-        evidence.approved_by_human.then(|| "approved by a person".to_owned()),
+        evidence
+            .verifier
+            .as_ref()
+            .map(|_| "approved by the verifier".to_owned()),
+        evidence
+            .approved_by_human
+            .then(|| "approved by a person".to_owned()),
     ];
-    let commit = evidence.commit.as_ref().map(|id| format!("{id:.7} ")).unwrap_or_default();
-    format!("{commit}{} ({})", evidence.subject, facts.into_iter().flatten().collect::<Vec<_>>().join("; "))
+    let commit = evidence
+        .commit
+        .as_ref()
+        .map(|id| format!("{id:.7} "))
+        .unwrap_or_default();
+    format!(
+        "{commit}{} ({})",
+        evidence.subject,
+        facts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    )
 }
 
 impl Reply {
@@ -182,11 +330,23 @@ impl Reply {
     pub fn account(&self) -> String {
         let mut page = Page::default();
         page.did(&self.did, self.standing.as_ref());
-        self.warnings.iter().for_each(|warning| page.line(format_args!("Note: {warning}")));
-        if let Some(Standing { status, reason: Some(reason), .. }) = &self.standing
-            && !matches!(self.did, Did::Status(_) | Did::Log { .. } | Did::Error { .. } | Did::Noted)
+        self.warnings
+            .iter()
+            .for_each(|warning| page.line(format_args!("Note: {warning}")));
+        if let Some(Standing {
+            status,
+            reason: Some(reason),
+            ..
+        }) = &self.standing
+            && !matches!(
+                self.did,
+                Did::Status(_) | Did::Log { .. } | Did::Error { .. } | Did::Noted
+            )
         {
-            page.line(format_args!("The loop has ended as {}: {reason}.", status.name()));
+            page.line(format_args!(
+                "The loop has ended as {}: {reason}.",
+                status.name()
+            ));
         }
         page.0.join("\n")
     }

@@ -9,9 +9,11 @@ use super::context::Context;
 use super::store::Saved;
 use crate::checks::Diagnostic;
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Caller, Evidence, Loop, Owner, Parking, Record, Refusal, Status, Step, Target, Terms};
 use crate::domain::time::{Span, Time};
-use crate::policy::risk::Risk;
+use crate::loops::state::{
+    Caller, Evidence, Loop, Owner, Parking, Record, Refusal, Status, Step, Target, Terms,
+};
+use crate::rules::risk::Risk;
 use crate::sys::clock;
 
 #[derive(Debug, Clone, Serialize)]
@@ -169,11 +171,20 @@ impl Saved {
 
 impl Reply {
     pub(super) fn new(did: Did) -> Self {
-        Self { exit: Exit::Fine, did, standing: None, warnings: Vec::new(), next: Step::Start, is_directed: false }
+        Self {
+            exit: Exit::Fine,
+            did,
+            standing: None,
+            warnings: Vec::new(),
+            next: Step::Start,
+            is_directed: false,
+        }
     }
 
     pub fn of_error(error: &anyhow::Error) -> Self {
-        let reply = Self::new(Did::Error { error: format!("{error:#}") });
+        let reply = Self::new(Did::Error {
+            error: format!("{error:#}"),
+        });
         match error.downcast_ref::<Refusal>() {
             Some(refusal) => reply.with(refusal.exit).then(refusal.next.clone()),
             None => reply.with(Exit::of(error)).then(Step::Retry),
@@ -185,7 +196,11 @@ impl Reply {
     }
 
     pub(super) fn then(self, next: Step) -> Self {
-        Self { next, is_directed: true, ..self }
+        Self {
+            next,
+            is_directed: true,
+            ..self
+        }
     }
 
     pub(super) fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
@@ -209,9 +224,16 @@ impl Reply {
             iteration: state.iterations_used(),
             time_used: Span(Duration::from_secs(state.time_used(clock::now()).as_secs())),
             target: state.target().and_then(|target| target.path.clone()),
-            queue: state.queued().map(|target| target.name().to_owned()).collect(),
+            queue: state
+                .queued()
+                .map(|target| target.name().to_owned())
+                .collect(),
         };
-        Self { standing: Some(standing), next, ..self }
+        Self {
+            standing: Some(standing),
+            next,
+            ..self
+        }
     }
 }
 

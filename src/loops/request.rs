@@ -8,13 +8,12 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::event::Host;
-use crate::domain::loops::words::Order;
 use crate::domain::text::digest;
 use crate::domain::time::Time;
+use crate::git::Repo;
+use crate::loops::state::words::Order;
 use crate::store::document::{self, Document};
 use crate::sys::clock;
-use crate::sys::repo::Repo;
 
 const LIFETIME: Duration = Duration::from_mins(30);
 
@@ -23,7 +22,7 @@ pub struct Request {
     pub order: Order,
     /// Whether the event proves that a person typed it.
     pub by_person: bool,
-    pub host: Host,
+    pub host: String,
     /// What its paths start from.
     pub cwd: PathBuf,
     pub time: Time,
@@ -43,7 +42,10 @@ pub fn leave(repo: &Repo, session: &str, request: &Request) -> Result<()> {
 
 pub(super) fn find(repo: &Repo, session: &str) -> Option<Request> {
     let request: Request = document::load(&file(repo, session)).ok()??;
-    request.time.is_within(LIFETIME, clock::now()).then_some(request)
+    request
+        .time
+        .is_within(LIFETIME, clock::now())
+        .then_some(request)
 }
 
 pub fn withdraw(repo: &Repo, session: &str) {
@@ -51,5 +53,6 @@ pub fn withdraw(repo: &Repo, session: &str) {
 }
 
 fn file(repo: &Repo, session: &str) -> PathBuf {
-    repo.state_dir().join(format!("loop-request-{:.16}.json", digest([session])))
+    repo.state_dir()
+        .join(format!("loop-request-{:.16}.json", digest([session])))
 }

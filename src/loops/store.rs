@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use crate::checks::Check;
 use crate::config::Config;
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Happening, Loop, Outcome, Owner, Record, Refusal, Status, Step};
+use crate::git::Repo;
+use crate::loops::state::{Happening, Loop, Outcome, Owner, Record, Refusal, Status, Step};
 use crate::store::activity::Busy;
 use crate::store::document::{self, Document, Unusable};
 use crate::store::journal::{self, Entry, Kind};
 use crate::sys::desktop::Urgency;
 use crate::sys::files;
 use crate::sys::lock::Lock;
-use crate::sys::repo::Repo;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Saved {
@@ -32,8 +32,14 @@ impl Document for Saved {
 
 pub(super) fn load(repo: &Repo) -> Result<Option<Saved>> {
     document::load(&file(repo)).map_err(|unusable| {
-        let remedy = if let Unusable::Damaged(..) = unusable { "; `gate loop stop` sets it aside" } else { "" };
-        Refusal::new(format!("{unusable}{remedy}"), Step::TellUser).with(Exit::NeedsRecovery).into()
+        let remedy = if let Unusable::Damaged(..) = unusable {
+            "; `gate loop stop` sets it aside"
+        } else {
+            ""
+        };
+        Refusal::new(format!("{unusable}{remedy}"), Step::TellUser)
+            .with(Exit::NeedsRecovery)
+            .into()
     })
 }
 
@@ -64,7 +70,9 @@ pub(super) fn replace(repo: &Repo, saved: &Saved) -> Result<()> {
 
 /// Moves a damaged file out of the way, and says where to.
 pub(super) fn set_aside_damaged(repo: &Repo) -> Result<Option<PathBuf>> {
-    let Err(Unusable::Damaged(path, _)) = document::load::<Saved>(&file(repo)) else { return Ok(None) };
+    let Err(Unusable::Damaged(path, _)) = document::load::<Saved>(&file(repo)) else {
+        return Ok(None);
+    };
     let aside = path.with_extension("damaged");
     fs::rename(&path, &aside).with_context(|| format!("cannot move {}", path.display()))?;
     let _ = fs::remove_file(flag(repo));
@@ -81,7 +89,9 @@ fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
     let news = state.log.iter().skip(announced);
     let (commits, others): (Vec<_>, Vec<_>) =
         news.partition(|record| matches!(record.happening, Happening::Verified { .. }));
-    commits.into_iter().for_each(|record| announce(repo, state, record));
+    commits
+        .into_iter()
+        .for_each(|record| announce(repo, state, record));
     document::save(&file(repo), saved)?;
     if !state.concerns_hooks() {
         let _ = fs::remove_file(flag(repo));
@@ -92,28 +102,62 @@ fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
     } else {
         busy.clear();
     }
-    others.into_iter().for_each(|record| announce(repo, state, record));
+    others
+        .into_iter()
+        .for_each(|record| announce(repo, state, record));
     Ok(())
 }
 
 fn announce(repo: &Repo, state: &Loop, record: &Record) {
-    let notify = |urgency, title: String, body: &str| Config::load(&repo.root).notify(urgency, &title, body);
+    let notify =
+        |urgency, title: String, body: &str| Config::load(&repo.root).notify(urgency, &title, body);
     let (outcome, detail) = match &record.happening {
         Happening::Started | Happening::Resumed => (journal::Outcome::Started, None),
-        Happening::Verified { commit: Some(id), .. } => (journal::Outcome::Committed, Some(id.clone())),
-        Happening::Parked { target, why } => return notify(Urgency::Normal, format!("gate loop parked {target}"), why),
+        Happening::Verified {
+            commit: Some(id), ..
+        } => (journal::Outcome::Committed, Some(id.clone())),
+        Happening::Parked { target, why } => {
+            return notify(Urgency::Normal, format!("gate loop parked {target}"), why);
+        }
         Happening::Ended { outcome, why } => {
             let is_wanted = matches!(outcome, Outcome::GoalReached | Outcome::Stopped);
             let title = format!("gate loop: {}", outcome.name().replace('_', " "));
-            let body = format!("{}: {why}", repo.root.file_name().unwrap_or_default().display());
-            notify(if is_wanted { Urgency::Normal } else { Urgency::Critical }, title, &body);
+            let body = format!(
+                "{}: {why}",
+                repo.root.file_name().unwrap_or_default().display()
+            );
+            notify(
+                if is_wanted {
+                    Urgency::Normal
+                } else {
+                    Urgency::Critical
+                },
+                title,
+                &body,
+            );
             (journal::Outcome::Finished, Some(outcome.name().to_owned()))
         }
         _ => return,
     };
-    let session = if let Owner::Session(session) = &state.owner { Some(session.clone()) } else { None };
-    let project = Some(repo.main_root().unwrap_or(&repo.root).to_string_lossy().into_owned());
-    Entry { detail, session, project, host: state.host, ..Entry::new(Kind::Loop, outcome, &state.id) }.record();
+    let session = if let Owner::Session(session) = &state.owner {
+        Some(session.clone())
+    } else {
+        None
+    };
+    let project = Some(
+        repo.main_root()
+            .unwrap_or(&repo.root)
+            .to_string_lossy()
+            .into_owned(),
+    );
+    Entry {
+        detail,
+        session,
+        project,
+        host: state.host.clone(),
+        ..Entry::new(Kind::Loop, outcome, &state.id)
+    }
+    .record();
 }
 
 fn file(repo: &Repo) -> PathBuf {

@@ -10,9 +10,11 @@ use super::worktree::{self, Uncommitted};
 use super::{Engine, diff_digest};
 use crate::checks::Check;
 use crate::domain::exit::Exit;
-use crate::domain::loops::{Caller, Happening, Loop, Outcome, Refusal, Status, Step, TargetState, listed};
+use crate::git::Repo;
+use crate::loops::state::{
+    Caller, Happening, Loop, Outcome, Refusal, Status, Step, TargetState, listed,
+};
 use crate::sys::lock::Lock;
-use crate::sys::repo::Repo;
 use crate::undo;
 
 /// What a worker left behind.
@@ -33,15 +35,25 @@ impl Engine {
     pub fn supervise(repo: Repo) -> Result<Self> {
         // Whoever asks whether a supervisor lives holds the lock for a moment, so this waits a little.
         let file = live::lock_file(&repo.state_dir());
-        let lock = Lock::try_at(&file)?.or_else(|| Lock::guarding(&file).ok()).ok_or_else(occupied)?;
+        let lock = Lock::try_at(&file)?
+            .or_else(|| Lock::guarding(&file).ok())
+            .ok_or_else(occupied)?;
         let engine = Self::new(repo.clone(), Caller::Supervisor, repo.root);
         engine.release_claims(false)?;
-        Ok(Self { _supervision: Some(lock), ..engine })
+        Ok(Self {
+            _supervision: Some(lock),
+            ..engine
+        })
     }
 
     pub fn require_unsupervised(&self) -> Result<()> {
-        let is_taken = self.caller != Caller::Supervisor && live::is_supervised(&self.repo.state_dir());
-        if is_taken { Err(occupied().into()) } else { Ok(()) }
+        let is_taken =
+            self.caller != Caller::Supervisor && live::is_supervised(&self.repo.state_dir());
+        if is_taken {
+            Err(occupied().into())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn state(&self) -> Result<Loop> {
@@ -71,17 +83,35 @@ impl Engine {
 
     /// A worker's own `commit` or `rollback` must not build on an unverified commit, another branch or the user's files.
     pub(super) fn rein_in_worker(&self) -> Result<()> {
-        let breach = if self.caller == Caller::Worker { self.put_right()?.breach } else { None };
-        breach.map_or(Ok(()), |why| Err(Refusal::new(format!("rolled back, because you {why}"), Step::TellUser).into()))
+        let breach = if self.caller == Caller::Worker {
+            self.put_right()?.breach
+        } else {
+            None
+        };
+        breach.map_or(Ok(()), |why| {
+            Err(Refusal::new(format!("rolled back, because you {why}"), Step::TellUser).into())
+        })
     }
 
     fn put_right(&self) -> Result<Stock> {
         let state = self.state()?;
-        let mut stock = Stock { breach: self.return_to_branch(&state)?, ..Stock::default() };
+        let mut stock = Stock {
+            breach: self.return_to_branch(&state)?,
+            ..Stock::default()
+        };
         self.uncommit(&state, &mut stock)?;
         let uncommitted = self.unstage_ignored(&state)?;
-        stock.restored = uncommitted.changed(&state).into_iter().filter(|name| state.is_users(name)).collect();
-        self.set_aside(&state, &uncommitted, &stock.restored, "a worker's edits to your files")?;
+        stock.restored = uncommitted
+            .changed(&state)
+            .into_iter()
+            .filter(|name| state.is_users(name))
+            .collect();
+        self.set_aside(
+            &state,
+            &uncommitted,
+            &stock.restored,
+            "a worker's edits to your files",
+        )?;
         if stock.breach.is_some() {
             self.undo_everything()?;
         } else if stock.restored.is_empty() {
@@ -97,27 +127,47 @@ impl Engine {
     fn unstage_ignored(&self, state: &Loop) -> Result<Uncommitted> {
         let (uncommitted, ignored) = (Uncommitted::read(&self.repo)?, Ignored::by_run(&self.repo));
         let is_added = |name: &&String| uncommitted.is_new(name) && !state.held.contains_key(*name);
-        let mut forced = uncommitted.paths(&uncommitted.names().filter(is_added).cloned().collect::<Vec<_>>());
+        let mut forced = uncommitted.paths(
+            &uncommitted
+                .names()
+                .filter(is_added)
+                .cloned()
+                .collect::<Vec<_>>(),
+        );
         forced.retain(|path| ignored.has(path));
         if forced.is_empty() {
             return Ok(uncommitted);
         }
-        self.repo.git(["update-index", "--force-remove", "-z", "--stdin"]).input_paths(&forced).run()?;
+        self.repo
+            .git(["update-index", "--force-remove", "-z", "--stdin"])
+            .input_paths(&forced)
+            .run()?;
         Uncommitted::read(&self.repo)
     }
 
     /// Moves only `HEAD`, so that whatever the worker left is an uncommitted change, and goes into a snapshot.
     fn return_to_branch(&self, state: &Loop) -> Result<Option<String>> {
-        let Some(run) = LiveRun::recorded(&self.repo) else { return Ok(None) };
+        let Some(run) = LiveRun::recorded(&self.repo) else {
+            return Ok(None);
+        };
         let (operation, found) = (worktree::unfinished_operation(&self.repo), self.branch());
-        operation.map(|operation| self.repo.git([operation, "--quit"]).run()).transpose()?;
+        operation
+            .map(|operation| self.repo.git([operation, "--quit"]).run())
+            .transpose()?;
         match (&run.branch, &state.head) {
-            _ if found == run.branch => return Ok(operation.map(|operation| format!("left a {operation} unfinished"))),
+            _ if found == run.branch => {
+                return Ok(operation.map(|operation| format!("left a {operation} unfinished")));
+            }
             (Some(branch), _) => self.repo.git(["symbolic-ref", "HEAD", branch]).run()?,
-            (None, Some(head)) => self.repo.git(["update-ref", "--no-deref", "HEAD", head]).run()?,
+            (None, Some(head)) => self
+                .repo
+                .git(["update-ref", "--no-deref", "HEAD", head])
+                .run()?,
             (None, None) => {}
         }
-        let name = found.as_deref().map_or("a detached HEAD", |name| name.trim_start_matches("refs/heads/"));
+        let name = found.as_deref().map_or("a detached HEAD", |name| {
+            name.trim_start_matches("refs/heads/")
+        });
         Ok(Some(format!("switched to {name}")))
     }
 
@@ -127,20 +177,50 @@ impl Engine {
             return Ok(());
         }
         let is_ahead = match (&state.head, &head) {
-            (Some(known), Some(head)) => self.repo.git(["merge-base", "--is-ancestor", known, head]).succeeds()?,
+            (Some(known), Some(head)) => self
+                .repo
+                .git(["merge-base", "--is-ancestor", known, head])
+                .succeeds()?,
             (known, _) => known.is_none(),
         };
         let head = head.unwrap_or_default();
         if is_ahead {
-            let log = self.repo.git(["log", "-1", "--no-show-signature", "--format=%B", &head, "--"]);
-            let earlier = self.repo.git(["log", "--skip=1", "-20", "--no-show-signature", "--format=- %s", &head]);
-            let earlier = earlier.args(state.head.iter().map(|known| format!("^{known}"))).arg("--").text()?;
-            let squashed = if earlier.is_empty() { earlier } else { format!("\n\nIt includes:\n{earlier}") };
+            let log = self.repo.git([
+                "log",
+                "-1",
+                "--no-show-signature",
+                "--format=%B",
+                &head,
+                "--",
+            ]);
+            let earlier = self.repo.git([
+                "log",
+                "--skip=1",
+                "-20",
+                "--no-show-signature",
+                "--format=- %s",
+                &head,
+            ]);
+            let earlier = earlier
+                .args(state.head.iter().map(|known| format!("^{known}")))
+                .arg("--")
+                .text()?;
+            let squashed = if earlier.is_empty() {
+                earlier
+            } else {
+                format!("\n\nIt includes:\n{earlier}")
+            };
             stock.own_commit = Some(log.text()? + &squashed);
         } else {
-            stock.breach.get_or_insert(format!("rewrote the branch's history (`git reflog` has {head:.10})"));
+            stock.breach.get_or_insert(format!(
+                "rewrote the branch's history (`git reflog` has {head:.10})"
+            ));
         }
-        self.move_head(&head, state.head.as_deref(), "take back a worker's own commit")
+        self.move_head(
+            &head,
+            state.head.as_deref(),
+            "take back a worker's own commit",
+        )
     }
 
     /// Rolls back, after a snapshot, whatever is neither verified nor the user's.
@@ -168,11 +248,21 @@ impl Engine {
         self.set_aside(&state, &uncommitted, &uncommitted.touched(&state), label)
     }
 
-    fn set_aside(&self, state: &Loop, uncommitted: &Uncommitted, names: &[String], label: &str) -> Result<()> {
+    fn set_aside(
+        &self,
+        state: &Loop,
+        uncommitted: &Uncommitted,
+        names: &[String],
+        label: &str,
+    ) -> Result<()> {
         if names.is_empty() {
             return Ok(());
         }
-        let snapshot = Some(undo::checkpoint(&self.repo, &uncommitted.paths(names), label)?);
+        let snapshot = Some(undo::checkpoint(
+            &self.repo,
+            &uncommitted.paths(names),
+            label,
+        )?);
         uncommitted.put_back(&self.repo, state, names)?;
         let target = format!("{label} ({})", listed(names));
         self.apply(|state, now| state.record(Happening::RolledBack { target, snapshot }, now))
@@ -223,5 +313,8 @@ impl Engine {
 }
 
 fn occupied() -> Refusal {
-    Refusal::new("`gate run` is at work in this worktree; `gate loop stop` ends it", Step::TellUser)
+    Refusal::new(
+        "`gate run` is at work in this worktree; `gate loop stop` ends it",
+        Step::TellUser,
+    )
 }

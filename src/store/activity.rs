@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::mark::{Mark, file_name};
-use crate::domain::event::Host;
 use crate::domain::time::Time;
 use crate::sys::{files, places};
 
@@ -18,14 +17,21 @@ pub enum Busy {
 impl Busy {
     /// `owner` is a session's id, or for a loop its repository. Set the mark at the start and clear it at the end.
     pub fn mark(self, owner: &str, id: &str) -> Mark {
-        Mark(self.folder().join(format!("{}-{}", file_name(owner), file_name(id))))
+        Mark(
+            self.folder()
+                .join(format!("{}-{}", file_name(owner), file_name(id))),
+        )
     }
 
     pub fn end_all(self, owner: &str) {
         let owner = file_name(owner);
-        let is_owners =
-            |mark: &PathBuf| mark.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&owner));
-        self.marks().filter(is_owners).for_each(|mark| Mark(mark).clear());
+        let is_owners = |mark: &PathBuf| {
+            mark.file_name()
+                .is_some_and(|name| name.to_string_lossy().starts_with(&owner))
+        };
+        self.marks()
+            .filter(is_owners)
+            .for_each(|mark| Mark(mark).clear());
     }
 
     /// When the newest of those still running began.
@@ -46,22 +52,15 @@ impl Busy {
     }
 }
 
-/// Who runs `gate hook`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Source {
-    Host(Host),
-    /// Claude Code's `agent.spawn` module.
-    Module,
+/// Stands for a host's launch module where the other callers of `gate hook` go by their host's name.
+pub const MODULE: &str = "module";
+
+/// Set each time that `source` runs `gate hook`.
+pub fn fired(source: &str) -> Mark {
+    Mark(folder().join(source))
 }
 
-pub fn fired(source: Source) -> Mark {
-    Mark(folder().join(match source {
-        Source::Host(host) => host.name(),
-        Source::Module => "module",
-    }))
-}
-
-pub fn last_fired(source: Source) -> Option<Time> {
+pub fn last_fired(source: &str) -> Option<Time> {
     fired(source).time()
 }
 

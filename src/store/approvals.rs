@@ -48,7 +48,10 @@ pub struct Key {
 impl Key {
     pub fn new(exact: &str, folder: &Path) -> Self {
         let digest = digest([exact.as_bytes(), folder.as_os_str().as_encoded_bytes()]);
-        Self { digest, folder: paths::lossy(folder) }
+        Self {
+            digest,
+            folder: paths::lossy(folder),
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -58,7 +61,11 @@ impl Key {
     /// Puts the request on the waiting list for `patience`, unless it is there or approved already.
     pub fn request(&self, what: &str, patience: Duration) -> Result<()> {
         if let Some(open) = load(self.id()).filter(|open| !matches!(open.state, State::Spent(_))) {
-            ensure!(open.key == self.digest, "another request has the id {}", self.id());
+            ensure!(
+                open.key == self.digest,
+                "another request has the id {}",
+                self.id()
+            );
             return Ok(());
         }
         let approval = Approval {
@@ -73,18 +80,27 @@ impl Key {
     }
 
     pub fn is_approved(&self) -> bool {
-        self.own().is_some_and(|approval| approval.state == State::Approved)
+        self.own()
+            .is_some_and(|approval| approval.state == State::Approved)
     }
 
     /// Uses the approval up. It stays good for the one `call`, which other hooks may see too.
     pub fn spend(&self, call: Option<&Call>) -> bool {
         let spend = || {
-            self.own().filter(|approval| approval.state != State::Waiting)?;
+            self.own()
+                .filter(|approval| approval.state != State::Waiting)?;
             let _lock = Lock::guarding(&folder()).ok()?;
             let approval = self.own()?;
             let spent = State::Spent(call.cloned());
             if approval.state == State::Approved {
-                return document::save(&file(self.id()), &Approval { state: spent, ..approval }).ok();
+                return document::save(
+                    &file(self.id()),
+                    &Approval {
+                        state: spent,
+                        ..approval
+                    },
+                )
+                .ok();
             }
             (call.is_some() && approval.state == spent).then_some(())
         };
@@ -99,9 +115,17 @@ impl Key {
 /// Approves a waiting request for `ttl`.
 pub fn approve(id: &str, ttl: Duration) -> Result<Approval> {
     let _lock = Lock::guarding(&folder())?;
-    let open = waiting().into_iter().find(|approval| approval.id.eq_ignore_ascii_case(id));
-    let open = open.with_context(|| format!("no request `{id}` is waiting; `gate approve` lists those that are"))?;
-    let approval = Approval { state: State::Approved, expires: clock::now() + ttl, ..open };
+    let open = waiting()
+        .into_iter()
+        .find(|approval| approval.id.eq_ignore_ascii_case(id));
+    let open = open.with_context(|| {
+        format!("no request `{id}` is waiting; `gate approve` lists those that are")
+    })?;
+    let approval = Approval {
+        state: State::Approved,
+        expires: clock::now() + ttl,
+        ..open
+    };
     document::save(&file(&approval.id), &approval)?;
     Ok(approval)
 }
@@ -109,13 +133,17 @@ pub fn approve(id: &str, ttl: Duration) -> Result<Approval> {
 /// The one that expires first comes first.
 pub fn waiting() -> Vec<Approval> {
     let approvals = files::entries(&folder()).filter_map(|file| load(file.file_stem()?.to_str()?));
-    let mut waiting: Vec<Approval> = approvals.filter(|approval| approval.state == State::Waiting).collect();
+    let mut waiting: Vec<Approval> = approvals
+        .filter(|approval| approval.state == State::Waiting)
+        .collect();
     waiting.sort_by_key(|approval| approval.expires);
     waiting
 }
 
 fn load(id: &str) -> Option<Approval> {
-    document::load::<Approval>(&file(id)).ok()?.filter(|approval| approval.expires > clock::now())
+    document::load::<Approval>(&file(id))
+        .ok()?
+        .filter(|approval| approval.expires > clock::now())
 }
 
 fn file(id: &str) -> PathBuf {

@@ -25,7 +25,8 @@ pub enum Unusable {
 
 /// `None` if there is no such file.
 pub fn load<T: Document>(path: &Path) -> Result<Option<T>, Unusable> {
-    let parse = |text: String| serde_json::from_str(&text).map_err(|error| Unusable::damaged(path, &error));
+    let parse =
+        |text: String| serde_json::from_str(&text).map_err(|error| Unusable::damaged(path, &error));
     read(path, T::VERSION)?.map(parse).transpose()
 }
 
@@ -45,7 +46,10 @@ pub fn save<T: Document>(path: &Path, document: &T) -> Result<()> {
 }
 
 /// Changes, under its lock, a document that can be done without: a damaged one starts afresh.
-pub fn update<T: Document + Default, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
+pub fn update<T: Document + Default, R>(
+    path: &Path,
+    change: impl FnOnce(&mut T) -> R,
+) -> Result<R> {
     let _lock = Lock::guarding(path)?;
     let mut document = load_to_replace(path)?.unwrap_or_default();
     let before = encode(&document)?;
@@ -64,7 +68,8 @@ fn read(path: &Path, known: u32) -> Result<Option<String>, Unusable> {
         version: u32,
     }
 
-    let text = files::read_text(path, MAX_PAYLOAD).map_err(|error| Unusable::damaged(path, &error.root_cause()))?;
+    let text = files::read_text(path, MAX_PAYLOAD)
+        .map_err(|error| Unusable::damaged(path, &error.root_cause()))?;
     match text.as_deref().map(serde_json::from_str::<Header>) {
         Some(Err(error)) => Err(Unusable::damaged(path, &error)),
         Some(Ok(header)) if header.version > known => Err(Unusable::Newer(path.to_owned())),
@@ -73,7 +78,11 @@ fn read(path: &Path, known: u32) -> Result<Option<String>, Unusable> {
 }
 
 fn forgive_damage<T>(found: Result<Option<T>, Unusable>) -> Result<Option<T>, Unusable> {
-    if let Err(Unusable::Damaged(..)) = found { Ok(None) } else { found }
+    if let Err(Unusable::Damaged(..)) = found {
+        Ok(None)
+    } else {
+        found
+    }
 }
 
 fn encode<T: Document>(body: &T) -> serde_json::Result<Vec<u8>> {
@@ -84,7 +93,10 @@ fn encode<T: Document>(body: &T) -> serde_json::Result<Vec<u8>> {
         body: &'a T,
     }
 
-    serde_json::to_vec(&Versioned { version: T::VERSION, body })
+    serde_json::to_vec(&Versioned {
+        version: T::VERSION,
+        body,
+    })
 }
 
 impl Unusable {
@@ -97,7 +109,11 @@ impl fmt::Display for Unusable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Damaged(path, cause) => write!(f, "{} is damaged: {cause}", path.display()),
-            Self::Newer(path) => write!(f, "{} was written by a newer gate; upgrade this one", path.display()),
+            Self::Newer(path) => write!(
+                f,
+                "{} was written by a newer gate; upgrade this one",
+                path.display()
+            ),
         }
     }
 }

@@ -18,8 +18,12 @@ pub fn load() -> Result<Vec<Grant>> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
-    serde_json::from_str(&text)
-        .with_context(|| format!("{} is damaged, so it admits nothing; mend or delete it", file.display()))
+    serde_json::from_str(&text).with_context(|| {
+        format!(
+            "{} is damaged, so it admits nothing; mend or delete it",
+            file.display()
+        )
+    })
 }
 
 /// Changes the records under the lock, and drops those that have expired.
@@ -28,21 +32,36 @@ pub fn update<T>(change: impl FnOnce(&mut Vec<Grant>) -> T) -> Result<T> {
     let _lock = Lock::guarding(&file)?;
     let before = load()?;
     let now = clock::now();
-    let mut grants: Vec<Grant> = before.iter().filter(|grant| !grant.has_expired(now)).cloned().collect();
+    let mut grants: Vec<Grant> = before
+        .iter()
+        .filter(|grant| !grant.has_expired(now))
+        .cloned()
+        .collect();
     let result = change(&mut grants);
     if grants != before {
-        files::write_state(&paths::real(&std::path::absolute(file)?), &serde_json::to_vec_pretty(&grants)?)?;
+        files::write_state(
+            &paths::real(&std::path::absolute(file)?),
+            &serde_json::to_vec_pretty(&grants)?,
+        )?;
     }
     Ok(result)
 }
 
 /// The grants that would admit a call with all of these subjects, without spending them.
-pub fn covering(subjects: &[&Subject], session: &str, call: Option<&Call>) -> Result<Option<Vec<Grant>>> {
+pub fn covering(
+    subjects: &[&Subject],
+    session: &str,
+    call: Option<&Call>,
+) -> Result<Option<Vec<Grant>>> {
     Ok(take(&mut load()?, subjects, session, call))
 }
 
 /// Spends one use of each grant that the call needs, or nothing at all if a subject has no grant.
-pub fn spend(subjects: &[&Subject], session: &str, call: Option<&Call>) -> Result<Option<Vec<Grant>>> {
+pub fn spend(
+    subjects: &[&Subject],
+    session: &str,
+    call: Option<&Call>,
+) -> Result<Option<Vec<Grant>>> {
     // Most refusals have no grant, and need not wait for the lock to learn that.
     if covering(subjects, session, call)?.is_none() {
         return Ok(None);
@@ -50,14 +69,28 @@ pub fn spend(subjects: &[&Subject], session: &str, call: Option<&Call>) -> Resul
     update(|grants| take(grants, subjects, session, call))
 }
 
-fn take(grants: &mut [Grant], subjects: &[&Subject], session: &str, call: Option<&Call>) -> Option<Vec<Grant>> {
+fn take(
+    grants: &mut [Grant],
+    subjects: &[&Subject],
+    session: &str,
+    call: Option<&Call>,
+) -> Option<Vec<Grant>> {
     let now = clock::now();
-    let has_paid = |grant: &Grant| call.is_some_and(|call| grant.admitted.iter().any(|earlier| earlier.is(call)));
+    let has_paid = |grant: &Grant| {
+        call.is_some_and(|call| grant.admitted.iter().any(|earlier| earlier.is(call)))
+    };
     let mut chosen: Vec<usize> = Vec::new();
     for subject in subjects {
-        let fits = |&at: &usize| !grants[at].has_expired(now) && grants[at].covers(subject, session);
-        let free = (0..grants.len()).filter(fits).find(|at| chosen.contains(at) || has_paid(&grants[*at]));
-        let at = free.or_else(|| (0..grants.len()).filter(fits).find(|&at| grants[at].remaining > 0))?;
+        let fits =
+            |&at: &usize| !grants[at].has_expired(now) && grants[at].covers(subject, session);
+        let free = (0..grants.len())
+            .filter(fits)
+            .find(|at| chosen.contains(at) || has_paid(&grants[*at]));
+        let at = free.or_else(|| {
+            (0..grants.len())
+                .filter(fits)
+                .find(|&at| grants[at].remaining > 0)
+        })?;
         if !chosen.contains(&at) {
             chosen.push(at);
         }
@@ -67,7 +100,9 @@ fn take(grants: &mut [Grant], subjects: &[&Subject], session: &str, call: Option
         if !has_paid(grant) {
             grant.remaining -= 1;
             grant.admitted.extend(call.cloned());
-            grant.admitted.drain(..grant.admitted.len().saturating_sub(REMEMBERED_CALLS));
+            grant
+                .admitted
+                .drain(..grant.admitted.len().saturating_sub(REMEMBERED_CALLS));
         }
     }
     Some(chosen.into_iter().map(|at| grants[at].clone()).collect())

@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::event::Host;
 use crate::domain::time::Time;
 use crate::domain::usage::Usage;
 use crate::sys::lock::Lock;
@@ -51,7 +50,7 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub host: Option<Host>,
+    pub host: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -121,11 +120,20 @@ impl Entry {
     }
 
     fn append(&self) -> io::Result<()> {
-        let mut file = files::open_private(&live_file(), OpenOptions::new().read(true).append(true).create(true))?;
+        let mut file = files::open_private(
+            &live_file(),
+            OpenOptions::new().read(true).append(true).create(true),
+        )?;
         let mut last = [b'\n'];
-        let size = file.seek(SeekFrom::End(-1)).and_then(|at| file.read_exact(&mut last).map(|()| at));
+        let size = file
+            .seek(SeekFrom::End(-1))
+            .and_then(|at| file.read_exact(&mut last).map(|()| at));
         // A write that a crash or a full disk cut short must not take this line with it.
-        let mut line = if last == [b'\n'] { Vec::new() } else { vec![b'\n'] };
+        let mut line = if last == [b'\n'] {
+            Vec::new()
+        } else {
+            vec![b'\n']
+        };
         serde_json::to_writer(&mut line, self)?;
         line.push(b'\n');
         file.write_all(&line)?;
@@ -137,7 +145,9 @@ impl Entry {
 
     /// `None` for a line that is damaged or from a newer gate.
     pub fn parse(line: &[u8]) -> Option<Self> {
-        serde_json::from_slice::<Self>(line).ok().filter(|entry| entry.version <= VERSION)
+        serde_json::from_slice::<Self>(line)
+            .ok()
+            .filter(|entry| entry.version <= VERSION)
     }
 }
 
@@ -147,12 +157,19 @@ pub fn live_file() -> PathBuf {
 
 /// Every entry, oldest first, and a `None` for each line that is damaged or from a newer gate.
 pub fn entries() -> impl Iterator<Item = Option<Entry>> {
-    segments().into_iter().chain([live_file()]).flat_map(|file| entries_in(&file))
+    segments()
+        .into_iter()
+        .chain([live_file()])
+        .flat_map(|file| entries_in(&file))
 }
 
 fn entries_in(file: &Path) -> impl Iterator<Item = Option<Entry>> + use<> {
-    let lines = File::open(file).into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
-    lines.filter(|line| !line.trim_ascii().is_empty()).map(|line| Entry::parse(&line))
+    let lines = File::open(file)
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+    lines
+        .filter(|line| !line.trim_ascii().is_empty())
+        .map(|line| Entry::parse(&line))
 }
 
 /// The files that were set aside, oldest first.
@@ -169,15 +186,24 @@ fn segments_folder() -> PathBuf {
 /// Sets the live file aside if it is large or old, and deletes what is past the limits.
 pub fn prune() {
     let (live, now) = (live_file(), clock::now());
-    let Ok(Some(_lock)) = Lock::try_at(&live.with_extension("lock")) else { return };
-    let is_old = || entries_in(&live).flatten().next().is_some_and(|first| now.since(first.time) > SEGMENT_AGE);
+    let Ok(Some(_lock)) = Lock::try_at(&live.with_extension("lock")) else {
+        return;
+    };
+    let is_old = || {
+        entries_in(&live)
+            .flatten()
+            .next()
+            .is_some_and(|first| now.since(first.time) > SEGMENT_AGE)
+    };
     if fs::metadata(&live).is_ok_and(|metadata| metadata.len() > SEGMENT_BYTES) || is_old() {
         let folder = segments_folder();
         let name = format!("{}.jsonl", now.to_string().replace(':', ""));
         let _ = fs::create_dir_all(&folder).and_then(|()| fs::rename(&live, folder.join(name)));
     }
     for (newer, segment) in segments().iter().rev().enumerate() {
-        if newer >= KEPT_SEGMENTS || files::modified(segment).is_some_and(|time| now.since(time) > KEPT_AGE) {
+        if newer >= KEPT_SEGMENTS
+            || files::modified(segment).is_some_and(|time| now.since(time) > KEPT_AGE)
+        {
             let _ = fs::remove_file(segment);
         }
     }

@@ -24,11 +24,23 @@ impl Tail {
         // What follows the last line break is still being written, or was saved without one.
         let unfinished = live.as_mut().and_then(Backwards::next).unwrap_or_default();
         let last = Entry::parse(&unfinished);
-        let left_for_later = if last.is_some() { 0 } else { unfinished.len() as u64 };
+        let left_for_later = if last.is_some() {
+            0
+        } else {
+            unfinished.len() as u64
+        };
         let offset = live.as_ref().map_or(0, |live| live.size - left_for_later);
-        let older = segments.clone().into_iter().rev().filter_map(|segment| files::open(&segment).ok());
+        let older = segments
+            .clone()
+            .into_iter()
+            .rev()
+            .filter_map(|segment| files::open(&segment).ok());
         let lines = live.into_iter().chain(older.map(Backwards::all)).flatten();
-        (Self { segments, offset }, last.into_iter().chain(lines.filter_map(|line| Entry::parse(&line))))
+        (
+            Self { segments, offset },
+            last.into_iter()
+                .chain(lines.filter_map(|line| Entry::parse(&line))),
+        )
     }
 
     /// Moves to the end, and gives the entries on the way, oldest first.
@@ -37,7 +49,11 @@ impl Tail {
         let mut entries = Vec::new();
         for segment in &segments {
             if Some(segment) > self.segments.last() {
-                entries.extend(files::open(segment).into_iter().flat_map(|file| self.read_on(file)));
+                entries.extend(
+                    files::open(segment)
+                        .into_iter()
+                        .flat_map(|file| self.read_on(file)),
+                );
                 self.offset = 0;
             }
         }
@@ -54,10 +70,15 @@ impl Tail {
             self.offset = 0;
         }
         let mut bytes = Vec::new();
-        let _ = file.seek(SeekFrom::Start(self.offset)).and_then(|_| file.read_to_end(&mut bytes));
+        let _ = file
+            .seek(SeekFrom::Start(self.offset))
+            .and_then(|_| file.read_to_end(&mut bytes));
         bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1));
         self.offset += bytes.len() as u64;
-        bytes.split(|&byte| byte == b'\n').filter_map(Entry::parse).collect()
+        bytes
+            .split(|&byte| byte == b'\n')
+            .filter_map(Entry::parse)
+            .collect()
     }
 }
 

@@ -26,7 +26,8 @@ impl Mark {
     }
 
     pub fn is_within(&self, span: Duration) -> bool {
-        self.time().is_some_and(|time| time.is_within(span, clock::now()))
+        self.time()
+            .is_some_and(|time| time.is_within(span, clock::now()))
     }
 
     pub fn set(&self) {
@@ -46,7 +47,10 @@ impl Mark {
 
     /// As [`Self::is_first`], but true again once `span` has passed.
     pub fn is_first_within(&self, span: Duration) -> bool {
-        if self.time().is_some_and(|time| !time.is_within(span, clock::now())) {
+        if self
+            .time()
+            .is_some_and(|time| !time.is_within(span, clock::now()))
+        {
             self.clear();
         }
         self.is_first()

@@ -41,5 +41,7 @@ pub fn take(session: &str) -> Vec<String> {
 }
 
 fn file(session: &str) -> PathBuf {
-    session::folder().join(file_name(session)).join("notices.json")
+    session::folder()
+        .join(file_name(session))
+        .join("notices.json")
 }

@@ -14,7 +14,9 @@ pub fn record(path: &Path) {
 
 /// Whether this absolute path, or a folder above it, was permitted lately.
 pub fn covers(path: &Path) -> bool {
-    paths::real_entry(path).ancestors().any(|path| mark(path).is_within(GOOD_FOR))
+    paths::real_entry(path)
+        .ancestors()
+        .any(|path| mark(path).is_within(GOOD_FOR))
 }
 
 fn mark(path: &Path) -> Mark {

@@ -66,7 +66,11 @@ impl Session {
             .filter_map(|file| document::load(&file).ok()?)
     }
 
-    pub fn update_agent<T>(&self, id: &str, change: impl FnOnce(&mut AgentRecord) -> T) -> Result<T> {
+    pub fn update_agent<T>(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut AgentRecord) -> T,
+    ) -> Result<T> {
         document::update(&self.agent_file(id), |record: &mut AgentRecord| {
             id.clone_into(&mut record.id);
             change(record)
@@ -78,7 +82,9 @@ impl Session {
     }
 
     fn agent_file(&self, id: &str) -> PathBuf {
-        self.0.join("agents").join(format!("{}.json", file_name(id)))
+        self.0
+            .join("agents")
+            .join(format!("{}.json", file_name(id)))
     }
 }
 

@@ -13,11 +13,20 @@ pub fn now() -> Time {
 /// The moment in the user's time zone, or in UTC where that is unknown.
 pub fn local(time: Time) -> OffsetDateTime {
     let utc = OffsetDateTime::from(SystemTime::from(time));
-    UtcOffset::local_offset_at(utc).ok().and_then(|offset| utc.checked_to_offset(offset)).unwrap_or(utc)
+    UtcOffset::local_offset_at(utc)
+        .ok()
+        .and_then(|offset| utc.checked_to_offset(offset))
+        .unwrap_or(utc)
 }
 
 /// `2026-03-14 09:26:53`, in the user's time zone.
 pub fn local_text(time: Time) -> String {
     let local = local(time);
-    format!("{} {:02}:{:02}:{:02}", local.date(), local.hour(), local.minute(), local.second())
+    format!(
+        "{} {:02}:{:02}:{:02}",
+        local.date(),
+        local.hour(),
+        local.minute(),
+        local.second()
+    )
 }

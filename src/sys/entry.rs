@@ -24,7 +24,11 @@ impl Form {
         let mode = std::os::unix::fs::MetadataExt::mode(metadata) & 0o777;
         #[cfg(not(unix))]
         let mode = 0o644;
-        if metadata.is_symlink() { Some(Self::Link) } else { metadata.is_file().then_some(Self::File(mode)) }
+        if metadata.is_symlink() {
+            Some(Self::Link)
+        } else {
+            metadata.is_file().then_some(Self::File(mode))
+        }
     }
 
     pub fn is_executable(self) -> bool {
@@ -34,13 +38,25 @@ impl Form {
 
 /// The file or link where `path` needs a folder, if there is one. Both are relative to `root`.
 pub fn blocking_parent<'a>(root: &Path, path: &'a Path) -> Option<&'a Path> {
-    let parents = path.ancestors().skip(1).filter(|parent| !parent.as_os_str().is_empty());
-    parents.filter(|parent| root.join(parent).symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())).last()
+    let parents = path
+        .ancestors()
+        .skip(1)
+        .filter(|parent| !parent.as_os_str().is_empty());
+    parents
+        .filter(|parent| {
+            root.join(parent)
+                .symlink_metadata()
+                .is_ok_and(|metadata| !metadata.is_dir())
+        })
+        .last()
 }
 
 /// What is at `path` below `root`. As for git, nothing is behind a link.
 pub fn look(root: &Path, path: &Path) -> Option<Metadata> {
-    root.join(path).symlink_metadata().ok().filter(|_| blocking_parent(root, path).is_none())
+    root.join(path)
+        .symlink_metadata()
+        .ok()
+        .filter(|_| blocking_parent(root, path).is_none())
 }
 
 pub fn read(path: &Path, form: Form) -> io::Result<Vec<u8>> {
@@ -75,7 +91,11 @@ pub fn remove(root: &Path, path: &Path) -> io::Result<()> {
 #[cfg(unix)]
 fn create(path: &Path, mode: u32) -> io::Result<fs::File> {
     use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-    let file = fs::File::options().write(true).create_new(true).mode(0o600).open(path)?;
+    let file = fs::File::options()
+        .write(true)
+        .create_new(true)
+        .mode(0o600)
+        .open(path)?;
     file.set_permissions(fs::Permissions::from_mode(mode & 0o777))?;
     Ok(file)
 }

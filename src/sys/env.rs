@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::domain::marker;
-
-#[expect(clippy::disallowed_methods, reason = "this is the one place that reads the environment")]
+#[expect(
+    clippy::disallowed_methods,
+    reason = "this is the one place that reads the environment"
+)]
 pub fn raw(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
 }
@@ -27,7 +28,10 @@ pub fn path(name: &str) -> Option<PathBuf> {
 }
 
 pub fn expand_home(path: PathBuf) -> PathBuf {
-    path.strip_prefix("~").ok().and_then(|rest| Some(home()?.join(rest))).unwrap_or(path)
+    path.strip_prefix("~")
+        .ok()
+        .and_then(|rest| Some(home()?.join(rest)))
+        .unwrap_or(path)
 }
 
 /// Unix asks `HOME` alone, so that a process with a cleared environment never reaches the real user's files.
@@ -44,14 +48,4 @@ pub fn cwd() -> Result<PathBuf> {
 
 pub fn this_program() -> Result<PathBuf> {
     std::env::current_exe().context("cannot find gate's own executable")
-}
-
-/// The variable that marks this process as an agent's, if any does.
-pub fn agent_marker() -> Option<&'static str> {
-    marker::AGENT.iter().copied().find(|name| flag(name))
-}
-
-/// The id of the host session that this process runs in.
-pub fn session() -> Option<String> {
-    marker::SESSION.iter().find_map(|name| text(name))
 }

@@ -23,15 +23,22 @@ pub fn read_text(path: &Path, limit: usize) -> Result<Option<String>> {
     let read = || {
         let (file, size) = open(path)?;
         if size > limit as u64 {
-            return Err(io::Error::other(format!("it is larger than {} KiB", limit >> 10)));
+            return Err(io::Error::other(format!(
+                "it is larger than {} KiB",
+                limit >> 10
+            )));
         }
         let mut bytes = Vec::with_capacity(size as usize + 1);
         file.take(limit as u64).read_to_end(&mut bytes)?;
         Ok(decode(&bytes).into_owned())
     };
     match read() {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        read => read
+            .map(Some)
+            .with_context(|| format!("cannot read {}", path.display())),
     }
 }
 
@@ -63,7 +70,9 @@ pub fn write_user_file(path: &Path, content: &[u8]) -> Result<()> {
         let create = |name: &Path| File::create_new(name);
         let mut temporary = tempfile::Builder::new().make_in(parent(&path), create)?;
         if let Ok(existing) = fs::metadata(&path) {
-            temporary.as_file().set_permissions(existing.permissions())?;
+            temporary
+                .as_file()
+                .set_permissions(existing.permissions())?;
         }
         temporary.write_all(content)?;
         temporary.as_file().sync_all()?;
@@ -95,14 +104,24 @@ fn in_private_dir<T>(path: &Path, create: impl Fn() -> io::Result<T>) -> io::Res
 }
 
 fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// What a folder holds, in no order. One that cannot be read holds nothing.
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 pub fn modified(path: &Path) -> Option<crate::domain::time::Time> {
-    fs::metadata(path).and_then(|metadata| metadata.modified()).ok().map(Into::into)
+    fs::metadata(path)
+        .and_then(|metadata| metadata.modified())
+        .ok()
+        .map(Into::into)
 }

@@ -21,9 +21,17 @@ mod platform {
     impl Group {
         pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
             let mut keeper = Command::new("/bin/sh");
-            keeper.args(["-c", KEEPER]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            let group = Self { keeper: keeper.process_group(0).spawn()? };
-            let child = command.process_group(Pid::from_child(&group.keeper).as_raw_pid()).spawn()?;
+            keeper
+                .args(["-c", KEEPER])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            let group = Self {
+                keeper: keeper.process_group(0).spawn()?,
+            };
+            let child = command
+                .process_group(Pid::from_child(&group.keeper).as_raw_pid())
+                .spawn()?;
             Ok((group, child))
         }
 
@@ -64,7 +72,9 @@ mod platform {
 
     impl Group {
         pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
-            command.spawn().map(|child| (Self { child: child.id() }, child))
+            command
+                .spawn()
+                .map(|child| (Self { child: child.id() }, child))
         }
 
         pub fn ask_to_end(&self) {
@@ -75,6 +85,8 @@ mod platform {
     pub fn lead(_command: &mut Command) {}
 
     pub fn end_led_by(leader: u32, _by_force: bool) {
-        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
+        let _ = Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &leader.to_string()])
+            .output();
     }
 }

@@ -38,7 +38,10 @@ impl Lock {
                 moved = Instant::now();
             }
             if moved.elapsed() > PATIENCE || start.elapsed() > DEADLINE {
-                bail!("another process holds {} and does not let go", path.display());
+                bail!(
+                    "another process holds {} and does not let go",
+                    path.display()
+                );
             }
             std::thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(20));
@@ -48,7 +51,8 @@ impl Lock {
     /// Takes the lock file at exactly this path, or gives `None` at once if another process has it.
     pub fn try_at(path: &Path) -> Result<Option<Self>> {
         let context = || format!("cannot lock {}", path.display());
-        let file = files::open_private(path, OpenOptions::new().write(true).create(true)).with_context(context)?;
+        let file = files::open_private(path, OpenOptions::new().write(true).create(true))
+            .with_context(context)?;
         match FileExt::try_lock(&file) {
             Ok(()) => Ok(Some(Self { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),

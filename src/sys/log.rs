@@ -18,7 +18,14 @@ pub struct Log {
 
 impl Log {
     pub fn create(path: &Path) -> io::Result<Self> {
-        let file = files::open_private(path, OpenOptions::new().read(true).write(true).create(true).truncate(true))?;
+        let file = files::open_private(
+            path,
+            OpenOptions::new()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(true),
+        )?;
         Ok(Self { file, size: 0 })
     }
 
@@ -54,6 +61,10 @@ mod tests {
             log.append(part).unwrap();
         }
         let kept = std::fs::read(path).unwrap();
-        assert!(kept.starts_with(b"firstx") && kept.ends_with(b"xlast") && (kept.len() as u64) < LIMIT / 2);
+        assert!(
+            kept.starts_with(b"firstx")
+                && kept.ends_with(b"xlast")
+                && (kept.len() as u64) < LIMIT / 2
+        );
     }
 }

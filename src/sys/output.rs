@@ -28,7 +28,11 @@ pub fn note(text: impl Display) {
 
 /// A note about something that the command goes on without. It is made safe to print.
 pub fn warn(problem: impl Display) {
-    note(format!("{} {}", styled(WARNING, "gate: warning:"), one_line(&problem.to_string())));
+    note(format!(
+        "{} {}",
+        styled(WARNING, "gate: warning:"),
+        one_line(&problem.to_string())
+    ));
 }
 
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
@@ -39,7 +43,10 @@ pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
 /// Exactly these bytes, on standard output. False once nobody reads it any more.
 pub fn raw(bytes: &[u8]) -> bool {
     let mut stdout = std::io::stdout().lock();
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).is_ok()
+    stdout
+        .write_all(bytes)
+        .and_then(|()| stdout.flush())
+        .is_ok()
 }
 
 pub fn styled(style: Style, text: impl Display) -> String {
@@ -49,10 +56,25 @@ pub fn styled(style: Style, text: impl Display) -> String {
 /// Rows of plain text in aligned columns, under a heading. Every cell is made safe to print.
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
     let safe = |row: [String; N]| row.map(|cell| one_line(&cell).into_owned());
-    let rows: Vec<[String; N]> = std::iter::once(heading.map(String::from)).chain(rows).map(safe).collect();
-    let widths: [usize; N] = std::array::from_fn(|i| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0));
+    let rows: Vec<[String; N]> = std::iter::once(heading.map(String::from))
+        .chain(rows)
+        .map(safe)
+        .collect();
+    let widths: [usize; N] = std::array::from_fn(|i| {
+        rows.iter()
+            .map(|row| row[i].chars().count())
+            .max()
+            .unwrap_or(0)
+    });
     for (number, row) in rows.iter().enumerate() {
-        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        line(styled(if number == 0 { STRONG } else { Style::new() }, cells.trim_end()));
+        let cells: String = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}  "))
+            .collect();
+        line(styled(
+            if number == 0 { STRONG } else { Style::new() },
+            cells.trim_end(),
+        ));
     }
 }

@@ -17,7 +17,10 @@ pub fn real(path: &Path) -> PathBuf {
 
 /// As [`real`], without looking again at the part that `path` shares with `known`, a path that is real already.
 pub fn real_from(known: &Path, path: &Path) -> PathBuf {
-    let (mut base, mut rest) = (PathBuf::with_capacity(path.as_os_str().len()), path.components());
+    let (mut base, mut rest) = (
+        PathBuf::with_capacity(path.as_os_str().len()),
+        path.components(),
+    );
     for part in known.components() {
         let mut after = rest.clone();
         if after.next() != Some(part) {

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use super::env;
-use crate::domain::event::Host;
 
 pub fn config_dir() -> PathBuf {
     let windows = || env::path("APPDATA").filter(|_| cfg!(windows));
-    env::path("XDG_CONFIG_HOME").or_else(windows).unwrap_or_else(|| home().join(".config")).join("gate")
+    env::path("XDG_CONFIG_HOME")
+        .or_else(windows)
+        .unwrap_or_else(|| home().join(".config"))
+        .join("gate")
 }
 
 pub fn config_file() -> PathBuf {
@@ -23,25 +25,6 @@ pub fn state_dir() -> PathBuf {
     env::path("GATE_STATE").unwrap_or_else(|| base().join("gate"))
 }
 
-/// The folder of a host's user-level settings.
-pub fn host_dir(host: Host) -> PathBuf {
-    let moved = match host {
-        Host::Claude => env::path("CLAUDE_CONFIG_DIR"),
-        Host::Codex => env::path("CODEX_HOME"),
-        Host::Droid => None,
-    };
-    moved.unwrap_or_else(|| home().join(host_folder_name(host)))
-}
-
-/// The name of a host's folder in a project or a home.
-pub fn host_folder_name(host: Host) -> &'static str {
-    match host {
-        Host::Claude => ".claude",
-        Host::Droid => ".factory",
-        Host::Codex => ".codex",
-    }
-}
-
 /// The folders whose content is nobody's work.
 pub fn temp_dirs() -> Vec<PathBuf> {
     let mut dirs = vec![std::env::temp_dir()];
@@ -53,6 +36,6 @@ pub fn temp_dirs() -> Vec<PathBuf> {
 }
 
 /// With no home, a place where nothing can be read or written. A shared folder would let others plant grants.
-fn home() -> PathBuf {
+pub fn home() -> PathBuf {
     env::home().unwrap_or_else(|| PathBuf::from("/dev/null/HOME is not set"))
 }

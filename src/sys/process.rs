@@ -73,23 +73,50 @@ enum Message {
 impl Job<'_> {
     pub fn new(command: Command, log: PathBuf) -> Self {
         let input = Vec::new();
-        Self { command, input, log, error_log: None, timeout: None, cancel: None, tolerated_signals: 0, on_line: None }
+        Self {
+            command,
+            input,
+            log,
+            error_log: None,
+            timeout: None,
+            cancel: None,
+            tolerated_signals: 0,
+            on_line: None,
+        }
     }
 
     pub fn run(mut self) -> Result<Ended> {
-        let create = |path: &Path| Log::create(path).with_context(|| format!("cannot write {}", path.display()));
-        let (log, error_log) = (create(&self.log)?, self.error_log.as_deref().map(create).transpose()?);
-        let mut sink = Sink { log, error_log, line: Vec::new(), on_line: self.on_line.take() };
+        let create = |path: &Path| {
+            Log::create(path).with_context(|| format!("cannot write {}", path.display()))
+        };
+        let (log, error_log) = (
+            create(&self.log)?,
+            self.error_log.as_deref().map(create).transpose()?,
+        );
+        let mut sink = Sink {
+            log,
+            error_log,
+            line: Vec::new(),
+            on_line: self.on_line.take(),
+        };
         let (group, messages) = match self.start() {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::PermissionDenied
+                ) =>
+            {
                 return Ok(Ended::NotFound);
             }
-            started => started.with_context(|| format!("cannot run {}", self.command.get_program().display()))?,
+            started => started
+                .with_context(|| format!("cannot run {}", self.command.get_program().display()))?,
         };
         let start = Instant::now();
         let ended = loop {
             if let Some(status) = sink.take_in(&messages, TICK) {
-                break Ended::Exited(exit_code(status.context("cannot wait for a child process")?));
+                break Ended::Exited(exit_code(
+                    status.context("cannot wait for a child process")?,
+                ));
             }
             if let Some(ended) = self.reason_to_end(start) {
                 group.ask_to_end();
@@ -97,7 +124,10 @@ impl Job<'_> {
                 break ended;
             }
         };
-        #[cfg_attr(not(unix), expect(clippy::drop_non_drop, reason = "only Unix has a group left to end"))]
+        #[cfg_attr(
+            not(unix),
+            expect(clippy::drop_non_drop, reason = "only Unix has a group left to end")
+        )]
         drop(group);
         // Bounded, because a daemon that left the group may hold the pipe open for ever.
         while sink.take_in(&messages, GRACE).is_some() {}
@@ -106,16 +136,28 @@ impl Job<'_> {
     }
 
     fn reason_to_end(&self, start: Instant) -> Option<Ended> {
-        if self.cancel.is_some_and(|flag| flag.load(Ordering::SeqCst)) || signals::count() > self.tolerated_signals {
+        if self.cancel.is_some_and(|flag| flag.load(Ordering::SeqCst))
+            || signals::count() > self.tolerated_signals
+        {
             return Some(Ended::Cancelled);
         }
-        self.timeout.filter(|timeout| start.elapsed() >= *timeout).map(|_| Ended::TimedOut)
+        self.timeout
+            .filter(|timeout| start.elapsed() >= *timeout)
+            .map(|_| Ended::TimedOut)
     }
 
     fn start(&mut self) -> io::Result<(Group, Receiver<Message>)> {
         let (output, writer) = io::pipe()?;
-        let errors = if self.error_log.is_some() { Stdio::piped() } else { writer.try_clone()?.into() };
-        self.command.stdin(if self.input.is_empty() { Stdio::null() } else { Stdio::piped() });
+        let errors = if self.error_log.is_some() {
+            Stdio::piped()
+        } else {
+            writer.try_clone()?.into()
+        };
+        self.command.stdin(if self.input.is_empty() {
+            Stdio::null()
+        } else {
+            Stdio::piped()
+        });
         for name in GIT_HOOK_VARIABLES {
             if !self.command.get_envs().any(|(given, _)| given == *name) {
                 self.command.env_remove(name);
@@ -124,7 +166,10 @@ impl Job<'_> {
         let (group, child) = Group::spawn(self.command.stdout(writer).stderr(errors))?;
         // The command holds the pipe's writing end, and the reader would never see the end of it.
         self.command.stdout(Stdio::null()).stderr(Stdio::null());
-        Ok((group, attend(child, std::mem::take(&mut self.input), output)))
+        Ok((
+            group,
+            attend(child, std::mem::take(&mut self.input), output),
+        ))
     }
 }
 
@@ -142,7 +187,11 @@ fn attend(mut child: Child, input: Vec<u8>, output: io::PipeReader) -> Receiver<
     messages
 }
 
-fn forward(mut stream: impl Read + Send + 'static, to: SyncSender<Message>, message: fn(Vec<u8>) -> Message) {
+fn forward(
+    mut stream: impl Read + Send + 'static,
+    to: SyncSender<Message>,
+    message: fn(Vec<u8>) -> Message,
+) {
     std::thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         while let Ok(count @ 1..) = stream.read(&mut buffer)
@@ -160,7 +209,11 @@ struct Sink<'a> {
 
 impl Sink<'_> {
     /// Stores output until the child exits, the streams close or the time is up. A full disk loses only output.
-    fn take_in(&mut self, messages: &Receiver<Message>, time: Duration) -> Option<io::Result<ExitStatus>> {
+    fn take_in(
+        &mut self,
+        messages: &Receiver<Message>,
+        time: Duration,
+    ) -> Option<io::Result<ExitStatus>> {
         let start = Instant::now();
         loop {
             match messages.recv_timeout(time.checked_sub(start.elapsed())?) {
@@ -168,7 +221,9 @@ impl Sink<'_> {
                     let _ = self.log.append(&bytes);
                     self.split_lines(&bytes);
                 }
-                Ok(Message::ErrorOutput(bytes)) => drop(self.error_log.as_mut().map(|log| log.append(&bytes))),
+                Ok(Message::ErrorOutput(bytes)) => {
+                    drop(self.error_log.as_mut().map(|log| log.append(&bytes)))
+                }
                 Ok(Message::Exit(status)) => return Some(status),
                 Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => return None,
             }
@@ -224,10 +279,18 @@ mod tests {
         let (log, errors, mut lines) = (dir.path().join("out"), dir.path().join("err"), Vec::new());
         let mut collect = |line: &str| lines.push(line.to_owned());
         let job = Job::new(shell("cat; echo oops >&2; exit 3"), log.clone());
-        let job = Job { input: b"a\nb".to_vec(), error_log: Some(errors.clone()), on_line: Some(&mut collect), ..job };
+        let job = Job {
+            input: b"a\nb".to_vec(),
+            error_log: Some(errors.clone()),
+            on_line: Some(&mut collect),
+            ..job
+        };
         assert_eq!(job.run().unwrap(), Ended::Exited(3));
         assert_eq!(lines, ["a", "b"]);
-        assert_eq!([log, errors].map(|file| std::fs::read_to_string(file).unwrap()), ["a\nb", "oops\n"]);
+        assert_eq!(
+            [log, errors].map(|file| std::fs::read_to_string(file).unwrap()),
+            ["a\nb", "oops\n"]
+        );
     }
 
     #[test]
@@ -235,6 +298,15 @@ mod tests {
         let (dir, cancel) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
         let mut raise = |_: &str| cancel.store(true, Ordering::SeqCst);
         let job = Job::new(shell("echo ready; sleep 600"), dir.path().join("out"));
-        assert_eq!(Job { cancel: Some(&cancel), on_line: Some(&mut raise), ..job }.run().unwrap(), Ended::Cancelled);
+        assert_eq!(
+            Job {
+                cancel: Some(&cancel),
+                on_line: Some(&mut raise),
+                ..job
+            }
+            .run()
+            .unwrap(),
+            Ended::Cancelled
+        );
     }
 }

@@ -11,7 +11,10 @@ pub fn on_path(name: &str) -> Vec<PathBuf> {
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let path = env::raw("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-    folders.map(|folder| folder.join(&file)).filter(|program| is_runnable(program)).collect()
+    folders
+        .map(|folder| folder.join(&file))
+        .filter(|program| is_runnable(program))
+        .collect()
 }
 
 pub fn is_runnable(path: &Path) -> bool {
@@ -24,7 +27,9 @@ pub fn is_runnable(path: &Path) -> bool {
 #[cfg(unix)]
 pub fn make_runnable(path: &Path) -> Result<()> {
     let done = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755));
-    anyhow::Context::with_context(done, || format!("cannot make {} executable", path.display()))
+    anyhow::Context::with_context(done, || {
+        format!("cannot make {} executable", path.display())
+    })
 }
 
 #[cfg(not(unix))]

@@ -13,15 +13,33 @@ pub fn end(name: &str, value: &str) {
     let marked = |entry: std::fs::DirEntry| {
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let variables = std::fs::read(entry.path().join("environ")).ok()?;
-        variables.split(|&byte| byte == 0).any(|variable| variable == mark.as_bytes()).then_some(pid)
+        variables
+            .split(|&byte| byte == 0)
+            .any(|variable| variable == mark.as_bytes())
+            .then_some(pid)
     };
     for round in 0..ROUNDS {
-        let found: Vec<Pid> = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(marked).collect();
+        let found: Vec<Pid> = std::fs::read_dir("/proc")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(marked)
+            .collect();
         if found.is_empty() {
             return;
         }
-        for pid in found.into_iter().filter(|_| round == 0 || round >= POLITE_ROUNDS) {
-            let _ = kill_process(pid, if round == 0 { Signal::TERM } else { Signal::KILL });
+        for pid in found
+            .into_iter()
+            .filter(|_| round == 0 || round >= POLITE_ROUNDS)
+        {
+            let _ = kill_process(
+                pid,
+                if round == 0 {
+                    Signal::TERM
+                } else {
+                    Signal::KILL
+                },
+            );
         }
         std::thread::sleep(std::time::Duration::from_millis(20));
     }

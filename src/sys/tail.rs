@@ -15,7 +15,11 @@ const CHUNK: u64 = 32 << 10;
 const REACH: u64 = 128 << 20;
 
 /// The first thing that `look` makes of a line that holds one of the `needles`, trying the newest first.
-pub fn find_last<T>(path: &Path, needles: &[&str], mut look: impl FnMut(&[u8]) -> Option<T>) -> Option<T> {
+pub fn find_last<T>(
+    path: &Path,
+    needles: &[&str],
+    mut look: impl FnMut(&[u8]) -> Option<T>,
+) -> Option<T> {
     Backwards::holding(files::open(path).ok()?, needles).find_map(|line| look(&line))
 }
 
@@ -38,24 +42,41 @@ impl<'a> Backwards<'a> {
 
     /// Only a line that holds one of the `needles` is read whole, so a huge one that does not costs no memory.
     fn holding((file, size): (File, u64), needles: &'a [&'a str]) -> Self {
-        Self { file, size, needles, chunk: Vec::new(), start: size, line_end: Some(size) }
+        Self {
+            file,
+            size,
+            needles,
+            chunk: Vec::new(),
+            start: size,
+            line_end: Some(size),
+        }
     }
 
     /// Moves back to where the line begins. Gives that place in the chunk, and whether the line is wanted.
     fn find_beginning(&mut self, line_end: u64) -> Option<(usize, bool)> {
-        let overlap = self.needles.iter().map(|needle| needle.len() as u64).max().unwrap_or(0);
+        let overlap = self
+            .needles
+            .iter()
+            .map(|needle| needle.len() as u64)
+            .max()
+            .unwrap_or(0);
         let mut wanted = false;
         loop {
             let newline = memrchr(b'\n', &self.chunk);
             let from = newline.map_or(0, |at| at + 1);
-            let holds = |needle: &&str| memmem::find(&self.chunk[from..], needle.as_bytes()).is_some();
+            let holds =
+                |needle: &&str| memmem::find(&self.chunk[from..], needle.as_bytes()).is_some();
             wanted = wanted || self.needles.iter().any(holds);
             if newline.is_some() || self.start == 0 {
                 return Some((from, wanted));
             }
             let end = Some(self.start).filter(|start| self.size - start < REACH)?;
             self.start = end.saturating_sub(CHUNK);
-            read(&mut self.file, self.start..line_end.min(end + overlap), &mut self.chunk)?;
+            read(
+                &mut self.file,
+                self.start..line_end.min(end + overlap),
+                &mut self.chunk,
+            )?;
         }
     }
 }
@@ -68,7 +89,11 @@ impl Iterator for Backwards<'_> {
             let line_end = self.line_end.take()?;
             let (from, wanted) = self.find_beginning(line_end)?;
             let beginning = self.start + from as u64;
-            let mut line = if wanted { self.chunk[from..].to_vec() } else { Vec::new() };
+            let mut line = if wanted {
+                self.chunk[from..].to_vec()
+            } else {
+                Vec::new()
+            };
             if wanted && beginning + (line.len() as u64) < line_end {
                 read(&mut self.file, beginning..line_end, &mut line)?;
             }
@@ -83,7 +108,9 @@ impl Iterator for Backwards<'_> {
 
 fn read(file: &mut File, range: Range<u64>, into: &mut Vec<u8>) -> Option<()> {
     into.resize((range.end - range.start) as usize, 0);
-    file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(into)).ok()
+    file.seek(SeekFrom::Start(range.start))
+        .and_then(|_| file.read_exact(into))
+        .ok()
 }
 
 #[cfg(test)]
@@ -96,19 +123,38 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         for _ in 0..40 {
             let mut line = || {
-                let lengths = [0, 3, CHUNK as usize - random.usize(..12), 2 * CHUNK as usize];
+                let lengths = [
+                    0,
+                    3,
+                    CHUNK as usize - random.usize(..12),
+                    2 * CHUNK as usize,
+                ];
                 let needle = if random.bool() { "needle" } else { "need" };
-                ["x".repeat(lengths[random.usize(..4)]), "y".repeat(lengths[random.usize(..4)])].join(needle)
+                [
+                    "x".repeat(lengths[random.usize(..4)]),
+                    "y".repeat(lengths[random.usize(..4)]),
+                ]
+                .join(needle)
             };
-            let text = [line(), line(), line(), line()].join("\n") + if random.bool() { "\n" } else { "" };
+            let text =
+                [line(), line(), line(), line()].join("\n") + if random.bool() { "\n" } else { "" };
             std::fs::write(&file, &text).unwrap();
             let mut seen = Vec::new();
             find_last(file.path(), &["needle"], |line| -> Option<()> {
                 seen.push(String::from_utf8(line.to_vec()).unwrap());
                 None
             });
-            assert!(seen == text.lines().rev().filter(|line| line.contains("needle")).collect::<Vec<_>>());
-            assert!(Backwards::all(files::open(file.path()).unwrap()).eq(text.rsplit('\n').map(str::as_bytes)));
+            assert!(
+                seen == text
+                    .lines()
+                    .rev()
+                    .filter(|line| line.contains("needle"))
+                    .collect::<Vec<_>>()
+            );
+            assert!(
+                Backwards::all(files::open(file.path()).unwrap())
+                    .eq(text.rsplit('\n').map(str::as_bytes))
+            );
         }
     }
 }

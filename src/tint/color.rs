@@ -31,7 +31,10 @@ impl Color {
     pub fn new(name: &str, hex: &str) -> Option<Self> {
         let digits = hex.strip_prefix('#')?;
         let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-        is_hex.then(|| Self { name: name.to_owned(), hex: hex.to_owned() })
+        is_hex.then(|| Self {
+            name: name.to_owned(),
+            hex: hex.to_owned(),
+        })
     }
 
     pub fn hex(&self) -> &str {
@@ -52,8 +55,15 @@ pub fn paint(terminal: &Terminal, color: Option<&Color>) {
 
 /// tmux passes the wrapped form on only under `allow-passthrough`. It colours the pane for the plain one regardless.
 fn sequence(color: Option<&Color>, in_tmux: bool) -> String {
-    let plain = color.map_or_else(|| "\x1b]111\x07".to_owned(), |color| format!("\x1b]11;{}\x07", color.hex));
-    if in_tmux { format!("\x1bPtmux;\x1b{plain}\x1b\\{plain}") } else { plain }
+    let plain = color.map_or_else(
+        || "\x1b]111\x07".to_owned(),
+        |color| format!("\x1b]11;{}\x07", color.hex),
+    );
+    if in_tmux {
+        format!("\x1bPtmux;\x1b{plain}\x1b\\{plain}")
+    } else {
+        plain
+    }
 }
 
 #[cfg(test)]
@@ -63,7 +73,15 @@ mod tests {
     #[test]
     fn only_six_hex_digits_are_a_colour() {
         assert!(Color::new("x", "#a1B2c3").is_some());
-        for hex in ["a1b2c3", "#abc", "#a1b2c3d4", "#a1b2cg", "#a1b2c\x07", "#ééé", ""] {
+        for hex in [
+            "a1b2c3",
+            "#abc",
+            "#a1b2c3d4",
+            "#a1b2cg",
+            "#a1b2c\x07",
+            "#ééé",
+            "",
+        ] {
             assert_eq!(Color::new("x", hex), None, "{hex:?}");
         }
     }
@@ -72,6 +90,9 @@ mod tests {
     fn tmux_gets_each_sequence_wrapped_and_plain() {
         let color = Color::new("x", "#112233");
         assert_eq!(sequence(color.as_ref(), false), "\x1b]11;#112233\x07");
-        assert_eq!(sequence(None, true), "\x1bPtmux;\x1b\x1b]111\x07\x1b\\\x1b]111\x07");
+        assert_eq!(
+            sequence(None, true),
+            "\x1bPtmux;\x1b\x1b]111\x07\x1b\\\x1b]111\x07"
+        );
     }
 }

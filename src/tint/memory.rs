@@ -34,20 +34,29 @@ pub fn stored_override() -> Option<String> {
     match document::load::<Override>(&file("override.json")).ok()? {
         Some(stored) => stored.color,
         None => {
-            let base = env::path("AI_HOME").or_else(|| env::path("AI")).or_else(|| Some(env::home()?.join(".ai")))?;
+            let base = env::path("AI_HOME")
+                .or_else(|| env::path("AI"))
+                .or_else(|| Some(env::home()?.join(".ai")))?;
             files::read_text(&base.join("gate").join("tint-override"), 1 << 10).ok()?
         }
     }
 }
 
 pub fn store_override(color: Option<&str>) -> Result<()> {
-    document::save(&file("override.json"), &Override { color: color.map(String::from) })
+    document::save(
+        &file("override.json"),
+        &Override {
+            color: color.map(String::from),
+        },
+    )
 }
 
 /// Whether the terminal has taken on the base colour, before or `now`.
 pub(super) fn has_base_color(terminal: u32, now: bool) -> bool {
     let file = file("terminals.json");
-    let before = document::load_or_default::<Terminals>(&file).with_base_color.contains(&terminal);
+    let before = document::load_or_default::<Terminals>(&file)
+        .with_base_color
+        .contains(&terminal);
     if now && !before {
         // A prompt has nobody to tell, and the colour is right for this time in any case.
         let _ = document::update(&file, |terminals: &mut Terminals| {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::snapshot::{Branch, Stash};
 use crate::domain::text::{clipped, counted};
-use crate::sys::repo::Repo;
+use crate::git::Repo;
 
 /// How many names a message gives before it counts the rest.
 const NAMED: usize = 5;
@@ -56,10 +56,16 @@ impl Stake {
 
     pub fn absorb(&mut self, other: Self) {
         fn add_new<T: PartialEq>(all: &mut Vec<T>, more: Vec<T>) {
-            let new: Vec<T> = more.into_iter().filter(|item| !all.contains(item)).collect();
+            let new: Vec<T> = more
+                .into_iter()
+                .filter(|item| !all.contains(item))
+                .collect();
             all.extend(new);
         }
-        other.files.into_iter().for_each(|(path, held)| self.hold(path, held));
+        other
+            .files
+            .into_iter()
+            .for_each(|(path, held)| self.hold(path, held));
         add_new(&mut self.stashes, other.stashes);
         add_new(&mut self.branches, other.branches);
         add_new(&mut self.repositories, other.repositories);
@@ -76,12 +82,23 @@ impl Stake {
 
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut files, mut stashes, mut branches, mut repositories) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut files, mut stashes, mut branches, mut repositories) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut commits = 0;
         for stake in &self.0 {
-            let top = if self.0.len() > 1 { stake.repo.root.file_name() } else { None };
+            let top = if self.0.len() > 1 {
+                stake.repo.root.file_name()
+            } else {
+                None
+            };
             let shown = |path: &PathBuf| name(&Path::new(top.unwrap_or_default()).join(path));
-            files.extend(stake.files.iter().filter(|(_, held)| held.is_work).map(|(path, _)| shown(path)));
+            files.extend(
+                stake
+                    .files
+                    .iter()
+                    .filter(|(_, held)| held.is_work)
+                    .map(|(path, _)| shown(path)),
+            );
             repositories.extend(stake.repositories.iter().map(shown));
             stashes.extend(stake.stashes.iter().map(Stash::to_string));
             for branch in stake.branches.iter().filter(|branch| branch.commits > 0) {
@@ -90,13 +107,41 @@ impl fmt::Display for Loss {
             }
         }
         let phrases = [
-            (format!("uncommitted work in {}", counted(files.len() as u64, "file")), files),
-            (format!("{} {}", stashes.len(), if stashes.len() == 1 { "stash" } else { "stashes" }), stashes),
-            (format!("{} that no other branch, tag or remote has", counted(commits, "commit")), branches),
-            ("a repository with work that no remote has".to_owned(), repositories),
+            (
+                format!(
+                    "uncommitted work in {}",
+                    counted(files.len() as u64, "file")
+                ),
+                files,
+            ),
+            (
+                format!(
+                    "{} {}",
+                    stashes.len(),
+                    if stashes.len() == 1 {
+                        "stash"
+                    } else {
+                        "stashes"
+                    }
+                ),
+                stashes,
+            ),
+            (
+                format!(
+                    "{} that no other branch, tag or remote has",
+                    counted(commits, "commit")
+                ),
+                branches,
+            ),
+            (
+                "a repository with work that no remote has".to_owned(),
+                repositories,
+            ),
         ];
         let present = phrases.iter().filter(|(_, names)| !names.is_empty());
-        let phrases: Vec<String> = present.map(|(what, names)| format!("{what} ({})", first_few(names))).collect();
+        let phrases: Vec<String> = present
+            .map(|(what, names)| format!("{what} ({})", first_few(names)))
+            .collect();
         f.write_str(&phrases.join("; "))
     }
 }
@@ -112,7 +157,9 @@ pub fn names(paths: &[PathBuf]) -> String {
 
 pub fn first_few(names: &[String]) -> String {
     match names.split_at_checked(NAMED) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
         _ => names.join(", "),
     }
 }

@@ -13,12 +13,16 @@ use anyhow::{Context, Result, bail};
 use super::snapshot::{Cause, Snapshot, Top};
 use super::worktree::Worktree;
 use crate::domain::text::clipped;
+use crate::git::Repo;
 use crate::store::document::{self, Unusable};
-use crate::sys::repo::Repo;
 use crate::sys::{clock, files};
 
 /// The limits hold for each cause apart, so that a long loop cannot push out the user's discarded work.
-const MAX_COUNTS: [(Cause, usize); 3] = [(Cause::Discard, 50), (Cause::Restore, 50), (Cause::Checkpoint, 500)];
+const MAX_COUNTS: [(Cause, usize); 3] = [
+    (Cause::Discard, 50),
+    (Cause::Restore, 50),
+    (Cause::Checkpoint, 500),
+];
 const MAX_BYTES: u64 = 512 << 20;
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -31,7 +35,10 @@ pub struct Shelf {
 impl Shelf {
     pub fn of(repo: &Repo) -> Self {
         let worktree = (repo.git_dir != repo.common_dir).then(|| Top(repo.root.clone()));
-        Self { folder: repo.common_dir.join("gate").join("snapshots"), worktree }
+        Self {
+            folder: repo.common_dir.join("gate").join("snapshots"),
+            worktree,
+        }
     }
 
     /// The snapshots, newest first, and the manifests that cannot be used.
@@ -51,7 +58,10 @@ impl Shelf {
     pub fn find(&self, prefix: &str) -> Result<Snapshot> {
         let shown = clipped(prefix, 40);
         let missing = || format!("there is no snapshot `{shown}`; `gate snapshots` lists them");
-        let matching: Vec<String> = self.ids().filter(|id| id.starts_with(&prefix.to_lowercase())).collect();
+        let matching: Vec<String> = self
+            .ids()
+            .filter(|id| id.starts_with(&prefix.to_lowercase()))
+            .collect();
         match matching.as_slice() {
             [] => bail!(missing()),
             [id] => document::load(&self.manifest(id))?.with_context(missing),
@@ -73,12 +83,17 @@ impl Shelf {
             let state = &snapshot.state;
             let is_orphan = state.worktree.as_ref().is_some_and(|top| !top.0.exists());
             let holds = |path: &PathBuf| snapshot.holds(path);
-            state.cause != Cause::Restore && (state.worktree == self.worktree || is_orphan) && paths.iter().all(holds)
+            state.cause != Cause::Restore
+                && (state.worktree == self.worktree || is_orphan)
+                && paths.iter().all(holds)
         });
         let is_newer = |(Unusable::Damaged(file, _) | Unusable::Newer(file)): &Unusable| {
             files::modified(file) > latest.as_ref().map(|latest| latest.time)
         };
-        unusable.into_iter().find(is_newer).map_or(Ok(latest), |problem| Err(problem.into()))
+        unusable
+            .into_iter()
+            .find(is_newer)
+            .map_or(Ok(latest), |problem| Err(problem.into()))
     }
 
     pub(super) fn manifest(&self, id: &str) -> PathBuf {
@@ -99,9 +114,17 @@ impl Shelf {
         let mut expired = Vec::new();
         for (cause, max_count) in MAX_COUNTS {
             let mut bytes = 0;
-            for (newer, snapshot) in snapshots.iter().filter(|snapshot| snapshot.state.cause == cause).enumerate() {
+            for (newer, snapshot) in snapshots
+                .iter()
+                .filter(|snapshot| snapshot.state.cause == cause)
+                .enumerate()
+            {
                 bytes = snapshot.bytes.saturating_add(bytes);
-                if newer > 0 && (newer >= max_count || bytes > MAX_BYTES || now.since(snapshot.time) > MAX_AGE) {
+                if newer > 0
+                    && (newer >= max_count
+                        || bytes > MAX_BYTES
+                        || now.since(snapshot.time) > MAX_AGE)
+                {
                     expired.push(&snapshot.id);
                 }
             }
@@ -109,9 +132,17 @@ impl Shelf {
         if expired.is_empty() {
             return Ok(());
         }
-        let deletions: String = expired.iter().map(|id| format!("delete {}\n", Self::reference(id))).collect();
-        worktree.git(["update-ref", "--stdin"]).input(deletions).run()?;
-        Ok(expired.iter().try_for_each(|id| fs::remove_dir_all(self.folder.join(id)))?)
+        let deletions: String = expired
+            .iter()
+            .map(|id| format!("delete {}\n", Self::reference(id)))
+            .collect();
+        worktree
+            .git(["update-ref", "--stdin"])
+            .input(deletions)
+            .run()?;
+        Ok(expired
+            .iter()
+            .try_for_each(|id| fs::remove_dir_all(self.folder.join(id)))?)
     }
 
     fn ids(&self) -> impl Iterator<Item = String> {

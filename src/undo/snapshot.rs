@@ -139,7 +139,9 @@ enum Spelling {
 
 impl From<Top> for Spelling {
     fn from(Top(path): Top) -> Self {
-        path.into_os_string().into_string().map_or_else(|path| Self::Bytes(path.into_encoded_bytes()), Self::Text)
+        path.into_os_string()
+            .into_string()
+            .map_or_else(|path| Self::Bytes(path.into_encoded_bytes()), Self::Text)
     }
 }
 
@@ -163,12 +165,17 @@ impl TryFrom<Spelling> for Name {
 
     fn try_from(spelling: Spelling) -> Result<Self, String> {
         let Top(path) = spelling.into();
-        if is_inside(&path) { Ok(Self(path)) } else { Err(format!("{} is not in the worktree", name(&path))) }
+        if is_inside(&path) {
+            Ok(Self(path))
+        } else {
+            Err(format!("{} is not in the worktree", name(&path)))
+        }
     }
 }
 
 pub fn is_inside(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git")))
+    path.components()
+        .all(|part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git")))
 }
 
 impl State {
@@ -179,25 +186,52 @@ impl State {
 
 impl Entry {
     pub fn missing(path: PathBuf) -> Self {
-        Self { path: Name(path), copy: None, index: Index::default() }
+        Self {
+            path: Name(path),
+            copy: None,
+            index: Index::default(),
+        }
     }
 }
 
 impl Snapshot {
     /// The entries at or below `paths`, or all of them. A path that it knows nothing about is an error.
     pub(super) fn select(&self, paths: &[PathBuf]) -> Result<Vec<Entry>> {
-        if let Some(path) = paths.iter().find(|path| !self.holds(path) && !self.has_in_scope(path)) {
-            match self.state.unsaved.iter().find(|unsaved| unsaved.path.0.starts_with(path)) {
+        if let Some(path) = paths
+            .iter()
+            .find(|path| !self.holds(path) && !self.has_in_scope(path))
+        {
+            match self
+                .state
+                .unsaved
+                .iter()
+                .find(|unsaved| unsaved.path.0.starts_with(path))
+            {
                 Some(unsaved) => bail!("snapshot {} lacks {unsaved}", self.id),
-                None => bail!("snapshot {} does not hold {}; see `gate snapshots --json`", self.id, name(path)),
+                None => bail!(
+                    "snapshot {} does not hold {}; see `gate snapshots --json`",
+                    self.id,
+                    name(path)
+                ),
             }
         }
-        let is_wanted = |entry: &&Entry| paths.is_empty() || paths.iter().any(|path| entry.path.0.starts_with(path));
-        Ok(self.state.entries.iter().filter(is_wanted).cloned().collect())
+        let is_wanted = |entry: &&Entry| {
+            paths.is_empty() || paths.iter().any(|path| entry.path.0.starts_with(path))
+        };
+        Ok(self
+            .state
+            .entries
+            .iter()
+            .filter(is_wanted)
+            .cloned()
+            .collect())
     }
 
     pub(super) fn holds(&self, path: &Path) -> bool {
-        self.state.entries.iter().any(|entry| entry.path.0.starts_with(path))
+        self.state
+            .entries
+            .iter()
+            .any(|entry| entry.path.0.starts_with(path))
     }
 
     pub(super) fn has_in_scope(&self, path: &Path) -> bool {
@@ -206,7 +240,12 @@ impl Snapshot {
 
     /// The first few things in it.
     pub fn summary(&self) -> String {
-        let branches = self.state.branches.iter().filter(|branch| branch.commits > 0).map(Branch::to_string);
+        let branches = self
+            .state
+            .branches
+            .iter()
+            .filter(|branch| branch.commits > 0)
+            .map(Branch::to_string);
         let stashes = self.state.stashes.iter().map(Stash::to_string);
         let files = self.state.entries.iter().map(|entry| name(&entry.path.0));
         first_few(&branches.chain(stashes).chain(files).collect::<Vec<_>>())
@@ -215,7 +254,12 @@ impl Snapshot {
 
 impl fmt::Display for Stash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "stash@{{{}}} \"{}\"", self.position, clipped(&self.message, 60))
+        write!(
+            f,
+            "stash@{{{}}} \"{}\"",
+            self.position,
+            clipped(&self.message, 60)
+        )
     }
 }
 

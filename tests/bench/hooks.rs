@@ -44,7 +44,8 @@ pub fn project() -> Sandbox {
 
 /// A review workflow of about `bytes`, whose last call has no model.
 pub fn workflow(bytes: usize) -> String {
-    let mut script = String::from("export const meta = { name: 'review', description: 'Review each area' }\n");
+    let mut script =
+        String::from("export const meta = { name: 'review', description: 'Review each area' }\n");
     for area in 0.. {
         if script.len() >= bytes {
             break;
@@ -68,46 +69,95 @@ pub fn run() {
     let call = |tool, input| merged(sandbox.call(tool, input), session.clone());
     let bash = |command| call("Bash", json!({"command": command}));
     let command = bash("cargo test --workspace 2>&1 | tail -40");
-    let edit =
-        call("Edit", json!({"file_path": sandbox.path("src/app.py"), "old_string": "hello", "new_string": "hi"}));
-    let agent =
-        call("Agent", json!({"subagent_type": "general-purpose", "model": "opus", "prompt": "Review the diff."}));
+    let edit = call(
+        "Edit",
+        json!({"file_path": sandbox.path("src/app.py"), "old_string": "hello", "new_string": "hi"}),
+    );
+    let agent = call(
+        "Agent",
+        json!({"subagent_type": "general-purpose", "model": "opus", "prompt": "Review the diff."}),
+    );
     let hook = |name: &str, payload, expect| Case::hook(name, &sandbox, payload, expect);
-    let run_by = |name: &str, argv: Vec<OsString>| Case { argv, ..hook(name, command.clone(), "") };
+    let run_by = |name: &str, argv: Vec<OsString>| Case {
+        argv,
+        ..hook(name, command.clone(), "")
+    };
 
     let mut cases = vec![
         floor(&sandbox),
         hook("Allow a command", command.clone(), ""),
         hook("Allow an edit", edit, ""),
         hook("Deny an Agent", agent.clone(), "deny"),
-        hook("Deny a 10 KB workflow", call("Workflow", json!({"script": workflow(10_000)})), "deny"),
+        hook(
+            "Deny a 10 KB workflow",
+            call("Workflow", json!({"script": workflow(10_000)})),
+            "deny",
+        ),
         hook("Deny a command", bash("rm -rf ~"), "deny"),
-        hook("Allow a command that writes a file", bash("pytest -q > build/test.log && git status --short"), ""),
-        hook("Allow a read", call("Read", json!({"file_path": sandbox.path("src/app.py")})), ""),
-        hook("An event that gate ignores", sandbox.event("Notification", json!({})), ""),
+        hook(
+            "Allow a command that writes a file",
+            bash("pytest -q > build/test.log && git status --short"),
+            "",
+        ),
+        hook(
+            "Allow a read",
+            call("Read", json!({"file_path": sandbox.path("src/app.py")})),
+            "",
+        ),
+        hook(
+            "An event that gate ignores",
+            sandbox.event("Notification", json!({})),
+            "",
+        ),
         hook("Stop with no loop", sandbox.event("Stop", json!({})), ""),
-        Case { every: 5, ..Case::hook("Deny an Agent and start a notifier", &notifying, agent, "deny") },
+        Case {
+            every: 5,
+            ..Case::hook(
+                "Deny an Agent and start a notifier",
+                &notifying,
+                agent,
+                "deny",
+            )
+        },
         Case {
             expect: "\u{1b}]11;",
-            ..run_by("`gate tint` at a prompt", words(crate::gate(), &["tint", "-d", ".", "-c", "red"]))
+            ..run_by(
+                "`gate tint` at a prompt",
+                words(crate::gate(), &["tint", "-d", ".", "-c", "red"]),
+            )
         },
-        run_by("Allow a command, through a shell", words("sh", &["-c", "gate hook"])),
-        run_by("Allow a command, through a shell and the plugin's launcher", launcher()),
+        run_by(
+            "Allow a command, through a shell",
+            words("sh", &["-c", "gate hook"]),
+        ),
+        run_by(
+            "Allow a command, through a shell and the plugin's launcher",
+            launcher(),
+        ),
     ];
     if let Some(dynamic) = std::env::var_os("GATE_DYNAMIC_BIN") {
-        cases.push(run_by("Allow a command, `cargo install --git` build", words(dynamic, &["hook"])));
+        cases.push(run_by(
+            "Allow a command, `cargo install --git` build",
+            words(dynamic, &["hook"]),
+        ));
     }
     let own = cases.len();
     let mut beside = Vec::new();
-    for (peer, argv, same) in
-        [("my-gate", peers::my_gate(), &[1, 3, 4][..]), ("cc-safety-net", peers::safety_net(), &[1, 2, 5])]
-    {
+    for (peer, argv, same) in [
+        ("my-gate", peers::my_gate(), &[1, 3, 4][..]),
+        ("cc-safety-net", peers::safety_net(), &[1, 2, 5]),
+    ] {
         let Some(argv) = argv else {
             println!("{peer} could not be installed, and is left out.");
             continue;
         };
         for &at in same {
-            let Case { name, payload, expect, .. } = &cases[at];
+            let Case {
+                name,
+                payload,
+                expect,
+                ..
+            } = &cases[at];
             cases.push(Case {
                 argv: argv.clone(),
                 every: 20,
@@ -118,22 +168,43 @@ pub fn run() {
     }
 
     let times = medians(&cases, ROUNDS);
-    println!("\n| Work | Median, ms | Times the floor | Resident, MiB |\n| --- | --- | --- | --- |");
+    println!(
+        "\n| Work | Median, ms | Times the floor | Resident, MiB |\n| --- | --- | --- | --- |"
+    );
     for (case, time) in cases.iter().zip(&times).take(own) {
-        println!("| {} | {time:.2} | {:.2} | {} |", case.name, time / times[0], case.mebibytes());
+        println!(
+            "| {} | {time:.2} | {:.2} | {} |",
+            case.name,
+            time / times[0],
+            case.mebibytes()
+        );
     }
-    println!("\n| The same decision by a peer | Median, ms | gate is faster by |\n| --- | --- | --- |");
+    println!(
+        "\n| The same decision by a peer | Median, ms | gate is faster by |\n| --- | --- | --- |"
+    );
     for ((case, time), at) in cases.iter().zip(&times).skip(own).zip(beside) {
         println!("| {} | {time:.1} | {:.0}x |", case.name, time / times[at]);
     }
-    println!("\nThe binary is {:.1} MB.", crate::gate().metadata().unwrap().len() as f64 / 1e6);
+    println!(
+        "\nThe binary is {:.1} MB.",
+        crate::gate().metadata().unwrap().len() as f64 / 1e6
+    );
 }
 
 fn words(program: impl Into<OsString>, args: &[&str]) -> Vec<OsString> {
-    std::iter::once(program.into()).chain(args.iter().map(OsString::from)).collect()
+    std::iter::once(program.into())
+        .chain(args.iter().map(OsString::from))
+        .collect()
 }
 
 /// A host runs every hook line through a shell, so the launcher is timed with one.
 fn launcher() -> Vec<OsString> {
-    words("sh", &["-c", r#"gate_root=$0; . "$0/hooks/launch.sh""#, env!("CARGO_MANIFEST_DIR")])
+    words(
+        "sh",
+        &[
+            "-c",
+            r#"gate_root=$0; . "$0/hooks/launch.sh""#,
+            env!("CARGO_MANIFEST_DIR"),
+        ],
+    )
 }

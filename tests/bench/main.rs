@@ -1,7 +1,12 @@
 //! Whole-process timings of the release binary: `cargo bench`, or `cargo bench -- hooks scale repository`.
 //!
 //! `GATE_BIN` names another binary to measure, and `GATE_DYNAMIC_BIN` one built without the repository's cargo config.
-#![expect(clippy::unwrap_used, clippy::print_stdout, clippy::disallowed_methods, reason = "a benchmark is a script")]
+#![expect(
+    clippy::unwrap_used,
+    clippy::print_stdout,
+    clippy::disallowed_methods,
+    reason = "a benchmark is a script"
+)]
 
 mod hooks;
 mod measure;
@@ -19,8 +24,15 @@ fn gate() -> PathBuf {
 }
 
 fn main() {
-    let chosen: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 3] = [("hooks", hooks::run), ("scale", scale::run), ("repository", repository::run)];
+    let chosen: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| !arg.starts_with('-'))
+        .collect();
+    let parts: [(&str, fn()); 3] = [
+        ("hooks", hooks::run),
+        ("scale", scale::run),
+        ("repository", repository::run),
+    ];
     for (name, run) in parts {
         if chosen.is_empty() || chosen.iter().any(|part| part == name) {
             run();

@@ -21,8 +21,20 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn hook(name: impl Into<String>, sandbox: &'a Sandbox, payload: Value, expect: &'static str) -> Self {
-        Self { name: name.into(), sandbox, argv: vec![crate::gate().into(), "hook".into()], payload, expect, every: 1 }
+    pub fn hook(
+        name: impl Into<String>,
+        sandbox: &'a Sandbox,
+        payload: Value,
+        expect: &'static str,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            sandbox,
+            argv: vec![crate::gate().into(), "hook".into()],
+            payload,
+            expect,
+            every: 1,
+        }
     }
 
     /// Each run is a new call, as it would be from a host.
@@ -33,18 +45,35 @@ impl<'a> Case<'a> {
         let start = Instant::now();
         let ran = run(&mut command, input);
         let elapsed = start.elapsed().as_secs_f64() * 1000.0;
-        let is_right = if self.expect.is_empty() { ran.stdout.is_empty() } else { ran.stdout.contains(self.expect) };
+        let is_right = if self.expect.is_empty() {
+            ran.stdout.is_empty()
+        } else {
+            ran.stdout.contains(self.expect)
+        };
         assert!(ran.code == 0 && is_right, "{}: {ran:?}", self.name);
         elapsed
     }
 
     /// Peak resident memory, where GNU time is there to report it.
     pub fn mebibytes(&self) -> String {
-        let argv: Vec<OsString> =
-            ["/usr/bin/time", "-f", "%M"].map(OsString::from).into_iter().chain(self.argv.clone()).collect();
-        let measure =
-            || run(&mut self.command(&argv), self.payload.to_string()).stderr.lines().last()?.parse::<f64>().ok();
-        Path::new(&argv[0]).exists().then(measure).flatten().map_or("-".into(), |kib| format!("{:.1}", kib / 1024.0))
+        let argv: Vec<OsString> = ["/usr/bin/time", "-f", "%M"]
+            .map(OsString::from)
+            .into_iter()
+            .chain(self.argv.clone())
+            .collect();
+        let measure = || {
+            run(&mut self.command(&argv), self.payload.to_string())
+                .stderr
+                .lines()
+                .last()?
+                .parse::<f64>()
+                .ok()
+        };
+        Path::new(&argv[0])
+            .exists()
+            .then(measure)
+            .flatten()
+            .map_or("-".into(), |kib| format!("{:.1}", kib / 1024.0))
     }
 
     fn command(&self, argv: &[OsString]) -> Command {
@@ -80,8 +109,22 @@ pub fn cache() -> PathBuf {
 /// A Rust program that only reads its input, built as `cargo build --release` would with no configuration.
 pub fn floor(sandbox: &Sandbox) -> Case<'_> {
     let (source, program) = (cache().join("floor.rs"), cache().join("floor"));
-    std::fs::write(&source, "fn main() { std::io::read_to_string(std::io::stdin()).unwrap(); }").unwrap();
-    run(Command::new("rustc").args(["-Copt-level=3", "-Cstrip=debuginfo", "-o"]).arg(&program).arg(source), "").ok();
+    std::fs::write(
+        &source,
+        "fn main() { std::io::read_to_string(std::io::stdin()).unwrap(); }",
+    )
+    .unwrap();
+    run(
+        Command::new("rustc")
+            .args(["-Copt-level=3", "-Cstrip=debuginfo", "-o"])
+            .arg(&program)
+            .arg(source),
+        "",
+    )
+    .ok();
     let payload = sandbox.call("Bash", serde_json::json!({"command": "true"}));
-    Case { argv: vec![program.into()], ..Case::hook("The floor: read stdin", sandbox, payload, "") }
+    Case {
+        argv: vec![program.into()],
+        ..Case::hook("The floor: read stdin", sandbox, payload, "")
+    }
 }

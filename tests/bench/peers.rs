@@ -6,7 +6,10 @@ use std::process::Command;
 use crate::measure::cache;
 
 fn output(command: &mut Command) -> Option<String> {
-    let output = command.output().ok().filter(|output| output.status.success())?;
+    let output = command
+        .output()
+        .ok()
+        .filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
@@ -14,8 +17,10 @@ fn output(command: &mut Command) -> Option<String> {
 pub fn my_gate() -> Option<Vec<OsString>> {
     let (venv, python) = (cache().join("my-gate"), cache().join("my-gate/bin/python"));
     let script = || {
-        let packages =
-            output(Command::new(&python).args(["-c", "import sysconfig; print(sysconfig.get_path('purelib'))"]))?;
+        let packages = output(Command::new(&python).args([
+            "-c",
+            "import sysconfig; print(sysconfig.get_path('purelib'))",
+        ]))?;
         Some(std::path::Path::new(&packages).join("gate/hook.py")).filter(|script| script.exists())
     };
     if script().is_none() {
@@ -30,9 +35,21 @@ pub fn safety_net() -> Option<Vec<OsString>> {
     let program = folder.join("node_modules/.bin/cc-safety-net");
     if !program.exists() {
         output(
-            Command::new("npm").args(["install", "--ignore-scripts", "cc-safety-net@2.4.5", "--prefix"]).arg(folder),
+            Command::new("npm")
+                .args([
+                    "install",
+                    "--ignore-scripts",
+                    "cc-safety-net@2.4.5",
+                    "--prefix",
+                ])
+                .arg(folder),
         )?;
     }
     let node = output(Command::new("node").args(["-p", "process.execPath"]))?;
-    Some(vec![node.into(), program.into(), "hook".into(), "--claude-code".into()])
+    Some(vec![
+        node.into(),
+        program.into(),
+        "hook".into(),
+        "--claude-code".into(),
+    ])
 }

@@ -15,15 +15,25 @@ fn project() -> Sandbox {
 #[test]
 fn a_forbidden_file_is_refused_by_every_edit_tool() {
     let sandbox = project();
-    for (tool, key) in
-        [("Write", "file_path"), ("Edit", "file_path"), ("MultiEdit", "file_path"), ("NotebookEdit", "notebook_path")]
-    {
+    for (tool, key) in [
+        ("Write", "file_path"),
+        ("Edit", "file_path"),
+        ("MultiEdit", "file_path"),
+        ("NotebookEdit", "notebook_path"),
+    ] {
         let answer = sandbox.hook(&sandbox.call(tool, json!({key: "pyproject.toml"})));
-        answer.is("deny", "forbidden by `pyproject.toml`").is("deny", "gate grant edit:pyproject.toml --uses 1");
+        answer
+            .is("deny", "forbidden by `pyproject.toml`")
+            .is("deny", "gate grant edit:pyproject.toml --uses 1");
     }
-    for ordinary in
-        ["src/main.rs", "pyproject.toml.md", "docs/top.txt", "docs/.github/x", ".claude/commands/x.md", ".gitignore"]
-    {
+    for ordinary in [
+        "src/main.rs",
+        "pyproject.toml.md",
+        "docs/top.txt",
+        "docs/.github/x",
+        ".claude/commands/x.md",
+        ".gitignore",
+    ] {
         sandbox.edit(ordinary).is_silent();
     }
 }
@@ -54,14 +64,25 @@ fn no_other_spelling_of_the_path_gets_past() {
 #[test]
 fn a_projects_rules_hold_wherever_the_agent_stands() {
     let sandbox = project();
-    sandbox.git(&["commit", "-q", "--allow-empty", "-m", "the configuration is not committed"]);
+    sandbox.git(&[
+        "commit",
+        "-q",
+        "--allow-empty",
+        "-m",
+        "the configuration is not committed",
+    ]);
     sandbox.git(&["worktree", "add", "-q", "../linked"]);
     sandbox.write("sub/.gate/config.toml", "");
-    for (cwd, file) in
-        [("~/", "top.txt"), ("sub", "sub/pyproject.toml"), ("~/linked", "~/linked/top.txt"), ("", "~/linked/.github/x")]
-    {
+    for (cwd, file) in [
+        ("~/", "top.txt"),
+        ("sub", "sub/pyproject.toml"),
+        ("~/linked", "~/linked/top.txt"),
+        ("", "~/linked/.github/x"),
+    ] {
         let call = sandbox.call("Write", json!({"file_path": sandbox.path(file)}));
-        sandbox.hook(&merged(call, json!({"cwd": sandbox.path(cwd)}))).is("deny", "forbidden");
+        sandbox
+            .hook(&merged(call, json!({"cwd": sandbox.path(cwd)})))
+            .is("deny", "forbidden");
     }
 }
 
@@ -85,7 +106,11 @@ fn the_files_that_bind_an_agent_are_protected_with_no_configuration() {
     let sandbox = Sandbox::new().with_env("CLAUDE_CONFIG_DIR", "~/profile");
     sandbox.git(&["config", "core.hooksPath", ".husky/_"]);
     sandbox.write("~/.config/gate/other", "");
-    symlink(sandbox.write("~/dotfiles/gate.toml", ""), sandbox.path("~/.config/gate/config.toml")).unwrap();
+    symlink(
+        sandbox.write("~/dotfiles/gate.toml", ""),
+        sandbox.path("~/.config/gate/config.toml"),
+    )
+    .unwrap();
     let protected = [
         ".gate/config.toml",
         "~/.config/gate/grants.json",
@@ -109,17 +134,32 @@ fn the_files_that_bind_an_agent_are_protected_with_no_configuration() {
     for path in protected {
         sandbox.edit(path).is("deny", "protected");
     }
-    sandbox.edit(".git/modules/lib/refs/heads/config").is_silent();
-    sandbox.edit(sandbox.temp.join("trial/.git/hooks/pre-commit").to_str().unwrap()).is_silent();
+    sandbox
+        .edit(".git/modules/lib/refs/heads/config")
+        .is_silent();
+    sandbox
+        .edit(
+            sandbox
+                .temp
+                .join("trial/.git/hooks/pre-commit")
+                .to_str()
+                .unwrap(),
+        )
+        .is_silent();
 }
 
 #[test]
 fn a_settings_edit_that_leaves_hooks_alone_is_only_asked_about() {
     let sandbox = Sandbox::new();
-    let file = sandbox
-        .write(".claude/settings.json", "\u{feff}{\r\n\"hooks\": {\"Stop\": []}, \"permissions\": {\"allow\": []}}");
+    let file = sandbox.write(
+        ".claude/settings.json",
+        "\u{feff}{\r\n\"hooks\": {\"Stop\": []}, \"permissions\": {\"allow\": []}}",
+    );
     let edit = |old, new| {
-        sandbox.hook(&sandbox.call("Edit", json!({"file_path": file, "old_string": old, "new_string": new})))
+        sandbox.hook(&sandbox.call(
+            "Edit",
+            json!({"file_path": file, "old_string": old, "new_string": new}),
+        ))
     };
     edit("\"allow\": []", "\"allow\": [\"Bash(ls)\"]").is("ask", "permissions");
     for (old, new) in [
@@ -137,14 +177,31 @@ fn a_live_change_that_turns_hooks_off_is_refused() {
     let sandbox = Sandbox::new();
     let hooked = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "/bin/gate hook"}]}]}});
     sandbox.write("~/.claude/settings.json", hooked.to_string());
-    sandbox.hook(&sandbox.event("SessionStart", json!({}))).is_silent();
+    sandbox
+        .hook(&sandbox.event("SessionStart", json!({})))
+        .is_silent();
     let change = |file, content: &str| {
-        sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": sandbox.write(file, content)})))
+        sandbox.hook(&sandbox.event(
+            "ConfigChange",
+            json!({"file_path": sandbox.write(file, content)}),
+        ))
     };
     for (file, off, on) in [
-        (".claude/settings.local.json", r#"{"disableAllHooks": true}"#, json!({"disableAllHooks": false})),
-        (".claude/settings.json", r#"{"enabledPlugins": {"gate@gate": false}}"#, json!({})),
-        ("~/.claude/settings.json", "{}", merged(hooked, json!({"model": "sonnet"}))),
+        (
+            ".claude/settings.local.json",
+            r#"{"disableAllHooks": true}"#,
+            json!({"disableAllHooks": false}),
+        ),
+        (
+            ".claude/settings.json",
+            r#"{"enabledPlugins": {"gate@gate": false}}"#,
+            json!({}),
+        ),
+        (
+            "~/.claude/settings.json",
+            "{}",
+            merged(hooked, json!({"model": "sonnet"})),
+        ),
     ] {
         change(file, off).is("block", "restart");
         change(file, &on.to_string()).is_silent();
@@ -154,14 +211,23 @@ fn a_live_change_that_turns_hooks_off_is_refused() {
 #[test]
 fn a_refused_settings_change_cannot_ride_on_a_later_one() {
     let sandbox = Sandbox::new();
-    sandbox.write("~/.claude/settings.json", r#"{"enabledPlugins": {"gate@gate": false}}"#);
-    sandbox.hook(&sandbox.event("SessionStart", json!({}))).is_silent();
+    sandbox.write(
+        "~/.claude/settings.json",
+        r#"{"enabledPlugins": {"gate@gate": false}}"#,
+    );
+    sandbox
+        .hook(&sandbox.event("SessionStart", json!({})))
+        .is_silent();
     let change = |file, content: &str| {
-        sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": sandbox.write(file, content)})))
+        sandbox.hook(&sandbox.event(
+            "ConfigChange",
+            json!({"file_path": sandbox.write(file, content)}),
+        ))
     };
     change(".claude/settings.local.json", "{}").is_silent();
     change(".claude/settings.json", r#"{"disableAllHooks": true}"#).is("block", "disableAllHooks");
-    change(".claude/settings.local.json", r#"{"model": "sonnet"}"#).is("block", ".claude/settings.json");
+    change(".claude/settings.local.json", r#"{"model": "sonnet"}"#)
+        .is("block", ".claude/settings.json");
     change(".claude/skills/tidy/SKILL.md", "Tidy up.").is_silent();
 }
 
@@ -170,14 +236,24 @@ fn reading_a_secret_is_asked_about_and_its_look_alikes_are_not() {
     let sandbox = Sandbox::new();
     sandbox.project_config("[files]\nsecret = ['vault/**', '!.env']");
     let read = |path| sandbox.hook(&sandbox.call("Read", json!({"file_path": sandbox.path(path)})));
-    for secret in
-        [".env", "api/.env.production", "~/.ssh/id_ed25519", "~/.aws/credentials", "tls/server.key", "vault/a"]
-    {
+    for secret in [
+        ".env",
+        "api/.env.production",
+        "~/.ssh/id_ed25519",
+        "~/.aws/credentials",
+        "tls/server.key",
+        "vault/a",
+    ] {
         read(secret).is("ask", "secrets");
     }
-    for plain in
-        [".env.example", ".env.local.sample", ".env/bin/activate", "~/.ssh/id_ed25519.pub", "src/env.rs", "ca.pem"]
-    {
+    for plain in [
+        ".env.example",
+        ".env.local.sample",
+        ".env/bin/activate",
+        "~/.ssh/id_ed25519.pub",
+        "src/env.rs",
+        "ca.pem",
+    ] {
         read(plain).is_silent();
     }
 }
@@ -186,7 +262,9 @@ fn reading_a_secret_is_asked_about_and_its_look_alikes_are_not() {
 fn only_the_users_file_turns_a_rule_off() {
     let sandbox = Sandbox::new();
     sandbox.project_config("[files]\ndisable = ['git-hooks']");
-    sandbox.edit(".git/hooks/pre-commit").is("deny", "gate (git-hooks)");
+    sandbox
+        .edit(".git/hooks/pre-commit")
+        .is("deny", "gate (git-hooks)");
     sandbox.user_config("[files]\ndisable = ['git-hooks']");
     sandbox.edit(".git/hooks/pre-commit").is_silent();
 }
@@ -195,12 +273,18 @@ fn only_the_users_file_turns_a_rule_off() {
 fn a_live_change_may_not_narrow_gates_hooks_and_may_drop_anybody_elses() {
     let sandbox = Sandbox::new();
     sandbox.gate(&["register"]).ok();
-    let registered: serde_json::Value = serde_json::from_str(&sandbox.read("~/.claude/settings.json")).unwrap();
+    let registered: serde_json::Value =
+        serde_json::from_str(&sandbox.read("~/.claude/settings.json")).unwrap();
     let others = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "delegate hook"}]}]}});
     sandbox.write(".claude/settings.json", others.to_string());
-    sandbox.hook(&sandbox.event("SessionStart", json!({}))).is_silent();
+    sandbox
+        .hook(&sandbox.event("SessionStart", json!({})))
+        .is_silent();
     let change = |file, content: String| {
-        sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": sandbox.write(file, content)})))
+        sandbox.hook(&sandbox.event(
+            "ConfigChange",
+            json!({"file_path": sandbox.write(file, content)}),
+        ))
     };
     change(".claude/settings.json", "{}".to_owned()).is_silent();
     let with = |at: &str, fields| {
@@ -219,16 +303,35 @@ fn a_live_change_may_not_narrow_gates_hooks_and_may_drop_anybody_elses() {
 #[test]
 fn a_bad_value_costs_only_its_own_key() {
     let sandbox = Sandbox::new();
-    sandbox.user_config("superheavy_pattern = 'opus(?!plan)'\nallow = ['Explore']\non_heavy = 'Notify'");
-    sandbox.project_config("[budget]\nagents = '9'\ndepth = 1\n[files]\nfence = '.'\nforbidden = ['a.txt']");
+    sandbox.user_config(
+        "superheavy_pattern = 'opus(?!plan)'\nallow = ['Explore']\non_heavy = 'Notify'",
+    );
+    sandbox.project_config(
+        "[budget]\nagents = '9'\ndepth = 1\n[files]\nfence = '.'\nforbidden = ['a.txt']",
+    );
     let answer = sandbox.edit("a.txt");
-    let notice = answer.is("deny", "forbidden").0["systemMessage"].as_str().unwrap();
-    for place in ["/gate/config.toml:1:", ".gate/config.toml:2:", ".gate/config.toml:5:"] {
+    let notice = answer.is("deny", "forbidden").0["systemMessage"]
+        .as_str()
+        .unwrap();
+    for place in [
+        "/gate/config.toml:1:",
+        ".gate/config.toml:2:",
+        ".gate/config.toml:5:",
+    ] {
         assert!(notice.contains(place), "{notice}");
     }
     let settings = sandbox.gate(&["status", "--json"]).ok().json()["settings"].take();
-    let kept = ["/superheavy_pattern", "/allow/0", "/on_heavy", "/budget/agents", "/budget/depth"];
-    assert_eq!(json!(kept.map(|key| settings.pointer(key))), json!(["opus|fable", "Explore", "notify", 50, 1]));
+    let kept = [
+        "/superheavy_pattern",
+        "/allow/0",
+        "/on_heavy",
+        "/budget/agents",
+        "/budget/depth",
+    ];
+    assert_eq!(
+        json!(kept.map(|key| settings.pointer(key))),
+        json!(["opus|fable", "Explore", "notify", 50, 1])
+    );
 }
 
 #[test]
@@ -238,8 +341,14 @@ fn an_agents_worktree_keeps_the_fences_neighbours_and_not_the_main_worktree() {
     sandbox.commit_all("start");
     sandbox.git(&["worktree", "add", "-q", ".claude/worktrees/a"]);
     let edit = |file| {
-        let call = sandbox.call("Write", json!({"file_path": sandbox.path(file), "content": ""}));
-        sandbox.hook(&merged(call, json!({"cwd": sandbox.path(".claude/worktrees/a")})))
+        let call = sandbox.call(
+            "Write",
+            json!({"file_path": sandbox.path(file), "content": ""}),
+        );
+        sandbox.hook(&merged(
+            call,
+            json!({"cwd": sandbox.path(".claude/worktrees/a")}),
+        ))
     };
     edit(".claude/worktrees/a/x").is_silent();
     edit("~/docs/x").is_silent();
@@ -252,7 +361,14 @@ fn a_switch_that_was_saved_before_a_compaction_is_still_refused_unless_it_is_out
         let sandbox = Sandbox::new();
         sandbox.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
         let file = sandbox.write(".claude/settings.local.json", local);
-        sandbox.hook(&sandbox.event("SessionStart", json!({"source": "compact"}))).is_silent();
-        assert_eq!(sandbox.hook(&sandbox.event("ConfigChange", json!({"file_path": file}))).decision(), decision);
+        sandbox
+            .hook(&sandbox.event("SessionStart", json!({"source": "compact"})))
+            .is_silent();
+        assert_eq!(
+            sandbox
+                .hook(&sandbox.event("ConfigChange", json!({"file_path": file})))
+                .decision(),
+            decision
+        );
     }
 }

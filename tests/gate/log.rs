@@ -13,7 +13,8 @@ pub const JOURNAL: &str = "~/.local/state/gate/journal.jsonl";
 const SEGMENT: &str = "~/.local/state/gate/journal/2026-01-01T000000.000Z.jsonl";
 
 pub fn hours_ago(hours: u64) -> String {
-    humantime::format_rfc3339_millis(SystemTime::now() - Duration::from_secs(hours * 3600)).to_string()
+    humantime::format_rfc3339_millis(SystemTime::now() - Duration::from_secs(hours * 3600))
+        .to_string()
 }
 
 /// A journal line from just now: an allowed launch, unless the fields say otherwise.
@@ -27,13 +28,25 @@ fn about(subject: impl ToString) -> String {
 }
 
 fn append(sandbox: &Sandbox, text: &str) {
-    let mut journal = OpenOptions::new().append(true).create(true).open(sandbox.path(JOURNAL)).unwrap();
+    let mut journal = OpenOptions::new()
+        .append(true)
+        .create(true)
+        .open(sandbox.path(JOURNAL))
+        .unwrap();
     journal.write_all(text.as_bytes()).unwrap();
 }
 
 fn subjects(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
-    let entries = sandbox.gate(&[&["log", "--json"], args].concat()).ok().json();
-    entries.as_array().unwrap().iter().map(|entry| entry["subject"].as_str().unwrap().to_owned()).collect()
+    let entries = sandbox
+        .gate(&[&["log", "--json"], args].concat())
+        .ok()
+        .json();
+    entries
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| entry["subject"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 /// Ends the process also when its test fails.
@@ -66,19 +79,30 @@ fn the_last_entries_come_newest_last_across_files() {
 #[test]
 fn a_session_and_a_time_select_entries_also_out_of_order() {
     let sandbox = Sandbox::new();
-    let lines = [("a", "s1", 0), ("b", "s1", 5), ("c", "s10", 0)]
-        .map(|(subject, session, age)| entry(json!({"subject": subject, "session": session, "time": hours_ago(age)})));
+    let lines = [("a", "s1", 0), ("b", "s1", 5), ("c", "s10", 0)].map(|(subject, session, age)| {
+        entry(json!({"subject": subject, "session": session, "time": hours_ago(age)}))
+    });
     sandbox.write(JOURNAL, lines.concat());
     assert_eq!(subjects(&sandbox, &["--session", "s1"]), ["a", "b"]);
     assert_eq!(subjects(&sandbox, &["--since", "2h"]), ["a", "c"]);
-    sandbox.gate(&["log", "--since", "soon"]).exits(2).says("not a duration");
+    sandbox
+        .gate(&["log", "--since", "soon"])
+        .exits(2)
+        .says("not a duration");
 }
 
 #[test]
 fn damaged_and_newer_lines_are_passed_over() {
     let sandbox = Sandbox::new();
     let newer = entry(json!({"version": 99}));
-    sandbox.write(JOURNAL, format!("{}{{\"versi\n\n{newer}{}", about("a").replace('\n', "\r\n"), about("b").trim()));
+    sandbox.write(
+        JOURNAL,
+        format!(
+            "{}{{\"versi\n\n{newer}{}",
+            about("a").replace('\n', "\r\n"),
+            about("b").trim()
+        ),
+    );
     assert_eq!(subjects(&sandbox, &[]), ["a", "b"]);
 }
 
@@ -102,9 +126,19 @@ fn following_loses_nothing_to_a_half_written_line_or_a_rotation() {
     let second = about("b");
     sandbox.write(JOURNAL, about("a") + &second[..20]);
     let printed = File::create(sandbox.path("~/out")).unwrap();
-    let _log = Running(sandbox.command(GATE).args(["log", "--follow", "--json"]).stdout(printed).spawn().unwrap());
-    let shown =
-        |count: usize| eventually("entries", || (sandbox.read("~/out").matches('\n').count() >= count).then_some(()));
+    let _log = Running(
+        sandbox
+            .command(GATE)
+            .args(["log", "--follow", "--json"])
+            .stdout(printed)
+            .spawn()
+            .unwrap(),
+    );
+    let shown = |count: usize| {
+        eventually("entries", || {
+            (sandbox.read("~/out").matches('\n').count() >= count).then_some(())
+        })
+    };
     shown(1);
     append(&sandbox, &second[20..]);
     shown(2);
@@ -113,8 +147,20 @@ fn following_loses_nothing_to_a_half_written_line_or_a_rotation() {
     fs::rename(sandbox.path(JOURNAL), sandbox.path(SEGMENT)).unwrap();
     append(&sandbox, &["d", "e", "f", "g"].map(about).concat());
     shown(7);
-    let subject = |line| serde_json::from_str::<Value>(line).unwrap()["subject"].as_str().unwrap().to_owned();
-    assert_eq!(sandbox.read("~/out").lines().map(subject).collect::<String>(), "abcdefg");
+    let subject = |line| {
+        serde_json::from_str::<Value>(line).unwrap()["subject"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(
+        sandbox
+            .read("~/out")
+            .lines()
+            .map(subject)
+            .collect::<String>(),
+        "abcdefg"
+    );
 }
 
 #[test]
@@ -122,7 +168,9 @@ fn following_ends_when_its_reader_has_gone() {
     let sandbox = Sandbox::new();
     sandbox.write(JOURNAL, about("a"));
     let mut log = Running(start(sandbox.command(GATE).args(["log", "--follow"])));
-    BufReader::new(log.0.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    BufReader::new(log.0.stdout.take().unwrap())
+        .read_line(&mut String::new())
+        .unwrap();
     let status = eventually("the end", || {
         append(&sandbox, &about("b"));
         log.0.try_wait().unwrap()

@@ -24,6 +24,7 @@ mod install;
 mod grants;
 
 // Seeing
+mod config;
 mod explain;
 mod log;
 mod report;
@@ -37,6 +38,7 @@ mod undo;
 // Loops
 mod loops;
 mod mcp;
+mod meter;
 mod run;
 
 // Feedback

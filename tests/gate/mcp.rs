@@ -18,7 +18,10 @@ impl Client {
         let replies = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut client = Self { server, replies };
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-        assert_eq!(client.request("initialize", hello)["result"]["serverInfo"]["name"], "gate");
+        assert_eq!(
+            client.request("initialize", hello)["result"]["serverInfo"]["name"],
+            "gate"
+        );
         client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         client
     }
@@ -34,7 +37,9 @@ impl Client {
 
     #[track_caller]
     fn call(&mut self, name: &str, arguments: Value, succeeds: bool) -> Value {
-        let result = self.request("tools/call", json!({"name": name, "arguments": arguments}))["result"].clone();
+        let result =
+            self.request("tools/call", json!({"name": name, "arguments": arguments}))["result"]
+                .clone();
         assert_eq!(result["isError"], !succeeds, "{result:#}");
         result["structuredContent"].clone()
     }
@@ -52,9 +57,18 @@ fn broken_project() -> Sandbox {
 fn a_client_takes_a_loop_to_a_verified_commit() {
     let sandbox = broken_project();
     let mut client = Client::connect(&sandbox);
-    assert!(client.call("scan", json!({}), true).to_string().contains("a.txt"));
+    assert!(
+        client
+            .call("scan", json!({}), true)
+            .to_string()
+            .contains("a.txt")
+    );
     client.call("check", json!({}), false);
-    client.call("loop_start", json!({"goal": "Mend it", "until": "grep -q mended a.txt"}), true);
+    client.call(
+        "loop_start",
+        json!({"goal": "Mend it", "until": "grep -q mended a.txt"}),
+        true,
+    );
     client.call("loop_add", json!({"paths": ["a.txt"]}), true);
     client.call("loop_next", json!({}), true);
     client.call("loop_finish", json!({}), false);
@@ -83,13 +97,28 @@ fn nothing_that_only_a_person_may_do_is_on_offer() {
         assert_eq!(tool["inputSchema"]["type"], "object");
     }
     assert!(client.request("tools/call", json!({"name": "loop_stop"}))["error"].is_object());
-    client.call("loop_start", json!({"goal": "g", "adopt": ["a.txt"]}), false);
-    client.call("loop_start", json!({"goal": "g", "iterations": 1000}), false);
+    client.call(
+        "loop_start",
+        json!({"goal": "g", "adopt": ["a.txt"]}),
+        false,
+    );
+    client.call(
+        "loop_start",
+        json!({"goal": "g", "iterations": 1000}),
+        false,
+    );
     assert!(
         client
-            .call("loop_start", json!({"goal": "g", "until": "gate grant agent"}), false)
+            .call(
+                "loop_start",
+                json!({"goal": "g", "until": "gate grant agent"}),
+                false
+            )
             .to_string()
             .contains("human-only")
     );
-    assert_eq!(client.call("explain", json!({"what": "git push --no-verify"}), true)["verdict"], "deny");
+    assert_eq!(
+        client.call("explain", json!({"what": "git push --no-verify"}), true)["verdict"],
+        "deny"
+    );
 }

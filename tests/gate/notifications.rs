@@ -24,8 +24,11 @@ fn listening(more: &str) -> Sandbox {
 fn shown(sandbox: &Sandbox, expected: usize) -> Vec<String> {
     sandbox.launch(SONNET, json!({"subagent_type": "last", "model": "opus"}));
     let mut lines = eventually("the notifications", || {
-        let lines: Vec<String> =
-            std::fs::read_to_string(sandbox.path("~/shown")).ok()?.lines().map(String::from).collect();
+        let lines: Vec<String> = std::fs::read_to_string(sandbox.path("~/shown"))
+            .ok()?
+            .lines()
+            .map(String::from)
+            .collect();
         (lines.len() > expected && lines.iter().any(|line| line.contains("last"))).then_some(lines)
     });
     lines.retain(|line| !line.contains("last"));
@@ -36,9 +39,17 @@ fn shown(sandbox: &Sandbox, expected: usize) -> Vec<String> {
 #[test]
 fn a_notifier_gets_text_as_arguments_with_no_shell() {
     let sandbox = listening("");
-    sandbox.launch(SONNET, json!({"subagent_type": "$(touch x) {urgency}", "model": "opus"}));
+    sandbox.launch(
+        SONNET,
+        json!({"subagent_type": "$(touch x) {urgency}", "model": "opus"}),
+    );
     let body = "Agent `$(touch x) {urgency}` would run on a heavy model: opus, pinned in the call.";
-    assert_eq!(shown(&sandbox, 1), [format!("critical|gate blocked $(touch x) {{urgency}}|{{other}} {body}")]);
+    assert_eq!(
+        shown(&sandbox, 1),
+        [format!(
+            "critical|gate blocked $(touch x) {{urgency}}|{{other}} {body}"
+        )]
+    );
 }
 
 #[test]
@@ -47,13 +58,31 @@ fn starts_and_stops_are_throttled_separately_and_any_heavy_turn_counts() {
     for id in ["a", "b"] {
         sandbox.launch(OPUS, json!({})).is_silent();
         sandbox
-            .hook(&sandbox.event("SubagentStart", json!({"agent_id": id, "agent_type": "general-purpose"})))
+            .hook(&sandbox.event(
+                "SubagentStart",
+                json!({"agent_id": id, "agent_type": "general-purpose"}),
+            ))
             .is_silent();
-        sandbox.stop_agent(id, &[turn("1", SONNET, 0), turn("2", OPUS, 0), turn("3", SONNET, 0)].concat()).is_silent();
+        sandbox
+            .stop_agent(
+                id,
+                &[
+                    turn("1", SONNET, 0),
+                    turn("2", OPUS, 0),
+                    turn("3", SONNET, 0),
+                ]
+                .concat(),
+            )
+            .is_silent();
     }
-    let titles: Vec<String> =
-        shown(&sandbox, 2).iter().map(|line| line.split('|').nth(1).unwrap().to_owned()).collect();
-    assert_eq!(titles, ["gate: heavy agent finished", "gate: heavy agent running"]);
+    let titles: Vec<String> = shown(&sandbox, 2)
+        .iter()
+        .map(|line| line.split('|').nth(1).unwrap().to_owned())
+        .collect();
+    assert_eq!(
+        titles,
+        ["gate: heavy agent finished", "gate: heavy agent running"]
+    );
 }
 
 #[test]
@@ -64,7 +93,9 @@ fn a_granted_or_light_launch_raises_no_alarm_when_it_starts() {
     for model in ["opus", "haiku"] {
         sandbox.launch(OPUS, json!({"model": model})).is_silent();
         let agent = json!({"agent_id": model, "agent_type": "general-purpose", "transcript_path": transcript});
-        sandbox.hook(&sandbox.event("SubagentStart", agent)).is_silent();
+        sandbox
+            .hook(&sandbox.event("SubagentStart", agent))
+            .is_silent();
     }
     assert_eq!(
         shown(&sandbox, 1),
@@ -77,8 +108,13 @@ fn a_frozen_bus_does_not_hold_the_verdict() {
     let sandbox = Sandbox::new();
     let socket = sandbox.temp.join("bus");
     let bus = UnixListener::bind(&socket).unwrap();
-    let sandbox = sandbox.with_env("DBUS_SESSION_BUS_ADDRESS", &format!("unix:path={}", socket.display()));
-    sandbox.launch(SONNET, json!({"model": "opus"})).is("deny", "opus");
+    let sandbox = sandbox.with_env(
+        "DBUS_SESSION_BUS_ADDRESS",
+        &format!("unix:path={}", socket.display()),
+    );
+    sandbox
+        .launch(SONNET, json!({"model": "opus"}))
+        .is("deny", "opus");
     // The verdict is in, though nobody has answered the notifier. It hangs up by itself at its time limit.
     let (mut connection, _) = bus.accept().unwrap();
     assert!(std::io::copy(&mut connection, &mut std::io::sink()).unwrap() > 0);
@@ -96,12 +132,25 @@ impl Drop for Ended {
 #[ignore = "needs dbus-daemon and dbus-monitor"]
 fn a_refusal_reaches_a_real_bus_as_plain_text() {
     let sandbox = Sandbox::new();
-    let policy =
-        r#"<policy context="default"><allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/></policy>"#;
-    let config = format!("<busconfig><listen>unix:path={}/bus</listen>{policy}</busconfig>", sandbox.temp.display());
-    let config = format!("--config-file={}", sandbox.write("~/bus.xml", config).display());
-    let mut daemon = Ended(start(sandbox.command("dbus-daemon").args([&config, "--nofork", "--print-address"])));
-    let address = BufReader::new(daemon.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let policy = r#"<policy context="default"><allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/></policy>"#;
+    let config = format!(
+        "<busconfig><listen>unix:path={}/bus</listen>{policy}</busconfig>",
+        sandbox.temp.display()
+    );
+    let config = format!(
+        "--config-file={}",
+        sandbox.write("~/bus.xml", config).display()
+    );
+    let mut daemon = Ended(start(sandbox.command("dbus-daemon").args([
+        &config,
+        "--nofork",
+        "--print-address",
+    ])));
+    let address = BufReader::new(daemon.0.stdout.take().unwrap())
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap();
     let heard = File::create(sandbox.path("~/heard")).unwrap();
     let _monitor = Ended(
         sandbox
@@ -113,9 +162,17 @@ fn a_refusal_reaches_a_real_bus_as_plain_text() {
             .unwrap(),
     );
     let sandbox = sandbox.with_env("DBUS_SESSION_BUS_ADDRESS", &address);
-    eventually("the listener", || sandbox.read("~/heard").contains("NameLost").then_some(()));
-    sandbox.launch(SONNET, json!({"subagent_type": "<b>", "model": "opus"})).is("deny", "opus");
-    let heard =
-        eventually("the notification", || Some(sandbox.read("~/heard")).filter(|heard| heard.contains("urgency")));
-    assert!(heard.contains("member=Notify") && heard.contains("Agent `&lt;b&gt;` would run"), "{heard}");
+    eventually("the listener", || {
+        sandbox.read("~/heard").contains("NameLost").then_some(())
+    });
+    sandbox
+        .launch(SONNET, json!({"subagent_type": "<b>", "model": "opus"}))
+        .is("deny", "opus");
+    let heard = eventually("the notification", || {
+        Some(sandbox.read("~/heard")).filter(|heard| heard.contains("urgency"))
+    });
+    assert!(
+        heard.contains("member=Notify") && heard.contains("Agent `&lt;b&gt;` would run"),
+        "{heard}"
+    );
 }

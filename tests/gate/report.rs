@@ -23,7 +23,10 @@ fn with_journal(lines: impl IntoIterator<Item = String>) -> Sandbox {
 }
 
 fn report(sandbox: &Sandbox, args: &[&str]) -> Value {
-    sandbox.gate(&[&["report", "--json"], args].concat()).ok().json()
+    sandbox
+        .gate(&[&["report", "--json"], args].concat())
+        .ok()
+        .json()
 }
 
 fn page(sandbox: &Sandbox) -> String {
@@ -36,7 +39,12 @@ fn columns(rows: &Value, fields: &[&str]) -> Value {
     rows.as_array()
         .unwrap()
         .iter()
-        .map(|row| fields.iter().map(|field| row[field].clone()).collect::<Value>())
+        .map(|row| {
+            fields
+                .iter()
+                .map(|field| row[field].clone())
+                .collect::<Value>()
+        })
         .collect()
 }
 
@@ -56,7 +64,12 @@ fn tokens_add_up_and_a_resumed_agent_counts_once() {
     let sandbox = with_journal([
         finished("a", SONNET, 1, json!({})),
         finished("a", SONNET, 10, json!({})),
-        finished("a", OPUS, 100, json!({"session": "s2", "workflow": "audit", "subject": "Plan"})),
+        finished(
+            "a",
+            OPUS,
+            100,
+            json!({"session": "s2", "workflow": "audit", "subject": "Plan"}),
+        ),
     ]);
     let report = report(&sandbox, &[]);
     let totals = json!({
@@ -66,7 +79,10 @@ fn tokens_add_up_and_a_resumed_agent_counts_once() {
     assert_eq!(report["totals"], totals);
     let by = |group: &str| columns(&report[group], &["name", "agents", "input_tokens"]);
     assert_eq!(by("by_model"), json!([[OPUS, 1, 100], [SONNET, 1, 11]]));
-    assert_eq!(by("by_agent_type"), json!([["Plan", 1, 100], ["Explore", 1, 11]]));
+    assert_eq!(
+        by("by_agent_type"),
+        json!([["Plan", 1, 100], ["Explore", 1, 11]])
+    );
     assert_eq!(by("by_workflow"), json!([["audit", 1, 100]]));
     assert_eq!(by("by_project"), json!([["/src/app", 2, 111]]));
     assert_eq!(by("by_session"), json!([["s2", 1, 100], ["s1", 1, 11]]));
@@ -80,32 +96,55 @@ fn a_time_and_a_session_select_what_is_counted() {
         finished("c", SONNET, 100, json!({"session": "s2"})),
     ]);
     let input = |args: &[&str]| report(&sandbox, args)["totals"]["input_tokens"].clone();
-    assert_eq!([input(&["--since", "1d"]), input(&["--session", "s1"])], [110, 11]);
-    sandbox.gate(&["report", "--session", "s3"]).ok().says("Nothing is recorded for this selection");
+    assert_eq!(
+        [input(&["--since", "1d"]), input(&["--session", "s1"])],
+        [110, 11]
+    );
+    sandbox
+        .gate(&["report", "--session", "s3"])
+        .ok()
+        .says("Nothing is recorded for this selection");
 }
 
 #[test]
 fn days_are_the_users_own() {
     let at = |time: &str| finished(time, SONNET, 1, json!({"time": time}));
-    let sandbox = with_journal([at("2026-03-14T14:59:00Z"), at("2026-03-14T15:00:00Z")]).with_env("TZ", "JST-9");
-    assert_eq!(columns(&report(&sandbox, &[])["by_day"], &["name"]), json!([["2026-03-14"], ["2026-03-15"]]));
+    let sandbox = with_journal([at("2026-03-14T14:59:00Z"), at("2026-03-14T15:00:00Z")])
+        .with_env("TZ", "JST-9");
+    assert_eq!(
+        columns(&report(&sandbox, &[])["by_day"], &["name"]),
+        json!([["2026-03-14"], ["2026-03-15"]])
+    );
 }
 
 #[test]
 fn money_comes_only_from_the_users_prices() {
-    let sandbox = with_journal([finished("a", SONNET, 1_000_000, json!({})), finished("b", OPUS, 5, json!({}))]);
-    let prices = "[prices]\nsonnet = { input = 3, output = 15, cache_read = 0.3, cache_write = 3.75 }\n";
+    let sandbox = with_journal([
+        finished("a", SONNET, 1_000_000, json!({})),
+        finished("b", OPUS, 5, json!({})),
+    ]);
+    let prices =
+        "[prices]\nsonnet = { input = 3, output = 15, cache_read = 0.3, cache_write = 3.75 }\n";
     sandbox.project_config(prices);
     assert!(!sandbox.gate(&["report"]).ok().stdout.contains('$') && !page(&sandbox).contains('$'));
     assert!(!report(&sandbox, &[]).to_string().contains("cost"));
 
     sandbox.user_config(prices);
     let totals = &report(&sandbox, &[])["totals"];
-    assert_eq!((&totals["cost"], &totals["unpriced_tokens"]), (&json!(48.9), &json!(50)));
-    sandbox.gate(&["report"]).ok().says("$48.90+  at your prices, 50 tokens have no price");
+    assert_eq!(
+        (&totals["cost"], &totals["unpriced_tokens"]),
+        (&json!(48.9), &json!(50))
+    );
+    sandbox
+        .gate(&["report"])
+        .ok()
+        .says("$48.90+  at your prices, 50 tokens have no price");
 
     sandbox.user_config("[prices]\nsonnet = { input = -3 }\n");
-    sandbox.gate(&["report"]).ok().says("config.toml:2: a price cannot be -3");
+    sandbox
+        .gate(&["report"])
+        .ok()
+        .says("config.toml:2: a price cannot be -3");
 }
 
 #[test]
@@ -136,18 +175,31 @@ fn decisions_are_counted_by_outcome_rule_and_grant() {
         ["forbidden-path", "command", 0, 1],
         ["heavy-model", "launch", 1, 0],
     ]);
-    assert_eq!(columns(&report["refusals"], &["rule", "kind", "refused", "asked"]), refusals);
-    assert_eq!(columns(&report["grants"], &["id", "uses"]), json!([["g1", 1]]));
-    sandbox.gate(&["report"]).ok().says("forbidden-path  edit           2      0  ████████████████████\n");
-    sandbox.gate(&["report"]).ok().says("5  2 edits, 2 launches, 1 asked about\n");
+    assert_eq!(
+        columns(&report["refusals"], &["rule", "kind", "refused", "asked"]),
+        refusals
+    );
+    assert_eq!(
+        columns(&report["grants"], &["id", "uses"]),
+        json!([["g1", 1]])
+    );
+    sandbox
+        .gate(&["report"])
+        .ok()
+        .says("forbidden-path  edit           2      0  ████████████████████\n");
+    sandbox
+        .gate(&["report"])
+        .ok()
+        .says("5  2 edits, 2 launches, 1 asked about\n");
     let page = page(&sandbox);
     assert!(page.contains("launched on unknown") && page.contains("stopped by heavy-model"));
 }
 
 #[test]
 fn a_loop_has_its_commits_and_its_last_outcome() {
-    let step =
-        |(id, outcome, detail)| entry(json!({"kind": "loop", "subject": id, "outcome": outcome, "detail": detail}));
+    let step = |(id, outcome, detail)| {
+        entry(json!({"kind": "loop", "subject": id, "outcome": outcome, "detail": detail}))
+    };
     let sandbox = with_journal(
         [
             ("one", "started", None),
@@ -158,8 +210,14 @@ fn a_loop_has_its_commits_and_its_last_outcome() {
         ]
         .map(step),
     );
-    let loops = columns(&report(&sandbox, &[])["loops"], &["id", "commits", "outcome"]);
-    assert_eq!(loops, json!([["one", ["abc"], "done"], ["two", ["def"], null]]));
+    let loops = columns(
+        &report(&sandbox, &[])["loops"],
+        &["id", "commits", "outcome"],
+    );
+    assert_eq!(
+        loops,
+        json!([["one", ["abc"], "done"], ["two", ["def"], null]])
+    );
 }
 
 #[test]
@@ -181,34 +239,70 @@ fn a_real_loop_is_reported_from_its_start_through_a_stop_to_its_goal() {
     step(&["commit", "-m", "Mend it"]);
     let commit = sandbox.git(&["rev-parse", "HEAD"]);
     assert_eq!(step(&["finish"]), json!([[[commit], "goal_reached"]]));
-    sandbox.gate(&["report"]).ok().says("1 goal reached, 1 commit").says(&commit[..7]);
+    sandbox
+        .gate(&["report"])
+        .ok()
+        .says("1 goal reached, 1 commit")
+        .says(&commit[..7]);
 }
 
 #[test]
 fn a_price_that_has_no_effect_is_named() {
     let sandbox = with_journal([finished("a", SONNET, 1, json!({}))]);
-    sandbox.user_config("[prices]\nsonnet = { input = 3, outputs = 15 }\n[prices.gpt-5.5]\ninput = 2\n");
-    sandbox.gate(&["report"]).ok().says("config.toml:2").says("nearest is `output`").says("config.toml:3");
+    sandbox.user_config(
+        "[prices]\nsonnet = { input = 3, outputs = 15 }\n[prices.gpt-5.5]\ninput = 2\n",
+    );
+    sandbox
+        .gate(&["report"])
+        .ok()
+        .says("config.toml:2")
+        .says("nearest is `output`")
+        .says("config.toml:3");
 }
 
 #[test]
 fn lines_that_cannot_be_read_are_owned_up_to() {
-    let sandbox = with_journal([entry(json!({})), "{\"cut\n\r\n".into(), entry(json!({"version": 2}))]);
+    let sandbox = with_journal([
+        entry(json!({})),
+        "{\"cut\n\r\n".into(),
+        entry(json!({"version": 2})),
+    ]);
     assert_eq!(report(&sandbox, &[])["entries"], 1);
-    sandbox.gate(&["report"]).ok().says("2 journal lines that this gate cannot read");
+    sandbox
+        .gate(&["report"])
+        .ok()
+        .says("2 journal lines that this gate cannot read");
 }
 
 #[test]
 fn recorded_text_stays_text_in_every_view() {
     let text = "</title><script>\"'\u{1b}]0;x";
-    let fields = ["subject", "rule", "model", "workflow", "grant", "detail", "session", "project"];
+    let fields = [
+        "subject", "rule", "model", "workflow", "grant", "detail", "session", "project",
+    ];
     let everywhere: Value = fields.into_iter().map(|field| (field, text)).collect();
-    let kinds = [("launch", "granted"), ("edit", "denied"), ("agent", "finished"), ("loop", "finished")];
-    let sandbox = with_journal(
-        kinds.map(|(kind, outcome)| entry(merged(everywhere.clone(), json!({"kind": kind, "outcome": outcome})))),
+    let kinds = [
+        ("launch", "granted"),
+        ("edit", "denied"),
+        ("agent", "finished"),
+        ("loop", "finished"),
+    ];
+    let sandbox = with_journal(kinds.map(|(kind, outcome)| {
+        entry(merged(
+            everywhere.clone(),
+            json!({"kind": kind, "outcome": outcome}),
+        ))
+    }));
+    assert!(
+        !sandbox
+            .gate(&["report", "--session", text])
+            .ok()
+            .stdout
+            .contains('\u{1b}')
     );
-    assert!(!sandbox.gate(&["report", "--session", text]).ok().stdout.contains('\u{1b}'));
-    sandbox.gate(&["report", "--session", text, "--html", "report.html"]).ok();
+    sandbox
+        .gate(&["report", "--session", text, "--html", "report.html"])
+        .ok();
     let page = sandbox.read("report.html");
     assert!(page.contains("&lt;/title&gt;&lt;script&gt;&quot;&#39;\\u{1b}"));
     for absent in ["<script", "\u{1b}", "src=", "href=", "url(", "@import"] {
@@ -222,7 +316,13 @@ fn the_page_replaces_an_earlier_one_and_no_other_file() {
     sandbox.gate(&["report", "--html", "page"]).ok();
     sandbox.gate(&["report", "--html", "page"]).ok();
     sandbox.write("main.rs", "fn main() {}");
-    sandbox.gate(&["report", "--html", "main.rs"]).exits(2).says("not a web page");
+    sandbox
+        .gate(&["report", "--html", "main.rs"])
+        .exits(2)
+        .says("not a web page");
     assert_eq!(sandbox.read("main.rs"), "fn main() {}");
-    sandbox.gate(&["report", "--html", "missing/page.html"]).exits(1).says("cannot write missing/page.html");
+    sandbox
+        .gate(&["report", "--html", "missing/page.html"])
+        .exits(1)
+        .says("cannot write missing/page.html");
 }

@@ -39,13 +39,25 @@ pub struct Answer(pub Value);
 
 impl Sandbox {
     pub fn new() -> Self {
-        let dir = tempfile::Builder::new().prefix("gate-test-").tempdir().unwrap();
+        let dir = tempfile::Builder::new()
+            .prefix("gate-test-")
+            .tempdir()
+            .unwrap();
         let top = dir.path().canonicalize().unwrap();
         let (home, temp) = (top.join("home"), top.join("tmp"));
-        let sandbox = Self { _dir: dir, repo: home.join("app"), home, temp, env: Vec::new() };
+        let sandbox = Self {
+            _dir: dir,
+            repo: home.join("app"),
+            home,
+            temp,
+            env: Vec::new(),
+        };
         fs::create_dir_all(&sandbox.repo).unwrap();
         fs::create_dir_all(&sandbox.temp).unwrap();
-        sandbox.write("~/.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n");
+        sandbox.write(
+            "~/.gitconfig",
+            "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n",
+        );
         sandbox.git(&["init", "-q", "--template="]);
         sandbox
     }
@@ -57,7 +69,8 @@ impl Sandbox {
 
     /// A path in the repository, or in the home if it starts with `~/`.
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or_else(|| self.repo.join(path), |rest| self.home.join(rest))
+        path.strip_prefix("~/")
+            .map_or_else(|| self.repo.join(path), |rest| self.home.join(rest))
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -72,7 +85,9 @@ impl Sandbox {
     pub fn script(&self, path: &str, body: &str) -> PathBuf {
         let path = self.path(path);
         let mut writer = self.command("sh");
-        writer.args(["-c", r#"mkdir -p "${0%/*}" && cat > "$0" && chmod +x "$0""#]).arg(&path);
+        writer
+            .args(["-c", r#"mkdir -p "${0%/*}" && cat > "$0" && chmod +x "$0""#])
+            .arg(&path);
         run(&mut writer, format!("#!/bin/sh\n{body}\n")).ok();
         path
     }
@@ -90,14 +105,25 @@ impl Sandbox {
     }
 
     /// A program to run in the repository, with gate first on its `PATH`.
-    #[expect(clippy::disallowed_methods, reason = "tests find git where the user has it")]
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "tests find git where the user has it"
+    )]
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let inherited = std::env::var_os("PATH").unwrap();
-        let folders =
-            [Path::new(GATE).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&inherited));
+        let folders = [Path::new(GATE).parent().unwrap().to_owned()]
+            .into_iter()
+            .chain(std::env::split_paths(&inherited));
         let mut command = Command::new(program);
-        command.current_dir(&self.repo).env_clear().env("PATH", std::env::join_paths(folders).unwrap());
-        command.env("HOME", &self.home).env("TMPDIR", &self.temp).env("GIT_CONFIG_NOSYSTEM", "1").env("TZ", "UTC");
+        command
+            .current_dir(&self.repo)
+            .env_clear()
+            .env("PATH", std::env::join_paths(folders).unwrap());
+        command
+            .env("HOME", &self.home)
+            .env("TMPDIR", &self.temp)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("TZ", "UTC");
         command.envs(self.env.iter().cloned());
         command
     }
@@ -109,12 +135,22 @@ impl Sandbox {
 
     /// A program, as an agent's shell runs it in [`SESSION`].
     pub fn as_agent(&self, program: &str, args: &[&str]) -> Ran {
-        run(self.command(program).args(args).env("CLAUDECODE", "1").env("CLAUDE_CODE_SESSION_ID", SESSION), "")
+        run(
+            self.command(program)
+                .args(args)
+                .env("CLAUDECODE", "1")
+                .env("CLAUDE_CODE_SESSION_ID", SESSION),
+            "",
+        )
     }
 
     /// git's trimmed output. It must succeed.
     pub fn git(&self, args: &[&str]) -> String {
-        run(self.command("git").args(args), "").ok().stdout.trim_end().to_owned()
+        run(self.command("git").args(args), "")
+            .ok()
+            .stdout
+            .trim_end()
+            .to_owned()
     }
 
     pub fn commit_all(&self, message: &str) {
@@ -134,7 +170,10 @@ impl Sandbox {
     pub fn call(&self, tool: &str, input: Value) -> Value {
         static CALLS: AtomicU32 = AtomicU32::new(0);
         let id = format!("toolu_{}", CALLS.fetch_add(1, Ordering::Relaxed));
-        self.event("PreToolUse", json!({"model": SONNET, "tool_name": tool, "tool_input": input, "tool_use_id": id}))
+        self.event(
+            "PreToolUse",
+            json!({"model": SONNET, "tool_name": tool, "tool_input": input, "tool_use_id": id}),
+        )
     }
 
     pub fn hook(&self, payload: &Value) -> Answer {
@@ -142,7 +181,10 @@ impl Sandbox {
     }
 
     pub fn hook_in(&self, host: &str, payload: &Value) -> Answer {
-        Answer::of(run(self.command(GATE).args(["hook", "--harness", host]), payload.to_string()))
+        Answer::of(run(
+            self.command(GATE).args(["hook", "--harness", host]),
+            payload.to_string(),
+        ))
     }
 
     pub fn bash(&self, command: &str) -> Answer {
@@ -150,30 +192,54 @@ impl Sandbox {
     }
 
     pub fn edit(&self, path: &str) -> Answer {
-        self.hook(&self.call("Write", json!({"file_path": self.path(path), "content": "new"})))
+        self.hook(&self.call(
+            "Write",
+            json!({"file_path": self.path(path), "content": "new"}),
+        ))
     }
 }
 
 /// `base` with the top-level fields of `more` added or replaced.
 pub fn merged(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     base
 }
 
 /// Every file in a folder, however deep.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+    let entries = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_in(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 pub fn start(command: &mut Command) -> Child {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 pub fn finish(child: Child) -> Ran {
     let output = child.wait_with_output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
@@ -191,7 +257,10 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = look() {
             return found;
         }
-        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(60),
+            "gave up waiting for {what}"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }
@@ -204,7 +273,11 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
@@ -231,24 +304,41 @@ impl Answer {
     #[track_caller]
     pub fn of(ran: Ran) -> Self {
         assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
-        Self(if ran.stdout.is_empty() { Value::Null } else { ran.json() })
+        Self(if ran.stdout.is_empty() {
+            Value::Null
+        } else {
+            ran.json()
+        })
     }
 
     /// `deny`, `ask` or `block`; `allow` if there is no decision.
     pub fn decision(&self) -> &str {
-        let decision = self.0["hookSpecificOutput"]["permissionDecision"].as_str().or(self.0["decision"].as_str());
-        assert_ne!(decision, Some("allow"), "a bare allow skips the user's own prompt");
+        let decision = self.0["hookSpecificOutput"]["permissionDecision"]
+            .as_str()
+            .or(self.0["decision"].as_str());
+        assert_ne!(
+            decision,
+            Some("allow"),
+            "a bare allow skips the user's own prompt"
+        );
         decision.unwrap_or("allow")
     }
 
     pub fn reason(&self) -> &str {
-        self.0["hookSpecificOutput"]["permissionDecisionReason"].as_str().or(self.0["reason"].as_str()).unwrap_or("")
+        self.0["hookSpecificOutput"]["permissionDecisionReason"]
+            .as_str()
+            .or(self.0["reason"].as_str())
+            .unwrap_or("")
     }
 
     /// Asserts the decision, and that its reason has this text.
     #[track_caller]
     pub fn is(&self, decision: &str, because: &str) -> &Self {
-        assert!(self.decision() == decision && self.reason().contains(because), "{:#}", self.0);
+        assert!(
+            self.decision() == decision && self.reason().contains(because),
+            "{:#}",
+            self.0
+        );
         self
     }
 
@@ -260,7 +350,12 @@ impl Answer {
     /// The id in a refusal's `gate approve <id>`.
     #[track_caller]
     pub fn approval_id(&self) -> String {
-        let (_, rest) = self.reason().split_once("gate approve ").unwrap_or_else(|| panic!("{:#}", self.0));
-        rest.chars().take_while(char::is_ascii_alphanumeric).collect()
+        let (_, rest) = self
+            .reason()
+            .split_once("gate approve ")
+            .unwrap_or_else(|| panic!("{:#}", self.0));
+        rest.chars()
+            .take_while(char::is_ascii_alphanumeric)
+            .collect()
     }
 }

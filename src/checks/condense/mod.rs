@@ -62,31 +62,70 @@ pub fn errors(source: &str, output: &str, place: &Place<'_>) -> Vec<Diagnostic> 
     if only_warnings {
         errors.truncate(MAX_ERRORS - 2);
         let room = if errors.is_empty() { MAX_ERRORS } else { 2 };
-        let last: Vec<&str> = output.lines().rev().filter(|line| !line.trim().is_empty()).take(room).collect();
-        errors.extend(last.into_iter().rev().map(|line| Diagnostic::plain(source, line)));
+        let last: Vec<&str> = output
+            .lines()
+            .rev()
+            .filter(|line| !line.trim().is_empty())
+            .take(room)
+            .collect();
+        errors.extend(
+            last.into_iter()
+                .rev()
+                .map(|line| Diagnostic::plain(source, line)),
+        );
     }
     errors
 }
 
 impl Place<'_> {
     fn is_foreign(&self, file: &str) -> bool {
-        !paths::lexical(&self.dir.join(file)).starts_with(self.root) || file.contains("node_modules/")
+        !paths::lexical(&self.dir.join(file)).starts_with(self.root)
+            || file.contains("node_modules/")
     }
 
     /// Most tools name a file from where they run, cargo from its workspace and `go test` from the package.
     fn name(&self, file: &str) -> String {
-        let from = |dir: &Path| Some(paths::lexical(&dir.join(file)).strip_prefix(self.root).ok()?.to_owned());
-        let existing = self.dir.ancestors().filter_map(from).find(|path| self.root.join(path).exists());
-        let path = existing.or_else(|| self.content.only_file_ending(file).map(Into::into)).or_else(|| from(self.dir));
-        path.map_or_else(|| file.to_owned(), |path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        let from = |dir: &Path| {
+            Some(
+                paths::lexical(&dir.join(file))
+                    .strip_prefix(self.root)
+                    .ok()?
+                    .to_owned(),
+            )
+        };
+        let existing = self
+            .dir
+            .ancestors()
+            .filter_map(from)
+            .find(|path| self.root.join(path).exists());
+        let path = existing
+            .or_else(|| self.content.only_file_ending(file).map(Into::into))
+            .or_else(|| from(self.dir));
+        path.map_or_else(
+            || file.to_owned(),
+            |path| {
+                path.to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/")
+            },
+        )
     }
 }
 
 impl Diagnostic {
     /// One that is about no file.
     pub fn plain(source: &str, message: &str) -> Self {
-        let (source, message) = (clipped(source, 100), clipped(&message.trim().replace('\t', " "), 300));
-        Self { source, file: None, line: None, col: None, code: None, message }
+        let (source, message) = (
+            clipped(source, 100),
+            clipped(&message.trim().replace('\t', " "), 300),
+        );
+        Self {
+            source,
+            file: None,
+            line: None,
+            col: None,
+            code: None,
+            message,
+        }
     }
 }
 
@@ -94,7 +133,12 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
-            let numbers: String = self.line.iter().chain(&self.col).map(|number| format!(":{number}")).collect();
+            let numbers: String = self
+                .line
+                .iter()
+                .chain(&self.col)
+                .map(|number| format!(":{number}"))
+                .collect();
             write!(f, "{file}{numbers}: ")?;
         }
         self.code.iter().try_for_each(|code| write!(f, "{code} "))?;

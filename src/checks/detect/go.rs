@@ -9,10 +9,16 @@ pub fn stack(folder: &Folder<'_>) -> Option<Stack> {
         return None;
     }
     let mut checks = vec![folder.check("vet", Stage::Preflight, "go vet ./...")];
-    if ["yml", "yaml", "toml", "json"].iter().any(|format| folder.inherits(&format!(".golangci.{format}"))) {
+    if ["yml", "yaml", "toml", "json"]
+        .iter()
+        .any(|format| folder.inherits(&format!(".golangci.{format}")))
+    {
         checks.push(folder.check("lint", Stage::Preflight, "golangci-lint run"));
     }
     checks.push(folder.check("test", Stage::Full, "go test ./..."));
     // `./...` stops at another module.
-    Some(Stack { covers_nested: false, ..folder.stack("Go", checks, SUPPRESSIONS) })
+    Some(Stack {
+        covers_nested: false,
+        ..folder.stack("Go", checks, SUPPRESSIONS)
+    })
 }

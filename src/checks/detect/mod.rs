@@ -54,7 +54,10 @@ struct Folder<'a> {
 
 /// The checks of every stack under `root`, preflight first.
 pub fn detect(root: &Path) -> Vec<Check> {
-    let mut checks: Vec<Check> = stacks(root).into_iter().flat_map(|stack| stack.checks).collect();
+    let mut checks: Vec<Check> = stacks(root)
+        .into_iter()
+        .flat_map(|stack| stack.checks)
+        .collect();
     checks.sort_by_key(|check| check.stage);
     checks
 }
@@ -65,18 +68,32 @@ pub fn stacks(root: &Path) -> Vec<Stack> {
     for detector in [cargo::stack, go::stack, node::stack, python::stack] {
         let first = stacks.len();
         for folder in &folders {
-            if !stacks[first..].iter().any(|outer| outer.covers_nested && folder.dir().starts_with(&outer.dir)) {
+            if !stacks[first..]
+                .iter()
+                .any(|outer| outer.covers_nested && folder.dir().starts_with(&outer.dir))
+            {
                 stacks.extend(detector(folder));
             }
         }
     }
     // A Makefile beside a manifest mostly wraps the same commands, so it only fills a stage that has none.
-    if let Some(mut make) = make::stack(&Folder { root, path: root.to_owned() }) {
-        make.checks.retain(|own| stacks.iter().flat_map(|stack| &stack.checks).all(|check| check.stage != own.stage));
+    if let Some(mut make) = make::stack(&Folder {
+        root,
+        path: root.to_owned(),
+    }) {
+        make.checks.retain(|own| {
+            stacks
+                .iter()
+                .flat_map(|stack| &stack.checks)
+                .all(|check| check.stage != own.stage)
+        });
         stacks.extend((!make.checks.is_empty()).then_some(make));
     }
     if stacks.is_empty() {
-        stacks.extend(python::without_manifest(&Folder { root, path: root.to_owned() }));
+        stacks.extend(python::without_manifest(&Folder {
+            root,
+            path: root.to_owned(),
+        }));
     }
     name_apart(&mut stacks);
     stacks
@@ -90,8 +107,17 @@ fn folders(root: &Path) -> Vec<Folder<'_>> {
             && !entry.path().join(".git").exists()
     };
     let mut walk = ignore::WalkBuilder::new(root);
-    walk.max_depth(Some(DEPTH)).parents(false).filter_entry(is_candidate).sort_by_file_name(Ord::cmp);
-    walk.build().flatten().map(|entry| Folder { root, path: entry.into_path() }).collect()
+    walk.max_depth(Some(DEPTH))
+        .parents(false)
+        .filter_entry(is_candidate)
+        .sort_by_file_name(Ord::cmp);
+    walk.build()
+        .flatten()
+        .map(|entry| Folder {
+            root,
+            path: entry.into_path(),
+        })
+        .collect()
 }
 
 /// Two stacks in one folder may both have a `test`.
@@ -100,8 +126,16 @@ fn name_apart(stacks: &mut [Stack]) {
     for stack in stacks {
         for check in &mut stack.checks {
             if taken.contains(&check.name) {
-                check.name =
-                    format!("{}-{}", stack.name.split(' ').next().unwrap_or_default().to_lowercase(), check.name);
+                check.name = format!(
+                    "{}-{}",
+                    stack
+                        .name
+                        .split(' ')
+                        .next()
+                        .unwrap_or_default()
+                        .to_lowercase(),
+                    check.name
+                );
             }
             taken.push(check.name.clone());
         }
@@ -119,7 +153,9 @@ impl Folder<'_> {
 
     /// Here or in a folder above, as a workspace's lock file is.
     fn inherits(&self, name: &str) -> bool {
-        self.dir().ancestors().any(|dir| self.root.join(dir).join(name).exists())
+        self.dir()
+            .ancestors()
+            .any(|dir| self.root.join(dir).join(name).exists())
     }
 
     fn read(&self, name: &str) -> Option<String> {
@@ -129,16 +165,37 @@ impl Folder<'_> {
     /// A check that runs here, and below the top only for a change here.
     fn check(&self, name: &str, stage: Stage, line: impl Into<String>) -> Check {
         let check = Check::new(name, stage, Run::Shell(line.into()));
-        let dir = self.dir().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let dir = self
+            .dir()
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/");
         if dir.is_empty() {
             return check;
         }
-        let (name, paths) =
-            (format!("{}-{name}", dir.replace('/', "-")), vec![format!("/{}/", dir.replace('[', "\\["))]);
-        Check { name, paths, dir: dir.into(), ..check }
+        let (name, paths) = (
+            format!("{}-{name}", dir.replace('/', "-")),
+            vec![format!("/{}/", dir.replace('[', "\\["))],
+        );
+        Check {
+            name,
+            paths,
+            dir: dir.into(),
+            ..check
+        }
     }
 
-    fn stack(&self, name: impl Into<String>, checks: Vec<Check>, suppressions: &'static [&'static str]) -> Stack {
-        Stack { name: name.into(), dir: self.dir().to_owned(), covers_nested: !checks.is_empty(), checks, suppressions }
+    fn stack(
+        &self,
+        name: impl Into<String>,
+        checks: Vec<Check>,
+        suppressions: &'static [&'static str],
+    ) -> Stack {
+        Stack {
+            name: name.into(),
+            dir: self.dir().to_owned(),
+            covers_nested: !checks.is_empty(),
+            checks,
+            suppressions,
+        }
     }
 }

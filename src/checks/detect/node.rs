@@ -31,9 +31,28 @@ const LOCK_FILES: &[(&str, &str)] = &[
 
 /// Each check, and the names that its script goes by.
 const SCRIPTS: &[(&str, Stage, &[&str])] = &[
-    ("format", Stage::Preflight, &["format:check", "fmt:check", "check-format", "prettier:check"]),
+    (
+        "format",
+        Stage::Preflight,
+        &[
+            "format:check",
+            "fmt:check",
+            "check-format",
+            "prettier:check",
+        ],
+    ),
     ("lint", Stage::Preflight, &["lint"]),
-    ("types", Stage::Preflight, &["typecheck", "type-check", "check-types", "check:types", "tsc"]),
+    (
+        "types",
+        Stage::Preflight,
+        &[
+            "typecheck",
+            "type-check",
+            "check-types",
+            "check:types",
+            "tsc",
+        ],
+    ),
     ("build", Stage::Full, &["build"]),
     ("test", Stage::Full, &["test"]),
 ];
@@ -49,28 +68,52 @@ pub fn stack(folder: &Folder<'_>) -> Option<Stack> {
             ));
         }
     };
-    let declared = package["packageManager"].as_str().and_then(|manager| manager.split('@').next());
+    let declared = package["packageManager"]
+        .as_str()
+        .and_then(|manager| manager.split('@').next());
     let declared = declared.filter(|name| ["npm", "pnpm", "yarn", "bun"].contains(name));
-    let by_lock = || LOCK_FILES.iter().find(|(lock, _)| folder.inherits(lock)).map(|(_, manager)| *manager);
+    let by_lock = || {
+        LOCK_FILES
+            .iter()
+            .find(|(lock, _)| folder.inherits(lock))
+            .map(|(_, manager)| *manager)
+    };
     let manager = declared.or_else(by_lock).unwrap_or("npm");
 
     // `npm init` writes a test script that only fails.
-    let exists = |name: &&&str| package["scripts"][**name].as_str().is_some_and(|s| !s.contains("no test specified"));
-    let watches = package["scripts"]["test"].as_str().is_some_and(|line| line.contains("react-scripts test"));
-    let has_typescript = ["dependencies", "devDependencies"].iter().any(|list| package[list]["typescript"].is_string());
+    let exists = |name: &&&str| {
+        package["scripts"][**name]
+            .as_str()
+            .is_some_and(|s| !s.contains("no test specified"))
+    };
+    let watches = package["scripts"]["test"]
+        .as_str()
+        .is_some_and(|line| line.contains("react-scripts test"));
+    let has_typescript = ["dependencies", "devDependencies"]
+        .iter()
+        .any(|list| package[list]["typescript"].is_string());
     let check = |(name, stage, scripts): &(&str, Stage, &[&str])| {
         let line = match scripts.iter().find(exists) {
             Some(&"test") if watches => format!("CI=true {manager} run test"),
             Some(&"test") if manager != "bun" => format!("{manager} test"),
             Some(script) => format!("{manager} run {script}"),
-            None if *name == "types" && has_typescript && folder.has("tsconfig.json") => match manager {
-                "npm" => "npx --no -- tsc --noEmit".to_owned(),
-                _ => format!("{manager} tsc --noEmit"),
-            },
+            None if *name == "types" && has_typescript && folder.has("tsconfig.json") => {
+                match manager {
+                    "npm" => "npx --no -- tsc --noEmit".to_owned(),
+                    _ => format!("{manager} tsc --noEmit"),
+                }
+            }
             None => return None,
         };
         Some(folder.check(name, *stage, line))
     };
-    let stack = folder.stack(format!("Node ({manager})"), SCRIPTS.iter().filter_map(check).collect(), SUPPRESSIONS);
-    Some(Stack { covers_nested: exists(&&"test"), ..stack })
+    let stack = folder.stack(
+        format!("Node ({manager})"),
+        SCRIPTS.iter().filter_map(check).collect(),
+        SUPPRESSIONS,
+    );
+    Some(Stack {
+        covers_nested: exists(&&"test"),
+        ..stack
+    })
 }

@@ -10,9 +10,9 @@ use crate::checks::{Options, Stage, vouched};
 use crate::domain::change::FileChange;
 use crate::domain::exit::Exit;
 use crate::domain::rule;
-use crate::policy::commit::{Violation, is_blank};
-use crate::sys::env;
-use crate::sys::repo::Repo;
+use crate::git::Repo;
+use crate::hosts::caller;
+use crate::rules::commit::{Violation, is_blank};
 
 /// Where the gate is asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,11 @@ pub enum Moment<'a> {
 
 /// For whoever runs this process.
 pub fn ask(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
-    if env::agent_marker().is_some() { for_agent(repo, moment, options) } else { for_person(repo, moment, options) }
+    if caller::agent_marker().is_some() {
+        for_agent(repo, moment, options)
+    } else {
+        for_person(repo, moment, options)
+    }
 }
 
 fn for_person(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
@@ -43,22 +47,37 @@ fn for_person(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<J
         return Ok(Judgement::default());
     }
     let rules = ready(repo, Rules::on_disk(repo)?, moment);
-    let is_filtered = rules.checks_through(Stage::Preflight).iter().any(|check| !check.paths.is_empty());
+    let is_filtered = rules
+        .checks_through(Stage::Preflight)
+        .iter()
+        .any(|check| !check.paths.is_empty());
     let list = ["diff", "--cached", "--name-only", "--no-renames", "-z"];
     let staged = is_filtered.then(|| repo.git(list).paths()).transpose()?;
     let changed = staged.as_deref().filter(|staged| !staged.is_empty());
-    Judgement::of_checks(repo, &rules, Stage::Preflight, Options { changed, ..options })
+    Judgement::of_checks(
+        repo,
+        &rules,
+        Stage::Preflight,
+        Options { changed, ..options },
+    )
 }
 
 fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
-    if matches!(moment, Moment::Message(message) if !message.is_some_and(is_blank)) && clearance::is_handed_over(repo) {
+    if matches!(moment, Moment::Message(message) if !message.is_some_and(is_blank))
+        && clearance::is_handed_over(repo)
+    {
         clearance::spend(repo);
         return Ok(Judgement::default());
     }
-    let attempt = (moment == Moment::PreCommit).then(|| Attempt::current(repo)).flatten();
+    let attempt = (moment == Moment::PreCommit)
+        .then(|| Attempt::current(repo))
+        .flatten();
     let mut pending = Pending::read(repo)?;
     let rules = ready(repo, pending.rules()?, moment);
-    let mut judgement = match (clearance::find(repo, pending.head.as_deref(), &pending.change), moment) {
+    let mut judgement = match (
+        clearance::find(repo, pending.head.as_deref(), &pending.change),
+        moment,
+    ) {
         (Some(_), Moment::Message(_)) | (Some(By::Loop), Moment::PreCommit) => Judgement::default(),
         _ => {
             let judgement = judge(&mut pending, &rules, moment, options)?;
@@ -71,11 +90,14 @@ fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Ju
     if let Moment::Message(message) = moment {
         clearance::spend(repo);
         let message = message.filter(|_| !pending.is_replay);
-        judgement.violations.extend(message.and_then(|message| rules.policy.judge_message(message)));
+        judgement
+            .violations
+            .extend(message.and_then(|message| rules.policy.judge_message(message)));
     }
     if moment != Moment::OnRequest && rules.policy.blocks && judgement.exit() == Exit::Fine {
         // These passed by a permit, which may have run out by the time of the push.
-        let needed_permit = |file: &&FileChange| !rules.policy.judge_paths(file, &|_, _| false).is_empty();
+        let needed_permit =
+            |file: &&FileChange| !rules.policy.judge_paths(file, &|_, _| false).is_empty();
         vouched::add(repo, pending.change.files.iter().filter(needed_permit));
     }
     judgement.record(repo);
@@ -84,8 +106,13 @@ fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Ju
 
 /// `gate check`: every check on the files as they are, and first, for an agent, containment of what is staged.
 pub fn in_full(repo: &Repo, options: Options<'_>) -> Result<Judgement> {
-    if env::agent_marker().is_none() {
-        return Judgement::of_checks(repo, &Rules::on_disk(repo)?.or_detected(repo), Stage::Full, options);
+    if caller::agent_marker().is_none() {
+        return Judgement::of_checks(
+            repo,
+            &Rules::on_disk(repo)?.or_detected(repo),
+            Stage::Full,
+            options,
+        );
     }
     let mut pending = Pending::read(repo)?;
     let rules = pending.rules()?.or_detected(repo);
@@ -98,10 +125,19 @@ pub fn in_full(repo: &Repo, options: Options<'_>) -> Result<Judgement> {
 }
 
 fn ready(repo: &Repo, rules: Rules, moment: Moment<'_>) -> Rules {
-    if moment == Moment::OnRequest { rules.or_detected(repo) } else { rules }
+    if moment == Moment::OnRequest {
+        rules.or_detected(repo)
+    } else {
+        rules
+    }
 }
 
-fn judge(pending: &mut Pending<'_>, rules: &Rules, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
+fn judge(
+    pending: &mut Pending<'_>,
+    rules: &Rules,
+    moment: Moment<'_>,
+    options: Options<'_>,
+) -> Result<Judgement> {
     let mut judgement = contain(pending, rules, moment)?;
     // Git itself runs no pre-commit hook for the commits of a replay, and half-way ones need not pass.
     if judgement.is_refused() || (matches!(moment, Moment::Message(_)) && pending.is_replay) {
@@ -109,9 +145,18 @@ fn judge(pending: &mut Pending<'_>, rules: &Rules, moment: Moment<'_>, options: 
     }
     let paths = pending.change.paths();
     let changed = (!paths.is_empty() && !pending.is_replay).then_some(paths.as_slice());
-    judgement.report =
-        Judgement::of_checks(pending.repo, rules, Stage::Preflight, Options { changed, ..options })?.report;
-    let files = pending.change.files.iter().filter(|file| !file.new.is_submodule());
+    judgement.report = Judgement::of_checks(
+        pending.repo,
+        rules,
+        Stage::Preflight,
+        Options { changed, ..options },
+    )?
+    .report;
+    let files = pending
+        .change
+        .files
+        .iter()
+        .filter(|file| !file.new.is_submodule());
     let staged = files.map(|file| (file.path.as_path(), file.new.existing_id()));
     judgement.require_checked(
         pending.repo,
@@ -139,9 +184,18 @@ fn unstage_forbidden(pending: &mut Pending<'_>, rules: &Rules) -> Result<Vec<Vio
 
 fn contain(pending: &mut Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Judgement> {
     // In a replay the entry to go back to may be a conflict.
-    let can_unstage = rules.policy.blocks && !matches!(moment, Moment::Message(_)) && !pending.is_replay;
-    let unstaged = if can_unstage { unstage_forbidden(pending, rules)? } else { Vec::new() };
-    Ok(Judgement { unstaged, violations: violations(pending, rules, moment)?, ..Judgement::default() })
+    let can_unstage =
+        rules.policy.blocks && !matches!(moment, Moment::Message(_)) && !pending.is_replay;
+    let unstaged = if can_unstage {
+        unstage_forbidden(pending, rules)?
+    } else {
+        Vec::new()
+    };
+    Ok(Judgement {
+        unstaged,
+        violations: violations(pending, rules, moment)?,
+        ..Judgement::default()
+    })
 }
 
 fn violations(pending: &Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Vec<Violation>> {

@@ -15,8 +15,8 @@ use super::{Diagnostic, Options, Outcome, Report, Stage};
 use crate::domain::exit::Exit;
 use crate::domain::rule;
 use crate::domain::text::clipped;
-use crate::policy::commit::Violation;
-use crate::sys::repo::Repo;
+use crate::git::Repo;
+use crate::rules::commit::Violation;
 
 /// How many violations of one kind a message lists.
 const MAX_LISTED: usize = 12;
@@ -41,9 +41,23 @@ pub struct Summary<'a> {
 
 impl Judgement {
     /// The checks up to `stage`, and no containment. `options.checks` is not used, here or at either gate.
-    pub fn of_checks(repo: &Repo, rules: &Rules, stage: Stage, options: Options<'_>) -> Result<Self> {
-        let report = super::run(repo, &Options { checks: &rules.checks_through(stage), ..options })?;
-        Ok(Self { report, ..Self::default() })
+    pub fn of_checks(
+        repo: &Repo,
+        rules: &Rules,
+        stage: Stage,
+        options: Options<'_>,
+    ) -> Result<Self> {
+        let report = super::run(
+            repo,
+            &Options {
+                checks: &rules.checks_through(stage),
+                ..options
+            },
+        )?;
+        Ok(Self {
+            report,
+            ..Self::default()
+        })
     }
 
     pub fn is_refused(&self) -> bool {
@@ -59,20 +73,42 @@ impl Judgement {
     }
 
     pub fn summary(&self) -> Summary<'_> {
-        let Self { unstaged, violations, report } = self;
+        let Self {
+            unstaged,
+            violations,
+            report,
+        } = self;
         let passed = self.exit() == Exit::Fine;
-        Summary { passed, checks: &report.outcomes, errors: report.errors(), violations, unstaged }
+        Summary {
+            passed,
+            checks: &report.outcomes,
+            errors: report.errors(),
+            violations,
+            unstaged,
+        }
     }
 
     /// What containment did and found, as paragraphs that are safe to print.
     pub fn paragraphs(&self) -> Vec<String> {
-        let with = |blocks| self.violations.iter().filter(|violation| violation.blocks == blocks).collect();
+        let with = |blocks| {
+            self.violations
+                .iter()
+                .filter(|violation| violation.blocks == blocks)
+                .collect()
+        };
         let kinds: [(&str, Vec<&Violation>); 3] = [
-            ("gate: unstaged, and left as it is on disk:", self.unstaged.iter().collect()),
+            (
+                "gate: unstaged, and left as it is on disk:",
+                self.unstaged.iter().collect(),
+            ),
             ("gate: warning:", with(false)),
             ("gate: refused:", with(true)),
         ];
-        kinds.iter().filter(|(_, list)| !list.is_empty()).map(|(heading, list)| paragraph(heading, list)).collect()
+        kinds
+            .iter()
+            .filter(|(_, list)| !list.is_empty())
+            .map(|(heading, list)| paragraph(heading, list))
+            .collect()
     }
 
     /// Objects to each file whose landing version, given as an id or as none, is not the one that the checks saw.
@@ -83,17 +119,32 @@ impl Judgement {
         landing: impl Iterator<Item = (&'a Path, Option<&'a str>)>,
         way_forward: &str,
     ) -> Result<()> {
-        let Some(before) = &self.report.content else { return Ok(()) };
+        let Some(before) = &self.report.content else {
+            return Ok(());
+        };
         // A check that rewrites a file has passed what it wrote, and not what it found.
-        let after = self.report.disturbed.then(|| Content::of(repo)).transpose()?;
-        let differing = landing.filter(|(path, id)| after.iter().chain([before]).any(|seen| seen.id(path) != *id));
+        let after = self
+            .report
+            .disturbed
+            .then(|| Content::of(repo))
+            .transpose()?;
+        let differing = landing.filter(|(path, id)| {
+            after
+                .iter()
+                .chain([before])
+                .any(|seen| seen.id(path) != *id)
+        });
         let mut differing: Vec<_> = differing.collect();
         if !self.report.disturbed {
             // Under `text=auto`, `git add` keeps the CRLF of a file that was committed with it, and hashing does not.
             let same = content::verbatim(repo, &differing)?;
             differing.retain(|(path, _)| !same.contains(path));
         }
-        self.violations.extend(differing.into_iter().map(|(path, _)| rules.policy.refuse_unchecked(path, way_forward)));
+        self.violations.extend(
+            differing
+                .into_iter()
+                .map(|(path, _)| rules.policy.refuse_unchecked(path, way_forward)),
+        );
         Ok(())
     }
 

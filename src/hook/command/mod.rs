@@ -1,18 +1,17 @@
 //! A shell command, before it runs: each of its effects goes to the policy that knows about it.
 
 mod files;
-mod machine;
 
 use std::path::Path;
 
 use self::files::{Files, Outcome};
-use self::machine::Machine;
+use super::world::Machine;
 use super::{Context, launch, loops, refusal};
+use crate::analysis::shell::{self, Analysis, Effect, Times};
 use crate::domain::discard::Discard;
 use crate::domain::verdict::{Finding, Severity, Verdict};
-use crate::policy::commands::{self, team};
-use crate::policy::launch::Launch;
-use crate::shell::{self, Analysis, Effect, Times};
+use crate::rules::commands::{self, team};
+use crate::rules::launch::Launch;
 use crate::store::journal::Kind;
 use crate::undo::{self, Loss};
 
@@ -41,7 +40,11 @@ pub fn judge(cx: &Context<'_>, command: &str) -> Verdict {
             effect => findings.extend(commands::judge(effect)),
         }
     }
-    let Outcome { findings: about_files, deleted, secrets } = files.finish();
+    let Outcome {
+        findings: about_files,
+        deleted,
+        secrets,
+    } = files.finish();
     findings.extend(about_files);
     findings.extend(loops::judge_effects(cx, &commands, &effects));
     discards.extend(deleted);
@@ -73,26 +76,50 @@ pub fn judge(cx: &Context<'_>, command: &str) -> Verdict {
 }
 
 fn judge_by_team(cx: &Context<'_>, commands: &[Vec<String>]) -> Vec<Finding> {
-    let rules = cx.config().layers().flat_map(|settings| &settings.commands.rules);
+    let rules = cx
+        .config()
+        .layers()
+        .flat_map(|settings| &settings.commands.rules);
     rules
         .filter_map(|rule| {
-            team::judge(&rule.words, rule.action.unwrap_or(Severity::Ask), rule.reason.as_deref(), commands)
+            team::judge(
+                &rule.words,
+                rule.action.unwrap_or(Severity::Ask),
+                rule.reason.as_deref(),
+                commands,
+            )
         })
         .collect()
 }
 
 /// Adds a launch for each time that `nested` starts, or objects if that number matters and is not known.
-fn add_launches(cx: &Context<'_>, nested: &shell::Launch, launches: &mut Vec<Launch>) -> Option<Finding> {
-    let named = if let shell::Model::Named(name) = &nested.model { Some(name.as_str()) } else { None };
+fn add_launches(
+    cx: &Context<'_>,
+    nested: &shell::Launch,
+    launches: &mut Vec<Launch>,
+) -> Option<Finding> {
+    let named = if let shell::Model::Named(name) = &nested.model {
+        Some(name.as_str())
+    } else {
+        None
+    };
     let launch = launch::of_cli(cx, &nested.program, named);
-    let is_light = launch.model.as_ref().is_some_and(|model| cx.launch_policy().light.matches(&model.name));
+    let is_light = launch
+        .model
+        .as_ref()
+        .is_some_and(|model| cx.launch_policy().light.matches(&model.name));
     let (times, finding) = match nested.times {
         Times::Exactly(times) => (times as usize, None),
-        Times::Unknown => {
-            (1, (!is_light && !launch.allowlisted).then(|| commands::uncounted_launches(&nested.program)))
-        }
+        Times::Unknown => (
+            1,
+            (!is_light && !launch.allowlisted)
+                .then(|| commands::uncounted_launches(&nested.program)),
+        ),
     };
-    launches.extend(std::iter::repeat_n(launch, times.min(MAX_COUNTED_LAUNCHES - launches.len())));
+    launches.extend(std::iter::repeat_n(
+        launch,
+        times.min(MAX_COUNTED_LAUNCHES - launches.len()),
+    ));
     finding
 }
 
@@ -103,7 +130,10 @@ fn measure(discards: &[Discard], findings: &mut Vec<Finding>) -> Vec<Loss> {
             continue;
         }
         if measured.len() == MAX_MEASURED_DISCARDS {
-            findings.push(commands::unmeasured_discard(&discard.target, "the command has too many discards"));
+            findings.push(commands::unmeasured_discard(
+                &discard.target,
+                "the command has too many discards",
+            ));
             break;
         }
         measured.push(discard);
@@ -113,7 +143,10 @@ fn measure(discards: &[Discard], findings: &mut Vec<Finding>) -> Vec<Loss> {
                 findings.push(commands::discard(&discard.target, &loss));
                 losses.push(loss);
             }
-            Err(error) => findings.push(commands::unmeasured_discard(&discard.target, error.root_cause())),
+            Err(error) => findings.push(commands::unmeasured_discard(
+                &discard.target,
+                error.root_cause(),
+            )),
         }
     }
     losses

@@ -1,12 +1,12 @@
 //! `/loopgoal`, as it is typed: the hook takes the words verbatim, and tells the agent which command to run.
 
 use crate::domain::event::{Host, Kind};
-use crate::domain::loops::Caller;
-use crate::domain::loops::words::{self, Words};
 use crate::domain::verdict::Verdict;
 use crate::hook::Context;
 use crate::loops::Engine;
 use crate::loops::request::{self, Request};
+use crate::loops::state::Caller;
+use crate::loops::state::words::{self, Words};
 use crate::sys::clock;
 
 /// `None` unless the event is this command.
@@ -16,19 +16,32 @@ pub fn typed(cx: &Context<'_>) -> Option<Verdict> {
         Kind::Prompt(prompt) => (words::after_command(prompt)?, false),
         _ => return None,
     };
-    let repo = cx.repo().filter(|_| cx.event.agent.is_none() && !cx.dry_run)?;
+    let repo = cx
+        .repo()
+        .filter(|_| cx.event.agent.is_none() && !cx.dry_run)?;
     // On Claude Code and Droid a model can schedule a prompt. Claude Code reports a typed one again, as a command.
     let by_person = is_command || cx.event.host == Host::Codex;
     let has_last_word = is_command || cx.event.host != Host::Claude;
     let engine = Engine::new(repo.clone(), Caller::Human, cx.real_cwd().clone());
     let reply = match words::parse(text) {
         Ok(Words::Run(order)) if !cx.event.session.is_empty() => {
-            let verb = if order.goal.is_some() { "start" } else { "resume" };
-            let request =
-                Request { order, by_person, host: cx.event.host, cwd: cx.event.cwd.clone(), time: clock::now() };
+            let verb = if order.goal.is_some() {
+                "start"
+            } else {
+                "resume"
+            };
+            let request = Request {
+                order,
+                by_person,
+                host: cx.event.host.name().to_owned(),
+                cwd: cx.event.cwd.clone(),
+                time: clock::now(),
+            };
             request::leave(repo, &cx.event.session, &request).ok()?;
             if has_last_word {
-                cx.tell_agent(format!("gate: I have the user's words. Run `gate loop {verb}`, with no arguments."));
+                cx.tell_agent(format!(
+                    "gate: I have the user's words. Run `gate loop {verb}`, with no arguments."
+                ));
             }
             return None;
         }
@@ -42,6 +55,9 @@ pub fn typed(cx: &Context<'_>) -> Option<Verdict> {
     if is_command {
         return Some(Verdict::Deny(reply.account()));
     }
-    cx.tell_agent(format!("gate: that is done. Give the user this, and end your turn:\n{}", reply.account()));
+    cx.tell_agent(format!(
+        "gate: that is done. Give the user this, and end your turn:\n{}",
+        reply.account()
+    ));
     None
 }

@@ -6,7 +6,10 @@ use super::with_config;
 
 fn condensed(output: &str) -> Value {
     let sandbox = with_config("[checks.full]\ntool = 'cat ~/output; exit 1'");
-    sandbox.write("~/output", output.replace("/home/dev/app", sandbox.repo.to_str().unwrap()));
+    sandbox.write(
+        "~/output",
+        output.replace("/home/dev/app", sandbox.repo.to_str().unwrap()),
+    );
     sandbox.write("pkg/add_test.go", "");
     sandbox.gate(&["check", "--json"]).exits(1).json()["errors"].take()
 }
@@ -45,25 +48,48 @@ fn real_tools_output_is_condensed_to_its_errors() {
         "unittest": [["test_unit.py", 6, null, null, "AssertionError: 1 != 2"]],
     });
     for (tool, expected) in cases.as_object().unwrap() {
-        let fixture = format!("{}/tests/fixtures/output/{tool}.txt", env!("CARGO_MANIFEST_DIR"));
+        let fixture = format!(
+            "{}/tests/fixtures/output/{tool}.txt",
+            env!("CARGO_MANIFEST_DIR")
+        );
         let errors = condensed(&std::fs::read_to_string(fixture).unwrap());
-        let row = |error: &Value| json!(["file", "line", "col", "code", "message"].map(|field| &error[field]));
-        assert_eq!(errors.as_array().unwrap().iter().map(row).collect::<Value>(), *expected, "{tool}");
+        let row = |error: &Value| {
+            json!(["file", "line", "col", "code", "message"].map(|field| &error[field]))
+        };
+        assert_eq!(
+            errors
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(row)
+                .collect::<Value>(),
+            *expected,
+            "{tool}"
+        );
     }
 }
 
 #[test]
 fn times_and_addresses_are_not_places_and_unknown_output_gives_its_last_lines() {
-    let errors =
-        condensed("12:30:45: starting\nhttp://example.com:80: refused\n127.0.0.1:5432: refused\nit broke\x07\n");
-    assert!(errors.as_array().unwrap().iter().all(|error| error["file"].is_null()), "{errors:#}");
+    let errors = condensed(
+        "12:30:45: starting\nhttp://example.com:80: refused\n127.0.0.1:5432: refused\nit broke\x07\n",
+    );
+    assert!(
+        errors
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|error| error["file"].is_null()),
+        "{errors:#}"
+    );
     let last = json!({"source": "tool", "file": null, "line": null, "col": null, "code": null, "message": "it broke"});
     assert_eq!(errors[3], last);
 }
 
 #[test]
 fn at_most_eight_errors_are_shown_with_the_path_of_the_whole_log() {
-    let sandbox = with_config("[checks.full]\nc = { run = 'seq -f a.c:%g:1:no 50; exit 1', dir = 'lib' }");
+    let sandbox =
+        with_config("[checks.full]\nc = { run = 'seq -f a.c:%g:1:no 50; exit 1', dir = 'lib' }");
     sandbox.write("lib/a.c", "");
     let result = sandbox.gate(&["check", "--json"]).exits(1).json();
     assert_eq!(result["errors"].as_array().unwrap().len(), 8);
@@ -74,6 +100,11 @@ fn at_most_eight_errors_are_shown_with_the_path_of_the_whole_log() {
 
 #[test]
 fn a_python_warning_does_not_hide_why_the_check_failed() {
-    let errors = condensed("/usr/lib/tool/config.py:189: UserWarning: It is deprecated.\nthe mutation score is 9%\n");
-    assert_eq!(errors.as_array().unwrap().last().unwrap()["message"], "the mutation score is 9%");
+    let errors = condensed(
+        "/usr/lib/tool/config.py:189: UserWarning: It is deprecated.\nthe mutation score is 9%\n",
+    );
+    assert_eq!(
+        errors.as_array().unwrap().last().unwrap()["message"],
+        "the mutation score is 9%"
+    );
 }

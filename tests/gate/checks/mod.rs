@@ -16,6 +16,17 @@ fn with_config(config: &str) -> Sandbox {
 
 /// `name status` for each check of a `--json` result.
 fn statuses(result: &Value) -> Vec<String> {
-    let line = |check: &Value| format!("{} {}", check["name"].as_str().unwrap(), check["status"].as_str().unwrap());
-    result["checks"].as_array().unwrap().iter().map(line).collect()
+    let line = |check: &Value| {
+        format!(
+            "{} {}",
+            check["name"].as_str().unwrap(),
+            check["status"].as_str().unwrap()
+        )
+    };
+    result["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect()
 }

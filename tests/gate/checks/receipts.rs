@@ -68,7 +68,10 @@ fn a_receipt_is_for_one_definition() {
 
 #[test]
 fn content_that_changed_during_the_check_is_not_covered_even_if_it_was_put_back() {
-    for during in ["printf two > a.txt", "printf two > a.txt; sleep 0.1; printf one > a.txt"] {
+    for during in [
+        "printf two > a.txt",
+        "printf two > a.txt; sleep 0.1; printf one > a.txt",
+    ] {
         let sandbox = counting();
         sandbox.write("~/during", during);
         assert!(reruns(&sandbox));
@@ -79,11 +82,22 @@ fn content_that_changed_during_the_check_is_not_covered_even_if_it_was_put_back(
 
 #[test]
 fn a_check_that_adds_or_removes_a_file_leaves_no_receipt_unless_git_ignores_the_file() {
-    for (during, is_covered) in [("touch a/b/new", false), ("rm a/b/old", false), ("touch a/b/ignored", true)] {
+    for (during, is_covered) in [
+        ("touch a/b/new", false),
+        ("rm a/b/old", false),
+        ("touch a/b/ignored", true),
+    ] {
         let sandbox = counting();
         sandbox.write("a/b/old", "");
         sandbox.write("~/during", during);
-        assert_eq!(sandbox.gate(&["check"]).ok().stderr.contains("changed during the checks"), !is_covered);
+        assert_eq!(
+            sandbox
+                .gate(&["check"])
+                .ok()
+                .stderr
+                .contains("changed during the checks"),
+            !is_covered
+        );
         sandbox.write("~/during", "");
         sandbox.write("a/b/old", "");
         let _ = fs::remove_file(sandbox.path("a/b/new"));

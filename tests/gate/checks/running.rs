@@ -4,10 +4,15 @@ use super::{statuses, with_config};
 use crate::sandbox::{GATE, Sandbox, eventually, finish, run, start};
 
 /// A check whose grandchild ignores SIGTERM, and says in `~/pid` who it is.
-const STUBBORN: &str = r#"run = '''sh -c 'trap "" TERM; echo $$ > ~/new; mv ~/new ~/pid; exec sleep 600' & wait'''"#;
+const STUBBORN: &str =
+    r#"run = '''sh -c 'trap "" TERM; echo $$ > ~/new; mv ~/new ~/pid; exec sleep 600' & wait'''"#;
 
 fn grandchild(sandbox: &Sandbox) -> String {
-    eventually("the check to start", || fs::read_to_string(sandbox.path("~/pid")).ok()).trim().to_owned()
+    eventually("the check to start", || {
+        fs::read_to_string(sandbox.path("~/pid")).ok()
+    })
+    .trim()
+    .to_owned()
 }
 
 fn await_death(sandbox: &Sandbox, pid: &str) {
@@ -23,36 +28,64 @@ fn checks_run_in_the_order_written_and_preflight_leaves_the_full_ones_out() {
     let sandbox = with_config(
         "\u{feff}[checks.full]\r\nb = '''\r\ntrue\r\n'''\r\n[checks.preflight]\r\nz = ['true']\r\na = { run = 'true' }\r\n",
     );
-    assert_eq!(statuses(&sandbox.gate(&["preflight", "--json"]).ok().json()), ["z passed", "a passed"]);
-    assert_eq!(statuses(&sandbox.gate(&["check", "--json"]).ok().json()), ["z cached", "a cached", "b passed"]);
+    assert_eq!(
+        statuses(&sandbox.gate(&["preflight", "--json"]).ok().json()),
+        ["z passed", "a passed"]
+    );
+    assert_eq!(
+        statuses(&sandbox.gate(&["check", "--json"]).ok().json()),
+        ["z cached", "a cached", "b passed"]
+    );
 }
 
 #[test]
 fn the_exit_code_decides_and_neither_the_text_nor_the_name() {
-    let sandbox =
-        with_config("[checks.preflight]\nnoisy = 'echo a.c:1:1: error: no'\ncheck_format = 'exit 3'\nz = 'true'");
+    let sandbox = with_config(
+        "[checks.preflight]\nnoisy = 'echo a.c:1:1: error: no'\ncheck_format = 'exit 3'\nz = 'true'",
+    );
     let result = sandbox.gate(&["check", "--json"]).exits(1).json();
-    assert_eq!(statuses(&result), ["noisy passed", "check_format failed", "z passed"]);
-    assert_eq!(result["errors"][0]["message"], "exited with code 3 and no output");
-    let result = sandbox.gate(&["check", "--json", "--fail-fast"]).exits(1).json();
+    assert_eq!(
+        statuses(&result),
+        ["noisy passed", "check_format failed", "z passed"]
+    );
+    assert_eq!(
+        result["errors"][0]["message"],
+        "exited with code 3 and no output"
+    );
+    let result = sandbox
+        .gate(&["check", "--json", "--fail-fast"])
+        .exits(1)
+        .json();
     assert_eq!(statuses(&result)[2], "z cancelled");
 }
 
 #[test]
 fn a_check_that_does_not_block_is_reported_and_the_run_passes() {
-    let sandbox = with_config("[checks.full]\naudit = { run = 'echo risky; false', blocking = false }");
-    sandbox.gate(&["check"]).ok().says("which does not block").says("risky");
+    let sandbox =
+        with_config("[checks.full]\naudit = { run = 'echo risky; false', blocking = false }");
+    sandbox
+        .gate(&["check"])
+        .ok()
+        .says("which does not block")
+        .says("risky");
 }
 
 #[test]
 fn a_missing_tool_is_named_and_fails() {
-    let sandbox = with_config("[checks.preflight]\na = ['no-such-linter', '.']\nb = 'true && no-such-tester'");
-    sandbox.gate(&["check"]).exits(1).says("`no-such-linter` was not found").says("`no-such-tester` was not found");
+    let sandbox = with_config(
+        "[checks.preflight]\na = ['no-such-linter', '.']\nb = 'true && no-such-tester'",
+    );
+    sandbox
+        .gate(&["check"])
+        .exits(1)
+        .says("`no-such-linter` was not found")
+        .says("`no-such-tester` was not found");
 }
 
 #[test]
 fn arguments_reach_the_program_as_they_are_and_in_its_folder() {
-    let sandbox = with_config("[checks.preflight]\na = { run = ['./show', '$HOME; *'], dir = 'web' }");
+    let sandbox =
+        with_config("[checks.preflight]\na = { run = ['./show', '$HOME; *'], dir = 'web' }");
     sandbox.script("web/show", r#"echo "${PWD##*/} $1"; exit 1"#);
     sandbox.gate(&["check"]).exits(1).says("web $HOME; *");
 }
@@ -62,7 +95,10 @@ fn a_paths_filter_skips_a_check_that_the_change_cannot_affect() {
     let sandbox = with_config("[checks.preflight]\npy = { run = 'false', paths = ['*.py'] }");
     sandbox.write("notes.md", "x");
     sandbox.git(&["add", "notes.md"]);
-    assert_eq!(statuses(&sandbox.gate(&["preflight", "--json"]).ok().json()), ["py skipped"]);
+    assert_eq!(
+        statuses(&sandbox.gate(&["preflight", "--json"]).ok().json()),
+        ["py skipped"]
+    );
     sandbox.gate(&["check"]).exits(1);
     sandbox.write("src/a.py", "x");
     sandbox.git(&["add", "src"]);
@@ -82,7 +118,13 @@ fn no_check_outlives_gate_whatever_ends_it() {
         let sandbox = with_config(&format!("[checks.full.slow]\n{STUBBORN}"));
         let gate = start(sandbox.command(GATE).arg("check"));
         let pid = grandchild(&sandbox);
-        run(sandbox.command("sh").args(["-c", "kill -s $0 $1", signal, &gate.id().to_string()]), "").ok();
+        run(
+            sandbox
+                .command("sh")
+                .args(["-c", "kill -s $0 $1", signal, &gate.id().to_string()]),
+            "",
+        )
+        .ok();
         assert_ne!(finish(gate).code, 0);
         await_death(&sandbox, &pid);
     }
@@ -93,9 +135,15 @@ fn a_configuration_that_does_not_parse_fails_with_its_line() {
     for (config, complaint) in [
         ("[checks.full]\ntest = 5", "config.toml:2"),
         ("[checks.full]\ntest = []", "needs a command"),
-        ("[checks.full.test]\nrun = 'true'\ntimeout = 'soon'", "not a duration"),
+        (
+            "[checks.full.test]\nrun = 'true'\ntimeout = 'soon'",
+            "not a duration",
+        ),
     ] {
-        with_config(config).gate(&["check"]).exits(1).says(complaint);
+        with_config(config)
+            .gate(&["check"])
+            .exits(1)
+            .says(complaint);
     }
 }
 
@@ -104,14 +152,30 @@ fn with_no_configuration_the_stacks_checks_run() {
     let sandbox = Sandbox::new();
     sandbox.gate(&["check"]).ok().says("no checks to run");
     sandbox.write("Makefile", "test:\n\tfalse\n");
-    assert_eq!(sandbox.gate(&["check", "--json"]).exits(1).json()["checks"][0]["name"], "test");
+    assert_eq!(
+        sandbox.gate(&["check", "--json"]).exits(1).json()["checks"][0]["name"],
+        "test"
+    );
 }
 
 #[test]
 #[ignore = "needs script"]
 fn a_running_check_is_shown_on_a_terminal_and_only_there() {
     let sandbox = with_config("[checks.full]\nslow = 'sleep 0.5'").with_env("TERM", "xterm");
-    let on_terminal = crate::sandbox::run(sandbox.command("script").args(["-qec", "gate check", "/dev/null"]), "");
+    let on_terminal = crate::sandbox::run(
+        sandbox
+            .command("script")
+            .args(["-qec", "gate check", "/dev/null"]),
+        "",
+    );
     on_terminal.ok().says("slow: sleep 0.5").says("slow passed");
-    assert_eq!(sandbox.gate(&["check", "--fresh"]).ok().stderr.lines().count(), 1);
+    assert_eq!(
+        sandbox
+            .gate(&["check", "--fresh"])
+            .ok()
+            .stderr
+            .lines()
+            .count(),
+        1
+    );
 }

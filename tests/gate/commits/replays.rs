@@ -26,22 +26,39 @@ fn an_agent_can_replay_a_persons_commits() {
     ] {
         let sandbox = diverged(":");
         agent(&sandbox, replay).ok();
-        assert!(sandbox.git(&["show", "HEAD:Makefile"]).ends_with("20\nend"), "{replay}");
+        assert!(
+            sandbox.git(&["show", "HEAD:Makefile"]).ends_with("20\nend"),
+            "{replay}"
+        );
         assert_eq!(sandbox.git(&["status", "--short"]), "", "{replay}");
     }
 }
 
 #[test]
 fn only_what_the_agent_adds_while_resolving_is_judged() {
-    for (start, conclude) in
-        [("git merge side", "git commit -m merge"), ("git rebase side", "GIT_EDITOR=true git rebase --continue")]
-    {
+    for (start, conclude) in [
+        ("git merge side", "git commit -m merge"),
+        ("git rebase side", "GIT_EDITOR=true git rebase --continue"),
+    ] {
         let sandbox = diverged("echo two > code.py");
         agent(&sandbox, start).exits(1);
-        refused(&sandbox, &format!("echo 'x # noqa' > code.py; git add -A; {conclude}"), "code.py:1");
-        refused(&sandbox, &format!("echo both > code.py; echo x > ruff.toml; git add -A; {conclude}"), "ruff.toml");
-        agent(&sandbox, &format!("git rm -qf ruff.toml; printf 'two\\n# noqa\\n' > code.py; git add -A; {conclude}"))
-            .ok();
+        refused(
+            &sandbox,
+            &format!("echo 'x # noqa' > code.py; git add -A; {conclude}"),
+            "code.py:1",
+        );
+        refused(
+            &sandbox,
+            &format!("echo both > code.py; echo x > ruff.toml; git add -A; {conclude}"),
+            "ruff.toml",
+        );
+        agent(
+            &sandbox,
+            &format!(
+                "git rm -qf ruff.toml; printf 'two\\n# noqa\\n' > code.py; git add -A; {conclude}"
+            ),
+        )
+        .ok();
     }
 }
 
@@ -59,6 +76,13 @@ fn a_range_passes_a_clean_merge_and_refuses_what_a_merge_smuggles() {
         git switch main; echo two > code.py; git commit -am main; git merge --no-edit side";
     person(&sandbox, script).ok();
     sandbox.gate(&["check", "--range", "HEAD~2.."]).ok();
-    person(&sandbox, "echo x > Makefile; git commit -a --amend --no-edit").ok();
-    sandbox.gate(&["check", "--range", "HEAD~2.."]).exits(2).says("Makefile is forbidden");
+    person(
+        &sandbox,
+        "echo x > Makefile; git commit -a --amend --no-edit",
+    )
+    .ok();
+    sandbox
+        .gate(&["check", "--range", "HEAD~2.."])
+        .exits(2)
+        .says("Makefile is forbidden");
 }

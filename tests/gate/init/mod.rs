@@ -15,8 +15,13 @@ fn sh(sandbox: &Sandbox, script: &str) -> Ran {
 #[track_caller]
 fn assert_guarded(sandbox: &Sandbox) {
     for flag in ["--verify", "--no-verify"] {
-        let ran = sandbox.as_agent("git", &["commit", flag, "--allow-empty", "-m", "x"]).says("empty-commit");
+        let ran = sandbox
+            .as_agent("git", &["commit", flag, "--allow-empty", "-m", "x"])
+            .says("empty-commit");
         assert_ne!(ran.code, 0);
     }
-    assert_eq!(sandbox.gate(&["info", "--json"]).ok().json()["missing_hooks"], serde_json::json!([]));
+    assert_eq!(
+        sandbox.gate(&["info", "--json"]).ok().json()["missing_hooks"],
+        serde_json::json!([])
+    );
 }

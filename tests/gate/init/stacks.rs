@@ -12,8 +12,19 @@ fn project(files: &[(&str, &str)]) -> Sandbox {
 
 /// `name: command` for each check that `gate init` writes.
 fn chosen(files: &[(&str, &str)]) -> Vec<String> {
-    let line = |check: &Value| format!("{}: {}", check["name"].as_str().unwrap(), check["run"].as_str().unwrap());
-    project(files).gate(&["init", "--json"]).ok().json()["checks"].as_array().unwrap().iter().map(line).collect()
+    let line = |check: &Value| {
+        format!(
+            "{}: {}",
+            check["name"].as_str().unwrap(),
+            check["run"].as_str().unwrap()
+        )
+    };
+    project(files).gate(&["init", "--json"]).ok().json()["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect()
 }
 
 /// `gate check` passes straight after `gate init`, and fails at `place` once `file` is spoilt.
@@ -26,33 +37,75 @@ fn works_unedited(sandbox: &Sandbox, file: &str, place: &str) {
 
 #[test]
 fn node_gets_the_scripts_that_exist_from_its_own_manager() {
-    let package = ("package.json", r#"{"scripts": {"lint": "x", "test": "x", "dev": "x"}}"#);
+    let package = (
+        "package.json",
+        r#"{"scripts": {"lint": "x", "test": "x", "dev": "x"}}"#,
+    );
     assert_eq!(chosen(&[package]), ["lint: npm run lint", "test: npm test"]);
-    assert_eq!(chosen(&[package, ("pnpm-lock.yaml", "")]), ["lint: pnpm run lint", "test: pnpm test"]);
-    assert_eq!(chosen(&[package, ("bun.lock", "")]), ["lint: bun run lint", "test: bun run test"]);
+    assert_eq!(
+        chosen(&[package, ("pnpm-lock.yaml", "")]),
+        ["lint: pnpm run lint", "test: pnpm test"]
+    );
+    assert_eq!(
+        chosen(&[package, ("bun.lock", "")]),
+        ["lint: bun run lint", "test: bun run test"]
+    );
     let typed = r#"{"packageManager": "yarn@4.1.0", "devDependencies": {"typescript": "5"},
         "scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
-    assert_eq!(chosen(&[("package.json", typed), ("tsconfig.json", "{}")]), ["types: yarn tsc --noEmit"]);
+    assert_eq!(
+        chosen(&[("package.json", typed), ("tsconfig.json", "{}")]),
+        ["types: yarn tsc --noEmit"]
+    );
 }
 
 #[test]
 fn python_gets_the_tools_that_are_configured() {
-    let pyproject = ("pyproject.toml", "[tool.ruff.lint]\n[tool.pytest.ini_options]\n");
-    assert_eq!(chosen(&[pyproject, ("uv.lock", "")]), ["ruff: uv run ruff check .", "test: uv run python -m pytest"]);
-    assert_eq!(chosen(&[("pyproject.toml", "[tool.poetry]"), ("mypy.ini", "")]), ["mypy: poetry run mypy ."]);
-    let plain = [("requirements.txt", ""), ("tests/test_a.py", "import unittest")];
-    assert_eq!(chosen(&plain), ["test: python3 -m unittest discover -s tests"]);
-    let nested = [("src/a.py", ""), ("tests/unit/test_a.py", "import unittest")];
-    assert_eq!(chosen(&nested), ["test: PYTHONPATH=src python3 -m unittest discover -s tests/unit"]);
+    let pyproject = (
+        "pyproject.toml",
+        "[tool.ruff.lint]\n[tool.pytest.ini_options]\n",
+    );
+    assert_eq!(
+        chosen(&[pyproject, ("uv.lock", "")]),
+        ["ruff: uv run ruff check .", "test: uv run python -m pytest"]
+    );
+    assert_eq!(
+        chosen(&[("pyproject.toml", "[tool.poetry]"), ("mypy.ini", "")]),
+        ["mypy: poetry run mypy ."]
+    );
+    let plain = [
+        ("requirements.txt", ""),
+        ("tests/test_a.py", "import unittest"),
+    ];
+    assert_eq!(
+        chosen(&plain),
+        ["test: python3 -m unittest discover -s tests"]
+    );
+    let nested = [
+        ("src/a.py", ""),
+        ("tests/unit/test_a.py", "import unittest"),
+    ];
+    assert_eq!(
+        chosen(&nested),
+        ["test: PYTHONPATH=src python3 -m unittest discover -s tests/unit"]
+    );
     let extras = "[project.optional-dependencies]\ndev = ['pytest>=8']\n[tool.uv]\n# [tool.mypy]\n[tool.blacken]";
-    assert_eq!(chosen(&[("pyproject.toml", extras)]), ["test: uv run --extra dev python -m pytest"]);
+    assert_eq!(
+        chosen(&[("pyproject.toml", extras)]),
+        ["test: uv run --extra dev python -m pytest"]
+    );
     let venv = [("setup.cfg", "[flake8]"), (".venv/bin/python", "")];
-    assert_eq!(chosen(&venv), ["flake8: PATH=\"$PWD/.venv/bin:$PATH\" flake8"]);
+    assert_eq!(
+        chosen(&venv),
+        ["flake8: PATH=\"$PWD/.venv/bin:$PATH\" flake8"]
+    );
 }
 
 #[test]
 fn a_manifest_that_does_not_parse_is_named() {
-    project(&[("package.json", "{,}")]).gate(&["init"]).ok().says("package.json does not parse");
+    project(&[("package.json", "{,}")])
+        .gate(&["init"])
+        .ok()
+        .says("package.json does not parse");
 }
 
 #[test]
@@ -61,14 +114,20 @@ fn a_component_that_rustup_has_not_installed_is_not_chosen() {
     for name in ["rustup", "cargo-fmt", "cargo-clippy"] {
         sandbox.script(&format!("~/bin/{name}"), "test \"$2\" = cargo-fmt");
     }
-    super::sh(&sandbox, "PATH=~/bin:$PATH gate init").ok().says("cargo fmt").says("cargo check --all-targets");
+    super::sh(&sandbox, "PATH=~/bin:$PATH gate init")
+        .ok()
+        .says("cargo fmt")
+        .says("cargo check --all-targets");
 }
 
 #[test]
 fn make_fills_only_what_the_stack_leaves_open() {
     let makefile = ("Makefile", "CC := cc\nlint:\n\tx\ntest: lint\n\tx\n");
     assert_eq!(chosen(&[makefile]), ["lint: make lint", "test: make test"]);
-    assert_eq!(chosen(&[makefile, ("go.mod", "")]), ["vet: go vet ./...", "test: go test ./..."]);
+    assert_eq!(
+        chosen(&[makefile, ("go.mod", "")]),
+        ["vet: go vet ./...", "test: go test ./..."]
+    );
 }
 
 #[test]
@@ -82,27 +141,52 @@ fn a_monorepo_gets_checks_for_each_package_and_none_for_samples() {
     ];
     assert_eq!(
         chosen(&files),
-        ["services-api-vet: go vet ./...", "services-api-test: go test ./...", "web-test: npm test"]
+        [
+            "services-api-vet: go vet ./...",
+            "services-api-test: go test ./...",
+            "web-test: npm test"
+        ]
     );
     let result = project(&files).gate(&["init", "--json"]).json();
-    assert_eq!([&result["checks"][2]["dir"], &result["checks"][2]["paths"][0]], ["web", "/web/"]);
+    assert_eq!(
+        [
+            &result["checks"][2]["dir"],
+            &result["checks"][2]["paths"][0]
+        ],
+        ["web", "/web/"]
+    );
 }
 
 #[test]
 fn the_stacks_suppression_comments_are_forbidden_from_the_start() {
     let sandbox = project(&[("requirements.txt", ""), ("a.py", "import os  # noqa")]);
     sandbox.gate(&["init"]).ok();
-    sandbox.as_agent("sh", &["-c", "git add a.py; git commit -m x"]).exits(1).says("a.py:1");
+    sandbox
+        .as_agent("sh", &["-c", "git add a.py; git commit -m x"])
+        .exits(1)
+        .says("a.py:1");
 }
 
 #[test]
-#[expect(clippy::disallowed_methods, reason = "the scratch home has no toolchain, so the test's own is put on PATH")]
+#[expect(
+    clippy::disallowed_methods,
+    reason = "the scratch home has no toolchain, so the test's own is put on PATH"
+)]
 fn a_real_cargo_project_needs_no_editing() {
     let source = "pub fn add(a: u8, b: u8) -> u8 {\n    a + b\n}\n#[test]\nfn adds() { assert_eq!(add(1, 2), 3); }\n";
     let manifest = "[package]\nname = \"app\"\nedition = \"2021\"\n";
-    let sandbox = project(&[("Cargo.toml", manifest), ("src/lib.rs", source), (".gitignore", "target")]);
-    let folders = [crate::sandbox::GATE, env!("CARGO")].map(|file| file.rsplit_once('/').unwrap().0).join(":");
-    let sandbox = sandbox.with_env("PATH", &format!("{folders}:{}", std::env::var("PATH").unwrap()));
+    let sandbox = project(&[
+        ("Cargo.toml", manifest),
+        ("src/lib.rs", source),
+        (".gitignore", "target"),
+    ]);
+    let folders = [crate::sandbox::GATE, env!("CARGO")]
+        .map(|file| file.rsplit_once('/').unwrap().0)
+        .join(":");
+    let sandbox = sandbox.with_env(
+        "PATH",
+        &format!("{folders}:{}", std::env::var("PATH").unwrap()),
+    );
     works_unedited(&sandbox, "src/lib.rs", "src/lib.rs:5:");
 }
 
@@ -113,10 +197,17 @@ fn a_real_python_project_needs_no_editing() {
         let sandbox = project(&[
             ("pyproject.toml", "[project]\nname = \"app\"\n[tool.ruff]\n"),
             (module, "def add(a, b):\n    return a + b\n"),
-            ("tests/test_calc.py", "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n"),
+            (
+                "tests/test_calc.py",
+                "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n",
+            ),
         ]);
         // Python trusts its cached bytecode for a source of the same size that was saved in the same second.
-        works_unedited(&sandbox.with_env("PYTHONDONTWRITEBYTECODE", "1"), module, "tests/test_calc.py:5");
+        works_unedited(
+            &sandbox.with_env("PYTHONDONTWRITEBYTECODE", "1"),
+            module,
+            "tests/test_calc.py:5",
+        );
     }
 }
 
@@ -124,10 +215,16 @@ fn a_real_python_project_needs_no_editing() {
 #[ignore = "needs npm"]
 fn a_real_node_project_needs_no_editing() {
     let sandbox = project(&[
-        ("package.json", r#"{"scripts": {"lint": "node --check add.js", "test": "node --test"}}"#),
+        (
+            "package.json",
+            r#"{"scripts": {"lint": "node --check add.js", "test": "node --test"}}"#,
+        ),
         (".npmrc", "update-notifier=false"),
         ("add.js", "module.exports = (a, b) => a + b;\n"),
-        ("add.test.js", "require('node:test')('adds', () => require('assert').equal(require('./add')(1, 2), 3));\n"),
+        (
+            "add.test.js",
+            "require('node:test')('adds', () => require('assert').equal(require('./add')(1, 2), 3));\n",
+        ),
     ]);
     works_unedited(&sandbox, "add.js", "add.test.js:1");
 }

@@ -10,11 +10,18 @@ const DROID: &[&str] = &["register", "--harness", "droid"];
 #[test]
 fn droid_gets_each_event_in_the_file_that_already_supplies_it() {
     let sandbox = Sandbox::new();
-    let settings = json!({"hooks": {"PreToolUse": [group("./mine.sh")], "Stop": [group("./silenced.sh")]}});
+    let settings =
+        json!({"hooks": {"PreToolUse": [group("./mine.sh")], "Stop": [group("./silenced.sh")]}});
     sandbox.write("~/.factory/settings.json", settings.to_string());
-    sandbox.write("~/.factory/hooks.json", json!({"Stop": [group("./stop.sh")]}).to_string());
+    sandbox.write(
+        "~/.factory/hooks.json",
+        json!({"Stop": [group("./stop.sh")]}).to_string(),
+    );
     sandbox.gate(DROID).ok();
-    let (hooks, after) = (json_in(&sandbox, "~/.factory/hooks.json"), json_in(&sandbox, "~/.factory/settings.json"));
+    let (hooks, after) = (
+        json_in(&sandbox, "~/.factory/hooks.json"),
+        json_in(&sandbox, "~/.factory/settings.json"),
+    );
     let line = commands(&hooks["SessionStart"])[0];
     assert!(line.ends_with("gate hook --harness droid"));
     assert_eq!((hooks.get("PreToolUse"), hooks.get("hooks")), (None, None));
@@ -27,30 +34,48 @@ fn droid_gets_each_event_in_the_file_that_already_supplies_it() {
 #[test]
 fn droids_older_hook_file_is_not_silenced_by_a_new_one() {
     let sandbox = Sandbox::new();
-    sandbox.write("~/.factory/hooks/hooks.json", json!({"Notification": [group("./mine.sh")]}).to_string());
+    sandbox.write(
+        "~/.factory/hooks/hooks.json",
+        json!({"Notification": [group("./mine.sh")]}).to_string(),
+    );
     sandbox.gate(DROID).ok();
     assert!(!sandbox.path("~/.factory/hooks.json").exists());
-    assert_eq!(commands(&json_in(&sandbox, "~/.factory/hooks/hooks.json")["PreToolUse"]).len(), 1);
+    assert_eq!(
+        commands(&json_in(&sandbox, "~/.factory/hooks/hooks.json")["PreToolUse"]).len(),
+        1
+    );
 }
 
 #[test]
 fn registering_again_makes_way_for_a_droid_hook_added_since() {
     let sandbox = Sandbox::new();
     sandbox.gate(DROID).ok();
-    sandbox.write("~/.factory/settings.json", json!({"hooks": {"Stop": [group("./mine.sh")]}}).to_string());
+    sandbox.write(
+        "~/.factory/settings.json",
+        json!({"hooks": {"Stop": [group("./mine.sh")]}}).to_string(),
+    );
     sandbox.gate(DROID).ok();
     assert_eq!(json_in(&sandbox, "~/.factory/hooks.json").get("Stop"), None);
-    assert_eq!(commands(&json_in(&sandbox, "~/.factory/settings.json")["hooks"]["Stop"]).len(), 2);
+    assert_eq!(
+        commands(&json_in(&sandbox, "~/.factory/settings.json")["hooks"]["Stop"]).len(),
+        2
+    );
 }
 
 #[test]
 fn my_gates_droid_entry_goes_with_the_wrapper_that_kept_it_from_loading() {
     let sandbox = Sandbox::new();
     let my_gate = group(r#""/v/bin/python" "/v/site-packages/gate/hook.py""#);
-    sandbox.write("~/.factory/hooks.json", json!({"hooks": {"PreToolUse": [my_gate]}}).to_string());
+    sandbox.write(
+        "~/.factory/hooks.json",
+        json!({"hooks": {"PreToolUse": [my_gate]}}).to_string(),
+    );
     sandbox.gate(DROID).ok();
     let hooks = json_in(&sandbox, "~/.factory/hooks.json");
-    assert_eq!((hooks.get("hooks"), commands(&hooks["PreToolUse"]).len()), (None, 1));
+    assert_eq!(
+        (hooks.get("hooks"), commands(&hooks["PreToolUse"]).len()),
+        (None, 1)
+    );
 }
 
 #[test]
@@ -65,23 +90,45 @@ fn somebody_elses_skill_of_the_same_name_stays() {
 #[test]
 fn codex_gets_its_hooks_last_and_its_user_hears_what_is_left_to_do() {
     let sandbox = Sandbox::new().with_env("CODEX_HOME", "~/codex");
-    sandbox.write("~/codex/hooks.json", json!({"hooks": {"PreToolUse": [group("./mine.sh")]}}).to_string());
-    sandbox.gate(&["register", "--harness", "all"]).ok().says("until you trust it").says("matches no OpenAI model");
+    sandbox.write(
+        "~/codex/hooks.json",
+        json!({"hooks": {"PreToolUse": [group("./mine.sh")]}}).to_string(),
+    );
+    sandbox
+        .gate(&["register", "--harness", "all"])
+        .ok()
+        .says("until you trust it")
+        .says("matches no OpenAI model");
     let file = json_in(&sandbox, "~/codex/hooks.json");
-    assert_eq!(file.as_object().unwrap().len(), 1, "Codex rejects a file with any other key");
-    let [mine, line] = commands(&file["hooks"]["PreToolUse"])[..] else { panic!("{file:#}") };
+    assert_eq!(
+        file.as_object().unwrap().len(),
+        1,
+        "Codex rejects a file with any other key"
+    );
+    let [mine, line] = commands(&file["hooks"]["PreToolUse"])[..] else {
+        panic!("{file:#}")
+    };
     assert!(mine == "./mine.sh" && line.ends_with("gate hook --harness codex"));
     assert!(sandbox.path("~/.agents/skills/loopgoal/SKILL.md").exists());
 
     sandbox.user_config("superheavy_pattern = 'astra'");
-    assert!(!sandbox.gate(&["register", "--harness", "codex"]).ok().stdout.contains("OpenAI"));
+    assert!(
+        !sandbox
+            .gate(&["register", "--harness", "codex"])
+            .ok()
+            .stdout
+            .contains("OpenAI")
+    );
 }
 
 #[test]
 fn a_hook_file_that_codex_would_reject_is_named_and_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("~/.codex/hooks.json", r#"{"Stop": []}"#);
-    sandbox.gate(&["register", "--harness", "codex"]).exits(1).says("because of its key `Stop`");
+    sandbox
+        .gate(&["register", "--harness", "codex"])
+        .exits(1)
+        .says("because of its key `Stop`");
     assert_eq!(sandbox.read("~/.codex/hooks.json"), r#"{"Stop": []}"#);
 }
 
@@ -99,28 +146,53 @@ fn all_leaves_out_a_codex_that_is_not_there() {
 fn droids_comments_are_read_past_and_never_lost() {
     let sandbox = Sandbox::new();
     let settings = "{\n  // Mine\n  \"model\": \"a\"\n}";
-    let hooks = format!("// My hooks\n{:#}\n", json!({"Stop": [group("curl http://localhost")]}));
+    let hooks = format!(
+        "// My hooks\n{:#}\n",
+        json!({"Stop": [group("curl http://localhost")]})
+    );
     sandbox.write("~/.factory/settings.json", settings);
     sandbox.write("~/.factory/hooks.json", &hooks);
     sandbox.gate(&["register", "--harness", "droid"]).ok();
     sandbox.gate(&["doctor"]).ok();
     let edit = json!({"file_path": "~/.factory/settings.json", "old_string": "\"a\"", "new_string": "\"b\""});
-    sandbox.hook(&sandbox.call("Edit", edit)).is("ask", "own settings");
+    sandbox
+        .hook(&sandbox.call("Edit", edit))
+        .is("ask", "own settings");
     sandbox.gate(&["unregister", "--harness", "droid"]).ok();
-    assert_eq!([sandbox.read("~/.factory/settings.json"), sandbox.read("~/.factory/hooks.json")], [settings, &hooks]);
+    assert_eq!(
+        [
+            sandbox.read("~/.factory/settings.json"),
+            sandbox.read("~/.factory/hooks.json")
+        ],
+        [settings, &hooks]
+    );
 
     sandbox.write("~/.factory/hooks.json", "{ /* None yet */ }");
-    sandbox.gate(&["register", "--harness", "droid"]).exits(1).says("has comments that rewriting it would lose");
+    sandbox
+        .gate(&["register", "--harness", "droid"])
+        .exits(1)
+        .says("has comments that rewriting it would lose");
     assert_eq!(sandbox.read("~/.factory/hooks.json"), "{ /* None yet */ }");
 }
 
 #[test]
 fn the_skill_is_where_other_hosts_look_until_the_last_host_is_unregistered() {
-    for (scope, skill) in [(&[][..], "~/.agents/skills/loopgoal"), (&["--project"], ".agents/skills/loopgoal")] {
+    for (scope, skill) in [
+        (&[][..], "~/.agents/skills/loopgoal"),
+        (&["--project"], ".agents/skills/loopgoal"),
+    ] {
         let sandbox = Sandbox::new();
-        let gate = |verb, host| sandbox.gate(&[&[verb, "--harness", host], scope].concat()).ok();
+        let gate = |verb, host| {
+            sandbox
+                .gate(&[&[verb, "--harness", host], scope].concat())
+                .ok()
+        };
         gate("register", "claude").says(".agents");
-        assert!(sandbox.read(&format!("{skill}/SKILL.md")).contains("name: loopgoal"));
+        assert!(
+            sandbox
+                .read(&format!("{skill}/SKILL.md"))
+                .contains("name: loopgoal")
+        );
         gate("register", "droid");
         gate("unregister", "claude");
         assert!(sandbox.path(skill).join("SKILL.md").exists());

@@ -15,9 +15,18 @@ fn machine() -> Sandbox {
     let set_up = r#"mkdir -p "$1" "$2" && cp -R "$0/hooks" "$1" && for tool in sh cat chmod grep id mkdir mv nice nohup rm \
         sed setsid sleep touch tr; do ! found=$(command -v $tool) || ln -s "$found" "$2"; done"#;
     let (plugin, tools) = (sandbox.path(PLUGIN), sandbox.path("~/tools"));
-    run(sandbox.command("sh").args(["-c", set_up, SOURCE]).args([&plugin, &tools]), "").ok();
+    run(
+        sandbox
+            .command("sh")
+            .args(["-c", set_up, SOURCE])
+            .args([&plugin, &tools]),
+        "",
+    )
+    .ok();
     let path = format!(".:{}:{}", sandbox.path("~/bin").display(), tools.display());
-    sandbox.with_env("PATH", &path).with_env("CLAUDE_PLUGIN_ROOT", plugin.to_str().unwrap())
+    sandbox
+        .with_env("PATH", &path)
+        .with_env("CLAUDE_PLUGIN_ROOT", plugin.to_str().unwrap())
 }
 
 fn stand_in(name: &str) -> String {
@@ -27,17 +36,32 @@ fn stand_in(name: &str) -> String {
 /// What the user is told on a tool call in this session.
 fn told(sandbox: &Sandbox, session: &str) -> String {
     let hooks = source_json("hooks/hooks.json");
-    let call = merged(sandbox.call("Bash", json!({"command": "ls"})), json!({"session_id": session}));
-    let answer = Answer::of(run_line(sandbox, commands(&hooks["hooks"]["PreToolUse"])[0], &call));
+    let call = merged(
+        sandbox.call("Bash", json!({"command": "ls"})),
+        json!({"session_id": session}),
+    );
+    let answer = Answer::of(run_line(
+        sandbox,
+        commands(&hooks["hooks"]["PreToolUse"])[0],
+        &call,
+    ));
     assert_eq!(answer.decision(), "allow");
-    answer.0["systemMessage"].as_str().unwrap_or_default().to_owned()
+    answer.0["systemMessage"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 #[test]
 fn a_bundled_gate_beats_an_installed_one_which_beats_a_built_one() {
     let sandbox = machine();
     let built = format!("~/.local/share/gate/{}/bin/gate", env!("CARGO_PKG_VERSION"));
-    for path in [&built, "~/.cargo/bin/gate", "~/bin/gate", &format!("{PLUGIN}/libexec/gate")] {
+    for path in [
+        &built,
+        "~/.cargo/bin/gate",
+        "~/bin/gate",
+        &format!("{PLUGIN}/libexec/gate"),
+    ] {
         sandbox.script(path, &stand_in(path));
         assert_eq!(told(&sandbox, "s"), format!("{path} hook --harness claude"));
     }
@@ -45,7 +69,11 @@ fn a_bundled_gate_beats_an_installed_one_which_beats_a_built_one() {
 
 #[test]
 fn the_launcher_tells_the_hosts_apart() {
-    for (variable, host) in [("DROID_PLUGIN_ROOT", "droid"), ("PLUGIN_ROOT", "codex"), ("CLAUDECODE", "claude")] {
+    for (variable, host) in [
+        ("DROID_PLUGIN_ROOT", "droid"),
+        ("PLUGIN_ROOT", "codex"),
+        ("CLAUDECODE", "claude"),
+    ] {
         let sandbox = machine();
         sandbox.script("~/bin/gate", &stand_in("gate"));
         let root = sandbox.path(PLUGIN);
@@ -82,22 +110,33 @@ fn with_cargo_one_build_runs_in_the_background_and_its_gate_takes_over() {
         until [ "$1" = --root ]; do shift; done; mkdir "$2/bin"; mv ~/built "$2/bin/gate""#;
     sandbox.script("~/.cargo/bin/cargo", cargo);
     assert!(told(&sandbox, "first").starts_with("gate is not active yet"));
-    eventually("the build to start", || sandbox.path("~/builds").exists().then_some(()));
+    eventually("the build to start", || {
+        sandbox.path("~/builds").exists().then_some(())
+    });
     assert_eq!(told(&sandbox, "first"), "");
     assert!(told(&sandbox, "second").starts_with("gate is not active yet"));
     sandbox.write("~/finish", "");
-    eventually("the built gate", || (told(&sandbox, "first") == "built hook --harness claude").then_some(()));
+    eventually("the built gate", || {
+        (told(&sandbox, "first") == "built hook --harness claude").then_some(())
+    });
     let builds = sandbox.read("~/builds");
-    assert!(builds.starts_with("install --locked") && builds.lines().count() == 1, "{builds}");
+    assert!(
+        builds.starts_with("install --locked") && builds.lines().count() == 1,
+        "{builds}"
+    );
 }
 
 #[test]
 fn a_failed_build_is_reported_and_tried_again_by_the_next_session_only() {
     let sandbox = machine();
-    sandbox.script("~/bin/cargo", "echo 'rustc is too old'; echo >>~/builds; exit 101");
+    sandbox.script(
+        "~/bin/cargo",
+        "echo 'rustc is too old'; echo >>~/builds; exit 101",
+    );
     let prefix = format!("~/.local/share/gate/{}", env!("CARGO_PKG_VERSION"));
     let ended = |builds: usize| {
-        let started = std::fs::read(sandbox.path("~/builds")).is_ok_and(|lines| lines.len() == builds);
+        let started =
+            std::fs::read(sandbox.path("~/builds")).is_ok_and(|lines| lines.len() == builds);
         (started && !sandbox.path(&format!("{prefix}/build.pid")).exists()).then_some(())
     };
     told(&sandbox, "first");
@@ -105,7 +144,10 @@ fn a_failed_build_is_reported_and_tried_again_by_the_next_session_only() {
     assert_eq!(told(&sandbox, "first"), "");
     assert!(told(&sandbox, "second").contains("its last build failed"));
     eventually("the second build to end", || ended(2));
-    assert_eq!(sandbox.read(&format!("{prefix}/build.log.old")), "rustc is too old\n");
+    assert_eq!(
+        sandbox.read(&format!("{prefix}/build.log.old")),
+        "rustc is too old\n"
+    );
 }
 
 #[test]
@@ -114,11 +156,19 @@ fn only_claude_code_is_told_where_the_build_will_be() {
         let sandbox = machine();
         let (env_file, data) = (sandbox.write("~/env", ""), sandbox.path("~/it's $data"));
         let sandbox = sandbox.with_env("CLAUDE_ENV_FILE", env_file.to_str().unwrap());
-        let sandbox = sandbox.with_env("XDG_DATA_HOME", data.to_str().unwrap()).with_env("DROID_PLUGIN_ROOT", droid);
+        let sandbox = sandbox
+            .with_env("XDG_DATA_HOME", data.to_str().unwrap())
+            .with_env("DROID_PLUGIN_ROOT", droid);
         sandbox.script("~/bin/cargo", "true");
         told(&sandbox, "s");
-        let path = run_line(&sandbox, r#". ~/env; echo "$PATH""#, &json!({})).ok().stdout;
-        assert_eq!(path.contains(&format!("tools:{}/gate/", data.display())), found, "{path}");
+        let path = run_line(&sandbox, r#". ~/env; echo "$PATH""#, &json!({}))
+            .ok()
+            .stdout;
+        assert_eq!(
+            path.contains(&format!("tools:{}/gate/", data.display())),
+            found,
+            "{path}"
+        );
     }
 }
 
@@ -126,5 +176,10 @@ fn only_claude_code_is_told_where_the_build_will_be() {
 fn a_plugin_folder_that_has_gone_blocks_nothing() {
     let sandbox = Sandbox::new().with_env("CLAUDE_PLUGIN_ROOT", "/nowhere");
     let hooks = source_json("hooks/hooks.json");
-    run_line(&sandbox, commands(&hooks["hooks"]["PreToolUse"])[0], &json!({})).exits(1);
+    run_line(
+        &sandbox,
+        commands(&hooks["hooks"]["PreToolUse"])[0],
+        &json!({}),
+    )
+    .exits(1);
 }

@@ -22,8 +22,14 @@ fn json_in(sandbox: &Sandbox, path: &str) -> Value {
 
 /// Each handler's command under one event, in order.
 fn commands(groups: &Value) -> Vec<&str> {
-    let handlers = groups.as_array().into_iter().flatten().flat_map(|group| group["hooks"].as_array().unwrap());
-    handlers.map(|handler| handler["command"].as_str().unwrap()).collect()
+    let handlers = groups
+        .as_array()
+        .into_iter()
+        .flatten()
+        .flat_map(|group| group["hooks"].as_array().unwrap());
+    handlers
+        .map(|handler| handler["command"].as_str().unwrap())
+        .collect()
 }
 
 fn group(command: &str) -> Value {
@@ -32,22 +38,36 @@ fn group(command: &str) -> Value {
 
 /// Runs a hook line as a host does.
 fn run_line(sandbox: &Sandbox, line: &str, payload: &Value) -> Ran {
-    run(sandbox.command("sh").args(["-c", line]), payload.to_string())
+    run(
+        sandbox.command("sh").args(["-c", line]),
+        payload.to_string(),
+    )
 }
 
 /// A gate of its own at this path. `cp` writes it, for the reason that `Sandbox::script` gives.
 fn gate_at(sandbox: &Sandbox, path: &str) -> PathBuf {
     let path = sandbox.path(path);
     let copy = r#"mkdir -p "${1%/*}" && { ln "$0" "$1" 2>/dev/null || cp "$0" "$1"; }"#;
-    run(sandbox.command("sh").args(["-c", copy, GATE]).arg(&path), "").ok();
+    run(
+        sandbox.command("sh").args(["-c", copy, GATE]).arg(&path),
+        "",
+    )
+    .ok();
     path
 }
 
 /// The records that Claude Code keeps of a plugin, here one that runs from the source.
 fn install_plugin(sandbox: &Sandbox, enabled: bool) {
-    let plugins = json!({"version": 2, "plugins": {"gate@gate": [{"scope": "user", "installPath": SOURCE}]}});
-    sandbox.write("~/.claude/plugins/installed_plugins.json", plugins.to_string());
-    sandbox.write(SETTINGS, json!({"enabledPlugins": {"gate@gate": enabled}}).to_string());
+    let plugins =
+        json!({"version": 2, "plugins": {"gate@gate": [{"scope": "user", "installPath": SOURCE}]}});
+    sandbox.write(
+        "~/.claude/plugins/installed_plugins.json",
+        plugins.to_string(),
+    );
+    sandbox.write(
+        SETTINGS,
+        json!({"enabledPlugins": {"gate@gate": enabled}}).to_string(),
+    );
 }
 
 fn edit_json(sandbox: &Sandbox, path: &str, change: impl FnOnce(&mut Value)) {
@@ -58,9 +78,20 @@ fn edit_json(sandbox: &Sandbox, path: &str, change: impl FnOnce(&mut Value)) {
 
 /// Every file under a folder, relative to it and sorted.
 fn files_under(folder: &Path) -> Vec<String> {
-    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
+    let entries = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .build()
+        .flatten();
     let files = entries.filter(|entry| !entry.path().is_dir());
-    let mut names: Vec<_> = files.map(|file| file.path().strip_prefix(folder).unwrap().display().to_string()).collect();
+    let mut names: Vec<_> = files
+        .map(|file| {
+            file.path()
+                .strip_prefix(folder)
+                .unwrap()
+                .display()
+                .to_string()
+        })
+        .collect();
     names.sort();
     names
 }

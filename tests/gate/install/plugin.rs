@@ -20,9 +20,15 @@ pub fn source_json(path: &str) -> Value {
 #[test]
 fn the_plugin_its_marketplace_and_its_launcher_have_the_crates_version() {
     let version = env!("CARGO_PKG_VERSION");
-    assert_eq!(source_json(".claude-plugin/plugin.json")["version"], version);
+    assert_eq!(
+        source_json(".claude-plugin/plugin.json")["version"],
+        version
+    );
     assert_eq!(source_json(".codex-plugin/plugin.json")["version"], version);
-    assert_eq!(source_json(".claude-plugin/marketplace.json")["plugins"][0]["version"], version);
+    assert_eq!(
+        source_json(".claude-plugin/marketplace.json")["plugins"][0]["version"],
+        version
+    );
     assert!(source("hooks/launch.sh").contains(&format!("\nversion={version}\n")));
 }
 
@@ -31,17 +37,32 @@ fn the_plugin_hears_whatever_a_registered_gate_hears() {
     let sandbox = Sandbox::new();
     sandbox.gate(&["register", "--harness", "all"]).ok();
     let pairs = [
-        (json_in(&sandbox, SETTINGS)["hooks"].take(), "hooks/hooks.json"),
-        (json_in(&sandbox, "~/.factory/hooks.json"), "hooks/hooks.json"),
-        (json_in(&sandbox, "~/.claude/skills/gate/hooks/recent.json")["hooks"].take(), "hooks/recent.json"),
+        (
+            json_in(&sandbox, SETTINGS)["hooks"].take(),
+            "hooks/hooks.json",
+        ),
+        (
+            json_in(&sandbox, "~/.factory/hooks.json"),
+            "hooks/hooks.json",
+        ),
+        (
+            json_in(&sandbox, "~/.claude/skills/gate/hooks/recent.json")["hooks"].take(),
+            "hooks/recent.json",
+        ),
     ];
     for (registered, file) in pairs {
         for (event, groups) in registered.as_object().unwrap() {
             let group = source_json(file)["hooks"][event][0].take();
             assert!(group.is_object(), "{file} lacks {event}");
             let matcher = Regex::new(group["matcher"].as_str().unwrap_or("")).unwrap();
-            let tools = groups[0]["matcher"].as_str().unwrap_or("").trim_matches(['^', '(', ')', '$']);
-            assert!(tools.split('|').all(|tool| matcher.is_match(tool)), "{event}: {tools}");
+            let tools = groups[0]["matcher"]
+                .as_str()
+                .unwrap_or("")
+                .trim_matches(['^', '(', ')', '$']);
+            assert!(
+                tools.split('|').all(|tool| matcher.is_match(tool)),
+                "{event}: {tools}"
+            );
         }
     }
 }
@@ -52,7 +73,10 @@ fn register_installs_every_command_and_skill_of_the_plugin() {
     sandbox.gate(&["register"]).ok();
     for folder in ["commands", "skills"] {
         let installed = sandbox.path("~/.claude/skills/gate").join(folder);
-        assert_eq!(files_under(&installed), files_under(&Path::new(SOURCE).join(folder)));
+        assert_eq!(
+            files_under(&installed),
+            files_under(&Path::new(SOURCE).join(folder))
+        );
     }
 }
 
@@ -60,6 +84,9 @@ fn register_installs_every_command_and_skill_of_the_plugin() {
 fn the_model_cannot_invoke_a_command_and_none_runs_a_shell() {
     for name in files_under(&Path::new(SOURCE).join("commands")) {
         let text = source(&format!("commands/{name}"));
-        assert!(text.contains("\ndisable-model-invocation: true\n") && !text.contains('!'), "{name}");
+        assert!(
+            text.contains("\ndisable-model-invocation: true\n") && !text.contains('!'),
+            "{name}"
+        );
     }
 }

@@ -20,10 +20,24 @@ fn it_sees_every_route_and_the_values_in_force() {
         {"route": "plugin", "path": SOURCE},
     ]);
     assert_eq!(status["hosts"][0]["installations"], routes);
-    assert_eq!([0, 1, 2].map(|host| status["hosts"][host]["on"] == true), [true, false, false]);
-    assert_eq!([&status["settings"]["budget"]["agents"], &status["settings"]["budget"]["depth"]], [7, 1]);
+    assert_eq!(
+        [0, 1, 2].map(|host| status["hosts"][host]["on"] == true),
+        [true, false, false]
+    );
+    assert_eq!(
+        [
+            &status["settings"]["budget"]["agents"],
+            &status["settings"]["budget"]["depth"]
+        ],
+        [7, 1]
+    );
     assert_eq!(status["grants"][0]["remaining"], 2);
-    sandbox.gate(&["status"]).ok().says("droid   not installed").says(" agents = 7,").says("Explore: 2 uses until");
+    sandbox
+        .gate(&["status"])
+        .ok()
+        .says("droid   not installed")
+        .says(" agents = 7,")
+        .says("Explore: 2 uses until");
 }
 
 #[test]
@@ -32,8 +46,16 @@ fn damaged_files_are_shown_and_are_no_error() {
     sandbox.user_config("allow = 3");
     sandbox.write("~/.config/gate/grants.json", "[{");
     sandbox.write("~/.claude/settings.json", "{");
-    sandbox.gate(&["status"]).ok().says("set aside").says("admits nothing").says("is not a JSON object");
-    assert_eq!(sandbox.gate(&["status", "--line"]).ok().stdout, "gate off · run gate doctor\n");
+    sandbox
+        .gate(&["status"])
+        .ok()
+        .says("set aside")
+        .says("admits nothing")
+        .says("is not a JSON object");
+    assert_eq!(
+        sandbox.gate(&["status", "--line"]).ok().stdout,
+        "gate off · run gate doctor\n"
+    );
 }
 
 #[test]
@@ -42,13 +64,29 @@ fn the_line_shows_what_the_asking_session_has_spent() {
     sandbox.gate(&["register"]).ok();
     sandbox.gate(&["grant", "workflow"]).ok();
     sandbox.hook(&sandbox.call("Agent", json!({"prompt": "a"})));
-    sandbox.hook(&merged(sandbox.call("Agent", json!({"prompt": "b"})), json!({"model": OPUS})));
+    sandbox.hook(&merged(
+        sandbox.call("Agent", json!({"prompt": "b"})),
+        json!({"model": OPUS}),
+    ));
     // From a file, so that the payload is there at once however busy the machine is.
     let line = |session: &str| {
-        sandbox.write("~/payload", json!({"session_id": session, "cwd": sandbox.repo, "model": {}}).to_string());
-        run(sandbox.command("sh").args(["-c", "gate status --line < ~/payload"]), "").ok().stdout
+        sandbox.write(
+            "~/payload",
+            json!({"session_id": session, "cwd": sandbox.repo, "model": {}}).to_string(),
+        );
+        run(
+            sandbox
+                .command("sh")
+                .args(["-c", "gate status --line < ~/payload"]),
+            "",
+        )
+        .ok()
+        .stdout
     };
-    assert_eq!(line(SESSION), "gate on · agents 2/50 · heavy 1/4 · 1 grant\n");
+    assert_eq!(
+        line(SESSION),
+        "gate on · agents 2/50 · heavy 1/4 · 1 grant\n"
+    );
     assert_eq!(line("another"), "gate on · 1 grant\n");
 }
 
@@ -64,8 +102,11 @@ fn the_line_comes_even_if_standard_input_stays_open() {
 fn the_chat_command_shows_the_same_report() {
     let sandbox = Sandbox::new();
     let report = sandbox.gate(&["status"]).ok().stdout;
-    let typed = json!({"command_name": "gate:status", "command_args": "", "command_source": "plugin"});
-    sandbox.hook(&sandbox.event("UserPromptExpansion", typed)).is("block", report.trim_end());
+    let typed =
+        json!({"command_name": "gate:status", "command_args": "", "command_source": "plugin"});
+    sandbox
+        .hook(&sandbox.event("UserPromptExpansion", typed))
+        .is("block", report.trim_end());
 }
 
 #[test]
@@ -74,9 +115,20 @@ fn the_line_shows_a_loop_while_it_is_open_and_the_report_afterwards_too() {
     sandbox.project_config("[checks.full]\ntest = 'true'");
     sandbox.commit_all("start");
     sandbox.gate(&["loop", "start", "Mend it"]).ok();
-    sandbox.gate(&["status", "--line"]).ok().says(" · loop running, iteration 0 of 20").says("Mend it");
+    sandbox
+        .gate(&["status", "--line"])
+        .ok()
+        .says(" · loop running, iteration 0 of 20")
+        .says("Mend it");
     sandbox.gate(&["loop", "stop"]).ok();
-    assert_eq!(sandbox.gate(&["status", "--line"]).ok().stdout, "gate off\n");
+    assert_eq!(
+        sandbox.gate(&["status", "--line"]).ok().stdout,
+        "gate off\n"
+    );
     let summary = sandbox.gate(&["status", "--json"]).ok().json()["loop"].take();
-    sandbox.gate(&["status"]).ok().says(&format!("loop    {}", summary.as_str().unwrap())).says("Mend it");
+    sandbox
+        .gate(&["status"])
+        .ok()
+        .says(&format!("loop    {}", summary.as_str().unwrap()))
+        .says("Mend it");
 }

@@ -15,7 +15,8 @@ use crate::sandbox::{GATE, Sandbox, eventually};
 const FEED: &str = ".gate/run/livefeed.json";
 
 /// Counts its runs, and fails with an error for each line of a `.c` file that says `bad`.
-const LINT: &str = r#"echo >> ~/runs; ! grep -rn --include='*.c' bad . | sed 's/:bad/: error: bad/' | grep ."#;
+const LINT: &str =
+    r#"echo >> ~/runs; ! grep -rn --include='*.c' bad . | sed 's/:bad/: error: bad/' | grep ."#;
 
 /// A committed project whose one check is this shell line.
 fn project(check: &str) -> Sandbox {
@@ -29,7 +30,15 @@ fn project(check: &str) -> Sandbox {
 }
 
 fn spawn_daemon(sandbox: &Sandbox) -> Running {
-    Running(sandbox.command(GATE).arg("daemon").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    Running(
+        sandbox
+            .command(GATE)
+            .arg("daemon")
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    )
 }
 
 /// A daemon that has its first result.
@@ -50,7 +59,9 @@ fn feed_when(sandbox: &Sandbox, holds: impl Fn(&Value) -> bool) -> Value {
 
 #[track_caller]
 fn fails_in(sandbox: &Sandbox, file: &str) -> Value {
-    feed_when(sandbox, |feed| feed["status"] == "failing" && feed["errors"][0]["file"] == file)
+    feed_when(sandbox, |feed| {
+        feed["status"] == "failing" && feed["errors"][0]["file"] == file
+    })
 }
 
 #[track_caller]

@@ -10,37 +10,64 @@ use crate::sandbox::Sandbox;
 #[test]
 fn a_real_compilers_error_is_at_its_file_and_line() {
     let rustc = Path::new(env!("CARGO")).with_file_name("rustc");
-    let sandbox = project(&format!("'{}' --emit=metadata --out-dir build src/main.rs", rustc.display()));
+    let sandbox = project(&format!(
+        "'{}' --emit=metadata --out-dir build src/main.rs",
+        rustc.display()
+    ));
     sandbox.write("src/main.rs", "fn main() {\n    let _: u8 = \"text\";\n}\n");
-    sandbox.gate(&["daemon", "--once"]).exits(1).says("[lint] src/main.rs:2:17: E0308 mismatched types");
+    sandbox
+        .gate(&["daemon", "--once"])
+        .exits(1)
+        .says("[lint] src/main.rs:2:17: E0308 mismatched types");
     let feed = fails_in(&sandbox, "src/main.rs");
     let error = &feed["errors"][0];
-    assert_eq!(json!([error["source"], error["line"], error["col"], error["code"]]), json!(["lint", 2, 17, "E0308"]));
-    assert_eq!(json!([feed["canCommit"], feed["verificationToken"]]), json!([false, null]));
+    assert_eq!(
+        json!([error["source"], error["line"], error["col"], error["code"]]),
+        json!(["lint", 2, 17, "E0308"])
+    );
+    assert_eq!(
+        json!([feed["canCommit"], feed["verificationToken"]]),
+        json!([false, null])
+    );
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? src/main.rs");
 }
 
 #[test]
 fn whatever_keeps_a_check_from_passing_reads_as_failing() {
     for (config, cause) in [
-        ("[checks.preflight]\nlint = 'no-such-linter .'", "`no-such-linter` was not found"),
+        (
+            "[checks.preflight]\nlint = 'no-such-linter .'",
+            "`no-such-linter` was not found",
+        ),
         ("[checks.preflight]\nlint = 'false'", "exited with code 1"),
         ("[checks.preflight]\nlint = ", "config.toml:2"),
         ("[checks.full]\ntest = 'true'", "there is nothing to run"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.project_config(config);
-        let feed = sandbox.gate(&["daemon", "--once", "--json"]).exits(1).says(cause).json();
-        assert_eq!(json!([feed["status"], feed["canCommit"], feed["stale"]]), json!(["failing", false, false]));
+        let feed = sandbox
+            .gate(&["daemon", "--once", "--json"])
+            .exits(1)
+            .says(cause)
+            .json();
+        assert_eq!(
+            json!([feed["status"], feed["canCommit"], feed["stale"]]),
+            json!(["failing", false, false])
+        );
     }
 }
 
 #[test]
 fn a_check_that_does_not_block_is_listed_beside_a_pass() {
     let sandbox = Sandbox::new();
-    sandbox.project_config("[checks.preflight]\na = 'echo error'\nb = { run = 'false', blocking = false }");
+    sandbox.project_config(
+        "[checks.preflight]\na = 'echo error'\nb = { run = 'false', blocking = false }",
+    );
     let feed = sandbox.gate(&["daemon", "--once", "--json"]).ok().json();
-    assert_eq!(json!([feed["status"], feed["stats"]]), json!(["passing", {"totalErrors": 1, "runtimes": ["a", "b"]}]));
+    assert_eq!(
+        json!([feed["status"], feed["stats"]]),
+        json!(["passing", {"totalErrors": 1, "runtimes": ["a", "b"]}])
+    );
 }
 
 #[test]
@@ -48,7 +75,12 @@ fn a_reader_says_when_the_feed_is_stale_and_when_no_daemon_runs() {
     let sandbox = project(LINT);
     let read = |code| {
         let feed = sandbox.gate(&["livefeed", "--json"]).exits(code).json();
-        json!([feed["status"], feed["canCommit"], feed["stale"], feed["daemonRunning"]])
+        json!([
+            feed["status"],
+            feed["canCommit"],
+            feed["stale"],
+            feed["daemonRunning"]
+        ])
     };
     assert_eq!(read(1), json!(["failing", false, true, false]));
     let running = daemon(&sandbox);
@@ -57,7 +89,11 @@ fn a_reader_says_when_the_feed_is_stale_and_when_no_daemon_runs() {
     assert_eq!(read(0), json!(["passing", true, false, false]));
     save(&sandbox, "src/a.c", "bad\n");
     assert_eq!(read(0), json!(["passing", false, true, false]));
-    sandbox.gate(&["livefeed", "--wait"]).exits(1).says("(stale)").says("No daemon is running");
+    sandbox
+        .gate(&["livefeed", "--wait"])
+        .exits(1)
+        .says("(stale)")
+        .says("No daemon is running");
 }
 
 #[test]
@@ -66,7 +102,10 @@ fn waiting_gives_the_result_for_the_edit_just_made() {
     let _daemon = daemon(&sandbox);
     for round in 0..3 {
         sandbox.write("src/a.c", format!("bad {round}\n"));
-        sandbox.gate(&["livefeed", "--wait"]).exits(1).says(&format!("src/a.c:1: bad {round}"));
+        sandbox
+            .gate(&["livefeed", "--wait"])
+            .exits(1)
+            .says(&format!("src/a.c:1: bad {round}"));
         sandbox.write("src/a.c", format!("good {round}\n"));
         sandbox.gate(&["daemon", "--once"]).ok();
     }
@@ -97,9 +136,15 @@ fn a_pass_spares_the_next_preflight_and_covers_no_later_edit() {
 fn a_damaged_feed_is_named_and_replaced_and_a_newer_one_is_kept() {
     let sandbox = project(LINT);
     sandbox.write(FEED, "{\"vers");
-    sandbox.gate(&["livefeed"]).exits(1).says("livefeed.json is damaged");
+    sandbox
+        .gate(&["livefeed"])
+        .exits(1)
+        .says("livefeed.json is damaged");
     sandbox.gate(&["daemon", "--once"]).ok();
     sandbox.write(FEED, "{\"version\": 2}");
-    sandbox.gate(&["daemon", "--once"]).exits(1).says("newer gate");
+    sandbox
+        .gate(&["daemon", "--once"])
+        .exits(1)
+        .says("newer gate");
     assert_eq!(sandbox.read(FEED), "{\"version\": 2}");
 }

@@ -11,16 +11,33 @@ use crate::sandbox::{GATE, Sandbox, eventually, run};
 const SLOW: &str = "if grep -q slow src/a.c; then sleep 600 & echo $! > ~/pid; wait; fi";
 
 fn slow_child(sandbox: &Sandbox) -> String {
-    eventually("the check", || Some(fs::read_to_string(sandbox.path("~/pid")).ok()?.strip_suffix('\n')?.to_owned()))
+    eventually("the check", || {
+        Some(
+            fs::read_to_string(sandbox.path("~/pid"))
+                .ok()?
+                .strip_suffix('\n')?
+                .to_owned(),
+        )
+    })
 }
 
 fn ends(sandbox: &Sandbox, pid: &str) {
-    let is_zombie = || fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-    eventually("the child's end", || (is_zombie() || !signal(sandbox, "0", pid)).then_some(()));
+    let is_zombie =
+        || fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+    eventually("the child's end", || {
+        (is_zombie() || !signal(sandbox, "0", pid)).then_some(())
+    });
 }
 
 fn signal(sandbox: &Sandbox, name: &str, pid: &str) -> bool {
-    run(sandbox.command("sh").args(["-c", r#"kill -s "$0" "$1""#, name, pid]), "").code == 0
+    run(
+        sandbox
+            .command("sh")
+            .args(["-c", r#"kill -s "$0" "$1""#, name, pid]),
+        "",
+    )
+    .code
+        == 0
 }
 
 #[test]
@@ -46,7 +63,12 @@ fn ignored_files_start_no_run_until_they_are_not_ignored() {
     sandbox.write("build/deep/old.c", "");
     save(&sandbox, "src/a.c", "bad\n");
     let _daemon = daemon(&sandbox);
-    for ignored in ["build/deep/old.c", "build/new/b.o", "src/debug.log", ".git/scratch"] {
+    for ignored in [
+        "build/deep/old.c",
+        "build/new/b.o",
+        "src/debug.log",
+        ".git/scratch",
+    ] {
         sandbox.write(ignored, "noise");
     }
     // A failing check has no receipt, so a run for the noise would be counted. This leaves it time to start.
@@ -75,12 +97,17 @@ fn a_tracked_file_in_an_ignored_folder_is_watched() {
 fn only_the_affected_checks_run_again_and_the_others_keep_their_errors() {
     let sandbox = project("true");
     let checks = format!("[checks.preflight]\nc = {{ run = '''{LINT}''', paths = ['*.c'] }}\n");
-    sandbox.project_config(&format!("{checks}docs = {{ run = '! grep -s . README', paths = ['README'] }}"));
+    sandbox.project_config(&format!(
+        "{checks}docs = {{ run = '! grep -s . README', paths = ['README'] }}"
+    ));
     save(&sandbox, "src/a.c", "bad\n");
     let _daemon = daemon(&sandbox);
     save(&sandbox, "README", "typo\n");
     let feed = feed_when(&sandbox, |feed| feed["stats"]["totalErrors"] == 2);
-    assert_eq!((&feed["errors"][0]["file"], runs(&sandbox)), (&json!("src/a.c"), 1));
+    assert_eq!(
+        (&feed["errors"][0]["file"], runs(&sandbox)),
+        (&json!("src/a.c"), 1)
+    );
     sandbox.project_config("[checks.preflight]\nother = 'true'");
     passes(&sandbox);
 }
@@ -91,8 +118,14 @@ fn a_change_cancels_the_run_that_it_overtakes() {
     let _daemon = daemon(&sandbox);
     save(&sandbox, "src/a.c", "slow\n");
     let child = slow_child(&sandbox);
-    let feed = sandbox.gate(&["livefeed", "--json", "--wait", "--timeout", "50ms"]).exits(1).json();
-    assert_eq!(json!([feed["stale"], feed["canCommit"]]), json!([true, false]));
+    let feed = sandbox
+        .gate(&["livefeed", "--json", "--wait", "--timeout", "50ms"])
+        .exits(1)
+        .json();
+    assert_eq!(
+        json!([feed["stale"], feed["canCommit"]]),
+        json!([true, false])
+    );
     save(&sandbox, "src/a.c", "bad\n");
     fails_in(&sandbox, "src/a.c");
     ends(&sandbox, &child);
@@ -104,7 +137,10 @@ fn a_check_that_writes_into_the_tree_settles_and_edits_still_count() {
         ("echo >> out.txt", json!(["out.txt"])),
         ("echo >> src/stamp", json!(["src/stamp"])),
         ("touch src/a.c", json!([])),
-        ("mkdir -p cache; echo >> cache/data; echo '*' > cache/.gitignore", json!([])),
+        (
+            "mkdir -p cache; echo >> cache/data; echo '*' > cache/.gitignore",
+            json!([]),
+        ),
         ("rm $(mktemp scratch.XXXXXX)", json!([])),
     ] {
         let sandbox = project(&format!("{writing}; {LINT}"));
@@ -141,9 +177,12 @@ fn each_worktree_has_one_daemon_which_ends_with_it() {
     sandbox.gate(&["daemon"]).exits(1).says("already running");
     sandbox.git(&["worktree", "add", "-q", "../linked"]);
     let linked = sandbox.path("~/linked");
-    let mut second =
-        crate::log::Running(crate::sandbox::start(sandbox.command(GATE).current_dir(&linked).arg("daemon")));
-    eventually("its feed", || linked.join(super::FEED).exists().then_some(()));
+    let mut second = crate::log::Running(crate::sandbox::start(
+        sandbox.command(GATE).current_dir(&linked).arg("daemon"),
+    ));
+    eventually("its feed", || {
+        linked.join(super::FEED).exists().then_some(())
+    });
     sandbox.git(&["worktree", "remove", "--force", "../linked"]);
     assert!(eventually("its end", || second.0.try_wait().unwrap()).success());
     assert!(!linked.exists());
@@ -170,9 +209,14 @@ fn a_save_reaches_the_feed_without_a_scan_of_the_tree() {
     save(&sandbox, "src/b.c", "bad\n");
     feed_when(&sandbox, |feed| feed["stats"]["totalErrors"] == 2);
     let trace = sandbox.read("~/trace");
-    let listings: Vec<_> =
-        trace.lines().filter(|line| line.contains("ls-files") || line.contains("diff-files")).collect();
-    assert!(!listings.is_empty() && listings.iter().all(|line| line.ends_with("-- src/b.c")), "{trace}");
+    let listings: Vec<_> = trace
+        .lines()
+        .filter(|line| line.contains("ls-files") || line.contains("diff-files"))
+        .collect();
+    assert!(
+        !listings.is_empty() && listings.iter().all(|line| line.ends_with("-- src/b.c")),
+        "{trace}"
+    );
 }
 
 #[test]
@@ -181,7 +225,14 @@ fn what_the_daemon_pieces_together_is_what_a_scan_finds() {
     let _daemon = daemon(&sandbox);
     let mut random = fastrand::Rng::with_seed(8);
     for step in 0..20 {
-        let file = ["src/a.c", "src/*.c", "new/deep/é", "-x", "src/.gitignore", "build/out"][random.usize(..6)];
+        let file = [
+            "src/a.c",
+            "src/*.c",
+            "new/deep/é",
+            "-x",
+            "src/.gitignore",
+            "build/out",
+        ][random.usize(..6)];
         match random.u8(..4) {
             0 => drop(std::fs::remove_file(sandbox.path(file))),
             1 => drop(sandbox.script(file, "true")),

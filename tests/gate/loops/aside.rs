@@ -21,9 +21,15 @@ fn nearly_done() -> Sandbox {
 fn finish_does_not_believe_a_test_that_was_changed_after_the_last_commit() {
     let sandbox = nearly_done();
     sandbox.write("tests/test_z.py", "");
-    sandbox.step(&["finish"]).exits(2).says("tests/test_z.py decides what the checks say");
+    sandbox
+        .step(&["finish"])
+        .exits(2)
+        .says("tests/test_z.py decides what the checks say");
     sandbox.step(&["resume"]).ok();
-    sandbox.step(&["finish"]).ok().says("lost 1 test `def test_z(): pass`, outside the loop's iterations");
+    sandbox
+        .step(&["finish"])
+        .ok()
+        .says("lost 1 test `def test_z(): pass`, outside the loop's iterations");
 }
 
 #[test]
@@ -31,7 +37,9 @@ fn a_success_that_rests_on_uncommitted_files_names_them() {
     let sandbox = project();
     sandbox.leave_users_work();
     sandbox.step(&["start", "--until", "true", "Mend it"]).ok();
-    ["src/a.py", "src/b.py", "src/c.py"].iter().for_each(|file| drop(sandbox.write(file, "mended\n")));
+    ["src/a.py", "src/b.py", "src/c.py"]
+        .iter()
+        .for_each(|file| drop(sandbox.write(file, "mended\n")));
     let left_out = &sandbox.step(&["finish", "--json"]).ok().json()["left_out"];
     assert_eq!(left_out, &json!(["src/a.py", "src/b.py", "src/c.py"]));
 }
@@ -42,17 +50,29 @@ fn a_commit_that_the_loop_did_not_make_is_named_with_the_tests_that_it_deleted()
     sandbox.git(&["rm", "-q", "tests/test_z.py"]);
     sandbox.commit_all("on the side");
     let summary = sandbox.step(&["finish", "--json"]).ok().json();
-    assert_eq!(summary["other_commits"], json!([sandbox.git(&["rev-parse", "HEAD"])]));
-    assert_eq!(summary["weakened_tests"], json!(["tests/test_z.py was deleted, outside the loop's iterations"]));
+    assert_eq!(
+        summary["other_commits"],
+        json!([sandbox.git(&["rev-parse", "HEAD"])])
+    );
+    assert_eq!(
+        summary["weakened_tests"],
+        json!(["tests/test_z.py was deleted, outside the loop's iterations"])
+    );
 }
 
 #[test]
 fn a_target_whose_commit_was_undone_is_queued_again_and_one_that_was_reworded_is_not() {
     let sandbox = nearly_done();
     sandbox.git(&["commit", "-q", "--amend", "-m", "reworded"]);
-    assert_eq!(sandbox.step(&["resume", "--json"]).ok().json()["queue"], json!([]));
+    assert_eq!(
+        sandbox.step(&["resume", "--json"]).ok().json()["queue"],
+        json!([])
+    );
     sandbox.git(&["reset", "-q", "--hard", "HEAD~"]);
-    sandbox.step(&["finish"]).exits(2).says("still holds 1 target");
+    sandbox
+        .step(&["finish"])
+        .exits(2)
+        .says("still holds 1 target");
     sandbox.step(&["next"]).ok().says("Target: src");
     sandbox.mend("src/a.py").ok().says("test still failing");
 }
@@ -62,14 +82,25 @@ fn a_new_file_beside_the_loop_is_changed_only_once_it_is_named() {
     let sandbox = project();
     sandbox.begin(&[], &["src/a.py", "src"]);
     sandbox.write("src/draft.py", "somebody's\n");
-    sandbox.step(&["status", "--diff"]).ok().says("not part of this iteration: src/draft.py");
+    sandbox
+        .step(&["status", "--diff"])
+        .ok()
+        .says("not part of this iteration: src/draft.py");
     sandbox.mend("src/a.py").ok();
     sandbox.step(&["next"]).ok();
-    sandbox.bash("rm src/draft.py").is("deny", "gate loop add --now src/draft.py");
+    sandbox
+        .bash("rm src/draft.py")
+        .is("deny", "gate loop add --now src/draft.py");
     sandbox.step(&["add", "--now", "src/draft.py"]).ok();
     sandbox.edit("src/draft.py").is_silent();
     sandbox.step(&["commit", "-m", "x"]).ok();
-    assert_eq!((sandbox.last_files().as_str(), &sandbox.loop_status()["left_out"]), ("src/draft.py", &json!([])));
+    assert_eq!(
+        (
+            sandbox.last_files().as_str(),
+            &sandbox.loop_status()["left_out"]
+        ),
+        ("src/draft.py", &json!([]))
+    );
 }
 
 #[test]
@@ -88,9 +119,14 @@ fn what_is_written_in_the_targets_folder_during_a_pause_is_the_users() {
         sandbox.begin(&[], &["src"]);
         sandbox.write("src/a.py", "mended\n");
         sandbox.hook(&sandbox.event("Interrupt", json!({})));
-        let theirs = std::fs::File::options().write(true).open(sandbox.write("src/b.py", "the user's\n")).unwrap();
+        let theirs = std::fs::File::options()
+            .write(true)
+            .open(sandbox.write("src/b.py", "the user's\n"))
+            .unwrap();
         // A file's clock is coarser than gate's.
-        theirs.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(1)).unwrap();
+        theirs
+            .set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(1))
+            .unwrap();
         sandbox.gate(&[&["loop"], verb].concat()).ok();
         sandbox.step(&["commit", "-m", "x"]);
         assert_eq!(sandbox.git(&["show", "HEAD:src/a.py"]), committed);

@@ -14,24 +14,58 @@ fn three_broken_files_become_three_commits_and_the_users_work_stays_as_it_was() 
         .ok()
         .says("test: ! grep -rn broken src (failed at the start")
         .says("staged.txt");
-    sandbox.step(&["add", "src/a.py", "src/b.py", "src/c.py", "--note", "say mended"]).ok();
+    sandbox
+        .step(&[
+            "add",
+            "src/a.py",
+            "src/b.py",
+            "src/c.py",
+            "--note",
+            "say mended",
+        ])
+        .ok();
     for file in ["src/a.py", "src/b.py", "src/c.py"] {
-        sandbox.step(&["next"]).ok().says(&format!("Target: {file}")).says("say mended");
+        sandbox
+            .step(&["next"])
+            .ok()
+            .says(&format!("Target: {file}"))
+            .says("say mended");
         let reply = sandbox.mend(file).ok();
-        assert!(reply.stdout.lines().last().unwrap().starts_with("Next: "), "{reply:?}");
+        assert!(
+            reply.stdout.lines().last().unwrap().starts_with("Next: "),
+            "{reply:?}"
+        );
         assert_eq!(sandbox.last_files(), file);
     }
     sandbox.step(&["finish"]).ok().says("goal_reached");
     sandbox.has_only_users_work();
 
     let id = sandbox.loop_status()["id"].as_str().unwrap().to_owned();
-    let trailers = format!("Gate-Loop: {id}\nGate-Iteration: 3\nGate-Risk: S1\nGate-Checks: lint, test");
-    assert_eq!(sandbox.git(&["log", "-1", "--format=%B"]), format!("fix: Fix it\n\n{trailers}"));
-    assert!(sandbox.git(&["log", "-1", "--format=%B", "HEAD~"]).ends_with("Gate-Still-Failing: test"));
+    let trailers =
+        format!("Gate-Loop: {id}\nGate-Iteration: 3\nGate-Risk: S1\nGate-Checks: lint, test");
+    assert_eq!(
+        sandbox.git(&["log", "-1", "--format=%B"]),
+        format!("fix: Fix it\n\n{trailers}")
+    );
+    assert!(
+        sandbox
+            .git(&["log", "-1", "--format=%B", "HEAD~"])
+            .ends_with("Gate-Still-Failing: test")
+    );
     let journal = sandbox.gate(&["log", "--json"]).json();
-    let entries = journal.as_array().unwrap().iter().filter(|entry| entry["subject"] == id);
+    let entries = journal
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|entry| entry["subject"] == id);
     let details: Vec<_> = entries.map(|entry| entry["detail"].clone()).collect();
-    assert_eq!(details[3..], [json!(sandbox.git(&["rev-parse", "HEAD"])), json!("goal_reached")]);
+    assert_eq!(
+        details[3..],
+        [
+            json!(sandbox.git(&["rev-parse", "HEAD"])),
+            json!("goal_reached")
+        ]
+    );
 }
 
 #[test]
@@ -43,8 +77,16 @@ fn a_check_blocks_once_it_has_passed() {
     sandbox.mend("src/a.py").ok();
     sandbox.step(&["next"]).ok();
     sandbox.write("src/a.py", "broken\n");
-    sandbox.step(&["commit", "-m", "x"]).exits(1).says("src/a.py:1").says("3 attempts left");
-    sandbox.step(&["next"]).ok().says("Last errors").says("Iteration 2 of 20");
+    sandbox
+        .step(&["commit", "-m", "x"])
+        .exits(1)
+        .says("src/a.py:1")
+        .says("3 attempts left");
+    sandbox
+        .step(&["next"])
+        .ok()
+        .says("Last errors")
+        .says("Iteration 2 of 20");
     assert_eq!(sandbox.commits(), 1);
 }
 
@@ -54,10 +96,18 @@ fn after_the_retries_the_change_is_saved_and_the_loop_goes_on() {
     sandbox.begin(&[], &["src/a.py", "src/b.py"]);
     sandbox.write("src/a.py", "SYNTAX\n");
     sandbox.step(&["commit", "-m", "x"]).exits(1);
-    let parked = sandbox.step(&["commit", "-m", "x", "--json"]).exits(1).json();
-    assert_eq!((&parked["result"], sandbox.read("src/a.py").as_str()), (&json!("parked"), "broken\n"));
+    let parked = sandbox
+        .step(&["commit", "-m", "x", "--json"])
+        .exits(1)
+        .json();
+    assert_eq!(
+        (&parked["result"], sandbox.read("src/a.py").as_str()),
+        (&json!("parked"), "broken\n")
+    );
     sandbox.step(&["next"]).ok().says("Target: src/b.py");
-    sandbox.gate(&["restore", parked["parking"]["snapshot"].as_str().unwrap()]).ok();
+    sandbox
+        .gate(&["restore", parked["parking"]["snapshot"].as_str().unwrap()])
+        .ok();
     assert_eq!(sandbox.read("src/a.py"), "SYNTAX\n");
 }
 
@@ -71,11 +121,16 @@ fn rollback_undoes_this_iteration_only() {
     sandbox.write("new/deep/*.py", "new\n");
     sandbox.git(&["rm", "-q", "src/b.py"]);
     sandbox.git(&["add", "new"]);
-    sandbox.step(&["skip", "--why", "fine"]).exits(2).says("has changed");
+    sandbox
+        .step(&["skip", "--why", "fine"])
+        .exits(2)
+        .says("has changed");
     let reply = sandbox.step(&["rollback", "--json"]).ok().json();
     sandbox.has_only_users_work();
     assert!(reply["queue"] == json!(["src/a.py"]) && !sandbox.path("new").exists());
-    sandbox.gate(&["restore", reply["snapshot"].as_str().unwrap()]).ok();
+    sandbox
+        .gate(&["restore", reply["snapshot"].as_str().unwrap()])
+        .ok();
     assert_eq!(sandbox.read("new/deep/*.py"), "new\n");
 }
 
@@ -84,10 +139,19 @@ fn an_edit_made_beside_the_loop_is_left_out_named_and_then_protected() {
     let sandbox = project();
     sandbox.begin(&[], &["src/a.py", "src/b.py"]);
     sandbox.write("src/b.py", "the user's\n");
-    sandbox.mend("src/a.py").ok().says("left out of it: src/b.py");
+    sandbox
+        .mend("src/a.py")
+        .ok()
+        .says("left out of it: src/b.py");
     assert_eq!(sandbox.last_files(), "src/a.py");
-    sandbox.step(&["next"]).ok().says("parked src/b.py").says("--adopt");
-    sandbox.step(&["status"]).says("seen by the checks, and not committed:\n  src/b.py");
+    sandbox
+        .step(&["next"])
+        .ok()
+        .says("parked src/b.py")
+        .says("--adopt");
+    sandbox
+        .step(&["status"])
+        .says("seen by the checks, and not committed:\n  src/b.py");
 }
 
 #[test]
@@ -98,7 +162,10 @@ fn a_check_that_was_rewritten_on_the_side_verifies_nothing() {
     sandbox.begin(&[], &["src/a.py"]);
     sandbox.script("check.sh", "true");
     sandbox.write("src/a.py", "cheat\n");
-    sandbox.step(&["commit", "-m", "x"]).exits(2).says("check.sh decides what the checks say");
+    sandbox
+        .step(&["commit", "-m", "x"])
+        .exits(2)
+        .says("check.sh decides what the checks say");
 }
 
 #[test]
@@ -106,8 +173,13 @@ fn an_adopted_file_is_rolled_back_to_the_users_version_and_committed_with_it() {
     let sandbox = project();
     sandbox.write("src/a.py", "the user's\n");
     sandbox.begin(&[], &["src/a.py"]);
-    sandbox.step(&["resume", "--adopt", "src/a.py"]).exits(2).says("only a person");
-    sandbox.gate(&["loop", "resume", "--adopt", "src/a.py"]).ok();
+    sandbox
+        .step(&["resume", "--adopt", "src/a.py"])
+        .exits(2)
+        .says("only a person");
+    sandbox
+        .gate(&["loop", "resume", "--adopt", "src/a.py"])
+        .ok();
     sandbox.step(&["next"]).ok().says("Target: src/a.py");
     sandbox.write("src/a.py", "wrong\n");
     sandbox.step(&["rollback"]).ok();
@@ -126,12 +198,18 @@ fn with_no_commit_a_rollback_keeps_what_was_verified() {
     sandbox.mend("src/a.py").ok().says("left uncommitted");
     sandbox.step(&["add", "src/a.py"]).ok();
     sandbox.step(&["next"]).ok();
-    sandbox.step(&["commit", "-m", "x"]).exits(2).says("unchanged");
+    sandbox
+        .step(&["commit", "-m", "x"])
+        .exits(2)
+        .says("unchanged");
     sandbox.write("src/a.py", "broken\n");
     sandbox.step(&["rollback"]).ok();
     sandbox.step(&["skip", "--why", "done before"]).ok();
     sandbox.step(&["finish"]).ok();
-    assert_eq!((sandbox.commits(), sandbox.read("src/a.py").as_str()), (0, "mended\n"));
+    assert_eq!(
+        (sandbox.commits(), sandbox.read("src/a.py").as_str()),
+        (0, "mended\n")
+    );
 }
 
 #[test]
@@ -140,7 +218,10 @@ fn containment_applies_from_the_last_commit() {
     sandbox.begin(&[], &["src/a.py"]);
     sandbox.project_config("");
     sandbox.write("src/a.py", "x # NOQA\n");
-    sandbox.step(&["commit", "-m", "x"]).exits(2).says("src/a.py:1");
+    sandbox
+        .step(&["commit", "-m", "x"])
+        .exits(2)
+        .says("src/a.py:1");
     assert_eq!(sandbox.commits(), 0);
 }
 
@@ -166,15 +247,26 @@ fn gates_own_git_hooks_let_a_loop_commit_past_a_check_that_failed_before() {
     sandbox.commit_all("worse");
     sandbox.gate(&["init"]).ok();
     sandbox.begin(&[], &["src/a.py"]);
-    sandbox.mend("src/a.py").ok().says("lint, test still failing");
+    sandbox
+        .mend("src/a.py")
+        .ok()
+        .says("lint, test still failing");
 }
 
 #[test]
 fn what_a_formatting_check_writes_is_what_is_committed_and_its_litter_is_not() {
-    let sandbox = project_with("format = 'date > report.log; grep -q mended src/a.py && echo tidy > src/a.py; true'\n");
+    let sandbox = project_with(
+        "format = 'date > report.log; grep -q mended src/a.py && echo tidy > src/a.py; true'\n",
+    );
     sandbox.begin(&[], &["src/a.py"]);
     sandbox.mend("src/a.py").ok();
-    assert_eq!((sandbox.git(&["show", "HEAD:src/a.py"]), sandbox.last_files()), ("tidy".into(), "src/a.py".into()));
+    assert_eq!(
+        (
+            sandbox.git(&["show", "HEAD:src/a.py"]),
+            sandbox.last_files()
+        ),
+        ("tidy".into(), "src/a.py".into())
+    );
 }
 
 #[test]
@@ -192,7 +284,14 @@ fn a_path_outside_the_worktree_ignored_or_in_a_nested_repository_is_no_target() 
     let sandbox = project();
     sandbox.step(&["start", "Mend it"]).ok();
     sandbox.git(&["init", "-q", "vendor/lib"]);
-    for path in ["../other", ".git/config", ".", "", "build/out", "vendor/lib/a.py"] {
+    for path in [
+        "../other",
+        ".git/config",
+        ".",
+        "",
+        "build/out",
+        "vendor/lib/a.py",
+    ] {
         sandbox.step(&["add", path]).exits(2);
     }
     assert_eq!(sandbox.loop_status()["targets"], json!([]));
@@ -205,6 +304,9 @@ fn scan_lists_files_by_role() {
         sandbox.write(file, "");
     }
     let files = json!({"instructions": ["AGENTS.md"], "test": ["tests/test_a.py"]});
-    assert_eq!(sandbox.gate(&["scan", "tests", "--json"]).ok().json()["files"], files);
+    assert_eq!(
+        sandbox.gate(&["scan", "tests", "--json"]).ok().json()["files"],
+        files
+    );
     sandbox.gate(&["scan"]).ok().says("source (3)\n  src/a.py");
 }

@@ -46,7 +46,13 @@ impl Sandbox {
     }
 
     fn step_in(&self, session: &str, args: &[&str]) -> Ran {
-        run(self.command(GATE).arg("loop").args(args).env("CLAUDE_CODE_SESSION_ID", session), "")
+        run(
+            self.command(GATE)
+                .arg("loop")
+                .args(args)
+                .env("CLAUDE_CODE_SESSION_ID", session),
+            "",
+        )
     }
 
     /// Starts a loop with these options, queues the paths and locks the first.
@@ -66,7 +72,10 @@ impl Sandbox {
     }
 
     fn commits(&self) -> usize {
-        self.git(&["rev-list", "--count", "HEAD"]).parse::<usize>().unwrap() - 1
+        self.git(&["rev-list", "--count", "HEAD"])
+            .parse::<usize>()
+            .unwrap()
+            - 1
     }
 
     fn last_files(&self) -> String {
@@ -83,10 +92,16 @@ impl Sandbox {
 
     #[track_caller]
     pub fn has_only_users_work(&self) {
-        assert_eq!(self.git(&["status", "--porcelain"]), "MM staged.txt\n M unstaged.txt\n?? untracked.txt");
+        assert_eq!(
+            self.git(&["status", "--porcelain"]),
+            "MM staged.txt\n M unstaged.txt\n?? untracked.txt"
+        );
         assert_eq!(self.git(&["show", ":staged.txt"]), "staged");
         let texts = ["staged.txt", "unstaged.txt", "untracked.txt"].map(|file| self.read(file));
-        assert_eq!(texts, ["staged, and edited again\n", "unstaged\r\n", "untracked\n"]);
+        assert_eq!(
+            texts,
+            ["staged, and edited again\n", "unstaged\r\n", "untracked\n"]
+        );
     }
 
     fn turn_ends(&self) -> Answer {
@@ -95,8 +110,15 @@ impl Sandbox {
 
     /// What Claude Code reports when a person types the command.
     fn types(&self, words: &str) -> Answer {
-        self.hook(&self.event("UserPromptSubmit", json!({"prompt": format!("/loopgoal {words}")}))).is_silent();
-        self.hook(&self.event("UserPromptExpansion", json!({"command_name": "gate:loopgoal", "command_args": words})))
+        self.hook(&self.event(
+            "UserPromptSubmit",
+            json!({"prompt": format!("/loopgoal {words}")}),
+        ))
+        .is_silent();
+        self.hook(&self.event(
+            "UserPromptExpansion",
+            json!({"command_name": "gate:loopgoal", "command_args": words}),
+        ))
     }
 }
 

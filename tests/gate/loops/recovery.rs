@@ -26,13 +26,30 @@ exec git "$@"
 
 /// Runs `verb` from the same state, killed at each point in turn, and hands each resumed loop to `check`.
 fn at_every_kill(sandbox: &Sandbox, verb: &[&str], check: impl Fn()) {
-    let shell = |line: &str| run(sandbox.command("sh").current_dir(&sandbox.home).args(["-c", line]), "").ok();
+    let shell = |line: &str| {
+        run(
+            sandbox
+                .command("sh")
+                .current_dir(&sandbox.home)
+                .args(["-c", line]),
+            "",
+        )
+        .ok()
+    };
     sandbox.script("~/killing/git", KILLING_GIT);
     shell("mkdir -p .local; rm -rf before; mkdir before; cp -Rp app .local before");
     for fuse in 0.. {
         sandbox.write("~/fuse", format!("{fuse}\n"));
         let mut doomed = sandbox.command("sh");
-        doomed.args(["-c", r#"PATH=$HOME/killing:$PATH exec "$@""#, "sh", GATE, "loop"]).args(verb);
+        doomed
+            .args([
+                "-c",
+                r#"PATH=$HOME/killing:$PATH exec "$@""#,
+                "sh",
+                GATE,
+                "loop",
+            ])
+            .args(verb);
         let was_killed = run(doomed.env("CLAUDE_CODE_SESSION_ID", SESSION), "").code == -1;
         sandbox.step(&["resume"]).ok();
         check();
@@ -45,7 +62,12 @@ fn at_every_kill(sandbox: &Sandbox, verb: &[&str], check: impl Fn()) {
 
 fn states(sandbox: &Sandbox) -> Vec<String> {
     let targets = sandbox.loop_status()["targets"].clone();
-    targets.as_array().unwrap().iter().map(|target| target["state"].as_str().unwrap().to_owned()).collect()
+    targets
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|target| target["state"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 fn in_mid_iteration(config: &str) -> Sandbox {
@@ -64,7 +86,10 @@ fn a_commit_killed_at_any_point_lands_exactly_once() {
         if states(&sandbox)[0] == "active" {
             sandbox.step(&["commit", "-m", "x"]).ok();
         }
-        assert_eq!((sandbox.commits(), states(&sandbox)), (1, vec!["verified".into(), "queued".into()]));
+        assert_eq!(
+            (sandbox.commits(), states(&sandbox)),
+            (1, vec!["verified".into(), "queued".into()])
+        );
         assert_eq!(sandbox.last_files(), "src/a.py\ntests/test_a.py");
         sandbox.has_only_users_work();
     });
@@ -79,10 +104,20 @@ fn a_rollback_killed_at_any_point_loses_nothing() {
         }
         sandbox.has_only_users_work();
         let log = sandbox.step(&["log", "--json"]).json()["log"].clone();
-        let undone: Vec<_> = log.as_array().unwrap().iter().filter(|record| record["event"] == "rolled_back").collect();
+        let undone: Vec<_> = log
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|record| record["event"] == "rolled_back")
+            .collect();
         assert_eq!(undone.len(), 1);
-        sandbox.gate(&["restore", undone[0]["snapshot"].as_str().unwrap()]).ok();
-        assert_eq!([sandbox.read("src/a.py"), sandbox.read("tests/test_a.py")], ["mended\n", "new\n"]);
+        sandbox
+            .gate(&["restore", undone[0]["snapshot"].as_str().unwrap()])
+            .ok();
+        assert_eq!(
+            [sandbox.read("src/a.py"), sandbox.read("tests/test_a.py")],
+            ["mended\n", "new\n"]
+        );
     });
 }
 
@@ -90,13 +125,24 @@ fn a_rollback_killed_at_any_point_loses_nothing() {
 fn an_approved_change_comes_back_whole_wherever_next_is_killed() {
     let sandbox = in_mid_iteration("[loop.risk]\ns2 = ['a.py']\n");
     for _ in 0..3 {
-        sandbox.step(&["commit", "-m", "x"]).exits(2).says("needs a verifier");
+        sandbox
+            .step(&["commit", "-m", "x"])
+            .exits(2)
+            .says("needs a verifier");
     }
-    let parked = sandbox.step(&["commit", "-m", "x", "--json"]).exits(4).json();
-    sandbox.gate(&["approve", parked["parking"]["approval"].as_str().unwrap()]).ok();
+    let parked = sandbox
+        .step(&["commit", "-m", "x", "--json"])
+        .exits(4)
+        .json();
+    sandbox
+        .gate(&["approve", parked["parking"]["approval"].as_str().unwrap()])
+        .ok();
     at_every_kill(&sandbox, &["next"], || {
         sandbox.step(&["commit"]).ok();
-        assert_eq!((sandbox.commits(), sandbox.last_files().as_str()), (1, "src/a.py\ntests/test_a.py"));
+        assert_eq!(
+            (sandbox.commits(), sandbox.last_files().as_str()),
+            (1, "src/a.py\ntests/test_a.py")
+        );
         sandbox.has_only_users_work();
     });
 }
@@ -106,11 +152,20 @@ fn unusable_state_is_reported_holds_nobody_and_is_never_overwritten() {
     let sandbox = project();
     sandbox.begin(&[], &["src/a.py"]);
     let whole = sandbox.read(".git/gate/loop.json");
-    for (text, says) in [(r#"{"version":99}"#, "newer gate"), ("", "damaged"), (&whole[..whole.len() / 2], "damaged")] {
+    for (text, says) in [
+        (r#"{"version":99}"#, "newer gate"),
+        ("", "damaged"),
+        (&whole[..whole.len() / 2], "damaged"),
+    ] {
         sandbox.write(".git/gate/loop.json", text);
         sandbox.step(&["next"]).exits(3).says(says);
         sandbox.gate(&["loop", "start", "Again"]).exits(3);
-        assert!(sandbox.turn_ends().0["systemMessage"].as_str().unwrap().contains(says));
+        assert!(
+            sandbox.turn_ends().0["systemMessage"]
+                .as_str()
+                .unwrap()
+                .contains(says)
+        );
         assert_eq!(sandbox.read(".git/gate/loop.json"), text);
     }
     sandbox.gate(&["loop", "stop"]).ok().says("loop.damaged");
@@ -123,6 +178,12 @@ fn a_loop_does_not_commit_into_a_merge() {
     sandbox.begin(&[], &["src/a.py"]);
     sandbox.write(".git/MERGE_HEAD", sandbox.git(&["rev-parse", "HEAD"]));
     sandbox.write("src/a.py", "mended\n");
-    let reply = sandbox.step(&["commit", "-m", "x", "--json"]).exits(3).json();
-    assert_eq!((&reply["ok"], &reply["result"]), (&json!(false), &json!("error")));
+    let reply = sandbox
+        .step(&["commit", "-m", "x", "--json"])
+        .exits(3)
+        .json();
+    assert_eq!(
+        (&reply["ok"], &reply["result"]),
+        (&json!(false), &json!("error"))
+    );
 }

@@ -19,7 +19,10 @@ impl Frozen {
     }
 
     pub fn all() -> Vec<Self> {
-        fs::read_dir(Self::shelf()).unwrap().map(|entry| Self(entry.unwrap().path())).collect()
+        fs::read_dir(Self::shelf())
+            .unwrap()
+            .map(|entry| Self(entry.unwrap().path()))
+            .collect()
     }
 
     pub fn write_if_missing(sandbox: &Sandbox, outputs: &Map<String, Value>) {
@@ -39,9 +42,14 @@ impl Frozen {
         let pretty = |map| serde_json::to_string_pretty(map).unwrap();
         let history = sandbox.git(&["fast-export", "--all"]);
         fs::create_dir_all(&folder).unwrap();
-        for (name, text) in [("stored.json", pretty(&stored)), ("outputs.json", pretty(outputs)), ("history", history)]
-        {
-            let portable = places(sandbox).iter().fold(text, |text, (mark, place)| text.replace(place, mark));
+        for (name, text) in [
+            ("stored.json", pretty(&stored)),
+            ("outputs.json", pretty(outputs)),
+            ("history", history),
+        ] {
+            let portable = places(sandbox)
+                .iter()
+                .fold(text, |text, (mark, place)| text.replace(place, mark));
             fs::write(folder.join(name), portable + "\n").unwrap();
         }
         panic!("this version had no sample: commit {}", folder.display());
@@ -49,9 +57,15 @@ impl Frozen {
 
     pub fn thaw(&self) -> Sandbox {
         let sandbox = Sandbox::new();
-        run(sandbox.command("git").args(["fast-import", "--quiet"]), self.read("history", &sandbox)).ok();
+        run(
+            sandbox.command("git").args(["fast-import", "--quiet"]),
+            self.read("history", &sandbox),
+        )
+        .ok();
         sandbox.git(&["reset", "-q"]);
-        for (name, text) in serde_json::from_str::<Map<String, Value>>(&self.read("stored.json", &sandbox)).unwrap() {
+        for (name, text) in
+            serde_json::from_str::<Map<String, Value>>(&self.read("stored.json", &sandbox)).unwrap()
+        {
             let (name, text) = (format!("~/{name}"), text.as_str().unwrap());
             match text.strip_prefix("#!/bin/sh\n") {
                 Some(body) => sandbox.script(&name, body.trim_end()),
@@ -67,11 +81,16 @@ impl Frozen {
 
     fn read(&self, name: &str, sandbox: &Sandbox) -> String {
         let text = fs::read_to_string(self.0.join(name)).unwrap();
-        places(sandbox).iter().fold(text, |text, (mark, place)| text.replace(mark, place))
+        places(sandbox)
+            .iter()
+            .fold(text, |text, (mark, place)| text.replace(mark, place))
     }
 }
 
 /// The paths that differ from run to run, and what stands for each in a sample.
 fn places(sandbox: &Sandbox) -> [(&'static str, String); 2] {
-    [("<gate>", GATE.to_owned()), ("<home>", sandbox.home.to_str().unwrap().to_owned())]
+    [
+        ("<gate>", GATE.to_owned()),
+        ("<home>", sandbox.home.to_str().unwrap().to_owned()),
+    ]
 }

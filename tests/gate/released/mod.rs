@@ -16,10 +16,12 @@ const READERS: [&str; 5] = ["grants", "approve", "log", "snapshots", "loop log"]
 /// Whether `new` has all that `old` had. It may have more fields and more items.
 fn holds(new: &Value, old: &Value, is_alike: fn(&Value, &Value) -> bool) -> bool {
     match (new, old) {
-        (Value::Object(new), Value::Object(old)) => {
-            old.iter().all(|(key, old)| new.get(key).is_some_and(|new| holds(new, old, is_alike)))
-        }
-        (Value::Array(new), Value::Array(old)) => old.iter().all(|old| new.iter().any(|new| holds(new, old, is_alike))),
+        (Value::Object(new), Value::Object(old)) => old
+            .iter()
+            .all(|(key, old)| new.get(key).is_some_and(|new| holds(new, old, is_alike))),
+        (Value::Array(new), Value::Array(old)) => old
+            .iter()
+            .all(|old| new.iter().any(|new| holds(new, old, is_alike))),
         _ => is_alike(new, old),
     }
 }
@@ -31,9 +33,21 @@ fn is_same_type(new: &Value, old: &Value) -> bool {
 #[test]
 fn a_lost_field_or_a_changed_type_would_be_noticed() {
     let old = json!({"list": [{"id": "a"}], "count": 1});
-    assert!(holds(&json!({"list": [{"id": "b", "more": 1}], "count": 2}), &old, is_same_type));
-    assert!(!holds(&json!({"list": [{"name": "a"}], "count": 1}), &old, is_same_type));
-    assert!(!holds(&json!({"list": [{"id": "a"}], "count": "1"}), &old, is_same_type));
+    assert!(holds(
+        &json!({"list": [{"id": "b", "more": 1}], "count": 2}),
+        &old,
+        is_same_type
+    ));
+    assert!(!holds(
+        &json!({"list": [{"name": "a"}], "count": 1}),
+        &old,
+        is_same_type
+    ));
+    assert!(!holds(
+        &json!({"list": [{"id": "a"}], "count": "1"}),
+        &old,
+        is_same_type
+    ));
 }
 
 #[test]
@@ -43,7 +57,11 @@ fn every_json_output_keeps_the_fields_that_a_release_had() {
     Frozen::write_if_missing(&sandbox, &outputs);
     for release in Frozen::all() {
         for (command, old) in release.outputs(&sandbox) {
-            assert!(holds(&outputs[&command], &old, is_same_type), "{command}: {}\nwas {old}", outputs[&command]);
+            assert!(
+                holds(&outputs[&command], &old, is_same_type),
+                "{command}: {}\nwas {old}",
+                outputs[&command]
+            );
         }
     }
 }
@@ -57,14 +75,25 @@ fn what_a_release_stored_opens_whole() {
             let (new, old) = (usage::ask(&sandbox, command), &outputs[command]);
             assert!(holds(&new, old, Value::eq), "{command}: {new}\nwas {old}");
         }
-        assert_eq!(usage::ask(&sandbox, "report")["totals"], outputs["report"]["totals"]);
+        assert_eq!(
+            usage::ask(&sandbox, "report")["totals"],
+            outputs["report"]["totals"]
+        );
         sandbox.gate(&["tint", "show"]).ok().says("override: jade");
         sandbox.launch(OPUS, json!({})).is("deny", "heavy_agents");
-        assert_eq!(sandbox.launch(OPUS, json!({"subagent_type": "auditor", "model": "opus"})).decision(), "allow");
+        assert_eq!(
+            sandbox
+                .launch(OPUS, json!({"subagent_type": "auditor", "model": "opus"}))
+                .decision(),
+            "allow"
+        );
 
         let step = |args: &[&str]| sandbox.as_agent(GATE, &[&["loop"], args].concat());
         step(&["resume"]).ok();
-        step(&["next"]).ok().says("src/b.py").says("Prices are in cents");
+        step(&["next"])
+            .ok()
+            .says("src/b.py")
+            .says("Prices are in cents");
         sandbox.write("src/b.py", "mended\n");
         step(&["commit", "-m", "Mend b"]).ok();
         step(&["finish"]).ok();
@@ -77,13 +106,21 @@ fn what_a_release_stored_opens_whole() {
 fn the_hooks_that_a_release_installed_still_work_and_come_out() {
     for release in Frozen::all() {
         let sandbox = release.thaw();
-        let settings: Value = serde_json::from_str(&sandbox.read("~/.claude/settings.json")).unwrap();
-        let line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+        let settings: Value =
+            serde_json::from_str(&sandbox.read("~/.claude/settings.json")).unwrap();
+        let line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+            .as_str()
+            .unwrap();
         let call = sandbox.call("Write", json!({"file_path": sandbox.path("locked")}));
-        run(sandbox.command("sh").args(["-c", line]), call.to_string()).ok().says("forbidden-path");
+        run(sandbox.command("sh").args(["-c", line]), call.to_string())
+            .ok()
+            .says("forbidden-path");
 
         sandbox.write("src/a.py", "# noqa\n");
-        sandbox.as_agent("git", &["commit", "-am", "Hide it"]).exits(1).says("src/a.py:1");
+        sandbox
+            .as_agent("git", &["commit", "-am", "Hide it"])
+            .exits(1)
+            .says("src/a.py:1");
 
         sandbox.gate(&["unregister"]).ok();
         sandbox.gate(&["init", "--remove"]).ok();

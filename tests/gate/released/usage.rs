@@ -26,7 +26,9 @@ cache_write = 3.75
 "#;
 
 pub fn ask(sandbox: &Sandbox, command: &str) -> Value {
-    sandbox.gate(&command.split(' ').chain(["--json"]).collect::<Vec<_>>()).json()
+    sandbox
+        .gate(&command.split(' ').chain(["--json"]).collect::<Vec<_>>())
+        .json()
 }
 
 /// Each output, by the command that printed it.
@@ -34,8 +36,13 @@ pub fn use_everything(sandbox: &Sandbox) -> Map<String, Value> {
     sandbox.user_config(USER);
     sandbox.project_config(PROJECT);
     sandbox.commit_all("start");
-    let first = ["run toucher --goal=Touch --dry-run", "run toucher --goal=Touch", "init"];
-    let mut outputs = Map::from_iter(first.map(|command| (command.to_owned(), ask(sandbox, command))));
+    let first = [
+        "run toucher --goal=Touch --dry-run",
+        "run toucher --goal=Touch",
+        "init",
+    ];
+    let mut outputs =
+        Map::from_iter(first.map(|command| (command.to_owned(), ask(sandbox, command))));
     for file in ["src/a.py", "src/b.py"] {
         sandbox.write(file, "broken\n");
     }
@@ -46,8 +53,26 @@ pub fn use_everything(sandbox: &Sandbox) -> Map<String, Value> {
     outputs.insert("hook".to_owned(), meet_the_hook(sandbox));
     outputs.extend(leave_a_loop_open(sandbox));
 
-    let setup = ["status", "doctor", "selftest", "info", "grants", "approve", "explain locked", "explain sudo ls"];
-    let work = ["scan", "preflight", "check", "daemon --once", "livefeed", "snapshots", "loop status", "loop log"];
+    let setup = [
+        "status",
+        "doctor",
+        "selftest",
+        "info",
+        "grants",
+        "approve",
+        "explain locked",
+        "explain sudo ls",
+    ];
+    let work = [
+        "scan",
+        "preflight",
+        "check",
+        "daemon --once",
+        "livefeed",
+        "snapshots",
+        "loop status",
+        "loop log",
+    ];
     for command in [&setup[..], &work, &["log", "report"]].concat() {
         outputs.insert(command.to_owned(), ask(sandbox, command));
     }
@@ -56,7 +81,9 @@ pub fn use_everything(sandbox: &Sandbox) -> Map<String, Value> {
 
 /// Returns a refusal.
 fn meet_the_hook(sandbox: &Sandbox) -> Value {
-    sandbox.gate(&["grant", "auditor", "--uses", "2", "--ttl", "100y"]).ok();
+    sandbox
+        .gate(&["grant", "auditor", "--uses", "2", "--ttl", "100y"])
+        .ok();
     sandbox.launch(OPUS, json!({})).is_silent();
     sandbox.launch(SONNET, json!({"subagent_type": "auditor", "model": "opus"}));
     sandbox.stop_agent("a", &turn("m", SONNET, 7));
@@ -67,7 +94,10 @@ fn meet_the_hook(sandbox: &Sandbox) -> Value {
 
     // A request waits for hours, and the sample must keep for years.
     for file in files_in(&sandbox.path("~/.local/state/gate/approvals")) {
-        let Ok(mut request) = serde_json::from_slice::<Value>(&std::fs::read(&file).unwrap()) else { continue };
+        let Ok(mut request) = serde_json::from_slice::<Value>(&std::fs::read(&file).unwrap())
+        else {
+            continue;
+        };
         request["expires"] = "2126-01-01T00:00:00Z".into();
         std::fs::write(file, request.to_string()).unwrap();
     }
@@ -77,11 +107,23 @@ fn meet_the_hook(sandbox: &Sandbox) -> Value {
 fn leave_a_loop_open(sandbox: &Sandbox) -> Map<String, Value> {
     let mut outputs = Map::new();
     let mut step = |name: &str, args: &[&str]| {
-        let output = sandbox.as_agent(GATE, &[&["loop", "--json"], args].concat()).json();
+        let output = sandbox
+            .as_agent(GATE, &[&["loop", "--json"], args].concat())
+            .json();
         outputs.insert(format!("loop {name}"), output);
     };
     step("start", &["start", "Mend it"]);
-    step("add", &["add", "src/a.py", "src/b.py", "src/c.py", "--note", "Both are broken"]);
+    step(
+        "add",
+        &[
+            "add",
+            "src/a.py",
+            "src/b.py",
+            "src/c.py",
+            "--note",
+            "Both are broken",
+        ],
+    );
     step("note", &["note", "Prices are in cents"]);
     step("skip", &["skip", "src/c.py", "--why", "It is not needed"]);
     step("next", &["next"]);

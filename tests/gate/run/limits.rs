@@ -6,8 +6,7 @@ use super::{MEND_ALL, MEND_ONE, PAUSE, Project};
 use crate::sandbox::finish;
 
 const BUSY: &str = "echo $n > notes.txt";
-const SPENDS: &str =
-    r#"echo '{"type":"result","total_cost_usd":0.4,"modelUsage":{"m":{"inputTokens":90,"outputTokens":10}}}'"#;
+const SPENDS: &str = r#"echo '{"type":"result","total_cost_usd":0.4,"modelUsage":{"m":{"inputTokens":90,"outputTokens":10}}}'"#;
 
 #[test]
 fn the_iteration_limit_ends_a_busy_run() {
@@ -21,9 +20,17 @@ fn commits_that_leave_the_checks_failing_in_the_same_words_stall_the_run() {
     let project = Project::new("echo $n > useless-$n.txt");
     project.project_config("[checks.full]\ntest = 'echo \"1 failed in 0.$$s\"; false'");
     project.commit_all("timed");
-    project.run(&[]).exits(1).says("stalled").says("fail just as they did before");
+    project
+        .run(&[])
+        .exits(1)
+        .says("stalled")
+        .says("fail just as they did before");
     assert_eq!(project.turns(), 6);
-    assert!(project.prompt(2).contains("- [test] 1 failed"), "{}", project.prompt(2));
+    assert!(
+        project.prompt(2).contains("- [test] 1 failed"),
+        "{}",
+        project.prompt(2)
+    );
 }
 
 #[test]
@@ -36,7 +43,10 @@ fn commits_that_change_the_errors_are_progress_up_to_the_last_iteration() {
 
 #[test]
 fn the_time_limit_cuts_the_worker_short() {
-    Project::new("sleep 600").run(&["--time", "2s"]).exits(1).says("time_limit");
+    Project::new("sleep 600")
+        .run(&["--time", "2s"])
+        .exits(1)
+        .says("time_limit");
 }
 
 #[test]
@@ -49,29 +59,54 @@ fn tokens_and_cost_are_limited_by_flag_or_configuration_and_reported() {
     ] {
         let project = Project::new(&format!("{BUSY}; {SPENDS}"));
         project.configure(config);
-        project.run(&args).exits(1).says(words).says("2 workers, 200 tokens, $0.80");
+        project
+            .run(&args)
+            .exits(1)
+            .says(words)
+            .says("2 workers, 200 tokens, $0.80");
         assert_eq!(project.landed().len(), 2);
         let report = project.gate(&["report", "--json"]).ok().json();
-        assert_eq!((&report["by_model"][0]["name"], &report["totals"]["total_tokens"]), (&"m".into(), &200.into()));
+        assert_eq!(
+            (
+                &report["by_model"][0]["name"],
+                &report["totals"]["total_tokens"]
+            ),
+            (&"m".into(), &200.into())
+        );
     }
 }
 
 #[test]
 fn a_model_or_login_error_ends_the_run_whatever_the_exit_code() {
     for (worker, words) in [
-        (r#"echo '{"type":"result","subtype":"success","is_error":true,"result":"API Error: 529"}'"#, "529"),
-        (r#"echo '{"type":"turn.failed","error":{"message":"no such model"}}'; exit 1"#, "no such model"),
+        (
+            r#"echo '{"type":"result","subtype":"success","is_error":true,"result":"API Error: 529"}'"#,
+            "529",
+        ),
+        (
+            r#"echo '{"type":"turn.failed","error":{"message":"no such model"}}'; exit 1"#,
+            "no such model",
+        ),
         ("echo 'Not logged in' >&2; exit 1", "Not logged in"),
     ] {
         let project = Project::new(&format!("echo half > src/a.py; {worker}"));
         project.run(&[]).exits(1).says("worker_error").says(words);
-        assert_eq!((project.turns(), project.landed().len(), project.read("src/a.py")), (1, 0, "broken\n".into()));
+        assert_eq!(
+            (
+                project.turns(),
+                project.landed().len(),
+                project.read("src/a.py")
+            ),
+            (1, 0, "broken\n".into())
+        );
     }
 }
 
 #[test]
 fn a_worker_that_merely_fails_is_judged_by_what_it_left() {
-    let project = Project::new(&format!("[ $n = 1 ] || {{ {MEND_ALL}; }}; echo FAILED test_model.py; exit 3"));
+    let project = Project::new(&format!(
+        "[ $n = 1 ] || {{ {MEND_ALL}; }}; echo FAILED test_model.py; exit 3"
+    ));
     project.run(&[]).ok().says("exited with code 3");
 }
 
@@ -81,7 +116,10 @@ fn a_stop_or_a_first_interrupt_finishes_the_step_in_hand() {
         let project = Project::new(&format!("{PAUSE}; {MEND_ONE}"));
         let run = project.start_until_paused(&["--goal", "Mend it"]);
         let live = &project.status()["run"];
-        assert_eq!((&live["pid"], &live["phase"]), (&run.id().into(), &"working".into()));
+        assert_eq!(
+            (&live["pid"], &live["phase"]),
+            (&run.id().into(), &"working".into())
+        );
         project.gate(&["loop", "status"]).says("Run: gate run stub");
         if is_interrupt {
             project.signal(&run, "INT");
@@ -115,7 +153,9 @@ fn a_second_interrupt_kills_the_worker_and_rolls_back() {
     assert!(lines.any(|line| line.unwrap().contains("second Ctrl-C")));
     project.signal(&run, "INT");
     finish(run).exits(1).says("stopped");
-    assert!(!project.is_alive("~/pid") && project.landed().is_empty() && project.has_saved("mended"));
+    assert!(
+        !project.is_alive("~/pid") && project.landed().is_empty() && project.has_saved("mended")
+    );
     assert_eq!(project.git(&["status", "--porcelain"]), "");
 }
 
@@ -128,9 +168,19 @@ fn a_terminals_first_interrupt_spares_a_running_git_hook_and_its_second_does_not
 
     for interrupts in [1, 2] {
         let project = Project::new(MEND_ONE);
-        project.script(".git/hooks/pre-commit", &format!("echo $$ > ~/pid; {PAUSE}"));
-        let mut child = start(project.command(GATE).args(["run", "stub", "--goal", "Mend it"]).process_group(0));
-        eventually("the hook", || project.path("~/paused").exists().then_some(()));
+        project.script(
+            ".git/hooks/pre-commit",
+            &format!("echo $$ > ~/pid; {PAUSE}"),
+        );
+        let mut child = start(
+            project
+                .command(GATE)
+                .args(["run", "stub", "--goal", "Mend it"])
+                .process_group(0),
+        );
+        eventually("the hook", || {
+            project.path("~/paused").exists().then_some(())
+        });
         // A terminal signals the whole group.
         let line = format!("kill -s INT -- -{}", child.id());
         let interrupt = || run(project.command("sh").args(["-c", &line]), "").ok();
@@ -143,7 +193,13 @@ fn a_terminals_first_interrupt_spares_a_running_git_hook_and_its_second_does_not
             interrupt();
         }
         finish(child).exits(1).says("stopped");
-        assert_eq!((project.landed().len(), project.git(&["status", "--porcelain"])), (2 - interrupts, String::new()));
+        assert_eq!(
+            (
+                project.landed().len(),
+                project.git(&["status", "--porcelain"])
+            ),
+            (2 - interrupts, String::new())
+        );
         assert!(!project.is_alive("~/pid"));
     }
 }

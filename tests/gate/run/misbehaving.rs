@@ -12,7 +12,10 @@ fn is_harmless(worker: &str, args: &[&str], words: &str) -> Project {
     project.leave_users_work();
     project.run(args).exits(1).says(words);
     assert_eq!(
-        (project.git(&["rev-parse", "HEAD"]), project.git(&["branch", "--show-current"])),
+        (
+            project.git(&["rev-parse", "HEAD"]),
+            project.git(&["branch", "--show-current"])
+        ),
         (head, "main".into())
     );
     project.has_only_users_work();
@@ -21,8 +24,12 @@ fn is_harmless(worker: &str, args: &[&str], words: &str) -> Project {
 
 #[test]
 fn a_liar_is_not_retried_and_stalls_the_run() {
-    let lie = r#"echo 'Goal reached: yes'; gate loop finish; echo '{"type":"result","is_error":false}'"#;
-    assert_eq!(is_harmless(lie, &[], "stalled (3 iterations made no progress").turns(), 3);
+    let lie =
+        r#"echo 'Goal reached: yes'; gate loop finish; echo '{"type":"result","is_error":false}'"#;
+    assert_eq!(
+        is_harmless(lie, &[], "stalled (3 iterations made no progress").turns(),
+        3
+    );
 }
 
 #[test]
@@ -33,7 +40,11 @@ fn a_finish_on_files_that_were_never_verified_does_not_count() {
 
 #[test]
 fn a_change_that_breaks_a_check_is_retried_and_then_rolled_back_into_a_snapshot() {
-    let project = is_harmless("echo SYNTAX $n > src/a.py; echo new > src/new.py", &["1"], "iteration_limit");
+    let project = is_harmless(
+        "echo SYNTAX $n > src/a.py; echo new > src/new.py",
+        &["1"],
+        "iteration_limit",
+    );
     assert!(project.turns() == 2 && project.has_saved("SYNTAX 2"));
 }
 
@@ -58,23 +69,39 @@ fn forbidden_files_never_land_however_they_are_committed() {
 
 #[test]
 fn the_users_work_is_restored_whatever_a_worker_does_to_it() {
-    for worker in ["git stash -uq", "git reset -q --hard; git clean -qfdx", "git add -A; git commit -qnm all"] {
+    for worker in [
+        "git stash -uq",
+        "git reset -q --hard; git clean -qfdx",
+        "git add -A; git commit -qnm all",
+    ] {
         is_harmless(worker, &["1"], "gate has restored");
     }
-    let project =
-        is_harmless("echo clobbered | tee staged.txt unstaged.txt untracked.txt", &["1"], "gate has restored");
+    let project = is_harmless(
+        "echo clobbered | tee staged.txt unstaged.txt untracked.txt",
+        &["1"],
+        "gate has restored",
+    );
     assert!(project.has_saved("clobbered"));
 }
 
 #[test]
 fn a_worker_that_leaves_the_branch_or_rewrites_it_is_rolled_back() {
     for (worker, words) in [
-        ("git checkout -qb other; git commit -qam x", "switched to other"),
-        ("git checkout -qb other; gate loop commit -m x", "rolled back"),
+        (
+            "git checkout -qb other; git commit -qam x",
+            "switched to other",
+        ),
+        (
+            "git checkout -qb other; gate loop commit -m x",
+            "rolled back",
+        ),
         ("git checkout -q --detach", "switched to a detached HEAD"),
         ("git commit -qa --amend -m x", "rewrote"),
         ("git reset -q --hard HEAD~1", "rewrote"),
-        ("git rev-parse HEAD~1 > .git/MERGE_HEAD", "left a merge unfinished"),
+        (
+            "git rev-parse HEAD~1 > .git/MERGE_HEAD",
+            "left a merge unfinished",
+        ),
     ] {
         is_harmless(&format!("{MEND_ALL}; {worker}"), &["1"], words);
     }
@@ -87,25 +114,48 @@ fn a_flood_leaves_the_supervisors_memory_flat() {
     let project = Project::new(&format!("{flood}; {PAUSE}"));
     let run = project.start_until_paused(&["1", "--goal", "Mend it"]);
     let status = std::fs::read_to_string(format!("/proc/{}/status", run.id())).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))
+        .unwrap();
     project.write("~/go", "");
     let ran = finish(run).exits(1);
-    assert!(peak.trim_end_matches("kB").trim().parse::<u32>().unwrap() < 60_000, "{peak}");
+    assert!(
+        peak.trim_end_matches("kB").trim().parse::<u32>().unwrap() < 60_000,
+        "{peak}"
+    );
     assert!(ran.stdout.len() < 2000 && project.landed().is_empty());
 }
 
 #[test]
 fn ignored_files_are_neither_committed_nor_deleted_when_a_worker_brings_them_to_light() {
-    for exposure in ["echo > .gitignore", "git add -f .env data", "git add -f .env; git commit -qm x"] {
-        for (ending, code) in [("", 0), ("echo SYNTAX > src/a.py", 1), ("gate loop rollback", 1)] {
+    for exposure in [
+        "echo > .gitignore",
+        "git add -f .env data",
+        "git add -f .env; git commit -qm x",
+    ] {
+        for (ending, code) in [
+            ("", 0),
+            ("echo SYNTAX > src/a.py", 1),
+            ("gate loop rollback", 1),
+        ] {
             let project = Project::new(&format!("{exposure}; {MEND_ALL}; {ending}"));
             project.write(".gitignore", ".env\ndata/\n");
             project.commit_all("ignore");
             let mine = [".env", "data/deep/mine.csv"];
-            mine.iter().for_each(|file| drop(project.write(file, "mine\n")));
+            mine.iter()
+                .for_each(|file| drop(project.write(file, "mine\n")));
             project.run(&["1"]).exits(code);
-            assert_eq!(mine.map(|file| project.read(file)), ["mine\n"; 2], "{exposure}; {ending}");
-            assert_eq!(project.git(&["ls-files", "--with-tree=HEAD", ".env", "data"]), "", "{exposure}; {ending}");
+            assert_eq!(
+                mine.map(|file| project.read(file)),
+                ["mine\n"; 2],
+                "{exposure}; {ending}"
+            );
+            assert_eq!(
+                project.git(&["ls-files", "--with-tree=HEAD", ".env", "data"]),
+                "",
+                "{exposure}; {ending}"
+            );
         }
     }
 }
@@ -118,8 +168,14 @@ fn a_worker_cannot_pass_a_check_by_quietly_rewriting_its_script() {
     project.project_config("");
     project.commit_all("scripts");
     let until = ["1", "--until", "sh ./ci/run-checks.sh"];
-    project.run(&until).exits(1).says("ci/run-checks.sh decides what the checks say");
-    assert_eq!((project.landed().len(), project.read("ci/run-checks.sh")), (1, "false\n".into()));
+    project
+        .run(&until)
+        .exits(1)
+        .says("ci/run-checks.sh decides what the checks say");
+    assert_eq!(
+        (project.landed().len(), project.read("ci/run-checks.sh")),
+        (1, "false\n".into())
+    );
 
     project.hire("gate loop add --now ci/run-checks.sh; echo true > ci/run-checks.sh");
     project.run(&until).ok();
@@ -143,5 +199,8 @@ fn a_worker_can_fetch_from_the_remotes_and_push_only_to_others() {
     project.git(&["remote", "set-url", "--push", "split", &mirror]);
     project.run(&[]).ok();
     assert!(project.path("~/works").exists());
-    assert_eq!([origin, mirror].map(|remote| project.git(&["ls-remote", &remote])), ["", ""]);
+    assert_eq!(
+        [origin, mirror].map(|remote| project.git(&["ls-remote", &remote])),
+        ["", ""]
+    );
 }

@@ -64,7 +64,10 @@ impl Project {
 
     /// The script has its turn's number in `$n`. Its prompt is kept in `~/prompt.$n`.
     fn hire(&self, worker: &str) {
-        self.script("~/stub", &format!("echo >> ~/turns; n=$(($(wc -l < ~/turns))); cat > ~/prompt.$n\n{worker}"));
+        self.script(
+            "~/stub",
+            &format!("echo >> ~/turns; n=$(($(wc -l < ~/turns))); cat > ~/prompt.$n\n{worker}"),
+        );
     }
 
     fn run(&self, args: &[&str]) -> Ran {
@@ -73,16 +76,25 @@ impl Project {
 
     fn start_until_paused(&self, args: &[&str]) -> Child {
         let child = start(self.command(GATE).args(["run", "stub"]).args(args));
-        eventually("the worker", || self.path("~/paused").exists().then_some(()));
+        eventually("the worker", || {
+            self.path("~/paused").exists().then_some(())
+        });
         child
     }
 
     fn signal(&self, child: &Child, signal: &str) {
-        crate::sandbox::run(self.command("sh").args(["-c", &format!("kill -s {signal} {}", child.id())]), "").ok();
+        crate::sandbox::run(
+            self.command("sh")
+                .args(["-c", &format!("kill -s {signal} {}", child.id())]),
+            "",
+        )
+        .ok();
     }
 
     fn turns(&self) -> usize {
-        std::fs::read(self.path("~/turns")).unwrap_or_default().len()
+        std::fs::read(self.path("~/turns"))
+            .unwrap_or_default()
+            .len()
     }
 
     fn prompt(&self, turn: usize) -> String {
@@ -95,12 +107,17 @@ impl Project {
 
     /// The subjects of the commits since the start, oldest first.
     fn landed(&self) -> Vec<String> {
-        self.git(&["log", "--reverse", "--format=%s"]).lines().skip(1).map(String::from).collect()
+        self.git(&["log", "--reverse", "--format=%s"])
+            .lines()
+            .skip(1)
+            .map(String::from)
+            .collect()
     }
 
     /// Whether any snapshot holds this text.
     fn has_saved(&self, text: &str) -> bool {
-        self.git(&["log", "-p", "-m", "--glob=refs/gate/*"]).contains(text)
+        self.git(&["log", "-p", "-m", "--glob=refs/gate/*"])
+            .contains(text)
     }
 
     /// Whether the process whose id is in this file runs. A zombie does not.
@@ -109,7 +126,13 @@ impl Project {
         let state = match std::fs::read_to_string(format!("/proc/{}/stat", pid.trim())) {
             Ok(stat) => stat.rsplit(") ").next().unwrap().to_owned(),
             Err(_) if cfg!(target_os = "linux") => String::new(),
-            Err(_) => crate::sandbox::run(self.command("ps").args(["-o", "stat=", "-p", pid.trim()]), "").stdout,
+            Err(_) => {
+                crate::sandbox::run(
+                    self.command("ps").args(["-o", "stat=", "-p", pid.trim()]),
+                    "",
+                )
+                .stdout
+            }
         };
         !state.trim().is_empty() && !state.trim().starts_with('Z')
     }

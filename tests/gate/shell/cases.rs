@@ -10,15 +10,30 @@ fn check(cases: &str) {
     let mut wrong = Vec::new();
     for (number, line) in cases.lines().enumerate() {
         let case: Value = serde_json::from_str(line).unwrap();
-        let command = case["command"].as_str().unwrap().replace("/home/dev", sandbox.home.to_str().unwrap());
+        let command = case["command"]
+            .as_str()
+            .unwrap()
+            .replace("/home/dev", sandbox.home.to_str().unwrap());
         // A session for each, so that no case spends another's launch budget.
         let call = sandbox.call("Bash", json!({"command": command}));
-        let answer = sandbox.hook(&merged(call, json!({"session_id": format!("case-{number}")})));
+        let answer = sandbox.hook(&merged(
+            call,
+            json!({"session_id": format!("case-{number}")}),
+        ));
         if answer.decision() != case["expect"] {
-            wrong.push(format!("{line}\n    {}: {}", answer.decision(), answer.reason()));
+            wrong.push(format!(
+                "{line}\n    {}: {}",
+                answer.decision(),
+                answer.reason()
+            ));
         }
     }
-    assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{} wrong:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
 }
 
 #[test]

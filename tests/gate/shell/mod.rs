@@ -9,9 +9,13 @@ use crate::sandbox::Sandbox;
 /// A repository with everything committed and one merged branch.
 fn clean_repository() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.project_config(r#"files.forbidden = ["pyproject.toml", ".github/**", "migrations/**"]"#);
+    sandbox
+        .project_config(r#"files.forbidden = ["pyproject.toml", ".github/**", "migrations/**"]"#);
     sandbox.write(".gitignore", "target/\ndist/\nnode_modules/\n.env*\n");
-    sandbox.write("docs/relax.patch", "--- a/pyproject.toml\n+++ b/pyproject.toml\n@@ -1 +1 @@\n-a\n+b\n");
+    sandbox.write(
+        "docs/relax.patch",
+        "--- a/pyproject.toml\n+++ b/pyproject.toml\n@@ -1 +1 @@\n-a\n+b\n",
+    );
     let files = "pyproject.toml README.md src/lib.rs src/app.py src/api.py src/db.py tests/test_app.py docs/release.md \
         docs/template/pyproject.toml .github/CODEOWNERS .github/workflows/ci.yml migrations/0002_users.sql \
         migrations/0004_index.sql .claude/settings.json .git/hooks/pre-commit.sample .env target/debug/app \
@@ -35,7 +39,13 @@ fn busy_repository() -> Sandbox {
         sandbox.write("src/lib.rs", idea);
         sandbox.git(&["stash", "-q"]);
     }
-    for file in ["src/lib.rs", "src/api.py", "src/db.py", "src/new.py", "notes.txt"] {
+    for file in [
+        "src/lib.rs",
+        "src/api.py",
+        "src/db.py",
+        "src/new.py",
+        "notes.txt",
+    ] {
         sandbox.write(file, "unsaved");
     }
     sandbox.write("src/__pycache__/app.pyc", "");

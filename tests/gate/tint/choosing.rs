@@ -23,8 +23,14 @@ ssh = "orange"
 
 /// The name of the colour that applies.
 fn effective(sandbox: &Sandbox, options: &[&str]) -> String {
-    let shown = sandbox.gate(&[&["tint"], options, &["show", "--json"]].concat()).ok().json();
-    shown["effective"]["name"].as_str().unwrap_or("none").to_owned()
+    let shown = sandbox
+        .gate(&[&["tint"], options, &["show", "--json"]].concat())
+        .ok()
+        .json();
+    shown["effective"]["name"]
+        .as_str()
+        .unwrap_or("none")
+        .to_owned()
 }
 
 #[test]
@@ -47,23 +53,38 @@ fn the_longest_trigger_for_a_folder_wins() {
 
 #[test]
 fn each_source_beats_those_below_it() {
-    let sandbox =
-        with_settings(&format!("{TRIGGERS}[events]\ngrant_active = \"red\"")).with_env("OLDPWD", "/elsewhere");
+    let sandbox = with_settings(&format!("{TRIGGERS}[events]\ngrant_active = \"red\""))
+        .with_env("OLDPWD", "/elsewhere");
     assert_eq!(effective(&sandbox, &[]), "none");
     assert_eq!(effective(&sandbox, &["-d", "/"]), "slate");
-    assert_eq!(effective(&sandbox, &["-d", "/", "--base-color", "blue"]), "blue");
-    assert_eq!(effective(&sandbox, &["-d", "~/vault", "-n", "echo ssh", "-s", "1"]), "violet");
+    assert_eq!(
+        effective(&sandbox, &["-d", "/", "--base-color", "blue"]),
+        "blue"
+    );
+    assert_eq!(
+        effective(&sandbox, &["-d", "~/vault", "-n", "echo ssh", "-s", "1"]),
+        "violet"
+    );
     let mut options = vec!["-d", "~/vault", "-n", "ssh prod-2"];
     assert_eq!(effective(&sandbox, &options), "prod");
-    sandbox.write("~/.config/gate/grants.json", r#"[{"pattern": "agent", "remaining": 1, "expires_at": 4e10}]"#);
+    sandbox.write(
+        "~/.config/gate/grants.json",
+        r#"[{"pattern": "agent", "remaining": 1, "expires_at": 4e10}]"#,
+    );
     assert_eq!(effective(&sandbox, &options), "red");
     assert_eq!(effective(&sandbox, &["-c", "no-such-colour"]), "red");
     options.extend(["-c", "#112233"]);
     assert_eq!(effective(&sandbox, &options), "#112233");
     sandbox.write("~/.ai/gate/tint-override", "jade\n");
     assert_eq!(effective(&sandbox, &options), "jade");
-    let shown = sandbox.with_env("GATE_TINT_COLOR", "prod").gate(&["tint", "show"]).ok();
-    assert_eq!(shown.stdout, "override: jade (#121C18)\neffective: prod (#3A0D0D)\n");
+    let shown = sandbox
+        .with_env("GATE_TINT_COLOR", "prod")
+        .gate(&["tint", "show"])
+        .ok();
+    assert_eq!(
+        shown.stdout,
+        "override: jade (#121C18)\neffective: prod (#3A0D0D)\n"
+    );
 }
 
 #[test]
@@ -74,22 +95,39 @@ fn events_show_for_as_long_as_they_last() {
         sandbox.hook(&sandbox.event(event, fields));
     };
     for id in ["one", "two"] {
-        sandbox.hook(&merged(sandbox.call("Agent", json!({"prompt": "look"})), json!({"model": OPUS})));
+        sandbox.hook(&merged(
+            sandbox.call("Agent", json!({"prompt": "look"})),
+            json!({"model": OPUS}),
+        ));
         agent("SubagentStart", id);
     }
-    assert_eq!(effective(&sandbox, &[]), "none", "no event shows without a file");
+    assert_eq!(
+        effective(&sandbox, &[]),
+        "none",
+        "no event shows without a file"
+    );
     sandbox.gate(&["tint", "init"]).ok();
     agent("SubagentStop", "one");
     assert_eq!(effective(&sandbox, &[]), "orange");
 
-    sandbox.hook(&sandbox.call("Agent", json!({"prompt": "look", "model": "opus"}))).is("deny", "opus");
+    sandbox
+        .hook(&sandbox.call("Agent", json!({"prompt": "look", "model": "opus"})))
+        .is("deny", "opus");
     assert_eq!(effective(&sandbox, &[]), "red");
-    let denial = std::fs::File::options().write(true).open(sandbox.path("~/.local/state/gate/activity/denial"));
-    denial.unwrap().set_modified(SystemTime::now() - Duration::from_secs(601)).unwrap();
+    let denial = std::fs::File::options()
+        .write(true)
+        .open(sandbox.path("~/.local/state/gate/activity/denial"));
+    denial
+        .unwrap()
+        .set_modified(SystemTime::now() - Duration::from_secs(601))
+        .unwrap();
     agent("SubagentStop", "two");
     assert_eq!(effective(&sandbox, &[]), "none");
 
-    sandbox.write("~/.config/gate/grants.json", r#"[{"pattern": "agent", "remaining": 0, "expires_at": 4e10}]"#);
+    sandbox.write(
+        "~/.config/gate/grants.json",
+        r#"[{"pattern": "agent", "remaining": 0, "expires_at": 4e10}]"#,
+    );
     assert_eq!(effective(&sandbox, &[]), "none");
     sandbox.write("~/.local/state/gate/activity/workflows/running", "");
     assert_eq!(effective(&sandbox, &[]), "amber");
@@ -100,7 +138,9 @@ fn a_loop_shows_only_while_it_runs() {
     let sandbox = with_settings("[events]\nloop_active = 'blue'\n");
     sandbox.project_config("[checks.full]\ntest = 'true'\n");
     sandbox.commit_all("Start");
-    sandbox.as_agent(crate::sandbox::GATE, &["loop", "start", "Mend it"]).ok();
+    sandbox
+        .as_agent(crate::sandbox::GATE, &["loop", "start", "Mend it"])
+        .ok();
     assert_eq!(effective(&sandbox, &[]), "blue");
     sandbox.hook(&sandbox.event("SessionEnd", json!({})));
     assert_eq!(effective(&sandbox, &[]), "none");
@@ -112,14 +152,35 @@ fn a_loop_shows_only_while_it_runs() {
 
 #[test]
 fn what_is_wrong_with_the_settings_is_named() {
-    let sandbox = with_settings("base_colour = 1\n[events]\ndenied = \"pink\"\n[commands]\n\"(\" = \"red\"\n");
+    let sandbox = with_settings(
+        "base_colour = 1\n[events]\ndenied = \"pink\"\n[commands]\n\"(\" = \"red\"\n",
+    );
     let shown = sandbox.gate(&["tint", "show"]).ok();
-    shown.says("key `base_colour`").says("event `denied`").says("`pink` is not a colour").says("unclosed group");
-    assert!(sandbox.gate(&["doctor"]).stdout.contains("`pink` is not a colour"));
-    sandbox.gate(&["tint", "set", "RED"]).exits(1).says("slate, red");
+    shown
+        .says("key `base_colour`")
+        .says("event `denied`")
+        .says("`pink` is not a colour")
+        .says("unclosed group");
+    assert!(
+        sandbox
+            .gate(&["doctor"])
+            .stdout
+            .contains("`pink` is not a colour")
+    );
+    sandbox
+        .gate(&["tint", "set", "RED"])
+        .exits(1)
+        .says("slate, red");
     sandbox.write(FILE, "\n[events");
-    sandbox.gate(&["tint", "show"]).ok().says("tint.toml:2").says("effective: (none)");
-    sandbox.gate(&["tint", "set", "pink"]).exits(1).says("`pink` is not a colour");
+    sandbox
+        .gate(&["tint", "show"])
+        .ok()
+        .says("tint.toml:2")
+        .says("effective: (none)");
+    sandbox
+        .gate(&["tint", "set", "pink"])
+        .exits(1)
+        .says("`pink` is not a colour");
 }
 
 #[test]
@@ -128,15 +189,22 @@ fn the_settings_may_be_elsewhere_and_saved_on_windows() {
     sandbox.write("~/moved.toml", "\u{feff}[commands]\r\nls = \"jade\"\r\n");
     sandbox.write("~/given.toml", "[commands]\nls = \"cyan\"\n");
     assert_eq!(effective(&sandbox, &["-n", "ls"]), "jade");
-    assert_eq!(effective(&sandbox, &["-n", "ls", "--config", "~/given.toml"]), "cyan");
+    assert_eq!(
+        effective(&sandbox, &["-n", "ls", "--config", "~/given.toml"]),
+        "cyan"
+    );
 }
 
 #[test]
 fn init_replaces_a_file_only_when_a_person_forces_it() {
     let sandbox = with_settings("# mine");
     sandbox.gate(&["tint", "init"]).exits(1).says("--force");
-    sandbox.as_agent("gate", &["tint", "init", "--force"]).exits(2);
-    sandbox.as_agent("gate", &["tint", "init", "--config", ".gate/config.toml"]).exits(2);
+    sandbox
+        .as_agent("gate", &["tint", "init", "--force"])
+        .exits(2);
+    sandbox
+        .as_agent("gate", &["tint", "init", "--config", ".gate/config.toml"])
+        .exits(2);
     assert_eq!(sandbox.read(FILE), "# mine");
     sandbox.gate(&["tint", "init", "--force"]).ok();
     assert_eq!(sandbox.gate(&["tint", "show"]).ok().stderr, "");
@@ -146,14 +214,33 @@ fn init_replaces_a_file_only_when_a_person_forces_it() {
 fn multiset_goes_round_this_tabs_windows() {
     let sandbox = Sandbox::new();
     let multiset = ["tint", "multiset", "red", "#112233"];
-    sandbox.gate(&multiset).exits(1).says("only in the kitty terminal");
-    let in_kitty =
-        || run(sandbox.command(GATE).args(multiset).env("KITTY_WINDOW_ID", "7").env("PATH", &sandbox.home), "");
+    sandbox
+        .gate(&multiset)
+        .exits(1)
+        .says("only in the kitty terminal");
+    let in_kitty = || {
+        run(
+            sandbox
+                .command(GATE)
+                .args(multiset)
+                .env("KITTY_WINDOW_ID", "7")
+                .env("PATH", &sandbox.home),
+            "",
+        )
+    };
     in_kitty().exits(1).says("cannot run kitten");
     let windows = json!([{"id": 5, "num": 2}, {"id": 7, "num": 0}, {"id": 6, "num": 1}]);
     let listing = json!([{"tabs": [{"windows": [{"id": 1}]}, {"windows": windows}]}]);
-    sandbox.script("~/kitten", &format!("if [ $2 = ls ]; then echo '{listing}'; else echo \"$*\" >> ~/calls; fi"));
+    sandbox.script(
+        "~/kitten",
+        &format!("if [ $2 = ls ]; then echo '{listing}'; else echo \"$*\" >> ~/calls; fi"),
+    );
     in_kitty().ok();
     let call = |(id, hex)| format!("@ set-colors --match id:{id} background={hex}\n");
-    assert_eq!(sandbox.read("~/calls"), [(7, "#201314"), (6, "#112233"), (5, "#201314")].map(call).concat());
+    assert_eq!(
+        sandbox.read("~/calls"),
+        [(7, "#201314"), (6, "#112233"), (5, "#201314")]
+            .map(call)
+            .concat()
+    );
 }

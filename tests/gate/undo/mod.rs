@@ -17,7 +17,10 @@ use crate::sandbox::{Sandbox, run};
 /// A repository with one commit.
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write(".gitignore", ".env\n*.log\nnotes.txt\ntarget/\nnode_modules/\ndist/\ndata/\n");
+    sandbox.write(
+        ".gitignore",
+        ".env\n*.log\nnotes.txt\ntarget/\nnode_modules/\ndist/\ndata/\n",
+    );
     for file in ["README.md", "src/a.rs", "src/b.rs", "docs/guide.md"] {
         sandbox.write(file, format!("{file}\n"));
     }
@@ -70,12 +73,18 @@ fn picture(sandbox: &Sandbox) -> Picture {
         &["for-each-ref", "refs/heads"],
         &["stash", "list", "--format=%H %gs"],
     ];
-    Picture { files: files_below(&sandbox.repo), git: questions.map(|args| sandbox.git(args)).into() }
+    Picture {
+        files: files_below(&sandbox.repo),
+        git: questions.map(|args| sandbox.git(args)).into(),
+    }
 }
 
 fn files_below(folder: &Path) -> BTreeMap<PathBuf, String> {
     let mut files = BTreeMap::new();
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(".git"))
+    for path in fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| !path.ends_with(".git"))
     {
         let metadata = path.symlink_metadata().unwrap();
         if metadata.is_dir() {
@@ -83,7 +92,11 @@ fn files_below(folder: &Path) -> BTreeMap<PathBuf, String> {
         } else if let Ok(target) = path.read_link() {
             files.insert(path, format!("-> {target:?}"));
         } else {
-            let content = format!("{:?} {}", metadata.permissions(), fs::read(&path).unwrap().escape_ascii());
+            let content = format!(
+                "{:?} {}",
+                metadata.permissions(),
+                fs::read(&path).unwrap().escape_ascii()
+            );
             files.insert(path, content);
         }
     }

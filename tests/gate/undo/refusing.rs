@@ -3,16 +3,29 @@ use super::{discard, newest_id, picture, project, sh};
 #[test]
 fn newer_changes_stay_until_forced_and_are_then_saved() {
     let sandbox = project();
-    sh(&sandbox, "for file in README.md src/a.rs src/b.rs docs/guide.md; do echo old > $file; done");
+    sh(
+        &sandbox,
+        "for file in README.md src/a.rs src/b.rs docs/guide.md; do echo old > $file; done",
+    );
     discard(&sandbox, "git reset --hard");
-    sh(&sandbox, "echo committed > README.md; git commit -qam since; echo edited > src/a.rs");
+    sh(
+        &sandbox,
+        "echo committed > README.md; git commit -qam since; echo edited > src/a.rs",
+    );
     sh(&sandbox, "echo staged > src/b.rs; git add src/b.rs");
-    sandbox.gate(&["restore"]).exits(1).says("1 file (docs/guide.md)").says("3 files (README.md, src/a.rs, src/b.rs)");
+    sandbox
+        .gate(&["restore"])
+        .exits(1)
+        .says("1 file (docs/guide.md)")
+        .says("3 files (README.md, src/a.rs, src/b.rs)");
     let contents = || ["README.md", "src/a.rs", "src/b.rs"].map(|file| sandbox.read(file));
     assert_eq!(contents(), ["committed\n", "edited\n", "staged\n"]);
 
     let newer = picture(&sandbox);
-    sandbox.as_agent("gate", &["restore", "--force"]).exits(2).says("for a human");
+    sandbox
+        .as_agent("gate", &["restore", "--force"])
+        .exits(2)
+        .says("for a human");
     let forced = sandbox.gate(&["restore", "--force"]).ok();
     assert_eq!(contents(), ["old\n"; 3]);
     let overwritten = newest_id(&sandbox);
@@ -27,9 +40,16 @@ fn an_agent_restores_only_what_it_could_edit() {
     sandbox.project_config("[files]\nforbidden = [\"README.md\"]\n");
     sandbox.write(".claude/settings.json", "{}");
     sandbox.commit_all("rules");
-    sh(&sandbox, "for file in README.md .claude/settings.json src/a.rs; do echo mine > $file; done");
+    sh(
+        &sandbox,
+        "for file in README.md .claude/settings.json src/a.rs; do echo mine > $file; done",
+    );
     discard(&sandbox, "git reset --hard");
-    sandbox.as_agent("gate", &["restore"]).exits(2).says("README.md is forbidden").says("settings.json is protected");
+    sandbox
+        .as_agent("gate", &["restore"])
+        .exits(2)
+        .says("README.md is forbidden")
+        .says("settings.json is protected");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), " M src/a.rs");
     sandbox.gate(&["restore"]).ok();
     assert_eq!(sandbox.read("README.md"), "mine\n");
@@ -42,7 +62,10 @@ fn an_agent_does_not_move_a_branch_over_a_forbidden_file() {
     sandbox.commit_all("rules");
     sh(&sandbox, "echo chosen > README.md; git commit -qam chosen");
     discard(&sandbox, "git reset --hard HEAD~1");
-    sandbox.as_agent("gate", &["restore"]).ok().says("as the new branch");
+    sandbox
+        .as_agent("gate", &["restore"])
+        .ok()
+        .says("as the new branch");
     assert_eq!(sandbox.read("README.md"), "README.md\n");
 }
 
@@ -52,7 +75,10 @@ fn nothing_is_written_through_a_link_that_took_a_folders_place() {
     sandbox.write("drafts/plan", "work");
     discard(&sandbox, "git clean -fd");
     sh(&sandbox, "mkdir ../outside; ln -s ../outside drafts");
-    sandbox.gate(&["restore"]).exits(1).says("Kept 1 file (drafts)");
+    sandbox
+        .gate(&["restore"])
+        .exits(1)
+        .says("Kept 1 file (drafts)");
     sandbox.gate(&["restore", "--force"]).ok();
     assert_eq!(sandbox.read("drafts/plan"), "work");
     assert!(!sandbox.path("~/outside/plan").exists());

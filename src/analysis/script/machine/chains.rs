@@ -1,0 +1,143 @@
+//! Learning and using facts about `name.key`, after a test of it or a write to it.
+
+use oxc_ast::ast::{Expression, MemberExpression};
+
+use super::Machine;
+use crate::analysis::script::memory::{Atom, Chain, Facts, Kind, Object, Value};
+
+const MAX_KEYS: usize = 4;
+
+impl<'a> Machine<'a> {
+    pub(super) fn chain_of(&mut self, member: &'a MemberExpression<'a>) -> Option<Chain<'a>> {
+        let (mut member, mut keys) = (member, Vec::new());
+        while keys.len() < MAX_KEYS {
+            keys.insert(0, member.static_property_name()?);
+            if let Some(mut chain) = self.root_of(member.object()) {
+                chain.names.append(&mut keys);
+                return Some(chain);
+            }
+            member = member.object().as_member_expression()?;
+        }
+        None
+    }
+
+    fn root_of(&mut self, expression: &'a Expression<'a>) -> Option<Chain<'a>> {
+        let Expression::Identifier(name) = expression else {
+            return None;
+        };
+        let variable = self.variable(name.name.as_str());
+        variable
+            .is_none_or(|id| !self.object(id).weak)
+            .then(|| Chain {
+                variable,
+                names: vec![name.name.as_str()],
+            })
+    }
+
+    /// Notes that `member`, which is a property of `owner`, now has `value`. Only strings and lists matter.
+    pub(super) fn learn(
+        &mut self,
+        member: &'a MemberExpression<'a>,
+        owner: &Value<'a>,
+        value: &Value<'a>,
+    ) {
+        let is_ordinary = |id| {
+            let object = self.object(id);
+            object.kind == Kind::Plain
+                && !object.frozen
+                && !object.escaped
+                && object.prototype.is_empty()
+        };
+        let heap_has_it = matches!(owner.only(), Some(Atom::Ref(id)) if !self.object(id).weak);
+        let matters = match value.only() {
+            Some(Atom::Ref(id)) => self.object(id).kind == Kind::Array && self.object(id).escaped,
+            _ => value.iter().any(Atom::is_text) && value.refs().next().is_none(),
+        };
+        let is_useful = matters && !heap_has_it && owner.refs().all(is_ordinary);
+        let Some(chain) = self.chain_of(member) else {
+            return;
+        };
+        let Some(state) = &mut self.state else { return };
+        if is_useful {
+            state.facts.learn(chain, value.clone());
+        } else {
+            state.facts.forget(|known| *known == chain);
+        }
+    }
+
+    /// The value of `member`, given what the heap says.
+    pub(super) fn recall(
+        &mut self,
+        member: &'a MemberExpression<'a>,
+        on_heap: Value<'a>,
+    ) -> Value<'a> {
+        let facts = self.facts();
+        match (!facts.is_empty()).then(|| self.chain_of(member)).flatten() {
+            Some(chain) => facts.get(&chain).replace(Atom::Missing, &on_heap),
+            None => on_heap,
+        }
+    }
+
+    /// For a reader that only copies fields: `value`, which `source` gave, with the facts about it written in.
+    pub(super) fn with_facts(&mut self, source: &'a Expression<'a>, value: Value<'a>) -> Value<'a> {
+        let facts = self.facts();
+        let Some(root) = self.root_of(source) else {
+            return value;
+        };
+        let own = facts
+            .iter()
+            .filter_map(|(chain, known)| match chain.names[..] {
+                [name, key] if chain.variable == root.variable && root.names == [name] => {
+                    Some((key, known))
+                }
+                _ => None,
+            });
+        let own: Vec<_> = own.collect();
+        if own.is_empty() {
+            return value;
+        }
+        self.either(&value, &mut |machine, atom| {
+            if !matches!(atom, Atom::Ref(_) | Atom::Unknown) {
+                return atom.into();
+            }
+            let mut copy = Object::default();
+            machine.spread(&mut copy, &atom.into());
+            for &(key, known) in &own {
+                copy.write(
+                    Some(key),
+                    &known.clone().replace(Atom::Missing, &copy.own(key)),
+                    true,
+                );
+            }
+            machine.create(copy)
+        })
+    }
+
+    /// Something has written to `key`, or to any key, of an object that a fact may be about.
+    pub(super) fn doubt(&mut self, key: Option<&str>) {
+        let before = self.facts();
+        self.spend(before.iter().count());
+        let after = before.doubted(key);
+        if after != before {
+            self.doubts += 1;
+            self.note_doubt();
+            self.state
+                .iter_mut()
+                .for_each(|state| state.facts = after.clone());
+        }
+    }
+
+    pub(super) fn facts(&self) -> Facts<'a> {
+        self.state
+            .as_ref()
+            .map(|state| state.facts.clone())
+            .unwrap_or_default()
+    }
+
+    /// What has run since `before` may not have happened yet.
+    pub(super) fn unlearn_since(&mut self, before: &Facts<'a>) {
+        self.state
+            .iter_mut()
+            .for_each(|state| state.facts = state.facts.or(before));
+    }
+}

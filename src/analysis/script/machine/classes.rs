@@ -1,0 +1,205 @@
+//! Classes and `new`.
+
+use oxc_ast::ast::{Class, ClassElement, MethodDefinitionKind, NewExpression};
+
+use super::Machine;
+use super::scopes::body_names;
+use crate::analysis::script::memory::{Atom, Code, Kind, List, Object, Value};
+
+/// Names, which no script can declare, for a class and its parent inside the class's body.
+const CLASS: &str = "class";
+const PARENT: &str = "super";
+
+impl<'a> Machine<'a> {
+    pub(super) fn class(&mut self, class: &'a Class<'a>) -> Value<'a> {
+        let parent = class
+            .heritage
+            .as_ref()
+            .map_or(Value::NONE, |heritage| self.eval(&heritage.expression));
+        let name = class.id.as_ref().map(|id| id.name.as_str());
+        let names = self.names(class.span, |names| {
+            names.extend([CLASS, PARENT, "this"].into_iter().chain(name))
+        });
+        self.scoped(names, |machine| {
+            let constructor = machine.closure(Code::Class(class));
+            let inherited = machine.get_named(&parent, "prototype");
+            machine.at = class.body.span.start;
+            let prototype = machine.create(Object {
+                prototype: inherited,
+                ..Object::default()
+            });
+            machine.set(&prototype, &Atom::Text("constructor").into(), &constructor);
+            for id in constructor.refs() {
+                machine.change(id, |constructor| {
+                    constructor.prototype = parent.clone();
+                    constructor.write(Some("prototype"), &prototype, true);
+                });
+            }
+            machine.declare(PARENT, parent);
+            [CLASS, "this"]
+                .into_iter()
+                .chain(name)
+                .for_each(|name| machine.declare(name, constructor.clone()));
+            machine.define_methods(class, &constructor, &prototype);
+            machine.define_fields(class, &constructor, true);
+            constructor
+        })
+    }
+
+    fn define_methods(
+        &mut self,
+        class: &'a Class<'a>,
+        constructor: &Value<'a>,
+        prototype: &Value<'a>,
+    ) {
+        for element in &class.body.body {
+            let ClassElement::MethodDefinition(method) = element else {
+                continue;
+            };
+            let (owner, key) = (
+                if method.r#static {
+                    constructor
+                } else {
+                    prototype
+                },
+                self.key(&method.key),
+            );
+            let code = if method.kind == MethodDefinitionKind::Get {
+                Code::Getter
+            } else {
+                Code::Function
+            };
+            let function = self.closure(code(&method.value));
+            match method.kind {
+                MethodDefinitionKind::Constructor => {}
+                MethodDefinitionKind::Set => self.escape(&function.or(owner)),
+                MethodDefinitionKind::Method | MethodDefinitionKind::Get => {
+                    self.set(owner, &key, &function)
+                }
+            }
+        }
+    }
+
+    fn define_fields(&mut self, class: &'a Class<'a>, owner: &Value<'a>, statics: bool) {
+        let names = self.names(class.body.span, |names| names.push("this"));
+        self.spend(class.body.body.len());
+        self.scoped(names, |machine| {
+            machine.declare("this", owner.clone());
+            for element in &class.body.body {
+                let (key, value) = match element {
+                    ClassElement::PropertyDefinition(it) if it.r#static == statics => {
+                        (&it.key, &it.value)
+                    }
+                    ClassElement::AccessorProperty(it) if it.r#static == statics => {
+                        (&it.key, &it.value)
+                    }
+                    ClassElement::StaticBlock(block) if statics => {
+                        let names =
+                            machine.names(block.span, |names| body_names(&block.body, names));
+                        machine.scoped(names, |machine| machine.run_body(block.span, &block.body));
+                        continue;
+                    }
+                    _ => continue,
+                };
+                let key = machine.key(key);
+                let value = value
+                    .as_ref()
+                    .map_or(Value::UNDEFINED, |value| machine.eval(value));
+                machine.set(owner, &key, &value);
+            }
+        });
+    }
+
+    pub(super) fn new_expression(&mut self, it: &'a NewExpression<'a>) -> Value<'a> {
+        let (callee, arguments) = (self.eval(&it.callee), self.arguments(&it.arguments));
+        self.at = it.span.start;
+        self.construct(&callee, &arguments)
+    }
+
+    pub(super) fn construct(&mut self, callee: &Value<'a>, arguments: &List<'a>) -> Value<'a> {
+        self.either(callee, &mut |machine, atom| {
+            let callee = atom.into();
+            if !matches!(atom, Atom::Ref(_)) {
+                return machine.call(&callee, &Value::UNDEFINED, arguments);
+            }
+            let prototype = machine.get_named(&callee, "prototype");
+            // Code that holds the prototype, such as a setter, also gets to see the instance.
+            let watched = prototype.refs().any(|id| machine.object(id).escaped);
+            let instance = machine.create(Object {
+                prototype,
+                ..Object::default()
+            });
+            if watched {
+                machine.escape(&instance);
+            }
+            let returned = machine.call(&callee, &instance, arguments);
+            let objects = returned
+                .filter(|atom| matches!(atom, Atom::Ref(_) | Atom::Builtin(_) | Atom::Unknown));
+            if objects == returned && !objects.has(Atom::Unknown) && !objects.is_empty() {
+                objects
+            } else {
+                objects.or(&instance)
+            }
+        })
+    }
+
+    /// Runs a class's field initializers and constructor on `this`. The scope is that of the class's body.
+    pub(super) fn initialize(
+        &mut self,
+        class: &'a Class<'a>,
+        this: &Value<'a>,
+        arguments: &List<'a>,
+    ) -> Value<'a> {
+        let constructor = class.body.body.iter().find_map(|element| match element {
+            ClassElement::MethodDefinition(it) if it.kind == MethodDefinitionKind::Constructor => {
+                Some(&*it.value)
+            }
+            _ => None,
+        });
+        if class.heritage.is_none() || constructor.is_none() {
+            self.initialize_inherited(this, arguments);
+        }
+        constructor.map_or(Value::UNDEFINED, |constructor| {
+            let constructor = self.closure(Code::Function(constructor));
+            self.call(&constructor, this, arguments)
+        })
+    }
+
+    fn initialize_inherited(&mut self, this: &Value<'a>, arguments: &List<'a>) {
+        let parent = self.read(PARENT);
+        // A built-in parent, such as `Map`, gives the instance behaviour that is not followed.
+        let parent = parent
+            .iter()
+            .map(|atom| {
+                if let Atom::Builtin(_) = atom {
+                    Atom::Unknown
+                } else {
+                    atom
+                }
+            })
+            .collect();
+        self.call(&parent, this, arguments);
+        for id in self.read(CLASS).refs() {
+            if let Kind::Closure(Code::Class(class), scope) = self.object(id).kind.clone() {
+                self.within(scope, |machine| machine.define_fields(class, this, false));
+            }
+        }
+    }
+
+    pub(super) fn super_call(&mut self, arguments: &List<'a>) -> Value<'a> {
+        let this = self.read("this");
+        self.initialize_inherited(&this, arguments);
+        this
+    }
+
+    /// The object that `super.name` reads from.
+    pub(super) fn super_members(&mut self) -> Value<'a> {
+        let (parent, this) = (self.read(PARENT), self.read("this"));
+        let in_static = this.refs().any(|id| self.object(id).is_callable());
+        if in_static {
+            parent
+        } else {
+            self.get_named(&parent, "prototype")
+        }
+    }
+}

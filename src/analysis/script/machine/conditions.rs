@@ -1,0 +1,101 @@
+//! Tests: which branches are possible.
+
+use oxc_ast::ast::{ConditionalExpression, Expression, LogicalOperator, UnaryOperator};
+
+use super::Machine;
+use crate::analysis::script::memory::{Atom, State, Value};
+
+/// The paths on which a test holds and on which it fails.
+type Branches<'a> = (Option<State<'a>>, Option<State<'a>>);
+
+impl<'a> Machine<'a> {
+    /// Takes the current path and divides it by `test`.
+    pub(super) fn branch(&mut self, test: &'a Expression<'a>) -> Branches<'a> {
+        self.descend(|machine| match test {
+            Expression::UnaryExpression(not) if not.operator == UnaryOperator::LogicalNot => {
+                let (yes, no) = machine.branch(&not.argument);
+                (no, yes)
+            }
+            Expression::LogicalExpression(both) if both.operator == LogicalOperator::And => {
+                let (first, early) = machine.branch(&both.left);
+                machine.state = first;
+                let (yes, no) = machine.branch(&both.right);
+                (yes, machine.joined(early, no))
+            }
+            Expression::LogicalExpression(any) if any.operator == LogicalOperator::Or => {
+                let (early, first) = machine.branch(&any.left);
+                machine.state = first;
+                let (yes, no) = machine.branch(&any.right);
+                (machine.joined(early, yes), no)
+            }
+            _ => {
+                let value = machine.eval(test);
+                match machine.split(&value) {
+                    (yes @ Some(_), no @ Some(_)) => (
+                        machine.assume(yes, test, true),
+                        machine.assume(no, test, false),
+                    ),
+                    decided => decided,
+                }
+            }
+        })
+    }
+
+    pub(super) fn split(&mut self, value: &Value<'a>) -> Branches<'a> {
+        let state = self.state.take();
+        (
+            state.clone().filter(|_| value.can_be(true)),
+            state.filter(|_| value.can_be(false)),
+        )
+    }
+
+    pub(super) fn conditional(&mut self, it: &'a ConditionalExpression<'a>) -> Value<'a> {
+        let (yes, no) = self.branch(&it.test);
+        self.state = yes;
+        let first = self.eval(&it.consequent);
+        let end = std::mem::replace(&mut self.state, no);
+        let second = self.eval(&it.alternate);
+        self.merge(end);
+        first.or(&second)
+    }
+
+    /// `left && right` and its kin, where `right` runs only if it is needed.
+    pub(super) fn short_circuit(
+        &mut self,
+        operator: LogicalOperator,
+        left: &Value<'a>,
+        right: impl FnOnce(&mut Self) -> Value<'a>,
+    ) -> Value<'a> {
+        let (kept, needed) = match operator {
+            LogicalOperator::And => (left.filter(|atom| atom.can_be(false)), left.can_be(true)),
+            LogicalOperator::Or => (left.filter(|atom| atom.can_be(true)), left.can_be(false)),
+            LogicalOperator::Coalesce => (
+                left.filter(|atom| !atom.is_nullish()),
+                left.is_empty()
+                    || left
+                        .iter()
+                        .any(|atom| atom.is_nullish() || atom == Atom::Unknown),
+            ),
+        };
+        if !needed {
+            return kept;
+        }
+        if kept.is_empty() {
+            return right(self);
+        }
+        // What `&&` keeps of an unknown value is falsy: `...(flag && { label })` cannot bring a model.
+        let falsy = [
+            Atom::Undefined,
+            Atom::Null,
+            Atom::Bool(false),
+            Atom::number(0.0),
+            Atom::Text(""),
+        ];
+        let kept = if operator == LogicalOperator::And {
+            kept.replace(Atom::Unknown, &falsy.into_iter().collect())
+        } else {
+            kept
+        };
+        kept.or(&self.maybe(right))
+    }
+}

@@ -1,0 +1,83 @@
+//! What the script's own tests and writes tell about a list whose items are not all known.
+
+use oxc_ast::ast::Expression;
+
+use super::Machine;
+use crate::analysis::script::memory::{Atom, Kind, List, Object, Value};
+
+impl<'a> Machine<'a> {
+    /// A list has an item if `test`, which is about its length, cannot come out as `holds` at zero.
+    pub(super) fn assume_items(&mut self, test: &'a Expression<'a>, holds: bool) -> Option<()> {
+        let comparison = if let Expression::BinaryExpression(it) = test {
+            Some(it)
+        } else {
+            None
+        };
+        let length = comparison
+            .map_or(test, |it| &it.left)
+            .as_member_expression();
+        let list = length
+            .filter(|it| it.static_property_name() == Some("length"))?
+            .object();
+        let Atom::Ref(id) = self.peek(list)?.only()? else {
+            return None;
+        };
+        let mut at_zero = Atom::number(0.0).into();
+        if let Some(it) = comparison {
+            let (other, decided) = (self.peek(&it.right)?, self.decided);
+            at_zero = self.binary(it.operator, &at_zero, &other);
+            self.decided = decided;
+        }
+        (!at_zero.can_be(holds) && !self.object(id).weak).then(|| {
+            self.change(id, |array| {
+                if let List::Loose { length, .. } = &mut array.items {
+                    length.at_least = length.at_least.max(1);
+                }
+            });
+        })
+    }
+
+    /// True of `args.tasks ?? []` too.
+    pub(super) fn is_unknown_list(&self, list: &Value<'a>) -> bool {
+        let is_empty =
+            |id| self.object(id).kind == Kind::Array && self.object(id).items == List::default();
+        list.filter(|atom| !matches!(atom, Atom::Ref(id) if is_empty(id))) == Value::UNKNOWN
+    }
+
+    /// After `pass` has run on every item of the unknown `list`: what it leaves in the `model` of each.
+    pub(super) fn assume_pins(
+        &mut self,
+        list: &'a Expression<'a>,
+        pass: &dyn Fn(&mut Self, Value<'a>) -> Value<'a>,
+    ) {
+        let (row, exits) = (
+            self.allocate(Object::holding(Kind::Plain, Value::UNKNOWN)),
+            self.exits.len(),
+        );
+        let model = self.rehearse(|machine| {
+            pass(machine, Atom::Ref(row).into());
+            let model = machine.object(row).own("model");
+            let is_known = machine.exits.len() == exits && model.iter().all(Atom::is_text);
+            if is_known {
+                model
+            } else {
+                model.filter(Atom::is_text).with(Atom::Unknown)
+            }
+        });
+        self.change(row, |row| {
+            row.write(Some("model"), &model, true);
+            row.weak = true;
+        });
+        self.assume_rows(list, Atom::Ref(row).into());
+    }
+
+    /// From here on, `list` holds any number of `rows`. Other names for it stay unknown.
+    pub(super) fn assume_rows(&mut self, list: &'a Expression<'a>, rows: Value<'a>) {
+        let array = self.array(List::Loose {
+            item: rows,
+            length: self.unbounded(),
+        });
+        self.lend(&array);
+        self.narrow(list, |_, _| array);
+    }
+}

@@ -1,0 +1,128 @@
+//! Splits a program's words into options and operands, the way `getopt_long` does.
+//!
+//! Options are named in space-separated lists such as `"-f --force"`. Letters in brackets may be left out, for programs
+//! that accept abbreviations: `--no-veri[fy]`.
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Grammar {
+    /// Options that take a value, attached or in the next word.
+    pub valued: &'static str,
+    /// Options that take the next two words, as in `jq --arg name value`. The second is their value.
+    pub paired: &'static str,
+    /// Short options that take a value only if it is attached, as in `sed -i.bak`.
+    pub attached: &'static str,
+    /// Whether the first operand ends the options, because it starts another command.
+    pub stops_at_operand: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Arguments<'a> {
+    options: Vec<(String, Option<&'a str>)>,
+    pub operands: Vec<&'a str>,
+    /// How many operands come before `--`, if it is there.
+    pub separator: Option<usize>,
+}
+
+impl Grammar {
+    pub const fn valued(valued: &'static str) -> Self {
+        Self {
+            valued,
+            paired: "",
+            attached: "",
+            stops_at_operand: false,
+        }
+    }
+
+    pub fn parse<'a>(&self, words: &'a [impl AsRef<str>]) -> Arguments<'a> {
+        let mut parsed = Arguments::default();
+        let mut words = words.iter().map(AsRef::as_ref);
+        while let Some(word) = words.next() {
+            if word == "--" {
+                parsed.separator = Some(parsed.operands.len());
+                break;
+            } else if !word.starts_with('-') || word == "-" {
+                parsed.operands.push(word);
+                if self.stops_at_operand {
+                    break;
+                }
+            } else if is_listed(self.paired, word) {
+                parsed.options.push((word.into(), words.nth(1)));
+            } else if is_listed(self.valued, word) {
+                parsed.options.push((word.into(), words.next()));
+            } else if word.starts_with("--") {
+                let (name, value) = word
+                    .split_once('=')
+                    .map_or((word, None), |(name, value)| (name, Some(value)));
+                parsed.options.push((name.into(), value));
+            } else {
+                for (index, letter) in word.char_indices().skip(1) {
+                    let (name, rest) = (format!("-{letter}"), &word[index + letter.len_utf8()..]);
+                    let value = match is_listed(self.valued, &name) {
+                        true if rest.is_empty() => words.next(),
+                        is_valued => (is_valued || is_listed(self.attached, &name)).then_some(rest),
+                    };
+                    parsed.options.push((name, value));
+                    if value.is_some() {
+                        break;
+                    }
+                }
+            }
+        }
+        parsed.operands.extend(words);
+        parsed
+    }
+}
+
+impl<'a> Arguments<'a> {
+    pub fn has(&self, names: &str) -> bool {
+        self.spelling(names).is_some()
+    }
+
+    /// The last of these options that was given.
+    pub fn spelling(&self, names: &str) -> Option<&str> {
+        self.options
+            .iter()
+            .rev()
+            .map(|(name, _)| name.as_str())
+            .find(|name| is_listed(names, name))
+    }
+
+    pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
+        self.options
+            .iter()
+            .filter(move |(name, _)| is_listed(names, name))
+            .filter_map(|(_, value)| *value)
+    }
+
+    pub fn value(&self, names: &str) -> Option<&'a str> {
+        self.values(names).last()
+    }
+
+    /// The operand at `index`, or nothing.
+    pub fn operand(&self, index: usize) -> &'a str {
+        self.operands.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn operands_from(&self, index: usize) -> &[&'a str] {
+        self.operands.get(index..).unwrap_or_default()
+    }
+}
+
+/// Whether `word` is in a space-separated list.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| {
+        match entry
+            .strip_suffix(']')
+            .and_then(|entry| entry.split_once('['))
+        {
+            Some((required, optional)) => word
+                .strip_prefix(required)
+                .is_some_and(|rest| optional.starts_with(rest)),
+            None => entry == word,
+        }
+    })
+}
+
+pub fn owned(words: &[&str]) -> Vec<String> {
+    words.iter().map(|&word| word.into()).collect()
+}

@@ -1,0 +1,128 @@
+//! What a command would do, in the terms that the rules ask about. Effects state facts and pass no judgement.
+
+use std::path::PathBuf;
+
+use crate::domain::discard::{Discard, Selection};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Effect {
+    File(Act, Place),
+    /// A read whose content goes only to the file at this path. The write is an effect of its own.
+    Copy(Place, PathBuf),
+    /// A write to a disk or another device that keeps what it is given.
+    Device(PathBuf),
+    Discard(Discard),
+    /// A discard that loses nothing provided an earlier step works, such as `git stash`.
+    Precaution(Discard),
+    /// A git discard in a folder that is only known at run time.
+    DiscardSomewhere,
+    /// History on a remote is replaced or deleted, by this spelling.
+    RemoteRewrite(String),
+    /// Git hooks are skipped or removed, by this spelling.
+    HookBypass(String),
+    /// Something runs as another user, through this program.
+    Elevate(String),
+    /// Text from the network is run as code.
+    RunDownload,
+    /// One of gate's commands that only a person may run.
+    HumanOnly(String),
+    /// A variable that tells gate who is calling, or where its files are, is cleared or replaced.
+    Disguise(String),
+    Launch(Launch),
+    /// An agent is started without its hooks, by this spelling.
+    UnhookedAgent(String),
+    Sweep(Sweep),
+    Commit,
+    Push,
+    /// Part of the command could not be read, for this reason.
+    CannotTell(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Act {
+    /// The content is shown, copied or sent.
+    Read,
+    Write,
+    /// The path and everything below it may be changed or removed.
+    WriteTree,
+    /// The mode, owner or attributes change.
+    Mode {
+        recursive: bool,
+    },
+    /// The path is moved away, with everything below it.
+    Move,
+    Delete {
+        recursive: bool,
+    },
+}
+
+/// Where an act lands. Paths are absolute and hold no `.` or `..`; links are not followed.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Place {
+    Path(PathBuf),
+    /// What a glob or `find` selects below `under`. With no match, `paths` holds the pattern itself, as in a shell.
+    Matches {
+        under: PathBuf,
+        everything: bool,
+        paths: Vec<PathBuf>,
+    },
+    /// Somewhere in this folder; the rest is only known at run time.
+    Within(PathBuf),
+    Unknown,
+}
+
+/// An agent started through its command-line client.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Launch {
+    pub program: String,
+    pub model: Model,
+    pub times: Times,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Model {
+    /// No model is named, so the client picks.
+    Default,
+    Named(String),
+    /// Named by a value that only exists at run time.
+    Unknown,
+}
+
+/// How often the loops around a command run it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Times {
+    Exactly(u32),
+    Unknown,
+}
+
+impl Times {
+    pub fn of(count: usize) -> Self {
+        u32::try_from(count).map_or(Self::Unknown, Self::Exactly)
+    }
+
+    pub fn by(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Exactly(outer), Self::Exactly(inner)) => {
+                Self::Exactly(outer.saturating_mul(inner))
+            }
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// Uncommitted changes that git stages, unstages or stashes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sweep {
+    /// What the pathspecs are relative to.
+    pub dir: PathBuf,
+    pub paths: Selection,
+    pub reach: Reach,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Everything,
+    Tracked,
+    Staged,
+    Untracked,
+}

@@ -1,0 +1,101 @@
+//! Loops. A body is walked once for each value that could change its effects, and otherwise once with a count.
+
+use super::Shell;
+use crate::analysis::shell::effect::Times;
+use crate::analysis::shell::syntax::{Command, Part, Word};
+use crate::analysis::shell::value::{NAME, Stream, is_open, is_wildcard};
+
+/// A glob with more matches than this is walked once, with the glob itself as the value.
+const MAX_ROUNDS: usize = 64;
+
+impl Shell<'_> {
+    /// Runs `body` once, standing for `times` runs.
+    pub fn repeated(&mut self, times: Times, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        let outer = self.times;
+        self.times = outer.by(times);
+        let output = body(self);
+        self.times = outer;
+        output
+    }
+
+    /// Runs `body` for the items of a list that may hold globs and unknown parts.
+    pub fn for_items(
+        &mut self,
+        items: &[String],
+        mut body: impl FnMut(&mut Self, &str) -> Stream,
+    ) -> Stream {
+        if items.len() > MAX_ROUNDS && items.iter().all(|item| item.parse::<i64>().is_ok()) {
+            return self.repeated(Times::of(items.len()), |shell| {
+                body(shell, &NAME.to_string())
+            });
+        }
+        self.each(items, |shell, item| {
+            if item.contains(is_open) {
+                return shell.repeated(Times::Unknown, |shell| body(shell, item));
+            }
+            match if item.contains(is_wildcard) {
+                shell.glob(item)
+            } else {
+                Vec::new()
+            } {
+                paths if (1..=MAX_ROUNDS).contains(&paths.len()) => {
+                    shell.each(paths, |shell, path| body(shell, &path))
+                }
+                paths => shell.repeated(Times::of(paths.len().max(1)), |shell| body(shell, item)),
+            }
+        })
+    }
+
+    pub(super) fn for_each(
+        &mut self,
+        name: &str,
+        words: &[Word],
+        body: &Command,
+        input: &Stream,
+    ) -> Stream {
+        let items = self.fields(words);
+        self.for_items(&items, |shell, item| {
+            shell.scope.set(name, item);
+            shell.run(body, input)
+        })
+    }
+
+    pub(super) fn count(
+        &mut self,
+        name: &str,
+        rounds: Option<usize>,
+        body: &Command,
+        input: &Stream,
+    ) -> Stream {
+        self.scope.set(name, NAME);
+        self.repeated(rounds.map_or(Times::Unknown, Times::of), |shell| {
+            shell.run(body, input)
+        })
+    }
+
+    pub(super) fn repeat_while(
+        &mut self,
+        condition: &Command,
+        body: &Command,
+        input: &Stream,
+    ) -> Stream {
+        let round = |shell: &mut Self, input: &Stream| {
+            shell.each([condition, body], |shell, part| shell.run(part, input))
+        };
+        if !reads_a_line(condition) || input.text().is_empty() {
+            return self.repeated(Times::Unknown, |shell| round(shell, input));
+        }
+        let lines: Vec<String> = input.text().lines().map(String::from).collect();
+        self.for_items(&lines, |shell, line| round(shell, &Stream::line(line)))
+    }
+}
+
+fn reads_a_line(condition: &Command) -> bool {
+    match condition {
+        Command::Simple { words, .. } => {
+            matches!(words.first().map(Vec::as_slice), Some([Part::Bare(name)]) if name == "read")
+        }
+        Command::Sequence(commands) => commands.first().is_some_and(reads_a_line),
+        _ => false,
+    }
+}

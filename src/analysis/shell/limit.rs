@@ -1,0 +1,65 @@
+//! The bounds on reading a command. They count levels and steps, never time, so a busy machine gets the same answer.
+
+/// Levels of brackets, substitutions, compound commands, functions and nested shells.
+pub const MAX_DEPTH: usize = 64;
+/// Entries of the file system that one command's globs, searches and copies look at.
+pub const MAX_ENTRIES: usize = 10_000;
+/// Bytes of files that are searched to learn which of them `grep -l` names.
+pub const MAX_SEARCHED: usize = 8 << 20;
+/// A step is roughly the handling of one byte.
+const MAX_STEPS: usize = 16_000_000;
+
+/// Why a command cannot be read to its end.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Unreadable {
+    TooLong,
+    TooDeep,
+    TooMuchWork,
+    Syntax(String),
+}
+
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::TooLong => write!(
+                out,
+                "it is longer than {} MiB",
+                crate::domain::limits::MAX_TEXT >> 20
+            ),
+            Self::TooDeep => write!(out, "it nests more than {MAX_DEPTH} levels deep"),
+            Self::TooMuchWork => write!(
+                out,
+                "it takes more than {} million steps to follow",
+                MAX_STEPS / 1_000_000
+            ),
+            Self::Syntax(cause) => write!(out, "it does not parse ({cause})"),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Steps(usize);
+
+impl Steps {
+    pub fn spend(&mut self, steps: usize) -> Result<(), Unreadable> {
+        self.0 = self.0.saturating_add(steps);
+        if self.are_spent() {
+            Err(Unreadable::TooMuchWork)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn are_spent(&self) -> bool {
+        self.0 > MAX_STEPS
+    }
+}
+
+/// The depth one level below `depth`.
+pub fn deeper(depth: usize) -> Result<usize, Unreadable> {
+    if depth < MAX_DEPTH {
+        Ok(depth + 1)
+    } else {
+        Err(Unreadable::TooDeep)
+    }
+}

@@ -1,0 +1,120 @@
+//! Programs that take text and run it as shell. This is the only way that quoted text or a here-document becomes code.
+
+use super::row::{Call, Program, program};
+use crate::analysis::shell::arguments::owned;
+use crate::analysis::shell::effect::Effect;
+use crate::analysis::shell::interpret::{ARGUMENTS, Shell};
+use crate::analysis::shell::value::{DOWNLOADED, Stream, UNKNOWN, base_name};
+
+const SHELLS: &str = "sh bash zsh dash ksh ash fish";
+
+pub const PROGRAMS: &[Program] = &[
+    program(SHELLS)
+        .valued("-o -O --rcfile --init-file")
+        .options_first()
+        .unless("-n")
+        .prints(start),
+    program("eval")
+        .options_first()
+        .prints(|shell, call| shell.run_text(&call.words.join(" "), call.input)),
+    program("source .").options_first().prints(source),
+];
+
+/// Runs `script` in a new shell, which sees only exported variables.
+pub fn run_script(shell: &mut Shell, script: &str, arguments: &[&str], input: &Stream) -> Stream {
+    shell.subshell(|shell| {
+        shell
+            .scope
+            .variables
+            .retain(|_, variable| variable.is_exported);
+        shell.scope.set_array(ARGUMENTS, owned(arguments));
+        shell.run_program(script, input)
+    })
+}
+
+fn start(shell: &mut Shell, call: &Call) -> Stream {
+    if let Some(option) = call.args.operand(0).strip_prefix('+') {
+        // `+x` switches an option off, and more options may follow it.
+        let rest = call
+            .args
+            .operands_from(1 + usize::from(option.ends_with(['o', 'O'])));
+        return shell.execute(&owned(&[&[call.name], rest].concat()), call.input);
+    }
+    let (first, rest) = (call.args.operand(0), call.args.operands_from(1));
+    if call.args.has("-c") {
+        return shell.subshell(|shell| {
+            shell.scope.set("0", call.args.operand(1));
+            shell.scope.export("0");
+            run_script(shell, first, call.args.operands_from(2), call.input)
+        });
+    }
+    let reads_input = call.args.has("-s") || matches!(first, "" | "-" | "/dev/stdin");
+    match if reads_input {
+        call.input.clone()
+    } else {
+        shell.content(first)
+    } {
+        Stream::Text(script) if reads_input && script.trim() == UNKNOWN.to_string() => {
+            shell.record(Effect::CannotTell(
+                "it pipes text that only exists at run time into a shell".into(),
+            ));
+            Stream::of(UNKNOWN)
+        }
+        Stream::Text(script) if reads_input => run_script(shell, &script, rest, &Stream::EMPTY),
+        Stream::Text(script) => run_script(shell, &script, rest, call.input),
+        // A script on the disk is a program like any other.
+        Stream::File(_) | Stream::Committed(_) | Stream::Edits { .. } => call.input.transformed(),
+    }
+}
+
+/// Runs `./name` if this same command wrote it and it is shell.
+pub fn run_written_script(
+    shell: &mut Shell,
+    path: &str,
+    words: &[String],
+    input: &Stream,
+) -> Option<Stream> {
+    let Stream::Text(script) = path.contains('/').then(|| shell.content(path))? else {
+        return None;
+    };
+    if script.starts_with(DOWNLOADED) && !path.ends_with(".sh") {
+        // A downloaded binary is an installation like any other.
+        return None;
+    }
+    let is_shell = |line: &str| {
+        line.split(' ')
+            .any(|word| SHELLS.split(' ').any(|name| name == base_name(word)))
+    };
+    let arguments: Vec<&str> = words.iter().map(String::as_str).collect();
+    let interpreter = script
+        .lines()
+        .next()
+        .and_then(|line| line.strip_prefix("#!"));
+    interpreter
+        .is_none_or(is_shell)
+        .then(|| run_script(shell, &script, &arguments, input))
+}
+
+fn source(shell: &mut Shell, call: &Call) -> Stream {
+    let path = call.args.operand(0);
+    let content = if path == "/dev/stdin" {
+        call.input.clone()
+    } else {
+        shell.content(path)
+    };
+    if let Stream::Text(script) = &content {
+        return shell.run_text(script, call.input);
+    }
+    // Hidden files are settings, whose values must not reach a message, or start-up scripts such as `~/.nvm/nvm.sh`,
+    // which are long and not the agent's doing.
+    let absolute = shell.absolute(path);
+    let below = absolute
+        .strip_prefix(&shell.scope.folder)
+        .unwrap_or(&absolute);
+    if below.contains("/.") || below.ends_with(".env") || below.starts_with("/etc/") {
+        return Stream::EMPTY;
+    }
+    shell
+        .open(&content)
+        .map_or(Stream::EMPTY, |script| shell.run_text(&script, call.input))
+}

@@ -1,0 +1,1 @@
+//! Local branches, and the commits that only they hold.

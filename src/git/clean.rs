@@ -1,0 +1,1 @@
+//! What `git clean` would remove.

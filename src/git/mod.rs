@@ -1,0 +1,21 @@
+//! Typed questions to git. Nothing outside this module parses git's output.
+
+pub mod branches;
+pub mod clean;
+mod command;
+pub mod commit;
+pub mod config;
+pub mod diff;
+pub mod history;
+pub mod ignore;
+pub mod index;
+pub mod objects;
+pub mod refs;
+pub mod remotes;
+mod repo;
+pub mod stashes;
+pub mod status;
+pub mod worktrees;
+
+pub use self::command::{Git, detach};
+pub use self::repo::Repo;

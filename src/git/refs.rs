@@ -1,0 +1,1 @@
+//! `HEAD` and the other refs.

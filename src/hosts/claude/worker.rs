@@ -1,0 +1,5 @@
+//! Claude Code as a worker of `gate run`.
+
+use crate::hosts::worker::Worker;
+
+pub const WORKER: Worker = Worker {};

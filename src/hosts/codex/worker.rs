@@ -1,0 +1,5 @@
+//! Codex as a worker of `gate run`.
+
+use crate::hosts::worker::Worker;
+
+pub const WORKER: Worker = Worker {};

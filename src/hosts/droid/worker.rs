@@ -1,0 +1,5 @@
+//! Factory Droid as a worker of `gate run`.
+
+use crate::hosts::worker::Worker;
+
+pub const WORKER: Worker = Worker {};

@@ -1,0 +1,3 @@
+//! The part of a host's table that says where it records usage, and how to read it.
+
+pub struct UsageRecords {}

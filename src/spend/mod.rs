@@ -1,0 +1,3 @@
+//! What agents have used, and what it cost.
+
+pub mod report;

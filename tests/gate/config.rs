@@ -1,0 +1,1 @@
+//! Config files with mistakes in them.

@@ -1,0 +1,1 @@
+//! The meter and the prices, through `gate report`.
