@@ -108,6 +108,18 @@ impl Survey {
             .any(|installation| installation.is_trusted)
     }
 
+    /// What a person has to do for the host to run gate's hooks.
+    pub fn how_to_turn_on(&self) -> String {
+        if let Some(switch) = &self.switched_off_by {
+            return format!("{switch} turns them off");
+        }
+        let register = format!("run `gate register --harness {}`", self.host.name);
+        if self.host == Host::Codex {
+            return format!("{register}, and trust them in Codex's /hooks");
+        }
+        register
+    }
+
     pub fn is_on(&self) -> bool {
         !self.installations.is_empty() && self.switched_off_by.is_none()
     }
