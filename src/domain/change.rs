@@ -27,31 +27,50 @@ pub struct Version {
 }
 
 impl Change {
+    /// Every path that it touches. A rename gives both of its names.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.files
-            .iter()
-            .flat_map(FileChange::paths)
-            .map(Path::to_owned)
-            .collect()
+        let mut paths = Vec::new();
+        for file in &self.files {
+            paths.extend(file.paths().map(Path::to_owned));
+        }
+        paths
     }
 }
 
 impl FileChange {
+    /// The old name if it was renamed, and then its name.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.renamed_from
-            .as_deref()
-            .into_iter()
-            .chain([self.path.as_path()])
+        let old_name = self.renamed_from.as_deref();
+        old_name.into_iter().chain([self.path.as_path()])
     }
 
+    /// How many lines were added or removed.
     pub fn lines(&self) -> u64 {
         (self.added.len() + self.removed.len()) as u64
+    }
+
+    pub fn adds_line(&self, number: u32) -> bool {
+        self.added
+            .binary_search_by_key(&number, |(number, _)| *number)
+            .is_ok()
     }
 }
 
 impl Version {
+    pub fn new(mode: &str, id: &str) -> Self {
+        Self {
+            mode: mode.to_owned(),
+            id: id.to_owned(),
+        }
+    }
+
+    /// `None` where there is no file.
     pub fn existing_id(&self) -> Option<&str> {
-        (self.mode != "000000").then_some(&self.id)
+        if self.mode == "000000" {
+            None
+        } else {
+            Some(&self.id)
+        }
     }
 
     pub fn is_submodule(&self) -> bool {

@@ -16,14 +16,18 @@ use crate::sys::{group, paths, signals};
 pub struct Git {
     command: Command,
     input: Vec<u8>,
-    bound: Option<Bound>,
+    watchdog: Option<Watchdog>,
 }
 
+/// Stops a detached git that takes too long, or when the user interrupts gate.
 #[derive(Debug, Clone, Copy)]
-struct Bound {
-    time: Duration,
+struct Watchdog {
+    timeout: Duration,
     tolerated_signals: u32,
 }
+
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const KILL_DELAY: Duration = Duration::from_secs(2);
 
 static IS_DETACHED: AtomicBool = AtomicBool::new(false);
 
@@ -53,7 +57,7 @@ impl Git {
         Self {
             command,
             input: Vec::new(),
-            bound: None,
+            watchdog: None,
         }
     }
 
@@ -76,11 +80,18 @@ impl Git {
         self.env("GIT_LITERAL_PATHSPECS", "1")
     }
 
-    pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
-        Self {
-            input: input.into(),
-            ..self
+    pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = input.into();
+        self
+    }
+
+    /// Gives these on standard input, each ended by a line break.
+    pub fn input_lines<T: AsRef<str>>(mut self, lines: impl IntoIterator<Item = T>) -> Self {
+        for line in lines {
+            self.input.extend(line.as_ref().as_bytes());
+            self.input.push(b'\n');
         }
+        self
     }
 
     /// Gives the paths on standard input, each ended by a NUL.
@@ -93,24 +104,22 @@ impl Git {
         self
     }
 
-    /// For a command that runs hooks. Once git is detached, gate has to end it in the terminal's stead.
-    pub fn bounded(self, time: Duration, tolerated_signals: u32) -> Self {
-        Self {
-            bound: Some(Bound {
-                time,
-                tolerated_signals,
-            }),
-            ..self
-        }
+    /// For a command that runs hooks. Once git is detached, a Ctrl-C cannot reach it, so gate has to stop it.
+    pub fn bounded(mut self, timeout: Duration, tolerated_signals: u32) -> Self {
+        self.watchdog = Some(Watchdog {
+            timeout,
+            tolerated_signals,
+        });
+        self
     }
 
-    /// The whole outcome, whatever the exit code.
+    /// The exit status and both outputs. A failure of git's is not an error here.
     pub fn output(&mut self) -> Result<Output> {
-        self.command.stdin(if self.input.is_empty() {
-            Stdio::null()
+        if self.input.is_empty() {
+            self.command.stdin(Stdio::null());
         } else {
-            Stdio::piped()
-        });
+            self.command.stdin(Stdio::piped());
+        }
         let is_detached = IS_DETACHED.load(Ordering::SeqCst);
         if is_detached {
             group::lead(&mut self.command);
@@ -125,9 +134,11 @@ impl Git {
                 // If git stops reading, its exit code says why.
                 scope.spawn(move || stdin.write_all(input));
             }
-            let ((_running, ended), leader) = (mpsc::channel(), child.id());
-            if let Some(bound) = self.bound.filter(|_| is_detached) {
-                scope.spawn(move || bound.enforce(leader, &ended));
+            // Dropping the sender tells the watchdog that git has exited.
+            let (_sender, exited) = mpsc::channel();
+            if is_detached && let Some(watchdog) = self.watchdog {
+                let leader = child.id();
+                scope.spawn(move || watchdog.watch(leader, &exited));
             }
             child.wait_with_output().context("cannot read git's output")
         })
@@ -137,14 +148,10 @@ impl Git {
     pub fn bytes(mut self) -> Result<Vec<u8>> {
         let output = self.output()?;
         if !output.status.success() {
-            let verb = self
-                .command
-                .get_args()
-                .nth(SETTINGS.len())
-                .unwrap_or_default();
+            let verb = self.command.get_args().nth(SETTINGS.len());
             bail!(
                 "git {} failed: {}",
-                verb.display(),
+                verb.unwrap_or_default().display(),
                 String::from_utf8_lossy(&output.stderr).trim()
             );
         }
@@ -153,23 +160,22 @@ impl Git {
 
     /// Standard output without its last line break.
     pub fn text(self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes()?)
-            .trim_end()
-            .to_owned())
+        let output = self.bytes()?;
+        Ok(String::from_utf8_lossy(&output).trim_end().to_owned())
+    }
+
+    pub fn lines(self) -> Result<Vec<String>> {
+        Ok(self.text()?.lines().map(str::to_owned).collect())
     }
 
     /// The paths that a command given `-z` prints.
     pub fn paths(self) -> Result<Vec<PathBuf>> {
-        Ok(self
-            .bytes()?
-            .split(|&byte| byte == 0)
-            .filter(|path| !path.is_empty())
-            .map(paths::from_bytes)
-            .collect())
+        Ok(records(&self.bytes()?).map(paths::from_bytes).collect())
     }
 
     pub fn run(self) -> Result<()> {
-        self.bytes().map(drop)
+        self.bytes()?;
+        Ok(())
     }
 
     /// For a question that git answers with its exit code.
@@ -178,21 +184,30 @@ impl Git {
     }
 }
 
-impl Bound {
-    /// Returns once `ended` is disconnected, or git's group is killed.
-    fn enforce(self, leader: u32, ended: &Receiver<()>) {
-        let (start, outlasts) = (Instant::now(), |time| {
-            ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout)
-        });
-        while outlasts(Duration::from_millis(20)) {
-            if signals::count() > self.tolerated_signals || start.elapsed() > self.time {
-                // Asked first, so that git removes its lock files.
+/// The NUL-ended records that a command given `-z` prints.
+pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output
+        .split(|&byte| byte == 0)
+        .filter(|record| !record.is_empty())
+}
+
+impl Watchdog {
+    /// Returns once git has exited, or its process group has been killed.
+    fn watch(self, leader: u32, exited: &Receiver<()>) {
+        let start = Instant::now();
+        while is_running_after(exited, POLL_INTERVAL) {
+            if signals::count() > self.tolerated_signals || start.elapsed() > self.timeout {
+                // Ask first, so that git removes its lock files.
                 group::end_led_by(leader, false);
-                if outlasts(Duration::from_secs(2)) {
+                if is_running_after(exited, KILL_DELAY) {
                     group::end_led_by(leader, true);
                 }
                 return;
             }
         }
     }
+}
+
+fn is_running_after(exited: &Receiver<()>, wait: Duration) -> bool {
+    exited.recv_timeout(wait) == Err(RecvTimeoutError::Timeout)
 }

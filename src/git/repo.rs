@@ -1,10 +1,12 @@
 //! Finds a git repository by looking at folders, since starting git costs more than a whole hook.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::Git;
+use super::command::Git;
+use super::config_file::ConfigFile;
 use crate::sys::{env, files, paths};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,22 +46,28 @@ impl Repo {
                 common_dir: dot_git,
             });
         }
-        let git_dir =
-            paths::real(&root.join(files::read_small(&dot_git)?.strip_prefix("gitdir:")?.trim()));
-        let shared = files::read_small(&git_dir.join("commondir"))
-            .map(|shared| paths::real(&git_dir.join(shared.trim())));
+        // In a linked worktree or a submodule, `.git` is a file that points to the git folder.
+        let pointer = files::read_small(&dot_git)?;
+        let git_dir = paths::real(&root.join(pointer.strip_prefix("gitdir:")?.trim()));
+        let common_dir = match files::read_small(&git_dir.join("commondir")) {
+            Some(shared) => paths::real(&git_dir.join(shared.trim())),
+            None => git_dir.clone(),
+        };
         Some(Self {
             root: root.to_owned(),
-            common_dir: shared.unwrap_or_else(|| git_dir.clone()),
             git_dir,
+            common_dir,
         })
     }
 
     /// The main worktree's top, if this is a linked worktree.
     pub fn main_root(&self) -> Option<&Path> {
-        self.common_dir
-            .parent()
-            .filter(|_| self.git_dir != self.common_dir && self.common_dir.ends_with(".git"))
+        let is_linked = self.git_dir != self.common_dir;
+        if is_linked && self.common_dir.ends_with(".git") {
+            self.common_dir.parent()
+        } else {
+            None
+        }
     }
 
     /// Where gate keeps this worktree's loop state, receipts and saved files.
@@ -67,19 +75,33 @@ impl Repo {
         self.git_dir.join("gate")
     }
 
-    /// The folder that `core.hooksPath` names in the repository's own configuration.
+    /// The folder that `core.hooksPath` names in the repository's or this worktree's configuration.
+    /// It starts no process. Where one is affordable, use [`super::config::hooks_dir`].
     pub fn moved_hooks_dir(&self) -> Option<PathBuf> {
-        let config = files::read_small(&self.common_dir.join("config"))?;
-        let mut settings = config.lines().rev().filter_map(|line| line.split_once('='));
-        let (_, value) = settings.find(|(key, _)| key.trim().eq_ignore_ascii_case("hookspath"))?;
-        let value = Some(value.trim().trim_matches('"')).filter(|value| !value.is_empty())?;
-        Some(paths::lexical(
-            &self.root.join(env::expand_home(value.into())),
-        ))
+        let mut config = ConfigFile::default();
+        config.read(&self.common_dir.join("config"));
+        if config.is_true("extensions.worktreeconfig") {
+            config.read(&self.git_dir.join("config.worktree"));
+        }
+        let value = config.text("core.hookspath")?;
+        if value.is_empty() {
+            return None;
+        }
+        let dir = self.root.join(env::expand_home(value.into()));
+        Some(paths::lexical(&dir))
     }
 
     /// git, run at the top of this worktree.
-    pub fn git<T: AsRef<std::ffi::OsStr>>(&self, args: impl IntoIterator<Item = T>) -> Git {
+    pub fn git<T: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = T>) -> Git {
         Git::at(&self.root).args(args)
+    }
+
+    /// git on this worktree and its own index, whatever a git hook's environment says. The temporary index of a
+    /// commit in progress may know nothing of the files' times, and a submodule has another git folder.
+    pub(super) fn worktree_git<T: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = T>) -> Git {
+        self.git(args)
+            .env("GIT_DIR", &self.git_dir)
+            .env("GIT_WORK_TREE", &self.root)
+            .env("GIT_INDEX_FILE", self.git_dir.join("index"))
     }
 }
