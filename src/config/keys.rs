@@ -55,7 +55,8 @@ const KEYS: &[(&str, &[&str], &[Owner])] = &[
         ],
         BOTH,
     ),
-    ("", &["prices"], USER),
+    ("", &["prices", "undo"], USER),
+    ("undo", &["keep", "checkpoints"], USER),
     ("prices", &["*"], USER),
     (
         "prices.*",

@@ -6,9 +6,14 @@ use super::Config;
 use crate::rules::launch::LaunchPolicy;
 
 impl Config {
-    /// A project may call more models heavy and treat them more strictly, and no more.
     pub fn launch_policy(&self) -> LaunchPolicy {
-        let (user, mut policy) = (self.user.clone(), LaunchPolicy::default());
+        self.launch_policy_over(LaunchPolicy::default())
+    }
+
+    /// The user's keys replace a host's `defaults`. A project may only call more models heavy, and be stricter.
+    pub fn launch_policy_over(&self, defaults: LaunchPolicy) -> LaunchPolicy {
+        let user = self.user.clone();
+        let mut policy = defaults;
         if let Some(pattern) = user.superheavy_pattern {
             policy.heavy = vec![pattern];
         }

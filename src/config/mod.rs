@@ -10,6 +10,7 @@ mod launches;
 mod loops;
 pub mod prices;
 mod salvage;
+mod undo;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -53,6 +54,7 @@ pub struct Settings {
     pub loops: loops::Section,
     pub agents: agents::Section,
     pub run: agents::RunSection,
+    pub undo: undo::Section,
 }
 
 /// Why a file, or one of its keys, was set aside for the defaults.
@@ -106,6 +108,16 @@ impl Config {
             .iter()
             .chain(&self.user.commands.disable)
             .any(|id| id.eq_ignore_ascii_case(rule.id))
+    }
+
+    /// The most bytes that checkpoints may take.
+    pub fn undo_keep_bytes(&self) -> u64 {
+        self.user.undo.keep_bytes()
+    }
+
+    /// Whether gate saves checkpoints at all.
+    pub fn takes_checkpoints(&self) -> bool {
+        self.user.undo.checkpoints.unwrap_or(true)
     }
 
     /// Whether the user wants notifications, and there is somewhere to send them.

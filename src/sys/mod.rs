@@ -18,3 +18,4 @@ pub mod signals;
 pub mod stragglers;
 pub mod tail;
 pub mod terminal;
+pub mod trace;
