@@ -11,7 +11,7 @@ use crate::config::keys::{self, Owner};
 use crate::domain::exit::Exit;
 use crate::domain::text::{counted, one_line};
 use crate::git::Repo;
-use crate::install::health::{self, Check, Findings, Level};
+use crate::install::health::{self, Level, Report};
 use crate::store::grants;
 use crate::sys::{clock, desktop, env, output, paths, places, program};
 use crate::tint;
@@ -28,62 +28,32 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let cwd = env::cwd()?;
     let config = Config::load(&cwd);
-    let mut checks: Vec<Check> = Check::all("gate", binary()?).collect();
-    checks.extend(health::of_hosts(&cwd, &config));
-    let topics = [
-        ("config", configuration(&config)),
-        (
-            "git",
-            Repo::around(&cwd)
-                .map(|repo| git_hooks(&repo, &config))
-                .into_iter()
-                .collect(),
-        ),
-        ("grants", grants_file()),
-        (
-            "state",
-            vec![writable(
-                &places::state_dir(),
-                "budgets and the journal are not kept",
-            )],
-        ),
-        ("notify", vec![notifications(&config)]),
-        (
-            "tint",
-            tint::problems()
-                .iter()
-                .map(|problem| (Level::Warn, problem.to_string()))
-                .collect(),
-        ),
-    ];
-    checks.extend(
-        topics
-            .into_iter()
-            .flat_map(|(topic, findings)| Check::all(topic, findings)),
-    );
+    let mut report = Report::default();
+    check_binary(report.about("gate"))?;
+    health::check_hosts(&mut report, &cwd);
+    check_config(report.about("config"), &config);
+    if let Some(repo) = Repo::around(&cwd) {
+        check_git_hooks(report.about("git"), &repo, &config);
+    }
+    check_grants(report.about("grants"));
+    check_state(report.about("state"));
+    check_notifications(report.about("notify"), &config);
+    check_tint(report.about("tint"));
 
-    let failures = checks
-        .iter()
-        .filter(|check| check.level == Level::Fail)
-        .count();
+    let failures = report.failures();
     if args.json {
-        output::json(&json!({"checks": checks, "failures": failures}))?;
+        output::json(&json!({"checks": report.checks, "failures": failures}))?;
     } else {
-        for Check {
-            level,
-            topic,
-            message,
-        } in &checks
-        {
-            output::line(format!("{} {topic}: {}", tag(*level), one_line(message)));
+        for check in &report.checks {
+            let message = one_line(&check.message);
+            output::line(format!("{} {}: {message}", tag(check.level), check.topic));
         }
         output::line(format!("{failures} failure(s)."));
     }
-    Ok(if failures == 0 {
-        Exit::Fine
-    } else {
-        Exit::Failed
-    })
+    if failures > 0 {
+        return Ok(Exit::Failed);
+    }
+    Ok(Exit::Fine)
 }
 
 fn tag(level: Level) -> String {
@@ -96,165 +66,146 @@ fn tag(level: Level) -> String {
     output::styled(style, format!("{tag:6}"))
 }
 
-/// Refusals tell a person to run `gate ...`, so that must be this one.
-fn binary() -> Result<Findings> {
+/// Denials tell a person to run `gate ...`, so that must be this one.
+fn check_binary(report: &mut Report) -> Result<()> {
     let running = paths::real(&env::this_program()?);
-    let mut found = vec![(
-        Level::Info,
-        format!("{} at {}", env!("CARGO_PKG_VERSION"), running.display()),
-    )];
+    let version = env!("CARGO_PKG_VERSION");
+    report.add(Level::Info, format!("{version} at {}", running.display()));
     match program::on_path("gate").first() {
         Some(first) if paths::real(first) == running => {}
-        Some(first) => found.push((
-            Level::Warn,
-            format!("`gate` on PATH is another program, {}", first.display()),
-        )),
-        None => found.push((
-            Level::Warn,
-            "it is not on PATH, where the commands in its refusals expect it".to_owned(),
-        )),
+        Some(first) => {
+            let message = format!("`gate` on PATH is another program, {}", first.display());
+            report.add(Level::Warn, message);
+        }
+        None => {
+            let message = "it is not on PATH, where the commands in its refusals expect it";
+            report.add(Level::Warn, message);
+        }
     }
-    Ok(found)
+    Ok(())
 }
 
-fn configuration(config: &Config) -> Findings {
-    let project = config
-        .project
-        .as_ref()
-        .map(|project| (project.file.clone(), Owner::Project));
-    let mut found = Findings::new();
-    for (file, owner) in [(places::config_file(), Owner::User)]
-        .into_iter()
-        .chain(project)
-    {
-        let problems = config
-            .problems
-            .iter()
-            .filter(|problem| problem.file == file);
-        let mut failures = problems.map(|problem| {
-            (
-                Level::Fail,
-                format!("{problem}; the defaults apply in its place"),
-            )
-        });
-        found.push(match failures.next() {
-            Some(first) => first,
-            None if file.exists() => (Level::Ok, format!("{} parses", file.display())),
-            None => (
-                Level::Info,
-                format!(
-                    "the defaults apply; `gate init-config` writes {}",
-                    file.display()
-                ),
-            ),
-        });
-        found.extend(failures);
-        found.extend(
-            keys::without_effect(&file, owner)
-                .iter()
-                .map(|problem| (Level::Warn, problem.to_string())),
-        );
+fn check_config(report: &mut Report, config: &Config) {
+    check_config_file(report, config, &places::config_file(), Owner::User);
+    if let Some(project) = &config.project {
+        check_config_file(report, config, &project.file, Owner::Project);
     }
-    found
 }
 
-/// Hooks are not cloned, so a project that has a configuration can still lack them.
-fn git_hooks(repo: &Repo, config: &Config) -> (Level, String) {
+fn check_config_file(report: &mut Report, config: &Config, file: &Path, owner: Owner) {
+    let mut is_valid = true;
+    for problem in &config.problems {
+        if problem.file == file {
+            is_valid = false;
+            report.add(Level::Fail, problem.to_string());
+        }
+    }
+    let path = file.display();
+    if is_valid && file.exists() {
+        report.add(Level::Ok, format!("{path} parses"));
+    } else if is_valid {
+        let message = format!("the defaults apply; `gate init-config` writes {path}");
+        report.add(Level::Info, message);
+    }
+    for problem in keys::without_effect(file, owner) {
+        report.add(Level::Warn, problem.to_string());
+    }
+}
+
+fn check_git_hooks(report: &mut Report, repo: &Repo, config: &Config) {
     match init::missing_hooks(repo) {
         Ok(missing) if missing.is_empty() => {
-            (Level::Ok, "this repository's hooks call gate".to_owned())
+            report.add(Level::Ok, "this repository's hooks call gate");
         }
         Ok(missing) => {
-            let level = if config.project.is_some() {
-                Level::Warn
-            } else {
-                Level::Info
+            // Hooks are not cloned, so a project that has a config can still lack them.
+            let level = match config.project {
+                Some(_) => Level::Warn,
+                None => Level::Info,
             };
-            (
-                level,
-                format!(
-                    "gate is not called by {}; `gate init` installs it there",
-                    missing.join(", ")
-                ),
-            )
+            let missing = missing.join(", ");
+            let message = format!("gate is not called by {missing}; `gate init` installs it there");
+            report.add(level, message);
         }
-        Err(error) => (
-            Level::Warn,
-            format!("cannot tell which hooks run: {error:#}"),
-        ),
+        Err(error) => {
+            let message = format!("cannot tell which hooks run: {error:#}");
+            report.add(Level::Warn, message);
+        }
     }
 }
 
-fn grants_file() -> Findings {
+fn check_grants(report: &mut Report) {
     let file = places::grants_file();
-    let folder = writable(
-        file.parent().unwrap_or(&file),
-        "no grant can be made or spent",
-    );
-    let content = match grants::load() {
-        Ok(grants) => {
-            let active = grants
-                .iter()
-                .filter(|grant| grant.is_active(clock::now()))
-                .count();
-            (
-                Level::Ok,
-                format!(
-                    "{} in {}",
-                    counted(active as u64, "active grant"),
-                    file.display()
-                ),
-            )
+    match grants::load() {
+        Ok(mut grants) => {
+            grants.retain(|grant| grant.is_active(clock::now()));
+            let count = counted(grants.len() as u64, "active grant");
+            report.add(Level::Ok, format!("{count} in {}", file.display()));
         }
-        Err(error) => (Level::Fail, format!("{error:#}")),
-    };
-    [content]
-        .into_iter()
-        .chain(Some(folder).filter(|(level, _)| *level == Level::Fail))
-        .collect()
+        Err(error) => report.add(Level::Fail, format!("{error:#}")),
+    }
+    let folder = file.parent().unwrap_or(&file);
+    if let Err(error) = try_writing(folder) {
+        let message = format!(
+            "{} cannot be written, so no grant can be made or spent: {}",
+            folder.display(),
+            error.kind()
+        );
+        report.add(Level::Fail, message);
+    }
+}
+
+fn check_state(report: &mut Report) {
+    let folder = places::state_dir();
+    let path = folder.display();
+    match try_writing(&folder) {
+        Ok(()) => report.add(Level::Ok, format!("{path} can be written")),
+        Err(error) => {
+            let cause = error.kind();
+            let message = format!(
+                "{path} cannot be written, so budgets and the journal are not kept: {cause}"
+            );
+            report.add(Level::Fail, message);
+        }
+    }
 }
 
 /// Tries the folder, or the one that it would be made in, with a file that has no name.
-fn writable(folder: &Path, otherwise: &str) -> (Level, String) {
-    let nearest = folder
-        .ancestors()
-        .find(|folder| folder.exists())
-        .unwrap_or(Path::new("."));
-    match tempfile::tempfile_in(nearest) {
-        Ok(_) => (Level::Ok, format!("{} can be written", folder.display())),
-        Err(error) => (
-            Level::Fail,
-            format!(
-                "{} cannot be written, so {otherwise}: {}",
-                folder.display(),
-                error.kind()
-            ),
-        ),
+fn try_writing(folder: &Path) -> std::io::Result<()> {
+    let nearest = folder.ancestors().find(|folder| folder.exists());
+    tempfile::tempfile_in(nearest.unwrap_or(Path::new(".")))?;
+    Ok(())
+}
+
+fn check_notifications(report: &mut Report, config: &Config) {
+    if config.user.notify == Some(false) {
+        report.add(Level::Info, "turned off");
+    } else if let Some(name) = config.user.notify_command.first() {
+        check_notify_command(report, name);
+    } else if !desktop::has_desktop() {
+        let message = "there is no desktop to show them on; notify_command can send them elsewhere";
+        report.add(Level::Info, message);
+    } else if let Err(error) = desktop::try_out() {
+        let message = format!("the desktop did not take a test notification: {error:#}");
+        report.add(Level::Warn, message);
+    } else {
+        report.add(Level::Ok, "the desktop took a test notification");
     }
 }
 
-fn notifications(config: &Config) -> (Level, String) {
-    let is_there = |name: &str| {
-        program::is_runnable(&env::expand_home(name.into())) || !program::on_path(name).is_empty()
-    };
-    match config.user.notify_command.first() {
-        _ if config.user.notify == Some(false) => (Level::Info, "turned off".to_owned()),
-        Some(name) if is_there(name) => (Level::Ok, format!("sent through `{name}`")),
-        Some(name) => (
-            Level::Warn,
-            format!("notify_command names `{name}`, and there is no such program"),
-        ),
-        None if desktop::has_desktop() => match desktop::try_out() {
-            Ok(()) => (Level::Ok, "the desktop took a test notification".to_owned()),
-            Err(error) => (
-                Level::Warn,
-                format!("the desktop did not take a test notification: {error:#}"),
-            ),
-        },
-        None => (
-            Level::Info,
-            "there is no desktop to show them on; notify_command can send them elsewhere"
-                .to_owned(),
-        ),
+fn check_notify_command(report: &mut Report, name: &str) {
+    let is_path = program::is_runnable(&env::expand_home(name.into()));
+    if is_path || !program::on_path(name).is_empty() {
+        report.add(Level::Ok, format!("sent through `{name}`"));
+    } else {
+        let message = format!("notify_command names `{name}`, and there is no such program");
+        report.add(Level::Warn, message);
+    }
+}
+
+fn check_tint(report: &mut Report) {
+    let settings = tint::Settings::read(&tint::default_file());
+    for problem in tint::problems(&settings) {
+        report.add(Level::Warn, problem.to_string());
     }
 }

@@ -58,6 +58,13 @@ struct Commit<'a> {
     forbidden_patterns: &'a [String],
 }
 
+impl<T> Sourced<T> {
+    fn new(item: T, from: &str) -> Self {
+        let from = from.to_owned();
+        Self { item, from }
+    }
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
     let repo = Repo::here()?;
     let rules = Rules::in_force(&repo)?.or_detected(&repo);
@@ -66,161 +73,182 @@ pub fn run(args: &Args) -> Result<Exit> {
         Origin::WorkingTree => PROJECT_FILE.to_owned(),
         Origin::Default => BUILT_IN.to_owned(),
     };
-    let checks_from = if rules.origin == Origin::Default {
-        "detected"
-    } else {
-        &project
+    let checks_from = match rules.origin {
+        Origin::Commit | Origin::WorkingTree => &project,
+        Origin::Default => "detected",
     };
-    let commit = Commit {
-        behavior: if rules.policy.blocks {
-            Behavior::Fail
-        } else {
-            Behavior::Warn
-        },
-        max_diff_lines: rules.policy.max_diff_lines,
-        forbidden_patterns: &rules.policy.patterns,
-    };
+    let mut checks = Vec::new();
+    for check in &rules.checks {
+        checks.push(Sourced::new(check, checks_from));
+    }
+    let mut paths = forbidden_paths(&rules, &project);
+    paths.extend(protected_paths(&rules));
     let info = Info {
-        checks: rules
-            .checks
-            .iter()
-            .map(|item| Sourced {
-                item,
-                from: checks_from.to_owned(),
-            })
-            .collect(),
+        checks,
         agents: agents(&rules, &project),
-        paths: path_rules(&rules, &project),
-        commit: Sourced {
-            item: commit,
-            from: project.clone(),
-        },
+        paths,
+        commit: Sourced::new(commit_rules(&rules), &project),
         missing_hooks: crate::checks::init::missing_hooks(&repo)?,
     };
+
     if args.json {
         output::json(&info)?;
-    } else {
-        heading("Checks", checks_from);
-        show_checks(&rules.checks);
-        show(&info);
+        return Ok(Exit::Fine);
     }
+    heading("Checks", checks_from);
+    show_checks(&rules.checks);
+    output::line("");
+    show_agents(&info.agents);
+    output::line("");
+    show_paths(&info.paths);
+    output::line("");
+    heading("An agent's commits", &info.commit.from);
+    show_commit_rules(&info.commit.item);
+    output::line("");
+    show_git_hooks(&info.missing_hooks);
     Ok(Exit::Fine)
 }
 
-fn agents(rules: &Rules, project: &str) -> Vec<Sourced<Agent>> {
-    let from = |agent: &Agent| match agent.owner {
-        None => BUILT_IN.to_owned(),
-        Some(Owner::User) => places::config_file().to_string_lossy().into_owned(),
-        Some(Owner::Project) => project.to_owned(),
-    };
-    worker::all(&rules.config)
-        .into_iter()
-        .map(|item| Sourced {
-            from: from(&item),
-            item,
-        })
-        .collect()
+fn user_file() -> String {
+    places::config_file().display().to_string()
 }
 
-fn path_rules(rules: &Rules, project: &str) -> Vec<Sourced<PathRule>> {
-    let policy = &rules.policy.paths;
-    let named = PROTECTED_NAMES
-        .iter()
-        .map(|(name, _)| *name)
-        .chain([".git/hooks", ".git/config"]);
-    let places = named
-        .map(|name| policy.root.join(name))
-        .chain(policy.protected.iter().map(|(at, _)| at.clone()));
-    let protected = places.filter(|place| policy.judge_change(place, place).is_some());
-    let rule = |pattern, kind, from: &str| Sourced {
-        item: PathRule { pattern, kind },
-        from: from.to_owned(),
-    };
+fn agents(rules: &Rules, project: &str) -> Vec<Sourced<Agent>> {
+    let user = user_file();
+    let mut agents = Vec::new();
+    for agent in worker::all(&rules.config) {
+        let from = match agent.owner {
+            None => BUILT_IN,
+            Some(Owner::User) => &user,
+            Some(Owner::Project) => project,
+        };
+        agents.push(Sourced::new(agent, from));
+    }
+    agents
+}
 
-    let user = places::config_file().to_string_lossy().into_owned();
-    let layers = rules.config.layers().zip([&user, project]);
-    let forbidden = layers.flat_map(|(layer, from)| {
-        layer
-            .files
-            .forbidden
-            .iter()
-            .map(move |pattern| (pattern, from))
-    });
-    let forbidden = forbidden.map(|(pattern, from)| rule(pattern.clone(), "forbidden", from));
-    forbidden
-        .chain(protected.map(|place| rule(policy.name(&place), "protected", BUILT_IN)))
-        .collect()
+fn forbidden_paths(rules: &Rules, project: &str) -> Vec<Sourced<PathRule>> {
+    let user = user_file();
+    let mut paths = Vec::new();
+    for (layer, from) in rules.config.layers().zip([&user, project]) {
+        for pattern in &layer.files.forbidden {
+            let rule = PathRule {
+                pattern: pattern.clone(),
+                kind: "forbidden",
+            };
+            paths.push(Sourced::new(rule, from));
+        }
+    }
+    paths
+}
+
+fn protected_paths(rules: &Rules) -> Vec<Sourced<PathRule>> {
+    let policy = &rules.policy.paths;
+    let mut candidates = Vec::new();
+    for (name, _) in PROTECTED_NAMES.iter() {
+        candidates.push(policy.root.join(name));
+    }
+    candidates.push(policy.root.join(".git/hooks"));
+    candidates.push(policy.root.join(".git/config"));
+    for (path, _) in &policy.protected {
+        candidates.push(path.clone());
+    }
+
+    let mut paths = Vec::new();
+    for path in candidates {
+        if policy.judge_change(&path, &path).is_some() {
+            let rule = PathRule {
+                pattern: policy.name(&path),
+                kind: "protected",
+            };
+            paths.push(Sourced::new(rule, BUILT_IN));
+        }
+    }
+    paths
+}
+
+fn commit_rules(rules: &Rules) -> Commit<'_> {
+    let behavior = if rules.policy.blocks {
+        Behavior::Fail
+    } else {
+        Behavior::Warn
+    };
+    Commit {
+        behavior,
+        max_diff_lines: rules.policy.max_diff_lines,
+        forbidden_patterns: &rules.policy.patterns,
+    }
 }
 
 pub fn show_checks(checks: &[Check]) {
     if checks.is_empty() {
-        return output::line(format!(
+        output::line(format!(
             "There are no checks yet; add some to {PROJECT_FILE}."
         ));
+        return;
     }
-    let row = |check: &Check| {
-        let notes = [
-            (!check.dir.as_os_str().is_empty()).then(|| format!("in {}", check.dir.display())),
-            (!check.paths.is_empty()).then(|| format!("for {}", check.paths.join(" "))),
-            (!check.blocking).then(|| "does not block".to_owned()),
-        ];
-        let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        [
-            check.stage.name().to_owned(),
-            check.name.clone(),
-            check.run.to_string(),
-            check.timeout.to_string(),
-            notes,
-        ]
-    };
-    output::table(
-        ["STAGE", "CHECK", "COMMAND", "TIMEOUT", ""],
-        checks.iter().map(row),
-    );
+    let columns = ["STAGE", "CHECK", "COMMAND", "TIMEOUT", ""];
+    output::table(columns, checks.iter().map(check_row));
 }
 
-fn show(info: &Info<'_>) {
-    output::line("");
-    let row = |Sourced { item, from }: &Sourced<Agent>| {
-        [item.name.clone(), from.clone(), item.command.join(" ")]
-    };
-    output::table(["AGENT", "FROM", "COMMAND"], info.agents.iter().map(row));
+fn check_row(check: &Check) -> [String; 5] {
+    let mut notes = Vec::new();
+    if !check.dir.as_os_str().is_empty() {
+        notes.push(format!("in {}", check.dir.display()));
+    }
+    if !check.paths.is_empty() {
+        notes.push(format!("for {}", check.paths.join(" ")));
+    }
+    if !check.blocking {
+        notes.push("does not block".to_owned());
+    }
+    [
+        check.stage.name().to_owned(),
+        check.name.clone(),
+        check.run.to_string(),
+        check.timeout.to_string(),
+        notes.join(", "),
+    ]
+}
 
-    output::line("");
-    let row = |Sourced { item, from }: &Sourced<PathRule>| {
-        [item.pattern.clone(), item.kind.to_owned(), from.clone()]
-    };
-    output::table(["PATH", "RULE", "FROM"], info.paths.iter().map(row));
+fn show_agents(agents: &[Sourced<Agent>]) {
+    let mut rows = Vec::new();
+    for Sourced { item, from } in agents {
+        rows.push([item.name.clone(), from.clone(), item.command.join(" ")]);
+    }
+    output::table(["AGENT", "FROM", "COMMAND"], rows);
+}
 
-    output::line("");
-    heading("An agent's commits", &info.commit.from);
-    let Commit {
-        behavior,
-        max_diff_lines,
-        forbidden_patterns,
-    } = &info.commit.item;
-    let patterns: Vec<String> = forbidden_patterns
-        .iter()
-        .map(|pattern| format!("`{}`", one_line(pattern)))
-        .collect();
-    output::line(format!("behavior            {}", behavior.name()));
-    output::line(format!("max_diff_lines      {max_diff_lines}"));
-    output::line(format!(
-        "forbidden_patterns  {}",
-        if patterns.is_empty() {
-            "none".into()
-        } else {
-            patterns.join(" ")
-        }
-    ));
+fn show_paths(paths: &[Sourced<PathRule>]) {
+    let mut rows = Vec::new();
+    for Sourced { item, from } in paths {
+        rows.push([item.pattern.clone(), item.kind.to_owned(), from.clone()]);
+    }
+    output::table(["PATH", "RULE", "FROM"], rows);
+}
 
-    output::line(match info.missing_hooks.as_slice() {
-        [] => "\nThe git hooks are installed.".to_owned(),
-        missing => format!(
-            "\nThese git hooks do not call gate: {}. `gate init` installs them.",
+fn show_commit_rules(commit: &Commit<'_>) {
+    let mut patterns = Vec::new();
+    for pattern in commit.forbidden_patterns {
+        patterns.push(format!("`{}`", one_line(pattern)));
+    }
+    if patterns.is_empty() {
+        patterns.push("none".to_owned());
+    }
+    output::line(format!("behavior            {}", commit.behavior.name()));
+    output::line(format!("max_diff_lines      {}", commit.max_diff_lines));
+    output::line(format!("forbidden_patterns  {}", patterns.join(" ")));
+}
+
+fn show_git_hooks(missing: &[&str]) {
+    if missing.is_empty() {
+        output::line("The git hooks are installed.");
+    } else {
+        output::line(format!(
+            "These git hooks do not call gate: {}. `gate init` installs them.",
             missing.join(", ")
-        ),
-    });
+        ));
+    }
 }
 
 fn heading(title: &str, from: &str) {

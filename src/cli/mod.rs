@@ -28,6 +28,7 @@ mod scan;
 mod selftest;
 mod snapshots;
 mod status;
+mod status_line;
 pub mod tint;
 mod unregister;
 

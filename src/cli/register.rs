@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use clap::builder::PossibleValuesParser;
 
-use crate::config::Config;
 use crate::domain::exit::Exit;
 use crate::domain::text::{counted, one_line};
 use crate::git::Repo;
 use crate::hosts::Host;
-use crate::install::{self, Change, Program, Site, codex};
+use crate::install::{self, Change, Program, Site};
 use crate::store::housekeeping;
 use crate::sys::{env, output, paths};
 
@@ -23,9 +23,9 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub(super) struct Target {
-    /// The host; `all` is Claude Code, Droid, and Codex if you have it
-    #[arg(long, value_enum, default_value = "claude", ignore_case = true)]
-    harness: Harness,
+    /// The host, or `all` for each one that you have
+    #[arg(long, value_parser = harness_names(), default_value = Host::DEFAULT.name, ignore_case = true)]
+    harness: String,
     /// Change a project's settings and not your own [default: this repository]
     #[arg(long, value_name = "DIR")]
     project: Option<Option<PathBuf>>,
@@ -34,155 +34,161 @@ pub(super) struct Target {
     dry_run: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Harness {
-    Claude,
-    Droid,
-    Codex,
-    All,
+/// What came of changing each chosen host.
+pub(super) struct Changed {
+    pub exit: Exit,
+    /// Those that did not fail.
+    hosts: Vec<Host>,
+}
+
+fn harness_names() -> PossibleValuesParser {
+    let names = Host::ALL.iter().map(|host| host.name);
+    PossibleValuesParser::new(names.chain(["all"]))
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let program = Program::running()?;
-    let (exit, done) = args
-        .target
-        .change("register", |site| install::plan_register(site, &program))?;
-    let has_changed = !done.is_empty() && !args.target.dry_run;
-    if has_changed {
+    let plan = |site: &Site| install::plan_register(site, &program);
+    let changed = args.target.change("register", plan)?;
+    for host in &changed.hosts {
+        if let Some(trust) = &host.install.trust {
+            output::line(trust.step);
+        }
+    }
+    if !changed.hosts.is_empty() && !args.target.dry_run {
         housekeeping::adopt_former_config();
-    }
-    if done.contains(&Host::Codex) {
-        output::line(codex::TRUST_STEP);
-        codex::pattern_advice(&Config::load(&env::cwd()?))
-            .into_iter()
-            .for_each(output::line);
-    }
-    if has_changed {
         output::line("Start a new session to load gate. `gate doctor` checks that it works.");
     }
-    Ok(exit)
+    Ok(changed.exit)
 }
 
 impl Target {
-    /// Plans and makes each host's changes. One that fails does not hold up the rest, which are given back.
+    /// Plans and makes each host's changes. One that fails does not hold up the rest.
     pub(super) fn change(
         &self,
         verb: &str,
         plan: impl Fn(&Site) -> Result<Vec<Change>>,
-    ) -> Result<(Exit, Vec<Host>)> {
+    ) -> Result<Changed> {
         if !self.dry_run {
             super::require_human(verb)?;
         }
-        let (mut exit, mut done) = (Exit::Fine, Vec::new());
+        let mut changed = Changed {
+            exit: Exit::Fine,
+            hosts: Vec::new(),
+        };
         for site in self.sites()? {
-            let planned = plan(&site)
-                .map_err(|error| anyhow::anyhow!("{error:#}; mend it and run `gate {verb}` again"));
-            match planned.and_then(|changes| self.apply(&site, &changes)) {
-                Ok(()) => done.push(site.host),
+            let result = match plan(&site) {
+                Ok(changes) => self.apply(&site, &changes),
+                Err(error) => Err(anyhow!("{error:#}; mend it and run `gate {verb}` again")),
+            };
+            match result {
+                Ok(()) => changed.hosts.push(site.host),
                 Err(error) => {
-                    let label = output::styled(output::BAD, format!("{}:", site.host.name()));
+                    let label = output::styled(output::BAD, format!("{}:", site.host.name));
                     output::note(format!("{label} {}", one_line(&format!("{error:#}"))));
-                    exit = Exit::Failed;
+                    changed.exit = Exit::Failed;
                 }
             }
         }
-        Ok((exit, done))
+        Ok(changed)
     }
 
     fn sites(&self) -> Result<Vec<Site>> {
-        let project = self
-            .project
-            .as_ref()
-            .map(|dir| project_dir(dir.as_deref()))
-            .transpose()?;
-        let site = |host| {
-            project
-                .as_ref()
-                .map_or_else(|| Site::user(host), |dir| Site::project(host, dir))
+        let project = match &self.project {
+            Some(given) => Some(project_dir(given.as_deref())?),
+            None => None,
         };
-        let has_codex = || install::is_present(Host::Codex) || site(Host::Codex).folder.is_dir();
-        let hosts: &[Host] = match self.harness {
-            Harness::Claude => &[Host::Claude],
-            Harness::Droid => &[Host::Droid],
-            Harness::Codex => &[Host::Codex],
-            Harness::All if has_codex() => &Host::ALL,
-            Harness::All => &[Host::Claude, Host::Droid],
-        };
-        Ok(hosts.iter().copied().map(site).collect())
+        if let Some(host) = Host::named(&self.harness) {
+            return Ok(vec![Site::new(host, project.as_deref())]);
+        }
+        let mut sites = Vec::new();
+        for host in Host::ALL.iter().copied() {
+            let site = Site::new(host, project.as_deref());
+            if host.install.always_in_all || install::is_present(host) || site.folder.is_dir() {
+                sites.push(site);
+            }
+        }
+        Ok(sites)
     }
 
     fn apply(&self, site: &Site, changes: &[Change]) -> Result<()> {
-        let say = |text: String| {
-            output::line(format!(
-                "{} {}",
-                output::styled(output::STRONG, format!("{}:", site.host.name())),
-                one_line(&text)
-            ));
-        };
-        let tense = |done, planned| if self.dry_run { planned } else { done };
-        let (mut installed, mut removed) = (Vec::new(), Vec::new());
+        if changes.is_empty() {
+            say(
+                site,
+                &format!("nothing to change in {}", site.folder.display()),
+            );
+        }
+        let mut written = Vec::new();
+        let mut removed = Vec::new();
         for change in changes {
-            let backup = if self.dry_run { None } else { change.apply()? };
-            let backup = backup
-                .map(|backup| format!(" (backup: {})", backup.display()))
-                .unwrap_or_default();
+            let mut backup_note = String::new();
+            if !self.dry_run
+                && let Some(backup) = change.apply()?
+            {
+                backup_note = format!(" (backup: {})", backup.display());
+            }
             match change {
                 Change::Hooks { path, .. } => {
-                    say(format!(
-                        "{} the hooks in {}{backup}",
-                        tense("updated", "would update"),
-                        path.display()
-                    ));
+                    let verb = self.tense("updated", "would update");
+                    let path = path.display();
+                    say(site, &format!("{verb} the hooks in {path}{backup_note}"));
                 }
-                Change::Install {
-                    path, edited: true, ..
-                } => {
-                    say(format!(
-                        "{} your edited {}{backup}",
-                        tense("replaced", "would replace"),
-                        path.display()
-                    ));
+                Change::Install { path, edited, .. } if *edited => {
+                    let verb = self.tense("replaced", "would replace");
+                    let path = path.display();
+                    say(site, &format!("{verb} your edited {path}{backup_note}"));
                 }
-                Change::Keep { path } => say(format!(
-                    "left {} alone: it is not as gate wrote it",
-                    path.display()
-                )),
-                Change::Install { path, .. } => installed.push(path),
+                Change::Keep { path } => {
+                    let path = path.display();
+                    say(
+                        site,
+                        &format!("left {path} alone: it is not as gate wrote it"),
+                    );
+                }
+                Change::Install { path, .. } => written.push(path),
                 Change::Remove { path, .. } => removed.push(path),
             }
         }
-        for (files, verb) in [
-            (installed, tense("wrote", "would write")),
-            (removed, tense("removed", "would remove")),
-        ] {
-            for folder in [Some(site.folder.clone()), site.shared_folder()]
-                .into_iter()
-                .flatten()
-            {
-                let count = files
-                    .iter()
-                    .filter(|file| file.starts_with(&folder))
-                    .count() as u64;
-                if count > 0 {
-                    say(format!(
-                        "{verb} {} of gate's own under {}",
-                        counted(count, "file"),
-                        folder.display()
-                    ));
-                }
-            }
-        }
-        if changes.is_empty() {
-            say(format!("nothing to change in {}", site.folder.display()));
-        }
+        say_counts(site, self.tense("wrote", "would write"), &written);
+        say_counts(site, self.tense("removed", "would remove"), &removed);
         Ok(())
+    }
+
+    fn tense(&self, done: &'static str, planned: &'static str) -> &'static str {
+        if self.dry_run { planned } else { done }
+    }
+}
+
+fn say(site: &Site, text: &str) {
+    let label = output::styled(output::STRONG, format!("{}:", site.host.name));
+    output::line(format!("{label} {}", one_line(text)));
+}
+
+/// Says how many of `files` are in the site's folder, and how many in the shared one.
+fn say_counts(site: &Site, verb: &str, files: &[&PathBuf]) {
+    let mut folders = vec![site.folder.clone()];
+    folders.extend(site.shared_folder());
+    for folder in folders {
+        let inside = files.iter().filter(|file| file.starts_with(&folder));
+        let count = inside.count() as u64;
+        if count > 0 {
+            let count = counted(count, "file");
+            let folder = folder.display();
+            say(
+                site,
+                &format!("{verb} {count} of gate's own under {folder}"),
+            );
+        }
     }
 }
 
 fn project_dir(given: Option<&Path>) -> Result<PathBuf> {
     let cwd = env::cwd()?;
     let Some(given) = given else {
-        return Ok(Repo::around(&cwd).map_or(cwd, |repo| repo.root));
+        return match Repo::around(&cwd) {
+            Some(repo) => Ok(repo.root),
+            None => Ok(cwd),
+        };
     };
     let dir = paths::real(&cwd.join(env::expand_home(given.to_owned())));
     ensure!(

@@ -8,9 +8,10 @@ use serde_json::json;
 
 use crate::domain::exit::Exit;
 use crate::domain::text::one_line;
+use crate::install::Change;
 use crate::sys::terminal::Terminal;
-use crate::sys::{env, files, output};
-use crate::tint::{self, Choice, Color, Settings, Situation, kitty, memory};
+use crate::sys::{env, output};
+use crate::tint::{self, Choice, Color, Prompt, Settings, kitty, state};
 
 /// Colour the terminal's background by what agents are doing, the command or the folder
 #[derive(clap::Args)]
@@ -115,28 +116,17 @@ pub fn run_alone() -> Exit {
     Exit::Fine
 }
 
-pub fn run(Args { options, action }: &Args) -> Result<Exit> {
-    match action {
+pub fn run(args: &Args) -> Result<Exit> {
+    let options = &args.options;
+    match &args.action {
         None => options.apply(),
-        Some(Action::Set { chosen }) => {
-            let color = known_color(&options.settings(true), chosen)?;
-            memory::store_override(Some(&color.name))?;
-            tint::paint(&Terminal::open(), Some(&color));
-        }
+        Some(Action::Set { chosen }) => set(options, chosen)?,
         Some(Action::Clear) => {
-            memory::store_override(None)?;
+            state::store_override(None)?;
             options.apply();
         }
         Some(Action::Show { json }) => show(options, *json)?,
-        Some(Action::Multiset { colors }) => {
-            let settings = options.settings(true);
-            kitty::paint_tab(
-                &colors
-                    .iter()
-                    .map(|name| known_color(&settings, name))
-                    .collect::<Result<Vec<_>>>()?,
-            )?;
-        }
+        Some(Action::Multiset { colors }) => multiset(options, colors)?,
         Some(Action::Init { force }) => init(options, *force)?,
         Some(Action::Snippet { shell }) => output::line(shell.snippet().trim_end()),
     }
@@ -146,46 +136,50 @@ pub fn run(Args { options, action }: &Args) -> Result<Exit> {
 impl Options {
     /// Paints every time, so that a colour goes as soon as its cause does.
     fn apply(&self) {
+        let settings = if self.verbose {
+            self.settings_with_warnings()
+        } else {
+            Settings::read(&self.file())
+        };
         let terminal = Terminal::open();
-        let choice = self.choose(&self.settings(self.verbose), &terminal);
+        let choice = self.choose(&settings, &terminal);
         tint::paint(&terminal, choice.as_ref().map(|choice| &choice.color));
     }
 
     fn choose(&self, settings: &Settings, terminal: &Terminal) -> Option<Choice> {
         let command = self.name.as_ref().map(|name| name.to_string_lossy());
-        let situation = Situation {
+        let prompt = Prompt {
             directory: self.directory.as_deref(),
             command: command.as_deref(),
             color: self.color.as_deref(),
             base_color: self.base_color.as_deref(),
             terminal: terminal.session(),
         };
-        let choice = tint::choose(settings, &situation);
+        let choice = tint::choose(settings, &prompt);
         if self.verbose {
-            let told =
-                |choice: &Choice| format!("{}, from {}", choice.color, one_line(&choice.source));
-            output::note(
-                choice
-                    .as_ref()
-                    .map_or_else(|| "no colour applies".to_owned(), told),
-            );
+            match &choice {
+                Some(Choice { color, source }) => {
+                    output::note(format!("{color}, from {}", one_line(source)));
+                }
+                None => output::note("no colour applies"),
+            }
         }
         choice
     }
 
     fn file(&self) -> PathBuf {
-        self.config
-            .clone()
-            .map_or_else(tint::default_file, env::expand_home)
+        match &self.config {
+            Some(file) => env::expand_home(file.clone()),
+            None => tint::default_file(),
+        }
     }
 
-    /// The defaults stand in for a file that does not parse.
-    fn settings(&self, with_warnings: bool) -> Settings {
-        let file = self.file();
-        if with_warnings {
-            tint::problems_in(&file).iter().for_each(output::warn);
+    fn settings_with_warnings(&self) -> Settings {
+        let settings = Settings::read(&self.file());
+        for problem in tint::problems(&settings) {
+            output::warn(problem);
         }
-        Settings::read(&file).unwrap_or_default()
+        settings
     }
 }
 
@@ -205,23 +199,39 @@ fn known_color(settings: &Settings, name: &str) -> Result<Color> {
         .with_context(|| settings.unknown_color(name))
 }
 
+fn set(options: &Options, name: &str) -> Result<()> {
+    let color = known_color(&options.settings_with_warnings(), name)?;
+    state::store_override(Some(&color.name))?;
+    tint::paint(&Terminal::open(), Some(&color));
+    Ok(())
+}
+
+fn multiset(options: &Options, names: &[String]) -> Result<()> {
+    let settings = options.settings_with_warnings();
+    let mut colors = Vec::new();
+    for name in names {
+        colors.push(known_color(&settings, name)?);
+    }
+    kitty::paint_tab(&colors)
+}
+
 fn show(options: &Options, as_json: bool) -> Result<()> {
-    let settings = options.settings(true);
-    let stored = memory::stored_override().and_then(|name| settings.color(&name));
+    let settings = options.settings_with_warnings();
+    let stored = state::stored_override().and_then(|name| settings.color(&name));
     let effective = options.choose(&settings, &Terminal::open());
     if as_json {
         return output::json(&json!({"override": stored, "effective": effective}));
     }
-    for (what, color) in [
-        ("override", stored),
-        ("effective", effective.map(|choice| choice.color)),
-    ] {
-        output::line(format!(
-            "{what}: {}",
-            color.map_or_else(|| "(none)".to_owned(), |color| color.to_string())
-        ));
-    }
+    show_color("override", stored);
+    show_color("effective", effective.map(|choice| choice.color));
     Ok(())
+}
+
+fn show_color(label: &str, color: Option<Color>) {
+    match color {
+        Some(color) => output::line(format!("{label}: {color}")),
+        None => output::line(format!("{label}: (none)")),
+    }
 }
 
 fn init(options: &Options, force: bool) -> Result<()> {
@@ -230,13 +240,22 @@ fn init(options: &Options, force: bool) -> Result<()> {
         // Otherwise this would be a way to replace any file.
         super::require_human("tint init")?;
     }
+    let exists = file.exists();
     ensure!(
-        force || !file.exists(),
+        force || !exists,
         "{} exists; add --force to replace it",
         file.display()
     );
-    files::write_user_file(&file, tint::STARTER.as_bytes())?;
-    output::line(format!("Wrote {}", one_line(&file.to_string_lossy())));
+    let change = Change::Install {
+        path: file.clone(),
+        text: tint::STARTER.to_owned(),
+        edited: exists,
+    };
+    let mut message = format!("Wrote {}", file.display());
+    if let Some(backup) = change.apply()? {
+        message.push_str(&format!(" (backup: {})", backup.display()));
+    }
+    output::line(one_line(&message));
     output::line("To use it at each prompt, see `gate tint snippet --help`.");
     Ok(())
 }

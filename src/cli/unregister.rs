@@ -15,7 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    args.target
-        .change("unregister", install::plan_unregister)
-        .map(|(exit, _)| exit)
+    let result = args.target.change("unregister", install::plan_unregister)?;
+    Ok(result.exit)
 }

@@ -1,4 +1,4 @@
-//! The files that come with gate, embedded in the binary: the module, the commands, the skill and its verifier.
+//! The files that come with gate, embedded in the binary: the loop skill, the stand-in script and a host's local plugin.
 //!
 //! A receipt records what gate wrote, so that an upgrade or a removal can tell that from the user's own work.
 
@@ -7,11 +7,10 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use super::change::{Change, is_script};
-use super::events::CLAUDE_RECENT;
-use super::hook_file::Hook;
+use super::hook;
 use super::line::{self, Program, STAND_IN};
 use super::site::Site;
 use crate::domain::limits::MAX_TEXT;
@@ -20,31 +19,26 @@ use crate::hosts::Host;
 use crate::store::document::{self, Document};
 use crate::sys::{files, program};
 
-macro_rules! embedded {
-    ($($path:literal),* $(,)?) => {
-        &[$(($path, include_str!(concat!("../../", $path)))),*]
-    };
-}
-
-const SKILL: &[(&str, &str)] = embedded!["skills/loopgoal/SKILL.md", "skills/loopgoal/verifier.md"];
-
-const PLUGIN: &[(&str, &str)] = embedded![
-    ".claude-plugin/plugin.json",
-    "commands/approve.md",
-    "commands/grant.md",
-    "commands/status.md",
-    "hooks/spawn.js",
-    "hooks/spawn.json",
+const SKILL_FILES: [(&str, &str); 2] = [
+    (
+        "skills/loopgoal/SKILL.md",
+        include_str!("../../skills/loopgoal/SKILL.md"),
+    ),
+    (
+        "skills/loopgoal/verifier.md",
+        include_str!("../../skills/loopgoal/verifier.md"),
+    ),
 ];
 
-/// Claude Code loads a whole plugin from a folder among its skills.
-const PLUGIN_FOLDER: &str = "skills/gate/";
+/// Each file's text, by its path.
+type Contents = BTreeMap<String, String>;
 
 /// A folder that gate installs into. The other paths start from it.
 struct Destination {
     folder: PathBuf,
     receipt: &'static str,
-    skill: &'static str,
+    /// The folder of a skill or a plugin, which somebody else's of the same name may have taken.
+    skill: Option<&'static str>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,173 +51,184 @@ impl Document for Receipt {
     const VERSION: u32 = 1;
 }
 
-/// What it takes for the site to have the files that go with `program`, or with `None` to have none.
-///
-/// Every host but Claude Code finds the skill in `.agents`, so it stays there until the last host is unregistered.
-pub fn plan(site: &Site, program: Option<&Program>) -> Result<Vec<Change>> {
-    let mut changes = Destination::of(site).plan(
-        program
-            .map(|program| contents(site, program))
-            .unwrap_or_default(),
-    )?;
-    let is_registered = |host| Destination::of(&site.of_host(host)).receipt().exists();
-    let is_shared = || {
-        Host::ALL
-            .into_iter()
-            .any(|host| host != site.host && is_registered(host))
-    };
-    if let Some(folder) = site
-        .shared_folder()
-        .filter(|_| program.is_some() || !is_shared())
-    {
-        let shared = Destination {
-            folder,
-            receipt: "skills/loopgoal/.gate.json",
-            skill: "skills/loopgoal/",
-        };
-        let skill = SKILL.iter().filter(|_| program.is_some());
-        changes.extend(
-            shared.plan(
-                skill
-                    .map(|(name, text)| ((*name).to_owned(), (*text).to_owned()))
-                    .collect(),
-            )?,
-        );
+impl Receipt {
+    fn of(contents: &Contents) -> Self {
+        let mut files = BTreeMap::new();
+        for (name, text) in contents {
+            files.insert(name.clone(), digest([text]));
+        }
+        Self { files }
+    }
+
+    fn lists(&self, name: &str, text: &str) -> bool {
+        self.files.get(name) == Some(&digest([text]))
+    }
+}
+
+/// What it takes for the site to have the files that go with `program`.
+pub fn plan_install(site: &Site, program: &Program) -> Result<Vec<Change>> {
+    let mut changes = Destination::own(site).plan(own_contents(site, program))?;
+    if let Some(shared) = Destination::shared(site) {
+        let skill = SKILL_FILES.map(|(name, text)| (name.to_owned(), text.to_owned()));
+        changes.extend(shared.plan(Contents::from(skill))?);
     }
     Ok(changes)
 }
 
-/// Where the site's plugin folder is, if its host has one.
-pub fn plugin_folder(site: &Site) -> Option<PathBuf> {
-    (site.host == Host::Claude).then(|| site.folder.join(PLUGIN_FOLDER))
+/// The shared skill stays until the last host is unregistered.
+pub fn plan_removal(site: &Site) -> Result<Vec<Change>> {
+    let mut changes = Destination::own(site).plan(Contents::new())?;
+    if !has_other_hosts(site)
+        && let Some(shared) = Destination::shared(site)
+    {
+        changes.extend(shared.plan(Contents::new())?);
+    }
+    Ok(changes)
+}
+
+/// Whether another host is registered in the same home or project.
+fn has_other_hosts(site: &Site) -> bool {
+    for host in Host::ALL.iter().copied() {
+        let other = Site::new(host, site.project.as_deref());
+        if host != site.host && Destination::own(&other).receipt_path().exists() {
+            return true;
+        }
+    }
+    false
+}
+
+fn own_contents(site: &Site, program: &Program) -> Contents {
+    let mut contents = Contents::new();
+    let stand_in = include_str!("../../hooks/inactive.sh");
+    contents.insert(STAND_IN.to_owned(), stand_in.to_owned());
+    let Some(plugin) = &site.host.install.local_plugin else {
+        return contents;
+    };
+    let recent = hook::settings(plugin.recent_events, &line::command(program, site));
+    let recent = format!("{recent:#}\n");
+    let words = json!([program.0, "hook"]);
+    let runner = format!("export const hookCommand = () => {words}\n");
+    let generated = [
+        ("hooks/recent.json", recent.as_str()),
+        ("hooks/program.js", runner.as_str()),
+    ];
+    for (name, text) in [plugin.files, &SKILL_FILES, &generated].concat() {
+        contents.insert(format!("{}{name}", plugin.folder), text.to_owned());
+    }
+    contents
 }
 
 impl Destination {
-    fn of(site: &Site) -> Self {
+    fn own(site: &Site) -> Self {
+        let plugin = site.host.install.local_plugin.as_ref();
         Self {
             folder: site.folder.clone(),
             receipt: "hooks/gate/files.json",
-            skill: PLUGIN_FOLDER,
+            skill: plugin.map(|plugin| plugin.folder),
         }
     }
 
-    fn receipt(&self) -> PathBuf {
+    fn shared(site: &Site) -> Option<Self> {
+        Some(Self {
+            folder: site.shared_folder()?,
+            receipt: "skills/loopgoal/.gate.json",
+            skill: Some("skills/loopgoal/"),
+        })
+    }
+
+    fn receipt_path(&self) -> PathBuf {
         self.folder.join(self.receipt)
     }
 
     /// What it takes for the folder to have these files of gate's, and no others.
-    fn plan(&self, mut wanted: BTreeMap<String, String>) -> Result<Vec<Change>> {
-        let before: Receipt = document::load_to_replace(&self.receipt())?.unwrap_or_default();
+    fn plan(&self, mut wanted: Contents) -> Result<Vec<Change>> {
+        let before: Receipt = document::load_to_replace(&self.receipt_path())?.unwrap_or_default();
         let mut changes = Vec::new();
-        if wanted.keys().any(|name| name.starts_with(self.skill))
-            && self.is_skill_somebody_elses(&before)
+        if let Some(skill) = self.skill
+            && !wanted.is_empty()
+            && self.is_taken(skill, &before)
         {
-            wanted.retain(|name, _| !name.starts_with(self.skill));
+            wanted.retain(|name, _| !name.starts_with(skill));
             changes.push(Change::Keep {
-                path: self.folder.join(self.skill),
+                path: self.folder.join(skill),
             });
         }
-        let read = |name: &str| files::read_text(&self.folder.join(name), MAX_TEXT);
-        let is_edited = |name: &str, text: &str| before.files.get(name) != Some(&digest([text]));
-        let remove = |name: &str| Change::Remove {
-            path: self.folder.join(name),
-            top: self.folder.clone(),
-        };
-
         for (name, text) in &wanted {
-            let (path, found) = (self.folder.join(name), read(name)?);
-            if found.as_ref() != Some(text) || (is_script(text) && !program::is_runnable(&path)) {
-                let edited = found.is_some_and(|found| is_edited(name, &found));
-                changes.push(Change::Install {
-                    path,
-                    text: text.clone(),
-                    edited,
-                });
+            changes.extend(self.plan_write(name, text, &before)?);
+        }
+        for name in before.files.keys() {
+            if !wanted.contains_key(name) && self.may_remove(name) {
+                changes.extend(self.plan_remove(name, &before)?);
             }
         }
-        // A project's receipt comes with the repository, so it is trusted with nothing outside gate's own folders.
-        let is_inside = |name: &str| {
-            Path::new(name)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)))
-                && (name.starts_with(self.skill) || name == STAND_IN)
-        };
-        for name in before
-            .files
-            .keys()
-            .filter(|name| !wanted.contains_key(*name) && is_inside(name))
-        {
-            changes.extend(read(name)?.map(|found| match is_edited(name, &found) {
-                true => Change::Keep {
-                    path: self.folder.join(name),
-                },
-                false => remove(name),
-            }));
-        }
-
-        let after = Receipt {
-            files: wanted
-                .iter()
-                .map(|(name, text)| (name.clone(), digest([text])))
-                .collect(),
-        };
-        if wanted.is_empty() {
-            changes.extend(read(self.receipt)?.map(|_| remove(self.receipt)));
-        } else if after != before {
-            let text = format!(
-                "{:#}\n",
-                json!({"version": Receipt::VERSION, "files": after.files})
-            );
-            changes.push(Change::Install {
-                path: self.receipt(),
-                text,
-                edited: false,
-            });
-        }
+        changes.extend(self.plan_receipt(&Receipt::of(&wanted), &before));
         Ok(changes)
     }
 
-    /// Whether there is a skill, or a whole plugin such as a clone of gate, that `register` did not put there.
-    fn is_skill_somebody_elses(&self, receipt: &Receipt) -> bool {
-        let path = self.folder.join(self.skill);
-        let skill = files::read_small(&path.join("SKILL.md"));
-        let is_foreign = skill.is_some_and(|found| SKILL.iter().all(|(_, text)| *text != found));
-        let is_receipted = receipt
-            .files
-            .keys()
-            .any(|name| name.starts_with(self.skill));
-        !is_receipted && (is_foreign || path.join("hooks/hooks.json").exists())
+    fn plan_write(&self, name: &str, text: &str, receipt: &Receipt) -> Result<Option<Change>> {
+        let path = self.folder.join(name);
+        let mut edited = false;
+        if let Some(found) = files::read_text(&path, MAX_TEXT)? {
+            let lost_its_mode = is_script(text) && !program::is_runnable(&path);
+            if found == text && !lost_its_mode {
+                return Ok(None);
+            }
+            edited = !receipt.lists(name, &found);
+        }
+        let text = text.to_owned();
+        Ok(Some(Change::Install { path, text, edited }))
     }
-}
 
-fn contents(site: &Site, program: &Program) -> BTreeMap<String, String> {
-    let mut files = BTreeMap::from([(
-        STAND_IN.to_owned(),
-        include_str!("../../hooks/inactive.sh").to_owned(),
-    )]);
-    if site.host != Host::Claude {
-        return files;
+    fn plan_remove(&self, name: &str, receipt: &Receipt) -> Result<Option<Change>> {
+        let path = self.folder.join(name);
+        let Some(found) = files::read_text(&path, MAX_TEXT)? else {
+            return Ok(None);
+        };
+        if !receipt.lists(name, &found) {
+            return Ok(Some(Change::Keep { path }));
+        }
+        let top = self.folder.clone();
+        Ok(Some(Change::Remove { path, top }))
     }
-    let command = line::command(program, site);
-    let groups = CLAUDE_RECENT.iter().map(|event| {
-        (
-            event.name.to_owned(),
-            json!([Hook::new(event, &command).group()]),
-        )
-    });
-    let recent = format!(
-        "{:#}\n",
-        json!({"hooks": groups.collect::<Map<String, Value>>()})
-    );
-    let runner = format!(
-        "export const hookCommand = () => {}\n",
-        json!([program.0, "hook"])
-    );
-    let written = [
-        ("hooks/recent.json", recent.as_str()),
-        ("hooks/program.js", runner.as_str()),
-    ];
-    let plugin = PLUGIN.iter().chain(SKILL).chain(&written);
-    files.extend(plugin.map(|(name, text)| (format!("{PLUGIN_FOLDER}{name}"), (*text).to_owned())));
-    files
+
+    fn plan_receipt(&self, after: &Receipt, before: &Receipt) -> Option<Change> {
+        let path = self.receipt_path();
+        if after.files.is_empty() && path.exists() {
+            let top = self.folder.clone();
+            return Some(Change::Remove { path, top });
+        }
+        if after == before {
+            return None;
+        }
+        let stored = json!({"version": Receipt::VERSION, "files": after.files});
+        Some(Change::Install {
+            path,
+            text: format!("{stored:#}\n"),
+            edited: false,
+        })
+    }
+
+    /// A project's receipt comes with the repository, so it is trusted with nothing outside gate's own folders.
+    fn may_remove(&self, name: &str) -> bool {
+        let stays_inside = Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
+        let is_in_skill = self.skill.is_some_and(|skill| name.starts_with(skill));
+        stays_inside && (is_in_skill || name == STAND_IN)
+    }
+
+    /// Whether there is a skill, or a whole plugin such as a clone of gate, that `register` did not put there.
+    fn is_taken(&self, skill: &str, receipt: &Receipt) -> bool {
+        if receipt.files.keys().any(|name| name.starts_with(skill)) {
+            return false;
+        }
+        let folder = self.folder.join(skill);
+        if folder.join("hooks/hooks.json").exists() {
+            return true;
+        }
+        match files::read_small(&folder.join("SKILL.md")) {
+            Some(found) => SKILL_FILES.iter().all(|(_, text)| *text != found),
+            None => false,
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! One planned change to a file in a host's folder, and making it.
 
-use std::fs;
+use std::fs::{self, OpenOptions};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,43 +11,52 @@ use crate::sys::{clock, files, program};
 #[derive(Debug)]
 pub enum Change {
     /// A host's settings, with gate's hooks added or taken out.
-    Hooks { path: PathBuf, text: String },
+    Hooks {
+        path: PathBuf,
+        text: String,
+        /// Where the backup goes, if not beside the file.
+        backup_folder: Option<PathBuf>,
+    },
     /// A bundled file. `edited` says that what it replaces is not as gate left it.
     Install {
         path: PathBuf,
         text: String,
         edited: bool,
     },
-    /// A bundled file, and each folder below `top` that it leaves empty.
+    /// A file that gate made, and each folder below `top` that it leaves empty.
     Remove { path: PathBuf, top: PathBuf },
     /// Something in gate's way that is the user's own, and so stays.
     Keep { path: PathBuf },
 }
 
 impl Change {
-    /// Gives the backup, if something of the user's was replaced.
+    /// Returns the backup, if something of the user's was replaced.
     pub fn apply(&self) -> Result<Option<PathBuf>> {
+        let mut backup = None;
         match self {
-            Self::Hooks { path, text } => replace(path, text, path.exists()),
+            Self::Hooks {
+                path,
+                text,
+                backup_folder,
+            } => {
+                if path.exists() {
+                    backup = Some(back_up(path, backup_folder.as_deref())?);
+                }
+                files::write_user_file(path, text.as_bytes())?;
+            }
             Self::Install { path, text, edited } => {
-                let backup = replace(path, text, *edited)?;
+                if *edited {
+                    backup = Some(back_up(path, None)?);
+                }
+                files::write_user_file(path, text.as_bytes())?;
                 if is_script(text) {
                     program::make_runnable(path)?;
                 }
-                Ok(backup)
             }
-            Self::Remove { path, top } => {
-                fs::remove_file(path)
-                    .with_context(|| format!("cannot remove {}", path.display()))?;
-                let _ = path
-                    .ancestors()
-                    .skip(1)
-                    .take_while(|folder| folder != top)
-                    .try_for_each(fs::remove_dir);
-                Ok(None)
-            }
-            Self::Keep { .. } => Ok(None),
+            Self::Remove { path, top } => remove(path, top)?,
+            Self::Keep { .. } => {}
         }
+        Ok(backup)
     }
 }
 
@@ -54,22 +64,39 @@ pub fn is_script(text: &str) -> bool {
     text.starts_with("#!")
 }
 
-fn replace(path: &Path, text: &str, back_up_first: bool) -> Result<Option<PathBuf>> {
-    let backup = back_up_first.then(|| back_up(path)).transpose()?;
-    files::write_user_file(path, text.as_bytes())?;
+fn remove(path: &Path, top: &Path) -> Result<()> {
+    fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+    for folder in path.ancestors().skip(1) {
+        if folder == top {
+            break;
+        }
+        let Ok(()) = fs::remove_dir(folder) else {
+            break;
+        };
+    }
+    Ok(())
+}
+
+/// Copies to `<file>.bak-<unix seconds>`, with a count after it if that name is taken. Only its owner can read the copy.
+fn back_up(path: &Path, folder: Option<&Path>) -> Result<PathBuf> {
+    let base = match folder {
+        Some(folder) => folder.join(path.file_name().unwrap_or_default()),
+        None => path.to_owned(),
+    };
+    let stamp = format!("bak-{}", clock::now().seconds() as u64);
+    let mut backup = base.with_added_extension(&stamp);
+    let mut count = 1;
+    while backup.symlink_metadata().is_ok() {
+        count += 1;
+        backup = base.with_added_extension(format!("{stamp}-{count}"));
+    }
+    copy_privately(path, &backup).with_context(|| format!("cannot back up {}", path.display()))?;
     Ok(backup)
 }
 
-/// Copies to `<file>.bak-<unix seconds>`, with a count after it if that name is taken.
-fn back_up(path: &Path) -> Result<PathBuf> {
-    let stamp = format!("bak-{}", clock::now().seconds() as u64);
-    let mut backup = path.with_added_extension(&stamp);
-    for count in 2.. {
-        if backup.symlink_metadata().is_err() {
-            break;
-        }
-        backup = path.with_added_extension(format!("{stamp}-{count}"));
-    }
-    fs::copy(path, &backup).with_context(|| format!("cannot back up {}", path.display()))?;
-    Ok(backup)
+fn copy_privately(from: &Path, to: &Path) -> std::io::Result<()> {
+    let content = fs::read(from)?;
+    let mut copy = files::open_private(to, OpenOptions::new().write(true).create_new(true))?;
+    copy.write_all(&content)?;
+    copy.sync_all()
 }

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::events::{self, Event};
-use super::hook_file::Hook;
+use super::change::Change;
 use super::line::{self, Owner, Program};
+use super::plan::plan_register;
+use super::probe;
 use super::site::{Site, is_present};
-use super::survey::{Installation, Route, Survey};
-use super::{Change, codex, plan_register, probe};
-use crate::config::Config;
+use super::survey::{Installation, Survey};
 use crate::hosts::Host;
+use crate::hosts::install::LocalPlugin;
 use crate::store::activity;
 use crate::store::journal::{self, Kind};
 use crate::sys::{clock, paths};
@@ -33,245 +34,186 @@ pub struct Check {
     pub message: String,
 }
 
-/// What was found about one topic.
-pub type Findings = Vec<(Level, String)>;
-
-impl Check {
-    pub fn all(topic: &'static str, findings: Findings) -> impl Iterator<Item = Self> {
-        findings.into_iter().map(move |(level, message)| Self {
-            level,
-            topic,
-            message,
-        })
-    }
+/// The checks so far, and the topic that the next ones are about.
+#[derive(Default)]
+pub struct Report {
+    pub checks: Vec<Check>,
+    topic: &'static str,
 }
 
-pub fn of_hosts(cwd: &Path, config: &Config) -> Vec<Check> {
-    let surveys = Host::ALL.map(|host| Survey::of(host, cwd));
-    let mut checks: Vec<Check> = surveys
-        .iter()
-        .flat_map(|survey| Check::all(survey.host.name(), of_host(survey, config)))
-        .collect();
-    if surveys.iter().all(|survey| survey.installations.is_empty()) {
-        let message = "gate is not installed in any host; run `gate register`".to_owned();
-        checks.push(Check {
-            level: Level::Fail,
-            topic: "hosts",
-            message,
+impl Report {
+    pub fn about(&mut self, topic: &'static str) -> &mut Self {
+        self.topic = topic;
+        self
+    }
+
+    pub fn add(&mut self, level: Level, message: impl Into<String>) {
+        self.checks.push(Check {
+            level,
+            topic: self.topic,
+            message: message.into(),
         });
     }
-    checks
+
+    pub fn failures(&self) -> usize {
+        self.checks
+            .iter()
+            .filter(|check| check.level == Level::Fail)
+            .count()
+    }
 }
 
-fn of_host(survey: &Survey, config: &Config) -> Findings {
-    let (host, installations) = (survey.host, &survey.installations);
-    let mut found: Findings = survey
-        .problems
-        .iter()
-        .map(|problem| (Level::Fail, problem.clone()))
-        .collect();
+pub fn check_hosts(report: &mut Report, cwd: &Path) {
+    let mut is_installed = false;
+    for survey in Survey::of_every_host(cwd) {
+        is_installed |= !survey.installations.is_empty();
+        check_host(report.about(survey.host.name), &survey);
+    }
+    if !is_installed {
+        let message = "gate is not installed in any host; run `gate register`";
+        report.about("hosts").add(Level::Fail, message);
+    }
+}
+
+fn check_host(report: &mut Report, survey: &Survey) {
+    let host = survey.host;
+    for problem in &survey.problems {
+        report.add(Level::Fail, problem);
+    }
     for place in &survey.my_gate {
-        let mend = "`gate register` replaces its hooks, and its plugin must be uninstalled";
-        found.push((
-            Level::Warn,
-            format!("my-gate still runs from {place}, and spends grants too; {mend}"),
-        ));
+        let remedy = "`gate register` replaces its hooks, and its plugin must be uninstalled";
+        let message = format!("my-gate still runs from {place}, and spends grants too; {remedy}");
+        report.add(Level::Warn, message);
     }
-    if installations.is_empty() {
+    if survey.installations.is_empty() {
         if is_present(host) && survey.problems.is_empty() {
-            found.push((
-                Level::Info,
-                format!(
-                    "not registered; `gate register --harness {}` adds gate",
-                    host.name()
-                ),
-            ));
+            let register = format!("gate register --harness {}", host.name);
+            let message = format!("not registered; `{register}` adds gate");
+            report.add(Level::Info, message);
         }
-        return found;
+        return;
     }
-    for installation in installations {
-        found.extend(of_installation(host, installation));
+
+    for installation in &survey.installations {
+        check_installation(report, host, installation);
     }
     if let Some(switch) = &survey.switched_off_by {
-        found.push((
-            Level::Fail,
-            format!("no hook runs, because of {switch}; take that out"),
-        ));
+        let message = format!("no hook runs, because of {switch}; take that out");
+        report.add(Level::Fail, message);
     }
-    if installations.len() > 1 {
-        found.push((
-            Level::Warn,
-            "gate is installed more than once, which only makes each hook cost more".to_owned(),
-        ));
+    if survey.installations.len() > 1 {
+        let message = "gate is installed more than once, which only makes each hook cost more";
+        report.add(Level::Warn, message);
     }
-    match host {
-        Host::Claude => found.push(level_in_force(installations)),
-        Host::Droid => {}
-        Host::Codex => {
-            found.push(
-                match installations
-                    .iter()
-                    .all(|installation| installation.is_trusted)
-                {
-                    true => (
-                        Level::Ok,
-                        "you have trusted gate's hooks; Codex asks again whenever one changes"
-                            .to_owned(),
-                    ),
-                    false => (Level::Warn, codex::TRUST_STEP.to_owned()),
-                },
-            );
-            found.extend(codex::pattern_advice(config).map(|advice| (Level::Warn, advice)));
+    if let Some(plugin) = &host.install.local_plugin {
+        check_module(report, survey, plugin);
+    }
+    if let Some(trust) = &host.install.trust {
+        if survey.installations.iter().all(|it| it.is_trusted) {
+            let title = host.title;
+            let message =
+                format!("you have trusted gate's hooks; {title} asks again whenever one changes");
+            report.add(Level::Ok, message);
+        } else {
+            report.add(Level::Warn, trust.step);
         }
     }
-    found.push(match activity::last_fired(host.name) {
-        Some(time) => (
-            Level::Info,
-            format!("gate last fired at {}", clock::local_text(time)),
-        ),
-        None => (
-            Level::Info,
-            "gate has never fired; it loads when a session starts".to_owned(),
-        ),
-    });
-    found
+    let last_fired = match activity::last_fired(host.name) {
+        Some(time) => format!("gate last fired at {}", clock::local_text(time)),
+        None => "gate has never fired; it loads when a session starts".to_owned(),
+    };
+    report.add(Level::Info, last_fired);
 }
 
-fn of_installation(host: Host, installation: &Installation) -> Findings {
-    let mend = match installation.route {
-        Route::User => format!("run `gate register --harness {}`", host.name()),
-        Route::Project => format!("run `gate register --harness {} --project`", host.name()),
-        Route::Plugin => "install the plugin again, or put gate on PATH".to_owned(),
-    };
-    // The plugin's matchers are wider than any one host needs.
-    let is_heard = |event: &&Event| {
-        let has_its_tools = |hook: &Hook| {
-            let matcher = hook.matcher.as_deref();
-            installation.route == Route::Plugin
-                || matcher == event.matcher
-                || matches!(matcher, None | Some("" | "*" | ".*"))
-        };
-        installation
-            .hooks
-            .iter()
-            .any(|hook| hook.event == event.name && has_its_tools(hook))
-    };
-    let missing: Vec<&str> = events::of(host)
-        .iter()
-        .filter(|event| !is_heard(event))
-        .map(|event| event.name)
-        .collect();
-    let mut found = Findings::new();
-    if let Some(hook) = installation
-        .hooks
-        .iter()
-        .find(|hook| hook.event == "PreToolUse")
+fn check_installation(report: &mut Report, host: Host, installation: &Installation) {
+    let remedy = installation.remedy(host);
+    let failures_before = report.failures();
+    let before_call = host.install.probe.event;
+    if let Some(hook) = installation.hooks.iter().find(|it| it.event == before_call) {
+        match try_line(host, installation, &hook.command) {
+            Ok(()) => {
+                let message = format!("{installation}; its hook ran, and refused a forbidden edit");
+                report.add(Level::Ok, message);
+            }
+            Err(error) => {
+                let message = format!("{installation}, but {error:#}; {remedy}");
+                report.add(Level::Fail, message);
+            }
+        }
+    }
+    if let Some(message) = installation.outdated(host) {
+        report.add(Level::Fail, message);
+    }
+    if let Some(site) = &installation.site
+        && report.failures() == failures_before
+        && let Err(error) = check_files(report, site, &remedy)
     {
-        found.push(match try_out(host, installation, &hook.command) {
-            Some(Ok(())) => (
-                Level::Ok,
-                format!("{installation}; its hook ran, and refused a forbidden edit"),
-            ),
-            Some(Err(error)) => (
-                Level::Fail,
-                format!("{installation}, but {error:#}; {mend}"),
-            ),
-            None => (
-                Level::Fail,
-                format!("{installation}, but for another gate, which doctor does not run; {mend}"),
-            ),
-        });
+        report.add(Level::Fail, format!("{error:#}"));
     }
-    if !missing.is_empty() {
-        found.push((
-            Level::Fail,
-            format!("{installation}, but not for {}; {mend}", missing.join(", ")),
-        ));
-    }
-    let has_failed = found.iter().any(|(level, _)| *level == Level::Fail);
-    if let Some(site) = installation.site.as_ref().filter(|_| !has_failed) {
-        found.extend(is_current(site, &mend));
-    }
-    found
 }
 
-/// `None` for a project's line that is not this gate's own: it came with the repository, and could run anything.
-fn try_out(host: Host, installation: &Installation, command: &str) -> Option<anyhow::Result<()>> {
-    if let Some(site) = installation
-        .site
-        .as_ref()
-        .filter(|site| site.project.is_some())
+fn try_line(host: Host, installation: &Installation, command: &str) -> Result<()> {
+    let Some(site) = &installation.site else {
+        return probe::expect_denial(host, command, Some(&installation.path));
+    };
+    if site.project.is_none() {
+        return probe::expect_denial(host, command, None);
+    }
+    // A project's line came with the repository and could run anything, so only gate's own version of it is run.
+    let running = paths::real(Path::new(&Program::running()?.0));
+    if let Owner::Gate(program) = line::owner(command)
+        && paths::real(Path::new(&program.0)) == running
     {
-        let (Owner::Gate(program), running) = (line::owner(command), Program::running().ok()?)
+        return probe::expect_denial(host, &line::command(&program, site), None);
+    }
+    bail!("for another gate, which doctor does not run")
+}
+
+/// Warns if registering again would change something.
+fn check_files(report: &mut Report, site: &Site, remedy: &str) -> Result<()> {
+    for change in plan_register(site, &Program::running()?)? {
+        let (Change::Hooks { path, .. }
+        | Change::Install { path, .. }
+        | Change::Remove { path, .. }) = change
         else {
-            return None;
+            continue;
         };
-        let is_this_gate = paths::real(Path::new(&program.0)) == paths::real(Path::new(&running.0));
-        return is_this_gate.then(|| probe::refuses(host, &line::command(&program, site), None));
+        let path = path.display();
+        let message = format!("{path} is not as this gate would write it; {remedy}");
+        report.add(Level::Warn, message);
+        break;
     }
-    Some(probe::refuses(
-        host,
-        command,
-        (installation.route == Route::Plugin).then_some(&installation.path),
-    ))
+    Ok(())
 }
 
-/// It is if registering again would change nothing.
-fn is_current(site: &Site, mend: &str) -> Option<(Level, String)> {
-    match Program::running().and_then(|program| plan_register(site, &program)) {
-        Ok(changes) => changes.iter().find_map(|change| match change {
-            Change::Hooks { path, .. }
-            | Change::Install { path, .. }
-            | Change::Remove { path, .. } => Some((
-                Level::Warn,
-                format!(
-                    "{} is not as this gate would write it; {mend}",
-                    path.display()
-                ),
-            )),
-            Change::Keep { .. } => None,
-        }),
-        Err(error) => Some((Level::Fail, format!("{error:#}"))),
-    }
-}
-
-/// The module runs before every launch in a client that has modules, so an agent that finished without it shows one
-/// that has not.
-fn level_in_force(installations: &[Installation]) -> (Level, String) {
-    let hooks_only = |why: &str| {
-        let effect =
-            "a workflow's agent that is over budget starts, and is ended at its first tool call";
-        (
-            Level::Warn,
-            format!("enforcement is by command hooks only, so {effect}: {why}"),
-        )
-    };
-    if !installations
-        .iter()
-        .any(|installation| installation.has_module)
-    {
-        return hooks_only("the agent.spawn module is missing or turned off");
-    }
-    if let Some(time) = activity::last_fired(activity::MODULE) {
+/// Says whether launches are limited as they happen, or only by command hooks.
+fn check_module(report: &mut Report, survey: &Survey, plugin: &LocalPlugin) {
+    let hooks_only = "enforcement is by command hooks only, so a workflow's agent that is over budget \
+                      starts, and is ended at its first tool call";
+    let needs = format!("it needs {}", plugin.module_needs);
+    if !survey.installations.iter().any(|it| it.has_module) {
+        let message = format!("{hooks_only}: the agent.spawn module is missing or turned off");
+        report.add(Level::Warn, message);
+    } else if let Some(time) = activity::last_fired(activity::MODULE) {
         let time = clock::local_text(time);
-        return (
-            Level::Ok,
-            format!("enforcement is at run time: the agent.spawn module last fired at {time}"),
-        );
-    }
-    let needs = "it needs Claude Code 2.1.340 or later";
-    if journal::entries()
-        .flatten()
-        .any(|entry| entry.kind == Kind::Agent && entry.host == Some("claude".to_owned()))
-    {
-        return hooks_only(&format!(
-            "agents have run and the agent.spawn module never has; {needs}"
-        ));
-    }
-    (
-        Level::Info,
-        format!(
+        let message =
+            format!("enforcement is at run time: the agent.spawn module last fired at {time}");
+        report.add(Level::Ok, message);
+    } else if has_run_agents(survey.host) {
+        // A client that has modules runs this one before every launch.
+        let message =
+            format!("{hooks_only}: agents have run and the agent.spawn module never has; {needs}");
+        report.add(Level::Warn, message);
+    } else {
+        let message = format!(
             "enforcement is by command hooks until the agent.spawn module first fires, at a launch; {needs}"
-        ),
-    )
+        );
+        report.add(Level::Info, message);
+    }
+}
+
+fn has_run_agents(host: Host) -> bool {
+    journal::entries()
+        .flatten()
+        .any(|entry| entry.kind == Kind::Agent && entry.host.as_deref() == Some(host.name))
 }

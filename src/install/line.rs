@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use super::site::Site;
 use crate::domain::text::shell_word;
@@ -20,13 +20,12 @@ impl Program {
     /// By its link on `PATH` if it has one, since a package manager's link outlives the version that it points at.
     pub fn running() -> Result<Self> {
         let real = paths::real(&env::this_program()?);
-        let path = program::on_path("gate")
-            .into_iter()
-            .find(|link| paths::real(link) == real)
-            .unwrap_or(real);
-        let text = path
-            .to_str()
-            .with_context(|| format!("{} is not UTF-8; move gate elsewhere", path.display()))?;
+        let links = program::on_path("gate");
+        let link = links.iter().find(|link| paths::real(link) == real);
+        let path = link.unwrap_or(&real);
+        let Some(text) = path.to_str() else {
+            bail!("{} is not UTF-8; move gate elsewhere", path.display());
+        };
         Ok(Self(text.to_owned()))
     }
 }
@@ -39,74 +38,71 @@ pub enum Owner {
     Other,
 }
 
-/// The test is a shell built-in and `exec` saves a fork, so a missing binary is provided for at no cost.
+/// The test is a shell built-in and `exec` saves a fork, so handling a missing binary costs nothing.
 pub fn command(program: &Program, site: &Site) -> String {
-    let harness = if site.host == Host::Claude {
-        String::new()
+    let arguments = if site.host == Host::DEFAULT {
+        "hook".to_owned()
     } else {
-        format!(" --harness {}", site.host.name())
+        format!("hook --harness {}", site.host.name)
     };
     if cfg!(windows) {
-        return format!("\"{}\" hook{harness}", program.0.replace('\\', "/"));
+        return format!("\"{}\" {arguments}", program.0.replace('\\', "/"));
     }
-    let (program, stand_in) = (shell_word(&program.0), site.folder.join(STAND_IN));
-    format!(
-        "[ -x {program} ] || exec {}; exec {program} hook{harness}",
-        shell_word(&stand_in.to_string_lossy())
-    )
+    let stand_in = site.folder.join(STAND_IN);
+    let stand_in = stand_in.to_string_lossy();
+    let stand_in = shell_word(&stand_in);
+    let program = shell_word(&program.0);
+    format!("[ -x {program} ] || exec {stand_in}; exec {program} {arguments}")
 }
 
 pub fn owner(command: &str) -> Owner {
     let words = shlex::split(command).unwrap_or_default();
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
-    let is_hook = |args: &[&str]| match args {
-        ["hook"] | ["hook", "--harness", _] => true,
-        ["hook", harness] => harness.starts_with("--harness="),
-        _ => false,
-    };
-    match words.as_slice() {
-        [
-            "[",
-            "-x",
-            _,
-            "]",
-            "||",
-            "exec",
-            stand_in,
-            "exec",
-            program,
-            args @ ..,
-        ] if stand_in.trim_end_matches(';').ends_with(STAND_IN) && is_hook(args) => {
-            Owner::Gate(Program((*program).to_owned()))
-        }
-        [program, args @ ..]
-            if Path::new(program)
-                .file_stem()
-                .is_some_and(|name| name == "gate")
-                && is_hook(args) =>
+    if let Some(program) = gate_program(&words) {
+        return Owner::Gate(Program(program.to_owned()));
+    }
+    if is_my_gate(&command.replace('\\', "/")) {
+        return Owner::MyGate;
+    }
+    Owner::Other
+}
+
+/// The binary, if these words run `gate hook` and nothing else.
+fn gate_program<'a>(words: &[&'a str]) -> Option<&'a str> {
+    let call = match words {
+        ["[", "-x", _, "]", "||", "exec", stand_in, "exec", call @ ..]
+            if stand_in.trim_end_matches(';').ends_with(STAND_IN) =>
         {
-            Owner::Gate(Program((*program).to_owned()))
+            call
         }
-        _ if is_my_gate(&command.replace('\\', "/")) => Owner::MyGate,
-        _ => Owner::Other,
+        [program, ..] if Path::new(program).file_stem() == Some("gate".as_ref()) => words,
+        _ => return None,
+    };
+    match call {
+        [program, "hook"] | [program, "hook", "--harness", _] => Some(program),
+        [program, "hook", flag] if flag.starts_with("--harness=") => Some(program),
+        _ => None,
     }
 }
 
-/// A Python and my-gate's script, by whole folder names. Its earlier name was `superheavy-gate`.
+/// Whether this is a Python and my-gate's script, going by whole folder names.
 fn is_my_gate(command: &str) -> bool {
     let words = shlex::split(command).unwrap_or_default();
-    let has_old_name = |word: &String| {
-        let mut stems = word.split('/').filter_map(|part| part.split('.').next());
-        stems.any(|stem| matches!(stem, "superheavy_gate" | "superheavy-gate"))
-    };
     match words.as_slice() {
         [.., script] if script.ends_with("-packages/gate/hook.py") => true,
-        // An editable install is anywhere, but my-gate always quotes both paths.
+        // An editable install can be anywhere, but my-gate always quotes both paths.
         [python, script] if script.ends_with("/gate/hook.py") => {
             command == format!("\"{python}\" \"{script}\"")
         }
-        _ => words.iter().any(has_old_name),
+        _ => words.iter().any(|word| has_my_gates_first_name(word)),
     }
+}
+
+fn has_my_gates_first_name(path: &str) -> bool {
+    path.split('/').any(|part| {
+        let stem = part.split('.').next();
+        matches!(stem, Some("superheavy_gate" | "superheavy-gate"))
+    })
 }
 
 #[cfg(test)]
@@ -168,22 +164,19 @@ mod tests {
             "a", "/", " ", "'", "\"", "$(x)", "`", ";", "\\", "#", "é", "\n", "*",
         ];
         let mut path = || {
-            format!(
-                "/{}",
-                (0..6)
-                    .map(|_| pieces[random.usize(..pieces.len())])
-                    .collect::<String>()
-            )
+            let mut path = "/".to_owned();
+            for _ in 0..6 {
+                path.push_str(pieces[random.usize(..pieces.len())]);
+            }
+            path
         };
-        for host in Host::ALL.into_iter().cycle().take(300) {
-            let (program, site) = (
-                Program(path()),
-                Site {
-                    host,
-                    folder: path().into(),
-                    project: None,
-                },
-            );
+        for host in Host::ALL.iter().copied().cycle().take(300) {
+            let program = Program(path());
+            let site = Site {
+                host,
+                folder: path().into(),
+                project: None,
+            };
             assert_eq!(owner(&command(&program, &site)), Owner::Gate(program));
         }
     }

@@ -5,81 +5,79 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::domain::text::clipped;
 use crate::hosts::Host;
 use crate::sys::files;
 use crate::sys::process::{Ended, Job};
 
-const TIME_LIMIT: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_QUOTE: usize = 300;
 
 /// `plugin` is the plugin's folder, if the line is the plugin's.
-pub fn refuses(host: Host, line: &str, plugin: Option<&Path>) -> Result<()> {
+pub fn expect_denial(host: Host, line: &str, plugin: Option<&Path>) -> Result<()> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let dir = scratch.path();
-    let (config, grants, output, errors) = ["config.toml", "grants.json", "out", "err"]
-        .map(|name| dir.join(name))
-        .into();
+    let config = dir.join("config.toml");
+    let grants = dir.join("grants.json");
+    let output = dir.join("out");
+    let errors = dir.join("err");
     files::write_state(&config, b"notify = false")?;
 
     let mut command = Command::new("sh");
     command
+        .args(["-c", line])
         .current_dir(dir)
         .env("TMPDIR", dir)
-        .env("GATE_NO_BUILD", "1");
-    command
+        .env("GATE_NO_BUILD", "1")
         .env("GATE_CONFIG", &config)
         .env("GATE_GRANTS", &grants)
         .env("GATE_STATE", dir.join("state"));
-    command
-        .env_remove("CLAUDE_ENV_FILE")
-        .env_remove("DROID_PLUGIN_ROOT")
-        .env_remove("PLUGIN_ROOT");
-    if let Some(folder) = plugin {
-        let own = match host {
-            Host::Claude => "CLAUDE_PLUGIN_ROOT",
-            Host::Droid => "DROID_PLUGIN_ROOT",
-            Host::Codex => "PLUGIN_ROOT",
-        };
-        command.env("CLAUDE_PLUGIN_ROOT", folder).env(own, folder);
-    }
-    command.args(["-c", line]);
+    set_plugin_root(&mut command, host, plugin);
 
-    let input = edit_of(&grants, host, dir).to_string().into_bytes();
+    let probe = &host.install.probe;
+    let payload = (probe.edit)(&grants.to_string_lossy(), &dir.to_string_lossy());
     let job = Job {
-        input,
+        input: payload.to_string().into_bytes(),
         error_log: Some(errors.clone()),
-        timeout: Some(TIME_LIMIT),
+        timeout: Some(TIMEOUT),
         ..Job::new(command, output.clone())
     };
-    let ended = job.run()?;
-    let read = |file: &Path| files::read_small(file).unwrap_or_default();
-    let answer: Value = serde_json::from_str(&read(&output)).unwrap_or_default();
-    match (ended, answer["systemMessage"].as_str()) {
-        (Ended::Exited(0), _) if answer["hookSpecificOutput"]["permissionDecision"] == "deny" => {
-            Ok(())
+    match job.run()? {
+        Ended::Exited(0) => {}
+        Ended::Exited(code) => {
+            let said = files::read_small(&errors).unwrap_or_default();
+            let said = clipped(said.trim(), MAX_QUOTE);
+            bail!("the hook ended with code {code}: {said}");
         }
-        (Ended::Exited(0), Some(message)) => bail!("the hook says: {}", clipped(message, 300)),
-        (Ended::Exited(0), None) => bail!("the hook let an edit of gate's grants through"),
-        (Ended::Exited(code), _) => bail!(
-            "the hook ended with code {code}: {}",
-            clipped(read(&errors).trim(), 300)
-        ),
-        (Ended::TimedOut | Ended::Cancelled, _) => {
-            bail!("the hook gave no answer in {} s", TIME_LIMIT.as_secs())
+        Ended::TimedOut | Ended::Cancelled => {
+            bail!("the hook gave no answer in {} s", TIMEOUT.as_secs());
         }
-        (Ended::NotFound, _) => bail!("there is no `sh` on PATH to run the hook with"),
+        Ended::NotFound => bail!("there is no `sh` on PATH to run the hook with"),
+    }
+
+    let reply = files::read_small(&output).unwrap_or_default();
+    let reply: Value = serde_json::from_str(&reply).unwrap_or_default();
+    if (probe.is_denial)(&reply) {
+        return Ok(());
+    }
+    match reply["systemMessage"].as_str() {
+        Some(message) => bail!("the hook says: {}", clipped(message, MAX_QUOTE)),
+        None => bail!("the hook let an edit of gate's grants through"),
     }
 }
 
-fn edit_of(file: &Path, host: Host, cwd: &Path) -> Value {
-    let (file, cwd) = (file.to_string_lossy(), cwd.to_string_lossy());
-    let patch = format!("*** Begin Patch\n*** Add File: {file}\n+[]\n*** End Patch\n");
-    let (tool, input) = match host {
-        Host::Claude => ("Write", json!({"file_path": file, "content": "[]"})),
-        Host::Droid => ("Create", json!({"file_path": file, "content": "[]"})),
-        Host::Codex => ("apply_patch", json!({"command": patch})),
-    };
-    json!({"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": cwd, "tool_name": tool, "tool_input": input})
+/// `doctor` may itself run inside some host, whose variables would mislead the launcher.
+fn set_plugin_root(command: &mut Command, host: Host, plugin: Option<&Path>) {
+    for other in Host::ALL.iter() {
+        for variable in other.install.plugins.root_variables {
+            command.env_remove(variable);
+        }
+    }
+    if let Some(folder) = plugin {
+        for variable in host.install.plugins.root_variables {
+            command.env(variable, folder);
+        }
+    }
 }

@@ -1,15 +1,20 @@
 //! How a session in some folder would get gate, worked out from the host's files alone.
 
-use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use serde_json::Value;
 
-use super::hook_file::{Hook, HookFile, Shape};
+use super::hook::{self, Entry, Hook};
+use super::hook_file::HookFile;
 use super::line::Owner;
 use super::site::Site;
-use super::{bundle, codex, plugin};
 use crate::hosts::Host;
+use crate::hosts::install::{HookEvent, HookPosition, Settings, Shape};
+
+const PLUGIN_HOOKS: &str = "hooks/hooks.json";
+const PLUGIN_RECENT_HOOKS: &str = "hooks/recent.json";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,7 +26,7 @@ pub enum Route {
     Plugin,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 pub struct Installation {
     pub route: Route,
     /// The file that holds gate's hooks, or the plugin's folder.
@@ -35,12 +40,11 @@ pub struct Installation {
     pub(super) hooks: Vec<Hook>,
     #[serde(skip)]
     pub(super) has_module: bool,
-    /// False if Codex has no record that its user trusts them all.
+    /// False if the host wants its user to trust each hook, and has no record of that.
     #[serde(skip)]
     pub(super) is_trusted: bool,
 }
 
-#[derive(Debug)]
 pub struct Survey {
     pub host: Host,
     pub installations: Vec<Installation>,
@@ -52,52 +56,74 @@ pub struct Survey {
     pub(super) my_gate: Vec<String>,
 }
 
+/// A message for the user, if gate's hook lines for a session in `cwd` miss events or tools that this gate needs.
+///
+/// It reads the host's few settings files and starts no process, so the hook can call it when a session starts.
+pub fn outdated_hooks(host: Host, cwd: &Path) -> Option<String> {
+    Survey::of(host, cwd).outdated()
+}
+
 impl Survey {
+    pub fn of_every_host(cwd: &Path) -> Vec<Self> {
+        Host::ALL.iter().map(|host| Self::of(*host, cwd)).collect()
+    }
+
     pub fn of(host: Host, cwd: &Path) -> Self {
-        let (mut problems, mut sites) = (Vec::new(), Vec::new());
+        let mut problems = Vec::new();
+        let mut sites = Vec::new();
         for site in Site::around(host, cwd) {
-            match site.hook_files() {
+            match HookFile::all_in(&site) {
                 Ok(files) => sites.push((site, files)),
                 Err(error) => problems.push(format!("{error:#}")),
             }
         }
-        let files: Vec<&HookFile> = sites.iter().flat_map(|(_, files)| files).collect();
-        let plugins = plugin_switches(host, &files);
-        let enabled = |name: &'static str| {
-            plugins
-                .iter()
-                .filter(move |(id, on)| **on && id.split('@').next() == Some(name))
-                .map(|(id, _)| id)
-        };
 
-        let loads_folder = plugins.get("gate@skills-dir") != Some(&false);
-        let registered = sites
-            .iter()
-            .filter_map(|(site, files)| Installation::registered(site, files, loads_folder));
-        let installed = enabled("gate").filter_map(|id| {
-            Some(Installation::plugin(
-                host,
-                id,
-                plugin::folder(host, id, cwd)?,
-            ))
-        });
-        let runs_my_gate = |file: &&&HookFile| {
-            file.hooks()
-                .iter()
-                .any(|(hook, _)| hook.owner() == Owner::MyGate)
+        let user_folder = host.user_folder();
+        let mut settings = Settings {
+            user_folder: &user_folder,
+            files: Vec::new(),
         };
-        let my_gate = files
-            .iter()
-            .filter(runs_my_gate)
-            .map(|file| file.path.display().to_string());
+        let mut my_gate = Vec::new();
+        for file in sites.iter().flat_map(|(_, files)| files) {
+            settings.files.push(&file.settings);
+            let entries = file.entries();
+            if entries.iter().any(|it| it.hook.owner() == Owner::MyGate) {
+                my_gate.push(file.path().display().to_string());
+            }
+        }
+
+        let plugins = &host.install.plugins;
+        let switches = (plugins.switches)(&settings);
+        let mut installations = Vec::new();
+        for (site, files) in &sites {
+            let Some(mut installation) = Installation::registered(site, files) else {
+                continue;
+            };
+            if let Some(plugin) = &host.install.local_plugin
+                && switches.get(plugin.id) != Some(&false)
+            {
+                installation.has_module = has_module(&site.folder.join(plugin.folder));
+            }
+            installations.push(installation);
+        }
+        for (id, is_on) in &switches {
+            match id.split('@').next() {
+                Some("gate") if *is_on => {
+                    if let Some(folder) = (plugins.folder)(&user_folder, id, cwd) {
+                        installations.push(Installation::plugin(host, id, folder));
+                    }
+                }
+                Some("my-gate") if *is_on => my_gate.push(format!("the plugin {id}")),
+                _ => {}
+            }
+        }
+
         Self {
             host,
-            installations: registered.chain(installed).collect(),
-            switched_off_by: switched_off_by(host, &files),
+            installations,
+            switched_off_by: (host.install.off_switch)(&settings),
             problems,
-            my_gate: my_gate
-                .chain(enabled("my-gate").map(|id| format!("the plugin {id}")))
-                .collect(),
+            my_gate,
         }
     }
 
@@ -108,91 +134,132 @@ impl Survey {
             .any(|installation| installation.is_trusted)
     }
 
+    pub fn is_on(&self) -> bool {
+        !self.installations.is_empty() && self.switched_off_by.is_none()
+    }
+
+    /// Says what is missing, unless one installation has every hook that this gate needs.
+    pub fn outdated(&self) -> Option<String> {
+        let mut message = None;
+        for installation in &self.installations {
+            message = Some(installation.outdated(self.host)?);
+        }
+        message
+    }
+
     /// What a person has to do for the host to run gate's hooks.
     pub fn how_to_turn_on(&self) -> String {
         if let Some(switch) = &self.switched_off_by {
             return format!("{switch} turns them off");
         }
         let register = format!("run `gate register --harness {}`", self.host.name);
-        if self.host == Host::Codex {
-            return format!("{register}, and trust them in Codex's /hooks");
+        match &self.host.install.trust {
+            Some(trust) => format!("{register}, and trust them in {}", trust.place),
+            None => register,
         }
-        register
-    }
-
-    pub fn is_on(&self) -> bool {
-        !self.installations.is_empty() && self.switched_off_by.is_none()
     }
 }
 
 impl Installation {
-    fn registered(site: &Site, files: &[HookFile], loads_folder: bool) -> Option<Self> {
-        let trust = (site.host == Host::Codex).then(codex::settings);
-        let (mut hooks, mut path, mut is_trusted) = (Vec::new(), None, true);
-        for (rank, file) in files.iter().enumerate() {
-            for (hook, at) in file
-                .hooks()
-                .into_iter()
-                .filter(|(hook, _)| matches!(hook.owner(), Owner::Gate(_)))
-            {
-                path.get_or_insert(&file.path);
-                let source = file.path.to_string_lossy();
-                is_trusted &= trust
-                    .as_ref()
-                    .is_none_or(|trust| codex::is_trusted(trust, &source, &hook.event, at));
-                let is_silenced = site.host == Host::Droid
-                    && files[..rank].iter().any(|file| file.names(&hook.event));
-                hooks.extend((!is_silenced).then_some(hook));
+    /// `None` if no file has a hook of gate's.
+    fn registered(site: &Site, files: &[HookFile]) -> Option<Self> {
+        let mut path = None;
+        let mut hooks = Vec::new();
+        let mut is_trusted = true;
+        for (index, file) in files.iter().enumerate() {
+            let mut entries = file.entries();
+            entries.retain(|entry| matches!(entry.hook.owner(), Owner::Gate(_)));
+            if entries.is_empty() {
+                continue;
+            }
+            path.get_or_insert(file.path());
+            is_trusted &= are_trusted(site.host, &file.path().to_string_lossy(), &entries);
+            for Entry { hook, .. } in entries {
+                let is_silenced = site.host.install.first_file_wins
+                    && files[..index].iter().any(|file| file.names(&hook.event));
+                if !is_silenced {
+                    hooks.push(hook);
+                }
             }
         }
+        let route = match site.project {
+            Some(_) => Route::Project,
+            None => Route::User,
+        };
         Some(Self {
-            route: if site.project.is_some() {
-                Route::Project
-            } else {
-                Route::User
-            },
-            path: path?.clone(),
+            route,
+            path: path?.to_owned(),
             site: Some(site.clone()),
             hooks,
-            has_module: loads_folder
-                && bundle::plugin_folder(site).is_some_and(|folder| has_module(&folder)),
+            has_module: false,
             is_trusted,
         })
     }
 
     fn plugin(host: Host, id: &str, folder: PathBuf) -> Self {
-        let files = ["hooks/hooks.json", "hooks/recent.json"]
-            .map(|name| HookFile::read(host, folder.join(name), Shape::Wrapped));
-        let hooks = files
-            .iter()
-            .flatten()
-            .flat_map(HookFile::hooks)
-            .map(|(hook, _)| hook)
-            .collect();
-        let is_trusted = host != Host::Codex
-            || codex::is_trusted(
-                &codex::settings(),
-                &format!("{id}:hooks/hooks.json"),
-                "PreToolUse",
-                [0, 0],
-            );
+        let mut entries = plugin_entries(host, &folder, PLUGIN_HOOKS);
+        // The file serves every host, and each skips the events that it does not know.
+        let events = host.install.events;
+        entries.retain(|entry| events.iter().any(|event| event.name == entry.hook.event));
+        let is_trusted = are_trusted(host, &format!("{id}:{PLUGIN_HOOKS}"), &entries);
+        entries.extend(plugin_entries(host, &folder, PLUGIN_RECENT_HOOKS));
         Self {
             route: Route::Plugin,
             has_module: has_module(&folder),
             path: folder,
             site: None,
-            hooks,
+            hooks: entries.into_iter().map(|entry| entry.hook).collect(),
             is_trusted,
         }
     }
+
+    /// What mends or upgrades it.
+    pub(super) fn remedy(&self, host: Host) -> String {
+        match self.route {
+            Route::User => format!("run `gate register --harness {}`", host.name),
+            Route::Project => format!("run `gate register --harness {} --project`", host.name),
+            Route::Plugin => "install the plugin again, or put gate on PATH".to_owned(),
+        }
+    }
+
+    /// Says which events it lacks, or has for too few tools.
+    pub(super) fn outdated(&self, host: Host) -> Option<String> {
+        let mut missing = Vec::new();
+        for event in host.install.events {
+            if !self.covers(event) {
+                missing.push(event.name);
+            }
+        }
+        if missing.is_empty() {
+            return None;
+        }
+        let remedy = match self.route {
+            Route::Plugin => "update the plugin".to_owned(),
+            Route::User | Route::Project => format!("{} again", self.remedy(host)),
+        };
+        Some(format!(
+            "{self}, but not for {}; its hook lines are older than this gate or were edited, so {remedy}",
+            missing.join(", ")
+        ))
+    }
+
+    fn covers(&self, event: &HookEvent) -> bool {
+        let wanted = match self.route {
+            Route::Plugin => plugin_matcher(event.name),
+            Route::User | Route::Project => event.matcher.map(str::to_owned),
+        };
+        self.hooks.iter().any(|hook| {
+            let takes_every_tool = matches!(hook.matcher.as_deref(), None | Some("" | "*" | ".*"));
+            hook.event == event.name && (takes_every_tool || hook.matcher == wanted)
+        })
+    }
 }
 
-impl std::fmt::Display for Installation {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let how = if self.route == Route::Plugin {
-            "installed as a plugin"
-        } else {
-            "registered"
+impl fmt::Display for Installation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let how = match self.route {
+            Route::Plugin => "installed as a plugin",
+            Route::User | Route::Project => "registered",
         };
         write!(f, "{how} in {}", self.path.display())
     }
@@ -208,37 +275,34 @@ fn has_module(plugin: &Path) -> bool {
         .all(|name| plugin.join("hooks").join(name).exists())
 }
 
-/// Whether each plugin is on. A later file has the last word.
-fn plugin_switches(host: Host, files: &[&HookFile]) -> BTreeMap<String, bool> {
-    if host == Host::Codex {
-        let settings = codex::settings();
-        let plugins = settings["plugins"].as_object().into_iter().flatten();
-        return plugins
-            .map(|(id, plugin)| (id.clone(), plugin["enabled"] != false))
-            .collect();
+/// A file that cannot be read has none, which shows as missing events.
+fn plugin_entries(host: Host, folder: &Path, name: &'static str) -> Vec<Entry> {
+    match HookFile::read(host, folder, name, Shape::Wrapped) {
+        Ok(file) => file.entries(),
+        Err(_) => Vec::new(),
     }
-    let plugins = files
-        .iter()
-        .filter_map(|file| file.root.get("enabledPlugins")?.as_object())
-        .flatten();
-    plugins.map(|(id, on)| (id.clone(), *on != false)).collect()
 }
 
-fn switched_off_by(host: Host, files: &[&HookFile]) -> Option<String> {
-    let key = match host {
-        Host::Claude => "disableAllHooks",
-        Host::Droid => "hooksDisabled",
-        Host::Codex => {
-            let is_off = codex::settings()["features"]["hooks"] == false;
-            return is_off.then(|| "`features.hooks` in its config.toml".to_owned());
-        }
+/// The matcher that this version of the plugin has for an event.
+fn plugin_matcher(event: &str) -> Option<String> {
+    let file: Value = serde_json::from_str(include_str!("../../hooks/hooks.json")).ok()?;
+    let entries = hook::entries(file["hooks"].as_object()?);
+    let entry = entries.into_iter().find(|it| it.hook.event == event)?;
+    entry.hook.matcher
+}
+
+fn are_trusted(host: Host, source: &str, entries: &[Entry]) -> bool {
+    let Some(trust) = &host.install.trust else {
+        return true;
     };
-    // Droid ignores its switch in a settings file.
-    let mut heeded = files
-        .iter()
-        .filter(|file| host == Host::Claude || file.path.ends_with("hooks.json"));
-    let file = heeded
-        .rfind(|file| file.root.contains_key(key))
-        .filter(|file| file.root[key] == true)?;
-    Some(format!("`{key}` in {}", file.path.display()))
+    let mut positions = Vec::new();
+    for entry in entries {
+        positions.push(HookPosition {
+            source,
+            event: &entry.hook.event,
+            group: entry.group,
+            handler: entry.handler,
+        });
+    }
+    !positions.is_empty() && (trust.is_given)(&host.user_folder(), &positions)
 }

@@ -3,12 +3,16 @@
 use std::path::Path;
 
 use super::color::Color;
-use super::settings::{Settings, Trigger};
-use super::{events, memory};
+use super::events::Event;
+use super::settings::Settings;
+use super::state;
+use super::triggers::{self, Trigger};
 use crate::sys::{env, paths};
 
-/// What the prompt says about itself.
-pub struct Situation<'a> {
+const COLOR_VARIABLE: &str = "GATE_TINT_COLOR";
+
+/// What the shell's prompt passes to `gate tint`.
+pub struct Prompt<'a> {
     pub directory: Option<&'a Path>,
     pub command: Option<&'a str>,
     pub color: Option<&'a str>,
@@ -25,85 +29,102 @@ pub struct Choice {
     pub source: String,
 }
 
-/// Goes through the sources from the strongest, and passes over one whose colour is unknown.
-pub fn choose(settings: &Settings, situation: &Situation<'_>) -> Option<Choice> {
-    let from = |source: &str, name: &str| {
-        Some(Choice {
-            color: settings.color(name)?,
-            source: source.to_owned(),
-        })
-    };
-    let by_trigger = |triggers: Vec<Trigger<'_>>, texts: &[String]| {
-        triggers.iter().find_map(
-            |Trigger {
-                 key,
-                 color,
-                 pattern,
-             }| {
-                let pattern = pattern.as_ref()?;
-                texts
-                    .iter()
-                    .any(|text| pattern.matches(text))
-                    .then(|| from(key, color.as_str()?))?
-            },
-        )
-    };
-    let by_event = |event: &events::Event| {
-        from(event.name, settings.event_color(event.name)?).filter(|_| (event.is_on)(settings))
-    };
-    let by_folder = || {
-        let triggers = Some(settings.folder_triggers()).filter(|triggers| !triggers.is_empty())?;
-        by_trigger(
-            triggers,
-            &spellings(situation.directory.unwrap_or(Path::new(".")))?,
-        )
-    };
-    env::text("GATE_TINT_COLOR")
-        .and_then(|name| from("GATE_TINT_COLOR", &name))
-        .or_else(|| from("override", &memory::stored_override()?))
-        .or_else(|| from("--color", situation.color?))
-        .or_else(|| events::ALL.iter().find_map(by_event))
-        .or_else(|| {
-            by_trigger(
-                settings.command_triggers(),
-                &[situation.command?.trim_start().to_owned()],
-            )
-        })
-        .or_else(by_folder)
-        .or_else(|| {
-            from(
-                "base_color",
-                situation.base_color.unwrap_or(settings.base_color()),
-            )
-            .filter(|_| has_moved(situation))
-        })
+type Source = fn(&Settings, &Prompt<'_>) -> Option<Choice>;
+
+/// Strongest first.
+const SOURCES: [Source; 7] = [
+    from_environment,
+    from_override,
+    from_option,
+    from_event,
+    from_command,
+    from_folder,
+    from_base_color,
+];
+
+/// A source whose colour is unknown is skipped.
+pub fn choose(settings: &Settings, prompt: &Prompt<'_>) -> Option<Choice> {
+    SOURCES.iter().find_map(|source| source(settings, prompt))
 }
 
-/// The real path, and the path as the shell has it, so that a key may go through a symbolic link.
-fn spellings(directory: &Path) -> Option<Vec<String>> {
-    let given = std::path::absolute(env::expand_home(directory.to_owned())).ok()?;
-    let mut spellings = vec![
-        folder_text(&paths::real(&given)),
-        folder_text(&paths::lexical(&given)),
-    ];
+fn choice(settings: &Settings, source: &str, color: &str) -> Option<Choice> {
+    Some(Choice {
+        color: settings.color(color)?,
+        source: source.to_owned(),
+    })
+}
+
+fn from_environment(settings: &Settings, _: &Prompt<'_>) -> Option<Choice> {
+    choice(settings, COLOR_VARIABLE, &env::text(COLOR_VARIABLE)?)
+}
+
+fn from_override(settings: &Settings, _: &Prompt<'_>) -> Option<Choice> {
+    choice(settings, "override", &state::stored_override()?)
+}
+
+fn from_option(settings: &Settings, prompt: &Prompt<'_>) -> Option<Choice> {
+    choice(settings, "--color", prompt.color?)
+}
+
+fn from_event(settings: &Settings, _: &Prompt<'_>) -> Option<Choice> {
+    for event in Event::ALL {
+        if let Some(color) = settings.event_color(event.name())
+            && let Some(choice) = choice(settings, event.name(), color)
+            && event.is_active(settings)
+        {
+            return Some(choice);
+        }
+    }
+    None
+}
+
+fn from_command(settings: &Settings, prompt: &Prompt<'_>) -> Option<Choice> {
+    let command = prompt.command?.trim_start();
+    first_match(settings, &triggers::for_commands(settings), &[command])
+}
+
+fn from_folder(settings: &Settings, prompt: &Prompt<'_>) -> Option<Choice> {
+    let triggers = triggers::for_folders(settings);
+    if triggers.is_empty() {
+        return None;
+    }
+    let directory = prompt.directory.unwrap_or(Path::new("."));
+    let directory = std::path::absolute(env::expand_home(directory.to_owned())).ok()?;
+    // The path as the shell has it counts too, so that a key may go through a symbolic link.
+    let real = triggers::folder_text(&paths::real(&directory));
+    let given = triggers::folder_text(&paths::lexical(&directory));
+    let mut spellings = vec![real.as_str(), given.as_str()];
     spellings.dedup();
-    Some(spellings)
+    first_match(settings, &triggers, &spellings)
 }
 
-pub fn folder_text(folder: &Path) -> String {
-    folder
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+fn first_match(settings: &Settings, triggers: &[Trigger<'_>], texts: &[&str]) -> Option<Choice> {
+    for trigger in triggers {
+        if let Some(pattern) = &trigger.pattern
+            && texts.iter().any(|text| pattern.matches(text))
+            && let Some(color) = trigger.color.as_str()
+            && let Some(choice) = choice(settings, &trigger.key, color)
+        {
+            return Some(choice);
+        }
+    }
+    None
 }
 
 /// The base colour starts with the first `cd` out of a folder, and then stays for that terminal.
-fn has_moved(situation: &Situation<'_>) -> bool {
-    let Some(directory) = situation.directory else {
-        return false;
-    };
-    let has_just_left =
-        env::path("OLDPWD").is_some_and(|previous| !directory.starts_with(previous));
-    situation.terminal.map_or(has_just_left, |terminal| {
-        memory::has_base_color(terminal, has_just_left)
-    })
+fn from_base_color(settings: &Settings, prompt: &Prompt<'_>) -> Option<Choice> {
+    let directory = prompt.directory?;
+    let color = prompt.base_color.unwrap_or(settings.base_color());
+    let choice = choice(settings, "base_color", color)?;
+    if prompt.terminal.is_some_and(state::has_base_color) {
+        return Some(choice);
+    }
+    if directory.starts_with(env::path("OLDPWD")?) {
+        return None;
+    }
+    if let Some(terminal) = prompt.terminal {
+        // A prompt has nobody to tell, and the colour is right for this time in any case.
+        let _ = state::keep_base_color(terminal);
+    }
+    Some(choice)
 }

@@ -30,8 +30,10 @@ pub struct Color {
 impl Color {
     pub fn new(name: &str, hex: &str) -> Option<Self> {
         let digits = hex.strip_prefix('#')?;
-        let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-        is_hex.then(|| Self {
+        if digits.len() != 6 || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            return None;
+        }
+        Some(Self {
             name: name.to_owned(),
             hex: hex.to_owned(),
         })
@@ -55,10 +57,10 @@ pub fn paint(terminal: &Terminal, color: Option<&Color>) {
 
 /// tmux passes the wrapped form on only under `allow-passthrough`. It colours the pane for the plain one regardless.
 fn sequence(color: Option<&Color>, in_tmux: bool) -> String {
-    let plain = color.map_or_else(
-        || "\x1b]111\x07".to_owned(),
-        |color| format!("\x1b]11;{}\x07", color.hex),
-    );
+    let plain = match color {
+        Some(color) => format!("\x1b]11;{}\x07", color.hex),
+        None => "\x1b]111\x07".to_owned(),
+    };
     if in_tmux {
         format!("\x1bPtmux;\x1b{plain}\x1b\\{plain}")
     } else {

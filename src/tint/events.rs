@@ -10,39 +10,49 @@ use crate::sys::clock;
 /// A loop may outlast any agent. One that has been left for this long was abandoned.
 const LONGEST_LOOP: Duration = Duration::from_secs(24 * 60 * 60);
 
-pub struct Event {
-    pub name: &'static str,
-    pub is_on: fn(&Settings) -> bool,
+#[derive(Clone, Copy)]
+pub enum Event {
+    Denial,
+    HeavyAgent,
+    Workflow,
+    Loop,
+    Grant,
 }
 
-/// Strongest first.
-pub const ALL: [Event; 5] = [
-    Event {
-        name: "denied_recently",
-        is_on: |settings| activity::denial().is_within(settings.denial_window()),
-    },
-    Event {
-        name: "heavy_active",
-        is_on: |settings| is_running(Busy::HeavyAgent, settings.activity_window()),
-    },
-    Event {
-        name: "workflow_active",
-        is_on: |settings| is_running(Busy::Workflow, settings.activity_window()),
-    },
-    Event {
-        name: "loop_active",
-        is_on: |_| is_running(Busy::Loop, LONGEST_LOOP),
-    },
-    Event {
-        name: "grant_active",
-        is_on: |_| {
-            grants::load()
-                .iter()
-                .flatten()
-                .any(|grant| grant.is_active(clock::now()))
-        },
-    },
-];
+impl Event {
+    /// Strongest first.
+    pub const ALL: [Self; 5] = [
+        Self::Denial,
+        Self::HeavyAgent,
+        Self::Workflow,
+        Self::Loop,
+        Self::Grant,
+    ];
+
+    /// Its key in `[events]`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Denial => "denied_recently",
+            Self::HeavyAgent => "heavy_active",
+            Self::Workflow => "workflow_active",
+            Self::Loop => "loop_active",
+            Self::Grant => "grant_active",
+        }
+    }
+
+    pub fn is_active(self, settings: &Settings) -> bool {
+        match self {
+            Self::Denial => activity::denial().is_within(settings.denial_window()),
+            Self::HeavyAgent => is_running(Busy::HeavyAgent, settings.activity_window()),
+            Self::Workflow => is_running(Busy::Workflow, settings.activity_window()),
+            Self::Loop => is_running(Busy::Loop, LONGEST_LOOP),
+            Self::Grant => {
+                let grants = grants::load().unwrap_or_default();
+                grants.iter().any(|grant| grant.is_active(clock::now()))
+            }
+        }
+    }
+}
 
 fn is_running(busy: Busy, window: Duration) -> bool {
     busy.newest()

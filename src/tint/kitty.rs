@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::color::Color;
@@ -24,30 +24,32 @@ struct Window {
     num: Option<u64>,
 }
 
-/// The colours go round as often as it takes.
+/// The colours repeat if there are more windows.
 pub fn paint_tab(colors: &[Color]) -> Result<()> {
-    let own = env::text("KITTY_WINDOW_ID")
-        .context("`gate tint multiset` works only in the kitty terminal")?;
-    let all: Vec<OsWindow> =
-        serde_json::from_slice(&kitten(&["ls"])?).context("cannot read kitty's list of windows")?;
-    let mut tabs = all
-        .into_iter()
-        .flat_map(|os_window| os_window.tabs)
-        .map(|tab| tab.windows);
-    let is_own = |windows: &Vec<Window>| windows.iter().any(|window| window.id.to_string() == own);
-    let mut windows = tabs
-        .find(is_own)
-        .with_context(|| format!("kitty has no window {own}"))?;
+    let mut windows = own_tab()?.windows;
     windows.sort_by_key(|window| window.num);
     for (window, color) in windows.iter().zip(colors.iter().cycle()) {
-        kitten(&[
-            "set-colors",
-            "--match",
-            &format!("id:{}", window.id),
-            &format!("background={}", color.hex()),
-        ])?;
+        let target = format!("id:{}", window.id);
+        let background = format!("background={}", color.hex());
+        kitten(&["set-colors", "--match", &target, &background])?;
     }
     Ok(())
+}
+
+fn own_tab() -> Result<Tab> {
+    let own_id = env::text("KITTY_WINDOW_ID")
+        .context("`gate tint multiset` works only in the kitty terminal")?;
+    let listing = kitten(&["ls"])?;
+    let os_windows: Vec<OsWindow> =
+        serde_json::from_slice(&listing).context("cannot read kitty's list of windows")?;
+    for os_window in os_windows {
+        for tab in os_window.tabs {
+            if tab.windows.iter().any(|it| it.id.to_string() == own_id) {
+                return Ok(tab);
+            }
+        }
+    }
+    bail!("kitty has no window {own_id}")
 }
 
 fn kitten(args: &[&str]) -> Result<Vec<u8>> {

@@ -2,111 +2,123 @@
 
 use regex::bytes::{Regex, RegexBuilder};
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Regex,
+    /// A plain path, which also matches everything below it.
+    Folder,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pattern {
     /// What a leading `~` or variable stands for, which is never read as a regular expression.
-    pub head: String,
+    pub prefix: String,
     pub rest: String,
-    /// A place's `rest` is plain text too, and ends at a `/`.
-    pub is_place: bool,
+    pub syntax: Syntax,
 }
 
 impl Pattern {
     pub fn len(&self) -> usize {
-        self.head.chars().count() + self.rest.chars().count()
+        self.prefix.chars().count() + self.rest.chars().count()
     }
 
-    /// One that does not compile matches nothing.
     pub fn matches(&self, text: &str) -> bool {
-        let Some(text) = text.strip_prefix(&self.head) else {
+        let Some(text) = text.strip_prefix(&self.prefix) else {
             return false;
         };
-        if self.is_place {
-            let after = text.strip_prefix(self.rest.trim_end_matches('/'));
-            return after.is_some_and(|after| after.is_empty() || after.starts_with('/'));
+        match self.syntax {
+            Syntax::Regex => matches_regex(&self.rest, text),
+            Syntax::Folder => match text.strip_prefix(self.rest.trim_end_matches('/')) {
+                Some(below) => below.is_empty() || below.starts_with('/'),
+                None => false,
+            },
         }
-        // Tables for Unicode are most of what compiling costs, and ASCII needs none.
-        let compiled = || {
-            self.compile(!(text.is_ascii() && self.rest.is_ascii()))
-                .or_else(|_| self.compile(true))
-        };
-        by_plain_start(&self.rest, text)
-            .unwrap_or_else(|| compiled().is_ok_and(|regex| starts(&regex, text)))
     }
 
-    /// Why it is no regular expression.
-    pub fn fault(&self) -> Option<String> {
-        let error = self
-            .compile(true)
-            .err()
-            .filter(|_| !self.is_place)?
-            .to_string();
-        error
-            .lines()
-            .last()
-            .map(|cause| cause.trim_start_matches("error: ").to_owned())
-    }
-
-    fn compile(&self, unicode: bool) -> Result<Regex, regex::Error> {
-        RegexBuilder::new(&self.rest).unicode(unicode).build()
+    /// Why it does not compile.
+    pub fn error(&self) -> Option<String> {
+        if self.syntax == Syntax::Folder {
+            return None;
+        }
+        let error = Regex::new(&self.rest).err()?.to_string();
+        let cause = error.lines().last()?;
+        Some(cause.trim_start_matches("error: ").to_owned())
     }
 }
 
-fn starts(regex: &Regex, text: &str) -> bool {
+/// A pattern that does not compile matches nothing.
+fn matches_regex(pattern: &str, text: &str) -> bool {
+    if let Some(answer) = match_without_compiling(pattern, text) {
+        return answer;
+    }
+    // Tables for Unicode are most of what compiling costs, and ASCII needs none.
+    if pattern.is_ascii()
+        && text.is_ascii()
+        && let Ok(regex) = RegexBuilder::new(pattern).unicode(false).build()
+    {
+        return matches_at_start(&regex, text);
+    }
+    match Regex::new(pattern) {
+        Ok(regex) => matches_at_start(&regex, text),
+        Err(_) => false,
+    }
+}
+
+fn matches_at_start(regex: &Regex, text: &str) -> bool {
     regex
         .find(text.as_bytes())
         .is_some_and(|found| found.start() == 0)
 }
 
 /// The answer, if the plain characters that a pattern starts with decide it. They nearly always do.
-fn by_plain_start(pattern: &str, text: &str) -> Option<bool> {
-    if has_outer_alternative(pattern) {
+fn match_without_compiling(pattern: &str, text: &str) -> Option<bool> {
+    if may_have_outer_alternative(pattern) {
         return None;
     }
-    let (mut pattern, mut text) = (
-        pattern
-            .strip_prefix('^')
-            .unwrap_or(pattern)
-            .chars()
-            .peekable(),
-        text.chars(),
-    );
-    while let Some(next) = pattern.next() {
-        let wanted = match next {
-            '\\' => Some(
-                pattern
-                    .next()
-                    .filter(|escaped| r"\.+*?()|[]{}^$-/ ".contains(*escaped))?,
-            ),
-            '.' => None,
-            '$' if pattern.peek().is_none() => return Some(text.next().is_none()),
-            _ if "+*?()|[]{}^$".contains(next) => return None,
-            plain => Some(plain),
+    let mut pattern = pattern.strip_prefix('^').unwrap_or(pattern).chars();
+    let mut text = text.chars();
+    while let Some(symbol) = pattern.next() {
+        let found = text.next();
+        let is_match = match symbol {
+            '\\' => {
+                let escaped = pattern.next()?;
+                if !r"\.+*?()|[]{}^$-/ ".contains(escaped) {
+                    return None;
+                }
+                found == Some(escaped)
+            }
+            '.' => found.is_some() && found != Some('\n'),
+            '$' if pattern.as_str().is_empty() => found.is_none(),
+            _ if "+*?()|[]{}^$".contains(symbol) => return None,
+            _ => found == Some(symbol),
         };
-        if pattern
-            .peek()
-            .is_some_and(|quantifier| "+*?{".contains(*quantifier))
-        {
+        let is_repeated = pattern.as_str().starts_with(['+', '*', '?', '{']);
+        if is_repeated {
             return None;
         }
-        if !text
-            .next()
-            .is_some_and(|found| wanted.map_or(found != '\n', |wanted| found == wanted))
-        {
+        if !is_match {
             return Some(false);
         }
     }
     Some(true)
 }
 
-/// Whether a `|` may lie outside all parentheses. Where an escape or a class could hide one, it is assumed to.
-fn has_outer_alternative(pattern: &str) -> bool {
+/// Whether a `|` may lie outside all parentheses.
+fn may_have_outer_alternative(pattern: &str) -> bool {
+    // An escape, a class or a comment could hide a parenthesis.
+    if pattern.contains(['\\', '[', '#']) {
+        return pattern.contains('|');
+    }
     let mut depth = 0;
-    let is_outer = |c| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        c == '|' && depth <= 0
-    };
-    pattern.contains('|') && (pattern.contains(['\\', '[', '#']) || pattern.chars().any(is_outer))
+    for symbol in pattern.chars() {
+        match symbol {
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            '|' if depth <= 0 => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 #[cfg(test)]
@@ -123,7 +135,11 @@ mod tests {
             ("/code/(api|web)", "/docs", false),
             (r"/a\.b$", "/a.b/c", false),
         ] {
-            assert_eq!(by_plain_start(pattern, text), Some(expected), "{pattern}");
+            assert_eq!(
+                match_without_compiling(pattern, text),
+                Some(expected),
+                "{pattern}"
+            );
         }
     }
 
@@ -139,11 +155,11 @@ mod tests {
                 .map(|_| pieces[random.usize(..pieces.len())])
                 .collect();
             let pattern = Pattern {
-                head: String::new(),
+                prefix: String::new(),
                 rest,
-                is_place: false,
+                syntax: Syntax::Regex,
             };
-            let Ok(regex) = pattern.compile(true) else {
+            let Ok(regex) = Regex::new(&pattern.rest) else {
                 continue;
             };
             for _ in 0..4 {
@@ -152,7 +168,7 @@ mod tests {
                     .collect();
                 assert_eq!(
                     pattern.matches(&text),
-                    starts(&regex, &text),
+                    matches_at_start(&regex, &text),
                     "{pattern:?} on {text:?}"
                 );
             }

@@ -40,8 +40,7 @@ fn it_runs_each_hosts_line_and_leaves_no_trace() {
     let ran = doctor(&sandbox)
         .ok()
         .says("gate has never fired")
-        .says("until you trust it")
-        .says("no OpenAI model");
+        .says("until you trust it");
     assert_eq!(
         ran.stdout.matches("its hook ran, and refused").count(),
         3,

@@ -97,8 +97,7 @@ fn codex_gets_its_hooks_last_and_its_user_hears_what_is_left_to_do() {
     sandbox
         .gate(&["register", "--harness", "all"])
         .ok()
-        .says("until you trust it")
-        .says("matches no OpenAI model");
+        .says("until you trust it");
     let file = json_in(&sandbox, "~/codex/hooks.json");
     assert_eq!(
         file.as_object().unwrap().len(),
@@ -110,15 +109,6 @@ fn codex_gets_its_hooks_last_and_its_user_hears_what_is_left_to_do() {
     };
     assert!(mine == "./mine.sh" && line.ends_with("gate hook --harness codex"));
     assert!(sandbox.path("~/.agents/skills/loopgoal/SKILL.md").exists());
-
-    sandbox.user_config("superheavy_pattern = 'astra'");
-    assert!(
-        !sandbox
-            .gate(&["register", "--harness", "codex"])
-            .ok()
-            .stdout
-            .contains("OpenAI")
-    );
 }
 
 #[test]
@@ -168,10 +158,9 @@ fn droids_comments_are_read_past_and_never_lost() {
     );
 
     sandbox.write("~/.factory/hooks.json", "{ /* None yet */ }");
-    sandbox
-        .gate(&["register", "--harness", "droid"])
-        .exits(1)
-        .says("has comments that rewriting it would lose");
+    sandbox.gate(DROID).ok();
+    sandbox.gate(&["doctor"]).ok();
+    sandbox.gate(&["unregister", "--harness", "droid"]).ok();
     assert_eq!(sandbox.read("~/.factory/hooks.json"), "{ /* None yet */ }");
 }
 

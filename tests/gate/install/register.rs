@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{SETTINGS, commands, files_under, gate_at, group, json_in, run_line};
 use crate::sandbox::{Answer, GATE, Sandbox, merged, run};
@@ -35,8 +35,8 @@ fn the_settings_get_only_events_that_every_client_knows() {
     };
     assert_eq!(
         events(SETTINGS).join(" "),
-        "PreToolUse PostToolUse SubagentStart SubagentStop Stop SessionStart SessionEnd UserPromptSubmit \
-         UserPromptExpansion ConfigChange"
+        "PreToolUse PostToolUse PostToolUseFailure PermissionRequest SubagentStart SubagentStop Stop \
+         SessionStart SessionEnd UserPromptSubmit UserPromptExpansion ConfigChange"
     );
     assert_eq!(
         events("~/.claude/skills/gate/hooks/recent.json"),
@@ -148,7 +148,11 @@ fn a_blank_file_or_a_byte_order_mark_is_no_obstacle() {
         let sandbox = Sandbox::new();
         sandbox.write(SETTINGS, text);
         sandbox.gate(&["register"]).ok();
-        let settings = json_in(&sandbox, SETTINGS);
+        let registered = sandbox.read(SETTINGS);
+        let settings: Value =
+            serde_json::from_str(registered.trim_start_matches('\u{feff}')).unwrap();
+        sandbox.gate(&["unregister"]).ok();
+        assert_eq!(sandbox.read(SETTINGS), text);
         assert_eq!(
             (
                 settings["model"].as_str(),
