@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::Config;
-use super::keys::Owner;
 use crate::domain::time::Span;
 use crate::rules::budget::Cap;
 
-const DEFAULT_TIMEOUT: Span = Span(Duration::from_mins(20));
+pub(super) const DEFAULT_TIMEOUT: Span = Span(Duration::from_mins(20));
 
 pub type Section = BTreeMap<String, Agent>;
 
@@ -25,9 +23,9 @@ pub struct Agent {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct RunSection {
-    timeout: Option<Span>,
-    tokens: Option<Cap>,
-    cost: Option<Dollars>,
+    pub timeout: Option<Span>,
+    pub tokens: Option<Cap>,
+    pub cost: Option<Dollars>,
 }
 
 /// An amount above zero, in millionths.
@@ -44,46 +42,6 @@ pub struct Allowance {
     pub cost: Option<Dollars>,
 }
 
-impl Config {
-    /// Where both files define a name, the user's wins: a project cannot change what the user has chosen to run.
-    pub fn agents(&self) -> BTreeMap<&str, (&Agent, Owner)> {
-        let project = self
-            .project
-            .iter()
-            .map(|project| (&project.settings, Owner::Project));
-        let layers = project.chain([(&self.user, Owner::User)]);
-        layers
-            .flat_map(|(layer, by)| {
-                layer
-                    .agents
-                    .iter()
-                    .map(move |(name, it)| (name.as_str(), (it, by)))
-            })
-            .collect()
-    }
-
-    /// A project may only lower these. A run is one session to `[budget] tokens`.
-    pub fn allowance(&self) -> Allowance {
-        let (user, project) = (
-            &self.user.run,
-            self.project.as_ref().map(|project| &project.settings.run),
-        );
-        let (timeout, tokens) = (
-            user.timeout.unwrap_or(DEFAULT_TIMEOUT),
-            user.tokens.unwrap_or(self.budget().tokens),
-        );
-        Allowance {
-            timeout: project
-                .and_then(|project| project.timeout)
-                .map_or(timeout, |lower| lower.min(timeout)),
-            tokens: project
-                .and_then(|project| project.tokens)
-                .map_or(tokens, |lower| lower.min(tokens)),
-            cost: self.layers().filter_map(|layer| layer.run.cost).min(),
-        }
-    }
-}
-
 impl Dollars {
     pub fn amount(self) -> f64 {
         self.0 as f64 / 1e6
@@ -94,10 +52,10 @@ impl TryFrom<f64> for Dollars {
     type Error = String;
 
     fn try_from(amount: f64) -> Result<Self, String> {
-        let is_valid = amount.is_finite() && amount > 0.0;
-        is_valid
-            .then(|| Self((amount * 1e6).round() as u64))
-            .ok_or_else(|| format!("a cost limit cannot be {amount}"))
+        if !amount.is_finite() || amount <= 0.0 {
+            return Err(format!("a cost limit cannot be {amount}"));
+        }
+        Ok(Self((amount * 1e6).round() as u64))
     }
 }
 
@@ -105,9 +63,11 @@ impl std::str::FromStr for Dollars {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let amount = text.trim_start_matches('$').parse::<f64>();
-        amount
-            .map_err(|_| format!("`{text}` is not an amount of dollars, such as 2.50"))?
-            .try_into()
+        match text.trim_start_matches('$').parse::<f64>() {
+            Ok(amount) => Self::try_from(amount),
+            Err(_) => Err(format!(
+                "`{text}` is not an amount of dollars, such as 2.50"
+            )),
+        }
     }
 }

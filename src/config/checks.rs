@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::schema::keys_at;
 use crate::domain::text::shell_word;
 use crate::domain::time::Span;
 
@@ -42,17 +43,16 @@ pub enum Run {
 impl Check {
     /// A blocking check of everything, with its stage's usual timeout.
     pub fn new(name: impl Into<String>, stage: Stage, run: Run) -> Self {
-        let timeout = Span(Duration::from_mins(if stage == Stage::Preflight {
-            10
-        } else {
-            30
-        }));
+        let minutes = match stage {
+            Stage::Preflight => 10,
+            Stage::Full => 30,
+        };
         Self {
             name: name.into(),
             stage,
             run,
             dir: PathBuf::new(),
-            timeout,
+            timeout: Span(Duration::from_mins(minutes)),
             blocking: true,
             paths: Vec::new(),
         }
@@ -81,13 +81,10 @@ impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Shell(line) => f.write_str(line),
-            Self::Argv(words) => f.write_str(
-                &words
-                    .iter()
-                    .map(|word| shell_word(word))
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            ),
+            Self::Argv(words) => {
+                let quoted: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
+                f.write_str(&quoted.join(" "))
+            }
         }
     }
 }
@@ -102,30 +99,44 @@ pub struct Section {
 impl Section {
     /// The preflight checks and then the full ones, each in the order written.
     pub fn list(&self) -> Vec<Check> {
-        let stages = [
+        let mut checks = Vec::new();
+        for (stage, entries) in [
             (Stage::Preflight, &self.preflight),
             (Stage::Full, &self.full),
-        ]
-        .into_iter();
-        let checks = stages
-            .flat_map(|(stage, entries)| entries.0.iter().map(move |entry| (stage, entry.clone())));
-        let complete = |(stage, (name, entry)): (Stage, (String, Entry))| {
-            let usual = Check::new(name, stage, entry.run);
-            let timeout = entry.timeout.unwrap_or(usual.timeout);
-            Check {
-                timeout,
-                blocking: entry.blocking.unwrap_or(true),
-                paths: entry.paths,
-                dir: entry.dir,
-                ..usual
+        ] {
+            for (name, entry) in &entries.0 {
+                let mut check = Check::new(name, stage, entry.run.clone());
+                check.timeout = entry.timeout.unwrap_or(check.timeout);
+                check.blocking = entry.is_blocking();
+                check.paths = entry.paths.clone();
+                check.dir = entry.dir.clone();
+                checks.push(check);
             }
-        };
-        checks.map(complete).collect()
+        }
+        checks
+    }
+
+    pub(super) fn tighten_with(&mut self, other: &Self) {
+        self.preflight.tighten_with(&other.preflight);
+        self.full.tighten_with(&other.full);
     }
 }
 
 #[derive(Debug, Clone, Default)]
 struct Entries(Vec<(String, Entry)>);
+
+impl Entries {
+    /// Every check of `other` is kept. Where both have a name, a blocking check of `other` wins.
+    fn tighten_with(&mut self, other: &Self) {
+        for (name, entry) in &other.0 {
+            match self.0.iter_mut().find(|(own_name, _)| own_name == name) {
+                Some((_, own)) if entry.is_blocking() => *own = entry.clone(),
+                Some(_) => {}
+                None => self.0.push((name.clone(), entry.clone())),
+            }
+        }
+    }
+}
 
 #[derive(Debug, Clone, Deserialize)]
 struct Entry {
@@ -136,6 +147,12 @@ struct Entry {
     paths: Vec<String>,
     #[serde(default)]
     dir: PathBuf,
+}
+
+impl Entry {
+    fn is_blocking(&self) -> bool {
+        self.blocking.unwrap_or(true)
+    }
 }
 
 impl<'de> Deserialize<'de> for Entries {
@@ -189,7 +206,8 @@ impl<'de> de::DeserializeSeed<'de> for AnyForm {
     type Value = Entry;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Entry, D::Error> {
-        deserializer.deserialize_any(self)
+        // Naming the fields lets an unknown key be compared with them. TOML still gives whichever form is there.
+        deserializer.deserialize_struct("Entry", keys_at::<Entry>(&[]), self)
     }
 }
 
@@ -205,9 +223,8 @@ impl<'de> de::Visitor<'de> for AnyForm {
     }
 
     fn visit_seq<S: de::SeqAccess<'de>>(self, words: S) -> Result<Entry, S::Error> {
-        Self::only(Run::Argv(Vec::deserialize(SeqAccessDeserializer::new(
-            words,
-        ))?))
+        let words = Vec::deserialize(SeqAccessDeserializer::new(words))?;
+        Self::only(Run::Argv(words))
     }
 
     fn visit_map<M: de::MapAccess<'de>>(self, table: M) -> Result<Entry, M::Error> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::toml_file::in_any_case;
 use crate::domain::verdict::Severity;
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -23,10 +24,11 @@ pub struct Commands {
 }
 
 /// A team's own rule: a program, and words that follow it.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(expecting = "a table with `words`")]
 pub struct CommandRule {
     pub words: Vec<String>,
-    #[serde(default, deserialize_with = "super::in_any_case")]
+    #[serde(default, deserialize_with = "in_any_case")]
     pub action: Option<Severity>,
     pub reason: Option<String>,
 }

@@ -7,7 +7,7 @@ const DEFAULT_KEEP: Size = Size(2_000_000_000);
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Section {
-    keep: Option<Size>,
+    pub keep: Option<Size>,
     pub checkpoints: Option<bool>,
 }
 
@@ -20,7 +20,7 @@ impl Section {
 /// A number of bytes, written as `2GB`, `500 MB` or `1.5 GiB`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-struct Size(u64);
+pub struct Size(u64);
 
 impl TryFrom<String> for Size {
     type Error = String;

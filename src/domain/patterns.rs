@@ -1,4 +1,4 @@
-//! Lists of paths in gitignore syntax, matched with git's own algorithm and nothing to compile.
+//! Lists of paths in gitignore syntax with braces, matched with git's own algorithm and nothing to compile.
 //!
 //! Case is always ignored: a repository moves between file systems, and on some `PyProject.toml` is `pyproject.toml`.
 
@@ -7,23 +7,33 @@ use std::path::Path;
 use gix_glob::pattern::Case;
 use gix_glob::wildmatch::Mode;
 
+/// The most patterns that the braces in one may stand for.
+const MAX_EXPANSIONS: usize = 1024;
+
 #[derive(Debug, Clone, Default)]
 pub struct PathPatterns(Vec<(String, gix_glob::Pattern)>);
 
 impl PathPatterns {
     pub fn new<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> Self {
-        let parse = |line: T| {
+        let mut patterns = Self::default();
+        for line in lines {
             let written = line.as_ref().trim();
-            let anchored = written
-                .strip_prefix('.')
-                .filter(|rest| rest.starts_with('/'))
-                .unwrap_or(written);
-            Some((
-                written.to_owned(),
-                gix_glob::parse(anchored.to_lowercase())?,
-            ))
-        };
-        Self(lines.into_iter().filter_map(parse).collect())
+            for glob in expand_braces(written) {
+                patterns.push(written, &glob);
+            }
+        }
+        patterns
+    }
+
+    /// Adds `glob`, in which braces are plain text. Messages call it `written`.
+    pub fn push(&mut self, written: &str, glob: &str) {
+        let mut glob = glob.to_lowercase();
+        if glob.starts_with("./") || glob.starts_with("!./") {
+            glob = glob.replacen("./", "/", 1);
+        }
+        if let Some(pattern) = gix_glob::parse(glob) {
+            self.0.push((written.to_owned(), pattern));
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -38,30 +48,96 @@ impl PathPatterns {
             return None;
         }
         let path = folded(file);
-        let folders = path.match_indices('/').map(|(end, _)| (&path[..end], true));
-        let covers = |pattern: &gix_glob::Pattern| {
-            folders
-                .clone()
-                .chain([(path.as_str(), false)])
-                .any(|(part, is_dir)| {
-                    let name = part.rfind('/').map(|slash| slash + 1);
-                    let mode = Mode::NO_MATCH_SLASH_LITERAL;
-                    pattern.matches_repo_relative_path(
-                        part.into(),
-                        name,
-                        Some(is_dir),
-                        Case::Sensitive,
-                        mode,
-                    )
-                })
-        };
-        let (written, pattern) = self.0.iter().rev().find(|(_, pattern)| covers(pattern))?;
-        (!pattern.is_negative()).then_some(written)
+        let mut newest_first = self.0.iter().rev();
+        let (written, pattern) = newest_first.find(|(_, pattern)| covers(pattern, &path))?;
+        if pattern.is_negative() {
+            return None;
+        }
+        Some(written)
     }
 
     pub fn covers(&self, file: &Path) -> bool {
         self.find(file).is_some()
     }
+}
+
+fn covers(pattern: &gix_glob::Pattern, path: &str) -> bool {
+    for (end, _) in path.match_indices('/') {
+        if matches(pattern, &path[..end], true) {
+            return true;
+        }
+    }
+    matches(pattern, path, false)
+}
+
+fn matches(pattern: &gix_glob::Pattern, path: &str, is_dir: bool) -> bool {
+    let name_start = path.rfind('/').map(|slash| slash + 1);
+    pattern.matches_repo_relative_path(
+        path.into(),
+        name_start,
+        Some(is_dir),
+        Case::Sensitive,
+        Mode::NO_MATCH_SLASH_LITERAL,
+    )
+}
+
+/// The patterns that `a.{toml,cfg}` stands for, and the pattern itself, since a name may hold braces.
+///
+/// Past the limit a group matches anything, and an exception is cut short, so that no file is lost from a list.
+pub fn expand_braces(pattern: &str) -> Vec<String> {
+    let mut done = vec![pattern.to_owned()];
+    if !pattern.contains('{') {
+        return done;
+    }
+    let mut pending = vec![pattern.to_owned()];
+    while let Some(glob) = pending.pop() {
+        let Some(marks) = innermost_group(&glob) else {
+            if glob != pattern {
+                done.push(glob);
+            }
+            continue;
+        };
+        let before = &glob[..marks[0]];
+        let after = &glob[marks[marks.len() - 1] + 1..];
+        if done.len() + pending.len() < MAX_EXPANSIONS {
+            for pair in marks.windows(2) {
+                let choice = glob[pair[0] + 1..pair[1]].trim();
+                pending.push(format!("{before}{choice}{after}"));
+            }
+        } else if !pattern.starts_with('!') {
+            pending.push(format!("{before}*{after}"));
+        }
+    }
+    done
+}
+
+/// The offsets of the `{`, the commas and the `}` of the first group to close that has a comma.
+fn innermost_group(glob: &str) -> Option<Vec<usize>> {
+    let mut open_groups: Vec<Vec<usize>> = Vec::new();
+    let mut chars = glob.char_indices();
+    while let Some((offset, c)) = chars.next() {
+        match c {
+            '\\' => {
+                chars.next();
+            }
+            '{' => open_groups.push(vec![offset]),
+            ',' => {
+                if let Some(marks) = open_groups.last_mut() {
+                    marks.push(offset);
+                }
+            }
+            '}' => {
+                if let Some(mut marks) = open_groups.pop()
+                    && marks.len() > 1
+                {
+                    marks.push(offset);
+                    return Some(marks);
+                }
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 /// A path in lower case, with `/` between its parts and none in front.
@@ -80,6 +156,30 @@ pub fn folded(path: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn braces_give_each_choice() {
+        let many = "{a,b}".repeat(30);
+        for (pattern, file, is_covered) in [
+            ("pyproject.{toml,cfg}", "pyproject.cfg", true),
+            ("pyproject.{toml, cfg}", "pyproject.cfg", true),
+            ("pyproject.{toml,cfg}", "pyproject.ini", false),
+            ("{src/{a,b},lib}/*.rs", "src/b/x.rs", true),
+            ("{src/{a,b},lib}/*.rs", "src/c/x.rs", false),
+            ("a{,.bak}", "a", true),
+            ("{{name}}.txt", "{{name}}.txt", true),
+            ("{a,b}", "{a,b}", true),
+            (r"\{a,b\}", "a", false),
+            (&many, &"ab".repeat(15), true),
+        ] {
+            let patterns = PathPatterns::new([pattern]);
+            assert_eq!(
+                patterns.covers(Path::new(file)),
+                is_covered,
+                "{pattern} {file}"
+            );
+        }
+    }
 
     #[test]
     fn patterns_follow_gitignore() {

@@ -17,6 +17,7 @@ pub mod remotes;
 mod repo;
 pub mod stashes;
 pub mod status;
+pub mod versions;
 pub mod worktrees;
 
 pub use self::command::{Git, detach};

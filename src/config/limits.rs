@@ -1,0 +1,127 @@
+//! The models, budgets and limits in force: the user's value or the default, which other layers may only tighten.
+
+use std::num::NonZeroU32;
+
+use super::agents::{Allowance, DEFAULT_TIMEOUT};
+use super::layers::Config;
+use super::settings::Settings;
+use super::zones::patterns_in;
+use crate::domain::loop_limits::Limits;
+use crate::domain::patterns::PathPatterns;
+use crate::rules::budget::Budget;
+use crate::rules::launch::LaunchPolicy;
+use crate::rules::risk::RiskPolicy;
+
+/// Reads one key of a layer.
+type Key<T> = fn(&Settings) -> Option<T>;
+
+impl Config {
+    pub fn launch_policy(&self) -> LaunchPolicy {
+        self.launch_policy_over(LaunchPolicy::default())
+    }
+
+    /// The user's keys replace a host's `defaults`. A project may only call more models heavy, and be stricter.
+    pub fn launch_policy_over(&self, defaults: LaunchPolicy) -> LaunchPolicy {
+        let mut policy = defaults;
+        if let Some(pattern) = &self.user.superheavy_pattern {
+            policy.heavy = vec![pattern.clone()];
+        }
+        for layer in self.tightening_layers() {
+            if let Some(pattern) = &layer.superheavy_pattern
+                && !policy
+                    .heavy
+                    .iter()
+                    .any(|known| known.as_str() == pattern.as_str())
+            {
+                policy.heavy.push(pattern.clone());
+            }
+        }
+        if let Some(pattern) = &self.user.light_pattern {
+            policy.light = pattern.clone();
+        }
+        for fallback in &self.user.fallbacks {
+            // A fallback counts only if it calls fewer models light.
+            if let Some(pattern) = &fallback.light_pattern
+                && pattern
+                    .as_str()
+                    .split('|')
+                    .all(|model| policy.light.matches(model))
+            {
+                policy.light = pattern.clone();
+            }
+        }
+        if let Some(model) = &self.user.downgrade_to
+            && !model.is_empty()
+        {
+            policy.downgrade_to = model.clone();
+        }
+        policy.on_heavy = self.highest(|layer| layer.on_heavy, policy.on_heavy);
+        policy.allow = self.user.allow.clone();
+        policy.budget = self.budget();
+        policy
+    }
+
+    pub fn budget(&self) -> Budget {
+        let default = Budget::default();
+        Budget {
+            window: self.highest(|layer| layer.budget.window, default.window),
+            heavy_agents: self.lowest(|layer| layer.budget.heavy_agents, default.heavy_agents),
+            agents: self.lowest(|layer| layer.budget.agents, default.agents),
+            workflow_agents: self.lowest(
+                |layer| layer.budget.workflow_agents,
+                default.workflow_agents,
+            ),
+            depth: self.lowest(|layer| layer.budget.depth, default.depth),
+            tokens: self.lowest(|layer| layer.budget.tokens, default.tokens),
+        }
+    }
+
+    /// A run is one session to `[budget] tokens`.
+    pub fn allowance(&self) -> Allowance {
+        Allowance {
+            timeout: self.lowest(|layer| layer.run.timeout, DEFAULT_TIMEOUT),
+            tokens: self.lowest(|layer| layer.run.tokens, self.budget().tokens),
+            cost: self.layers().filter_map(|layer| layer.run.cost).min(),
+        }
+    }
+
+    pub fn loop_limits(&self) -> Limits {
+        let default = Limits::default();
+        let iterations: Key<u32> = |layer| layer.loops.iterations.map(NonZeroU32::get);
+        Limits {
+            iterations: self.lowest(iterations, default.iterations),
+            time: self.lowest(|layer| layer.loops.time, default.time),
+            retries: self.lowest(|layer| layer.loops.retries, default.retries),
+        }
+    }
+
+    pub fn risk_policy(&self) -> RiskPolicy {
+        let mut policy = RiskPolicy::default();
+        policy.lines = self.lowest(|layer| layer.loops.risk.lines, policy.lines);
+        policy.files = self.lowest(|layer| layer.loops.risk.files, policy.files);
+        policy.modules = self.lowest(|layer| layer.loops.risk.modules, policy.modules);
+        policy.ordinary = self.project_patterns(&self.user.loops.risk.ordinary);
+        for layer in self.layers() {
+            policy.s2.push(self.project_patterns(&layer.loops.risk.s2));
+            policy.s3.push(self.project_patterns(&layer.loops.risk.s3));
+        }
+        policy
+    }
+
+    fn project_patterns(&self, patterns: &[String]) -> PathPatterns {
+        match &self.project {
+            Some(project) => patterns_in(&project.root, patterns),
+            None => PathPatterns::new(patterns),
+        }
+    }
+
+    fn lowest<T: Ord>(&self, key: Key<T>, default: T) -> T {
+        let users = key(&self.user).unwrap_or(default);
+        self.tightening_layers().filter_map(key).fold(users, T::min)
+    }
+
+    fn highest<T: Ord>(&self, key: Key<T>, default: T) -> T {
+        let users = key(&self.user).unwrap_or(default);
+        self.tightening_layers().filter_map(key).fold(users, T::max)
+    }
+}
