@@ -11,8 +11,7 @@ use serde::Serialize;
 use super::objects::{self, Object};
 use super::{Check, Stage, detect};
 use crate::config::commit::Behavior;
-use crate::config::keys::{self, Owner};
-use crate::config::{self, Config, PROJECT_FILE, Problem, Project, Settings};
+use crate::config::{Config, PROJECT_FILE, Problem, Project, Settings};
 use crate::domain::change::Change;
 use crate::domain::patterns::PathPatterns;
 use crate::domain::rule;
@@ -21,10 +20,10 @@ use crate::git::Repo;
 use crate::hosts::caller;
 use crate::rules::budget::Cap;
 use crate::rules::commit::{CommitPolicy, Violation};
-use crate::rules::paths::{PathPolicy, Protected, Zone};
+use crate::rules::paths::{PathPolicy, Protected};
 use crate::store::journal::{Entry, Kind, Outcome};
 use crate::store::{grants, permits};
-use crate::sys::{files, paths, places};
+use crate::sys::{files, paths};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -73,11 +72,10 @@ impl Rules {
         else {
             return Ok(Self::new(repo, Origin::Default, Settings::default()));
         };
-        Ok(Self::new(
-            repo,
-            Origin::WorkingTree,
-            config::read_toml(&file)?,
-        ))
+        let mut problems = Vec::new();
+        let project = Project::read(repo.root.clone(), file, &mut problems);
+        project.settings.ensure_no_errors(&problems)?;
+        Ok(Self::new(repo, Origin::WorkingTree, project.settings))
     }
 
     /// `file` is the object that [`file_in`] names, for a caller that has other objects to read with it.
@@ -85,10 +83,11 @@ impl Rules {
         let Some(file) = file else {
             return Self::on_disk(repo);
         };
-        let settings = Settings::parse(&files::decode(&file.body), Path::new(PROJECT_FILE))
-            .with_context(|| {
-                format!("a person has to mend the configuration that is committed in {commit:.10}")
-            })?;
+        let mut problems = Vec::new();
+        let settings = Settings::at_commit(repo, commit, &files::decode(&file.body), &mut problems);
+        settings.ensure_no_errors(&problems).with_context(|| {
+            format!("a person has to mend the configuration that is committed in {commit:.10}")
+        })?;
         Ok(Self::new(repo, Origin::Commit, settings))
     }
 
@@ -146,21 +145,11 @@ impl Rules {
 
 /// What the files on disk say that has no effect: keys that are unknown, or a user's file that does not parse.
 pub fn problems(repo: &Repo) -> Vec<Problem> {
-    let user = config::read_toml::<Settings>(&places::config_file()).err();
-    user.into_iter()
-        .chain(keys::without_effect(
-            &repo.root.join(PROJECT_FILE),
-            Owner::Project,
-        ))
-        .collect()
+    Config::load(&repo.root).problems
 }
 
 /// As for edits, but only what a commit can hold. A fence is about where an agent writes, and has no say here.
 fn path_policy(repo: &Repo, config: &Config) -> PathPolicy {
-    let zone = |layer: &Settings| Zone {
-        root: repo.root.clone(),
-        patterns: PathPatterns::new(&layer.files.forbidden),
-    };
     // husky points git at `.husky/_`, and keeps the hooks themselves one folder up.
     let hooks = repo.moved_hooks_dir().map(|dir| {
         if dir.ends_with("_") {
@@ -186,7 +175,7 @@ fn path_policy(repo: &Repo, config: &Config) -> PathPolicy {
     PathPolicy {
         root: repo.root.clone(),
         protected: hooks.into_iter().chain(workflows).collect(),
-        forbidden: config.layers().map(zone).collect(),
+        forbidden: config.forbidden_zones(&repo.root),
         off: rule::ALL
             .iter()
             .copied()

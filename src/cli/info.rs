@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use crate::checks::Check;
 use crate::checks::rules::{Origin, Rules};
+use crate::config::Owner;
 use crate::config::PROJECT_FILE;
 use crate::config::commit::Behavior;
-use crate::config::keys::Owner;
 use crate::domain::exit::Exit;
 use crate::domain::text::one_line;
 use crate::git::Repo;

@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 
 use super::log::Filter;
 use crate::config::Config;
-use crate::config::keys::{self, Owner};
 use crate::domain::exit::Exit;
 use crate::domain::text;
 use crate::spend::report::{Report, page, terminal};
@@ -31,12 +30,10 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let (config, file) = (Config::load(&env::cwd()?), places::config_file());
     // A bad or misspelt rate would otherwise only make the cost too low.
-    let unused = keys::without_effect(&file, Owner::User);
     config
         .problems
         .iter()
         .filter(|problem| problem.file == file)
-        .chain(&unused)
         .for_each(output::warn);
     let report = Report::of_journal(args.filter.selection(), &config.user.prices);
     if let Some(file) = &args.html {

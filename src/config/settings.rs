@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::problem::Problem;
 use super::toml_file::in_any_case;
 use super::zones::zones;
 use super::{agents, budget, checks, commit, guards, loops, prices, undo};
@@ -54,6 +55,15 @@ impl Settings {
             forbidden.extend(zones(root, &layer.files.forbidden));
         }
         forbidden
+    }
+
+    /// For a check or a commit, which must not pass on a file that gate could only partly read.
+    pub fn ensure_no_errors(&self, problems: &[Problem]) -> anyhow::Result<()> {
+        if !self.has_errors {
+            return Ok(());
+        }
+        let lines: Vec<String> = problems.iter().map(ToString::to_string).collect();
+        anyhow::bail!("{}", lines.join(" "))
     }
 
     /// These settings, then their fallbacks.

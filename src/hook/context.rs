@@ -196,9 +196,11 @@ impl<'a> Context<'a> {
             .into_iter()
             .flat_map(|config| &config.problems)
         {
-            self.warn(format!(
-                "gate is using its defaults in place of settings that it cannot use: {problem}"
-            ));
+            let line = format!("gate: {problem}");
+            if self.dry_run || self.session().mark(&line).is_first() {
+                self.tell_agent(line.clone());
+                self.tell_user(line);
+            }
         }
         let words = self.words.take();
         Reply {

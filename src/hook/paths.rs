@@ -7,13 +7,12 @@ use super::Context;
 use crate::config::{Project, Settings};
 use crate::domain::event::{Edit, Host};
 use crate::domain::limits::MAX_TEXT;
-use crate::domain::patterns::PathPatterns;
 use crate::domain::rule;
 use crate::domain::verdict::{Finding, Severity};
 use crate::git::Git;
 use crate::git::Repo;
 use crate::hosts::settings::Settings as HostSettings;
-use crate::rules::paths::{PROTECTED_NAMES, PathPolicy, Protected, SECRETS, Zone};
+use crate::rules::paths::{PROTECTED_NAMES, PathPolicy, Protected, Zone};
 use crate::sys::{env, files, paths, places};
 
 /// These outrank the user's own files, and an agent in a container can usually write them.
@@ -157,10 +156,7 @@ impl<'a> Paths<'a> {
         PathPolicy {
             root: root.clone(),
             protected: self.protected_places(),
-            forbidden: config
-                .layers()
-                .flat_map(|settings| zones(root, &settings.files.forbidden))
-                .collect(),
+            forbidden: config.forbidden_zones(root),
             fences: config.layers().filter_map(fence).collect(),
             temp: places::temp_dirs()
                 .iter()
@@ -303,49 +299,15 @@ impl<'a> Paths<'a> {
             for settings in [&project.settings, &self.cx.config().user] {
                 policy
                     .forbidden
-                    .extend(zones(&project.root, &settings.files.forbidden));
+                    .extend(settings.forbidden_zones(&project.root));
             }
             policy.kept.push(project.root);
         }
     }
 
     fn gather_secrets(&self) -> Vec<Zone> {
-        let (config, root) = (self.cx.config(), self.cx.root());
-        let users = SECRETS
-            .iter()
-            .map(|&pattern| pattern.to_owned())
-            .chain(config.user.files.secret.iter().cloned());
-        let projects = config
-            .project
-            .iter()
-            .flat_map(|project| zones(root, &project.settings.files.secret));
-        zones(root, &users.collect::<Vec<_>>())
-            .chain(projects)
-            .collect()
+        self.cx.config().secret_zones(self.cx.root())
     }
-}
-
-/// Patterns start from `root`, except those that start with `~/`.
-fn zones(root: &Path, patterns: &[String]) -> impl Iterator<Item = Zone> + use<> {
-    let in_home = |pattern: &&String| pattern.trim_start_matches('!').starts_with("~/");
-    let own = PathPatterns::new(patterns.iter().filter(|pattern| !in_home(pattern)));
-    let homes = PathPatterns::new(
-        patterns
-            .iter()
-            .filter(in_home)
-            .map(|pattern| pattern.replacen('~', "", 1)),
-    );
-    let home = env::home().filter(|_| !homes.is_empty()).map(|home| Zone {
-        root: paths::real(&home),
-        patterns: homes,
-    });
-    Some(Zone {
-        root: root.to_owned(),
-        patterns: own,
-    })
-    .filter(|zone| !zone.patterns.is_empty())
-    .into_iter()
-    .chain(home)
 }
 
 /// What goes with a folder, as far as it can matter. Ignored files are left out: `node_modules` holds every name.

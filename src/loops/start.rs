@@ -62,11 +62,9 @@ impl Engine {
             let missing = missing
                 .iter()
                 .map(|name| format!("{name} cannot run here, and `finish` needs it to pass"));
-            Ok(reply.warn(missing).warn(
-                problems
-                    .iter()
-                    .map(|problem| format!("the defaults stand in for {problem}")),
-            ))
+            Ok(reply
+                .warn(missing)
+                .warn(problems.iter().map(ToString::to_string)))
         })
     }
 

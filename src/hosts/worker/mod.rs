@@ -12,7 +12,7 @@ use serde::Serialize;
 pub use self::stream::{Ending, Stream};
 pub use self::trouble::is_hopeless;
 use crate::config::Config;
-use crate::config::keys::Owner;
+use crate::config::Owner;
 use crate::domain::exit::Exit;
 use crate::hosts::Host;
 

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::agenda::{self, Agenda};
 use crate::checks::rules::Rules;
+use crate::config::Owner;
 use crate::config::agents::{Allowance, Dollars};
-use crate::config::keys::Owner;
 use crate::config::{Config, PROJECT_FILE};
 use crate::domain::exit::Exit;
 use crate::domain::marker;
@@ -111,7 +111,7 @@ impl Setup {
         let problems = self.config.problems.iter().filter(|_| self.resumes);
         lines
             .into_iter()
-            .chain(problems.map(|problem| format!("Note: the defaults stand in for {problem}")))
+            .chain(problems.map(|problem| format!("Note: {problem}")))
             .collect()
     }
 }

@@ -49,7 +49,7 @@ fn damaged_files_are_shown_and_are_no_error() {
     sandbox
         .gate(&["status"])
         .ok()
-        .says("set aside")
+        .says("mistake: ")
         .says("admits nothing")
         .says("is not a JSON object");
     assert_eq!(
