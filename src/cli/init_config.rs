@@ -25,15 +25,15 @@ pub fn run(args: &Args) -> Result<Exit> {
     );
     let text = include_str!("../config/default.toml");
     let edited = std::fs::read(&file).is_ok_and(|found| found != text.as_bytes());
-    let backup = Change::Install {
+    let change = Change::Install {
         path: file.clone(),
         text: text.to_owned(),
         edited,
+    };
+    let name = file.display();
+    match change.apply()? {
+        Some(backup) => output::line(format!("Wrote {name} (backup: {}).", backup.display())),
+        None => output::line(format!("Wrote {name}.")),
     }
-    .apply()?;
-    let backup = backup
-        .map(|backup| format!(" (backup: {})", backup.display()))
-        .unwrap_or_default();
-    output::line(format!("Wrote {}{backup}.", file.display()));
     Ok(Exit::Fine)
 }

@@ -59,11 +59,11 @@ impl Filter {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let selection = args.filter.selection();
-    let count = args.lines.unwrap_or(if selection.is_everything() {
-        DEFAULT_COUNT
-    } else {
-        usize::MAX
-    });
+    let count = match args.lines {
+        Some(count) => count,
+        None if selection.is_everything() => DEFAULT_COUNT,
+        None => usize::MAX,
+    };
     let (mut tail, earlier) = Tail::open();
     let mut entries: Vec<Entry> = selection.among_newest(earlier).take(count).collect();
     entries.reverse();
@@ -75,14 +75,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     } else if args.json {
         output::json(&entries)?;
-    } else if entries.is_empty() && count > 0 {
-        output::line(if selection.is_everything() {
-            "Nothing is recorded yet."
-        } else {
-            "No entry matches."
-        });
-    } else {
+    } else if !entries.is_empty() || count == 0 {
         print(&entries, false)?;
+    } else if selection.is_everything() {
+        output::line("Nothing is recorded yet.");
+    } else {
+        output::line("No entry matches.");
     }
     Ok(Exit::Fine)
 }
@@ -91,15 +89,12 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn print(entries: &[Entry], json: bool) -> Result<bool> {
     let mut lines = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
     for entry in entries {
-        writeln!(
-            lines,
-            "{}",
-            if json {
-                serde_json::to_string(entry)?
-            } else {
-                line(entry)
-            }
-        )?;
+        let text = if json {
+            serde_json::to_string(entry)?
+        } else {
+            line(entry)
+        };
+        writeln!(lines, "{text}")?;
     }
     Ok(output::raw(&lines.into_inner()))
 }
@@ -112,35 +107,38 @@ fn line(entry: &Entry) -> String {
         Outcome::Granted | Outcome::Committed => output::GOOD,
         Outcome::Allowed | Outcome::Started | Outcome::Finished | Outcome::Revoked => Style::new(),
     };
-    let labelled = |label: &str, value: &Option<String>| {
-        value.as_ref().map(|value| format!("{label} {value}"))
-    };
-    let facts = [
-        labelled("rule", &entry.rule),
-        entry.model.clone(),
-        entry
-            .usage
-            .map(|usage| format!("{} tokens", words::compact(usage.total()))),
-        labelled("workflow", &entry.workflow),
-        labelled("grant", &entry.grant),
-        entry.detail.clone(),
-        entry
-            .project
-            .as_deref()
-            .map(|project| format!("in {}", words::folder_name(project))),
-    ];
-    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    let facts = if facts.is_empty() {
-        facts
-    } else {
-        format!("  ({facts})")
-    };
     format!(
         "{}  {}  {:8}  {}{}",
         output::styled(output::FAINT, clock::local_text(entry.time)),
         output::styled(style, format!("{:10}", words::name_of(entry.outcome))),
         words::name_of(entry.kind),
         text::one_line(&entry.subject),
-        output::styled(output::FAINT, text::one_line(&facts)),
+        output::styled(output::FAINT, text::one_line(&details(entry))),
     )
+}
+
+/// What else the entry says, in brackets.
+fn details(entry: &Entry) -> String {
+    let mut facts = Vec::new();
+    if let Some(rule) = &entry.rule {
+        facts.push(format!("rule {rule}"));
+    }
+    facts.extend(entry.model.clone());
+    if let Some(usage) = entry.usage {
+        facts.push(format!("{} tokens", words::compact(usage.total())));
+    }
+    if let Some(workflow) = &entry.workflow {
+        facts.push(format!("workflow {workflow}"));
+    }
+    if let Some(grant) = &entry.grant {
+        facts.push(format!("grant {grant}"));
+    }
+    facts.extend(entry.detail.clone());
+    if let Some(project) = &entry.project {
+        facts.push(format!("in {}", words::folder_name(project)));
+    }
+    if facts.is_empty() {
+        return String::new();
+    }
+    format!("  ({})", facts.join(", "))
 }

@@ -24,9 +24,10 @@ impl Exit {
     }
 
     pub fn of(error: &anyhow::Error) -> Self {
-        error
-            .downcast_ref::<Failure>()
-            .map_or(Self::Failed, |failure| failure.exit)
+        match error.downcast_ref::<Failure>() {
+            Some(failure) => failure.exit,
+            None => Self::Failed,
+        }
     }
 }
 

@@ -22,11 +22,8 @@ pub fn clipped(text: &str, most: usize) -> String {
 
 /// One word for a POSIX shell, quoted only if it needs to be.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
-    if !word.is_empty()
-        && word
-            .bytes()
-            .all(|b| b.is_ascii_alphanumeric() || b"_-./:,+@".contains(&b))
-    {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./:,+@".contains(&byte);
+    if !word.is_empty() && word.bytes().all(is_plain) {
         return word.into();
     }
     format!("'{}'", word.replace('\'', r"'\''")).into()
@@ -34,7 +31,8 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
 
 /// `1 agent`, `2 agents`.
 pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{plural}")
 }
 
 /// A stable name for a sequence of values, as 40 hex digits.
@@ -51,13 +49,13 @@ fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-fn escape(text: &str, needs_it: fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(needs_it) {
+fn escape(text: &str, needs_escape: fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(needs_escape) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        if needs_it(c) {
+        if needs_escape(c) {
             escaped.extend(c.escape_default())
         } else {
             escaped.push(c)

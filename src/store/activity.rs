@@ -17,21 +17,18 @@ pub enum Busy {
 impl Busy {
     /// `owner` is a session's id, or for a loop its repository. Set the mark at the start and clear it at the end.
     pub fn mark(self, owner: &str, id: &str) -> Mark {
-        Mark(
-            self.folder()
-                .join(format!("{}-{}", file_name(owner), file_name(id))),
-        )
+        let name = format!("{}-{}", file_name(owner), file_name(id));
+        Mark(self.folder().join(name))
     }
 
     pub fn end_all(self, owner: &str) {
-        let owner = file_name(owner);
-        let is_owners = |mark: &PathBuf| {
-            mark.file_name()
-                .is_some_and(|name| name.to_string_lossy().starts_with(&owner))
-        };
-        self.marks()
-            .filter(is_owners)
-            .for_each(|mark| Mark(mark).clear());
+        let prefix = file_name(owner);
+        for mark in self.marks() {
+            let name = mark.file_name().unwrap_or_default().to_string_lossy();
+            if name.starts_with(&prefix) {
+                Mark(mark).clear();
+            }
+        }
     }
 
     /// When the newest of those still running began.

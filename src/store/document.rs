@@ -25,9 +25,13 @@ pub enum Unusable {
 
 /// `None` if there is no such file.
 pub fn load<T: Document>(path: &Path) -> Result<Option<T>, Unusable> {
-    let parse =
-        |text: String| serde_json::from_str(&text).map_err(|error| Unusable::damaged(path, &error));
-    read(path, T::VERSION)?.map(parse).transpose()
+    let Some(text) = read(path, T::VERSION)? else {
+        return Ok(None);
+    };
+    match serde_json::from_str(&text) {
+        Ok(document) => Ok(Some(document)),
+        Err(error) => Err(Unusable::damaged(path, &error)),
+    }
 }
 
 /// For reading what can be done without: an unusable file counts as an empty one.
@@ -37,11 +41,11 @@ pub fn load_or_default<T: Document + Default>(path: &Path) -> T {
 
 /// For reading what is about to be replaced: a damaged file counts as none, and only a newer one is an error.
 pub fn load_to_replace<T: Document>(path: &Path) -> Result<Option<T>, Unusable> {
-    forgive_damage(load(path))
+    ignore_damage(load(path))
 }
 
 pub fn save<T: Document>(path: &Path, document: &T) -> Result<()> {
-    forgive_damage(read(path, T::VERSION))?;
+    ignore_damage(read(path, T::VERSION))?;
     files::write_state(path, &encode(document)?)
 }
 
@@ -68,20 +72,22 @@ fn read(path: &Path, known: u32) -> Result<Option<String>, Unusable> {
         version: u32,
     }
 
-    let text = files::read_text(path, MAX_PAYLOAD)
-        .map_err(|error| Unusable::damaged(path, &error.root_cause()))?;
-    match text.as_deref().map(serde_json::from_str::<Header>) {
-        Some(Err(error)) => Err(Unusable::damaged(path, &error)),
-        Some(Ok(header)) if header.version > known => Err(Unusable::Newer(path.to_owned())),
-        _ => Ok(text),
+    let text = match files::read_text(path, MAX_PAYLOAD) {
+        Ok(Some(text)) => text,
+        Ok(None) => return Ok(None),
+        Err(error) => return Err(Unusable::damaged(path, &error.root_cause())),
+    };
+    match serde_json::from_str::<Header>(&text) {
+        Err(error) => Err(Unusable::damaged(path, &error)),
+        Ok(header) if header.version > known => Err(Unusable::Newer(path.to_owned())),
+        Ok(_) => Ok(Some(text)),
     }
 }
 
-fn forgive_damage<T>(found: Result<Option<T>, Unusable>) -> Result<Option<T>, Unusable> {
-    if let Err(Unusable::Damaged(..)) = found {
-        Ok(None)
-    } else {
-        found
+fn ignore_damage<T>(found: Result<Option<T>, Unusable>) -> Result<Option<T>, Unusable> {
+    match found {
+        Err(Unusable::Damaged(..)) => Ok(None),
+        other => other,
     }
 }
 

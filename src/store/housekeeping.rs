@@ -36,8 +36,16 @@ pub fn tidy() {
 fn delete_older(folder: &Path, age: Duration) {
     let now = clock::now();
     for path in files::entries(folder) {
-        if files::modified(&path).is_some_and(|time| now.since(time) > age) {
-            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        let Some(modified) = files::modified(&path) else {
+            continue;
+        };
+        if now.since(modified) <= age {
+            continue;
+        }
+        if path.is_dir() {
+            let _ = fs::remove_dir_all(&path);
+        } else {
+            let _ = fs::remove_file(&path);
         }
     }
 }

@@ -32,7 +32,9 @@ impl Mark {
 
     pub fn set(&self) {
         let file = files::open_private(&self.0, OpenOptions::new().write(true).create(true));
-        let _ = file.and_then(|file| file.set_modified(clock::now().into()));
+        if let Ok(file) = file {
+            let _ = file.set_modified(clock::now().into());
+        }
     }
 
     pub fn clear(&self) {
@@ -42,14 +44,16 @@ impl Mark {
     /// Sets the mark, and is true for exactly one of the processes that try. Where it cannot be set, for them all.
     pub fn is_first(&self) -> bool {
         let created = files::open_private(&self.0, OpenOptions::new().write(true).create_new(true));
-        !created.is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
+        match created {
+            Ok(_) => true,
+            Err(error) => error.kind() != ErrorKind::AlreadyExists,
+        }
     }
 
     /// As [`Self::is_first`], but true again once `span` has passed.
     pub fn is_first_within(&self, span: Duration) -> bool {
-        if self
-            .time()
-            .is_some_and(|time| !time.is_within(span, clock::now()))
+        if let Some(time) = self.time()
+            && !time.is_within(span, clock::now())
         {
             self.clear();
         }

@@ -9,7 +9,7 @@ use super::mark::file_name;
 use super::session;
 
 /// A fan-out that nobody is watching must not pile up a page of them.
-const MOST: usize = 10;
+const MAX_LINES: usize = 10;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Held {
@@ -24,7 +24,7 @@ impl Document for Held {
 pub fn hold(session: &str, lines: Vec<String>) {
     let _ = document::update(&file(session), |held: &mut Held| {
         for line in lines {
-            if held.lines.len() < MOST && !held.lines.contains(&line) {
+            if held.lines.len() < MAX_LINES && !held.lines.contains(&line) {
                 held.lines.push(line);
             }
         }

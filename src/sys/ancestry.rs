@@ -8,9 +8,8 @@ pub fn git() -> Option<(u32, Vec<String>)> {
     let mut pid = std::process::id();
     for _ in 0..MAX_DEPTH {
         let (parent, words) = describe(pid)?;
-        if words
-            .first()
-            .is_some_and(|name| name.rsplit('/').next() == Some("git"))
+        if let Some(program) = words.first()
+            && program.rsplit('/').next() == Some("git")
         {
             return Some((pid, words));
         }
@@ -22,32 +21,25 @@ pub fn git() -> Option<(u32, Vec<String>)> {
 /// A process's parent and its arguments.
 #[cfg(target_os = "linux")]
 fn describe(pid: u32) -> Option<(u32, Vec<String>)> {
-    let read = |name| {
-        Some(
-            String::from_utf8_lossy(&std::fs::read(format!("/proc/{pid}/{name}")).ok()?)
-                .into_owned(),
-        )
-    };
-    let parent = read("status")?
-        .lines()
-        .find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())?;
-    Some((
-        parent,
-        read("cmdline")?.split('\0').map(str::to_owned).collect(),
-    ))
+    let status = std::fs::read(format!("/proc/{pid}/status")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let (_, rest) = status.split_once("\nPPid:")?;
+    let parent = rest.split_whitespace().next()?.parse().ok()?;
+
+    let command_line = std::fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    let command_line = String::from_utf8_lossy(&command_line);
+    let words = command_line.split('\0').map(str::to_owned).collect();
+    Some((parent, words))
 }
 
 #[cfg(not(target_os = "linux"))]
 fn describe(pid: u32) -> Option<(u32, Vec<String>)> {
-    let mut ps = std::process::Command::new("ps");
-    let output = ps
+    let output = std::process::Command::new("ps")
         .args(["-ww", "-o", "ppid=", "-o", "args=", "-p", &pid.to_string()])
         .output()
         .ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
     let mut words = text.split_whitespace();
-    Some((
-        words.next()?.parse().ok()?,
-        words.map(str::to_owned).collect(),
-    ))
+    let parent = words.next()?.parse().ok()?;
+    Some((parent, words.map(str::to_owned).collect()))
 }

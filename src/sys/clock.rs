@@ -13,10 +13,10 @@ pub fn now() -> Time {
 /// The moment in the user's time zone, or in UTC where that is unknown.
 pub fn local(time: Time) -> OffsetDateTime {
     let utc = OffsetDateTime::from(SystemTime::from(time));
-    UtcOffset::local_offset_at(utc)
-        .ok()
-        .and_then(|offset| utc.checked_to_offset(offset))
-        .unwrap_or(utc)
+    match UtcOffset::local_offset_at(utc) {
+        Ok(offset) => utc.checked_to_offset(offset).unwrap_or(utc),
+        Err(_) => utc,
+    }
 }
 
 /// `2026-03-14 09:26:53`, in the user's time zone.

@@ -4,16 +4,16 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
-use super::env;
-use crate::domain::text;
+use super::{env, group};
+use crate::domain::{marker, text};
 
 /// The first argument of the copy that delivers. It is not part of the interface.
 pub const DELIVER: &str = "__notify";
 
-const TIME_LIMIT: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Urgency {
@@ -31,80 +31,88 @@ struct Notification {
 
 /// Returns at once. `command` is the user's `notify_command`, or empty for the desktop's own service.
 pub fn send(command: &[String], urgency: Urgency, title: &str, body: &str) {
-    let (title, body) = (text::clipped(title, 100), text::clipped(body, 400));
     let notification = Notification {
         urgency,
-        title,
-        body,
+        title: text::clipped(title, 100),
+        body: text::clipped(body, 400),
         command: command.to_vec(),
     };
-    let (Ok(program), Ok(notification)) =
-        (env::this_program(), serde_json::to_string(&notification))
-    else {
-        return;
-    };
-    let mut child = Command::new(program);
+    // A notification that cannot be sent changes no verdict. `gate doctor` tests them.
+    let _ = spawn_deliverer(&notification);
+}
+
+fn spawn_deliverer(notification: &Notification) -> Result<()> {
+    let mut child = Command::new(env::this_program()?);
     child
-        .args([DELIVER, &notification])
+        .args([DELIVER, &serde_json::to_string(notification)?])
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    // A supervisor ends whatever its workers leave behind with this mark.
-    child.env_remove(crate::domain::marker::RUN);
-    // A group of its own outlives the hook's, which a host may end.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut child, 0);
-    let _ = child.spawn();
+    // A supervisor kills the leftover processes that have this variable.
+    child.env_remove(marker::RUN);
+    // A host may kill the hook's own process group.
+    group::lead(&mut child);
+    child.spawn()?;
+    Ok(())
 }
 
 /// Whether there is anywhere to show a notification.
 pub fn has_desktop() -> bool {
-    let has_bus = || env::path("XDG_RUNTIME_DIR").is_some_and(|dir| dir.join("bus").exists());
-    !cfg!(target_os = "linux") || env::raw("DBUS_SESSION_BUS_ADDRESS").is_some() || has_bus()
+    if !cfg!(target_os = "linux") || env::raw("DBUS_SESSION_BUS_ADDRESS").is_some() {
+        return true;
+    }
+    env::path("XDG_RUNTIME_DIR").is_some_and(|dir| dir.join("bus").exists())
 }
 
-/// The detached copy's whole job. It gives up at the time limit, and ends the notifier with it.
+/// The detached copy's whole job. At the timeout it kills itself and the notifier.
 pub fn deliver(notification: &str) {
     let Ok(notification) = serde_json::from_str::<Notification>(notification) else {
         return;
     };
-    if notification.show_in_time().is_none() {
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::getpid(),
-            rustix::process::Signal::KILL,
-        );
+    if notification.show_with_timeout().is_none() {
+        group::end_led_by(std::process::id(), true);
     }
 }
 
-/// Shows one through the desktop's own service, and waits to hear how that went.
+/// Shows one through the desktop's own service, and waits for the result.
 pub fn try_out() -> Result<()> {
-    let (title, body) = ("gate doctor".to_owned(), "Notifications work.".to_owned());
-    let shown = Notification {
+    let notification = Notification {
         urgency: Urgency::Normal,
-        title,
-        body,
+        title: "gate doctor".to_owned(),
+        body: "Notifications work.".to_owned(),
         command: Vec::new(),
+    };
+    match notification.show_with_timeout() {
+        Some(result) => result,
+        None => bail!("it gave no answer in {} s", TIMEOUT.as_secs()),
     }
-    .show_in_time();
-    shown.unwrap_or_else(|| Err(anyhow!("it gave no answer in {} s", TIME_LIMIT.as_secs())))
 }
 
 impl Notification {
-    /// `None` if the time limit came first.
-    fn show_in_time(self) -> Option<Result<()>> {
-        let (sender, outcome) = mpsc::channel();
-        std::thread::spawn(move || drop(sender.send(self.show())));
-        outcome.recv_timeout(TIME_LIMIT).ok()
+    /// `None` if it timed out.
+    fn show_with_timeout(self) -> Option<Result<()>> {
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || {
+            let _ = sender.send(self.show());
+        });
+        receiver.recv_timeout(TIMEOUT).ok()
     }
 
     fn show(&self) -> Result<()> {
-        if let Some((program, args)) = self.command.split_first() {
-            Command::new(env::expand_home(program.into()))
-                .args(args.iter().map(|arg| self.fill(arg)))
-                .status()?;
-            return Ok(());
-        }
+        let Some((program, args)) = self.command.split_first() else {
+            return self.show_on_desktop();
+        };
+        Command::new(env::expand_home(program.into()))
+            .args(args.iter().map(|arg| self.fill(arg)))
+            .status()?;
+        Ok(())
+    }
+
+    fn show_on_desktop(&self) -> Result<()> {
+        // With no sender set, the library asks AppleScript for an app called "use_default", which opens a dialog.
+        #[cfg(target_os = "macos")]
+        notify_rust::set_application("com.apple.Terminal").map_err(|error| anyhow!("{error}"))?;
+
         let mut notification = notify_rust::Notification::new();
         notification
             .appname("gate")
@@ -113,44 +121,40 @@ impl Notification {
         #[cfg(all(unix, not(target_os = "macos")))]
         {
             // The freedesktop services read the body as markup.
-            notification.body(
-                &self
-                    .body
-                    .replace('&', "&amp;")
-                    .replace('<', "&lt;")
-                    .replace('>', "&gt;"),
-            );
+            let escaped = self
+                .body
+                .replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('>', "&gt;");
+            notification.body(&escaped);
             notification.urgency(match self.urgency {
                 Urgency::Normal => notify_rust::Urgency::Normal,
                 Urgency::Critical => notify_rust::Urgency::Critical,
             });
         }
-        notification
-            .show()
-            .map(drop)
-            .map_err(|error| anyhow!("{error}"))
+        match notification.show() {
+            Ok(_) => Ok(()),
+            Err(error) => Err(anyhow!("{error}")),
+        }
     }
 
     /// One pass, so that a placeholder inside the title or the body stays text.
     fn fill(&self, template: &str) -> String {
-        let urgency = if self.urgency == Urgency::Critical {
-            "critical"
-        } else {
-            "normal"
+        let urgency = match self.urgency {
+            Urgency::Normal => "normal",
+            Urgency::Critical => "critical",
         };
-        let values = [
-            ("urgency}", urgency),
-            ("title}", &self.title),
-            ("body}", &self.body),
-        ];
         let mut pieces = template.split('{');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            let known = values
-                .iter()
-                .find_map(|(name, value)| Some((*value, piece.strip_prefix(name)?)));
-            let (value, rest) = known.unwrap_or(("{", piece));
-            filled.extend([value, rest]);
+            let (value, rest) = match piece.split_once('}') {
+                Some(("urgency", rest)) => (urgency, rest),
+                Some(("title", rest)) => (self.title.as_str(), rest),
+                Some(("body", rest)) => (self.body.as_str(), rest),
+                _ => ("{", piece),
+            };
+            filled.push_str(value);
+            filled.push_str(rest);
         }
         filled
     }

@@ -26,8 +26,10 @@ impl Form {
         let mode = 0o644;
         if metadata.is_symlink() {
             Some(Self::Link)
+        } else if metadata.is_file() {
+            Some(Self::File(mode))
         } else {
-            metadata.is_file().then_some(Self::File(mode))
+            None
         }
     }
 
@@ -38,25 +40,25 @@ impl Form {
 
 /// The file or link where `path` needs a folder, if there is one. Both are relative to `root`.
 pub fn blocking_parent<'a>(root: &Path, path: &'a Path) -> Option<&'a Path> {
-    let parents = path
-        .ancestors()
-        .skip(1)
-        .filter(|parent| !parent.as_os_str().is_empty());
-    parents
-        .filter(|parent| {
-            root.join(parent)
-                .symlink_metadata()
-                .is_ok_and(|metadata| !metadata.is_dir())
-        })
-        .last()
+    let mut outermost = None;
+    for parent in path.ancestors().skip(1) {
+        if !parent.as_os_str().is_empty()
+            && let Ok(metadata) = root.join(parent).symlink_metadata()
+            && !metadata.is_dir()
+        {
+            outermost = Some(parent);
+        }
+    }
+    outermost
 }
 
 /// What is at `path` below `root`. As for git, nothing is behind a link.
 pub fn look(root: &Path, path: &Path) -> Option<Metadata> {
-    root.join(path)
-        .symlink_metadata()
-        .ok()
-        .filter(|_| blocking_parent(root, path).is_none())
+    let metadata = root.join(path).symlink_metadata().ok()?;
+    if blocking_parent(root, path).is_some() {
+        return None;
+    }
+    Some(metadata)
 }
 
 pub fn read(path: &Path, form: Form) -> io::Result<Vec<u8>> {
@@ -81,9 +83,12 @@ pub fn write(path: &Path, form: Form, content: &[u8]) -> io::Result<()> {
 pub fn remove(root: &Path, path: &Path) -> io::Result<()> {
     fs::remove_file(root.join(path))?;
     for parent in path.ancestors().skip(1) {
-        if parent.as_os_str().is_empty() || fs::remove_dir(root.join(parent)).is_err() {
+        if parent.as_os_str().is_empty() {
             break;
         }
+        let Ok(()) = fs::remove_dir(root.join(parent)) else {
+            break;
+        };
     }
     Ok(())
 }

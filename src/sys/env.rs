@@ -28,10 +28,12 @@ pub fn path(name: &str) -> Option<PathBuf> {
 }
 
 pub fn expand_home(path: PathBuf) -> PathBuf {
-    path.strip_prefix("~")
-        .ok()
-        .and_then(|rest| Some(home()?.join(rest)))
-        .unwrap_or(path)
+    if let Ok(rest) = path.strip_prefix("~")
+        && let Some(home) = home()
+    {
+        return home.join(rest);
+    }
+    path
 }
 
 /// Unix asks `HOME` alone, so that a process with a cleared environment never reaches the real user's files.

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::paths;
 use crate::domain::limits::MAX_TEXT;
+use crate::domain::time::Time;
 
 /// Opens a regular file. Anything else is refused, since a pipe or a device could block a hook for ever.
 pub fn open(path: &Path) -> io::Result<(File, u64)> {
@@ -20,26 +21,24 @@ pub fn open(path: &Path) -> io::Result<(File, u64)> {
 
 /// A file's text, or `None` if there is no such file. A byte-order mark is honoured and dropped.
 pub fn read_text(path: &Path, limit: usize) -> Result<Option<String>> {
-    let read = || {
-        let (file, size) = open(path)?;
-        if size > limit as u64 {
-            return Err(io::Error::other(format!(
-                "it is larger than {} KiB",
-                limit >> 10
-            )));
-        }
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        file.take(limit as u64).read_to_end(&mut bytes)?;
-        Ok(decode(&bytes).into_owned())
-    };
-    match read() {
+    match read_bytes(path, limit) {
+        Ok(bytes) => Ok(Some(decode(&bytes).into_owned())),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(None)
         }
-        read => read
-            .map(Some)
-            .with_context(|| format!("cannot read {}", path.display())),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
     }
+}
+
+fn read_bytes(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let (file, size) = open(path)?;
+    if size > limit as u64 {
+        let message = format!("it is larger than {} KiB", limit >> 10);
+        return Err(io::Error::other(message));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The text of a small file that can be done without: `None` also if it cannot be read.
@@ -104,9 +103,10 @@ fn in_private_dir<T>(path: &Path, create: impl Fn() -> io::Result<T>) -> io::Res
 }
 
 fn parent(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    match path.parent() {
+        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
+    }
 }
 
 /// What a folder holds, in no order. One that cannot be read holds nothing.
@@ -119,9 +119,7 @@ pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .map(|entry| entry.path())
 }
 
-pub fn modified(path: &Path) -> Option<crate::domain::time::Time> {
-    fs::metadata(path)
-        .and_then(|metadata| metadata.modified())
-        .ok()
-        .map(Into::into)
+pub fn modified(path: &Path) -> Option<Time> {
+    let metadata = fs::metadata(path).ok()?;
+    Some(metadata.modified().ok()?.into())
 }

@@ -11,32 +11,32 @@ mod platform {
     use rustix::process::{Pid, Signal, kill_process_group};
 
     /// Waits on a pipe that only gate holds open. As the group's leader it also keeps the group's id from being reused.
-    const KEEPER: &str = "trap '' TERM; read _; kill -s TERM 0; sleep 1; kill -s KILL 0";
+    const WATCHDOG: &str = "trap '' TERM; read _; kill -s TERM 0; sleep 1; kill -s KILL 0";
 
     #[derive(Debug)]
     pub struct Group {
-        keeper: Child,
+        watchdog: Child,
     }
 
     impl Group {
         pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
-            let mut keeper = Command::new("/bin/sh");
-            keeper
-                .args(["-c", KEEPER])
+            let mut watchdog = Command::new("/bin/sh");
+            watchdog
+                .args(["-c", WATCHDOG])
                 .stdin(Stdio::piped())
                 .stdout(Stdio::null())
                 .stderr(Stdio::null());
             let group = Self {
-                keeper: keeper.process_group(0).spawn()?,
+                watchdog: watchdog.process_group(0).spawn()?,
             };
             let child = command
-                .process_group(Pid::from_child(&group.keeper).as_raw_pid())
+                .process_group(Pid::from_child(&group.watchdog).as_raw_pid())
                 .spawn()?;
             Ok((group, child))
         }
 
-        pub fn ask_to_end(&self) {
-            end_led_by(self.keeper.id(), false);
+        pub fn terminate(&self) {
+            end_led_by(self.watchdog.id(), false);
         }
     }
 
@@ -46,15 +46,18 @@ mod platform {
     }
 
     pub fn end_led_by(leader: u32, by_force: bool) {
-        if let Some(leader) = leader.try_into().ok().and_then(Pid::from_raw) {
-            let _ = kill_process_group(leader, if by_force { Signal::KILL } else { Signal::TERM });
+        let signal = if by_force { Signal::KILL } else { Signal::TERM };
+        if let Ok(leader) = leader.try_into()
+            && let Some(leader) = Pid::from_raw(leader)
+        {
+            let _ = kill_process_group(leader, signal);
         }
     }
 
     impl Drop for Group {
         fn drop(&mut self) {
-            let _ = kill_process_group(Pid::from_child(&self.keeper), Signal::KILL);
-            let _ = self.keeper.wait();
+            let _ = kill_process_group(Pid::from_child(&self.watchdog), Signal::KILL);
+            let _ = self.watchdog.wait();
         }
     }
 }
@@ -72,12 +75,11 @@ mod platform {
 
     impl Group {
         pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
-            command
-                .spawn()
-                .map(|child| (Self { child: child.id() }, child))
+            let child = command.spawn()?;
+            Ok((Self { child: child.id() }, child))
         }
 
-        pub fn ask_to_end(&self) {
+        pub fn terminate(&self) {
             end_led_by(self.child, false);
         }
     }

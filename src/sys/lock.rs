@@ -10,10 +10,10 @@ use fs4::{FileExt, TryLockError};
 use super::files;
 
 /// How long to wait while the guarded file does not change.
-const PATIENCE: Duration = Duration::from_millis(1500);
+const IDLE_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// How long to wait in all, however busy the holders are.
-const DEADLINE: Duration = Duration::from_secs(20);
+const TOTAL_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Held until dropped.
 #[derive(Debug)]
@@ -27,17 +27,20 @@ impl Lock {
     /// A queue that moves is waited for, so that counts stay exact on a busy machine. A stuck holder is not.
     pub fn guarding(file: &Path) -> Result<Self> {
         let path = file.with_extension("lock");
-        let (start, mut moved, mut version) = (Instant::now(), Instant::now(), None);
+        let start = Instant::now();
+        let mut last_progress = start;
+        let mut last_modified = None;
         let mut pause = Duration::from_micros(200);
         loop {
             if let Some(lock) = Self::try_at(&path)? {
                 return Ok(lock);
             }
-            let current = files::modified(file);
-            if std::mem::replace(&mut version, current) != current {
-                moved = Instant::now();
+            let modified = files::modified(file);
+            if modified != last_modified {
+                last_modified = modified;
+                last_progress = Instant::now();
             }
-            if moved.elapsed() > PATIENCE || start.elapsed() > DEADLINE {
+            if last_progress.elapsed() > IDLE_TIMEOUT || start.elapsed() > TOTAL_TIMEOUT {
                 bail!(
                     "another process holds {} and does not let go",
                     path.display()

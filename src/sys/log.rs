@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::files;
 
-const LIMIT: u64 = 32 << 20;
+const MAX_SIZE: u64 = 32 << 20;
 const KEPT_START: u64 = 8 << 20;
 const KEPT_END: u64 = 2 << 20;
 
@@ -30,7 +30,7 @@ impl Log {
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if self.size > LIMIT {
+        if self.size > MAX_SIZE {
             self.drop_the_middle()?;
         }
         self.size += bytes.len() as u64;
@@ -57,14 +57,14 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let path = dir.path().join("flood.log");
         let mut log = Log::create(&path).unwrap();
-        for part in [&b"first"[..], &vec![b'x'; LIMIT as usize], b"last"] {
+        for part in [&b"first"[..], &vec![b'x'; MAX_SIZE as usize], b"last"] {
             log.append(part).unwrap();
         }
         let kept = std::fs::read(path).unwrap();
         assert!(
             kept.starts_with(b"firstx")
                 && kept.ends_with(b"xlast")
-                && (kept.len() as u64) < LIMIT / 2
+                && (kept.len() as u64) < MAX_SIZE / 2
         );
     }
 }

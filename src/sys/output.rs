@@ -5,6 +5,7 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use crate::domain::text::one_line;
 
@@ -13,6 +14,8 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
+
+const COLUMN_GAP: usize = 2;
 
 /// A line for people, on standard output. Styles are dropped off a terminal and under `NO_COLOR`.
 ///
@@ -43,10 +46,10 @@ pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
 /// Exactly these bytes, on standard output. False once nobody reads it any more.
 pub fn raw(bytes: &[u8]) -> bool {
     let mut stdout = std::io::stdout().lock();
-    stdout
-        .write_all(bytes)
-        .and_then(|()| stdout.flush())
-        .is_ok()
+    if stdout.write_all(bytes).is_err() {
+        return false;
+    }
+    stdout.flush().is_ok()
 }
 
 pub fn styled(style: Style, text: impl Display) -> String {
@@ -55,26 +58,23 @@ pub fn styled(style: Style, text: impl Display) -> String {
 
 /// Rows of plain text in aligned columns, under a heading. Every cell is made safe to print.
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    let safe = |row: [String; N]| row.map(|cell| one_line(&cell).into_owned());
-    let rows: Vec<[String; N]> = std::iter::once(heading.map(String::from))
-        .chain(rows)
-        .map(safe)
-        .collect();
-    let widths: [usize; N] = std::array::from_fn(|i| {
-        rows.iter()
-            .map(|row| row[i].chars().count())
-            .max()
-            .unwrap_or(0)
-    });
-    for (number, row) in rows.iter().enumerate() {
-        let cells: String = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}  "))
-            .collect();
-        line(styled(
-            if number == 0 { STRONG } else { Style::new() },
-            cells.trim_end(),
-        ));
+    let mut lines = vec![heading.map(String::from)];
+    for row in rows {
+        lines.push(row.map(|cell| one_line(&cell).into_owned()));
+    }
+    let mut widths = [0; N];
+    for cells in &lines {
+        for (width, cell) in widths.iter_mut().zip(cells) {
+            *width = cell.width().max(*width);
+        }
+    }
+    for (number, cells) in lines.iter().enumerate() {
+        let mut text = String::new();
+        for (cell, width) in cells.iter().zip(widths) {
+            text.push_str(cell);
+            text.push_str(&" ".repeat(width - cell.width() + COLUMN_GAP));
+        }
+        let style = if number == 0 { STRONG } else { Style::new() };
+        line(styled(style, text.trim_end()));
     }
 }

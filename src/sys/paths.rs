@@ -17,10 +17,8 @@ pub fn real(path: &Path) -> PathBuf {
 
 /// As [`real`], without looking again at the part that `path` shares with `known`, a path that is real already.
 pub fn real_from(known: &Path, path: &Path) -> PathBuf {
-    let (mut base, mut rest) = (
-        PathBuf::with_capacity(path.as_os_str().len()),
-        path.components(),
-    );
+    let mut base = PathBuf::with_capacity(path.as_os_str().len());
+    let mut rest = path.components();
     for part in known.components() {
         let mut after = rest.clone();
         if after.next() != Some(part) {
@@ -29,7 +27,8 @@ pub fn real_from(known: &Path, path: &Path) -> PathBuf {
         base.push(part);
         rest = after;
     }
-    walk(base, rest.as_path(), &mut { MAX_LINKS })
+    let mut links_left = MAX_LINKS;
+    walk(base, rest.as_path(), &mut links_left)
 }
 
 /// The folder entry that `path` names: as [`real`], but a link at the very end is not followed.
@@ -44,7 +43,9 @@ fn walk(mut at: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir => drop(at.pop()),
+            Component::ParentDir => {
+                at.pop();
+            }
             Component::Prefix(_) | Component::RootDir => at.push(part),
             Component::Normal(name) => {
                 at.push(name);

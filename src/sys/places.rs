@@ -5,11 +5,15 @@ use std::path::PathBuf;
 use super::env;
 
 pub fn config_dir() -> PathBuf {
-    let windows = || env::path("APPDATA").filter(|_| cfg!(windows));
-    env::path("XDG_CONFIG_HOME")
-        .or_else(windows)
-        .unwrap_or_else(|| home().join(".config"))
-        .join("gate")
+    if let Some(base) = env::path("XDG_CONFIG_HOME") {
+        return base.join("gate");
+    }
+    if cfg!(windows)
+        && let Some(base) = env::path("APPDATA")
+    {
+        return base.join("gate");
+    }
+    home().join(".config").join("gate")
 }
 
 pub fn config_file() -> PathBuf {
@@ -21,8 +25,13 @@ pub fn grants_file() -> PathBuf {
 }
 
 pub fn state_dir() -> PathBuf {
-    let base = || env::path("XDG_STATE_HOME").unwrap_or_else(|| home().join(".local/state"));
-    env::path("GATE_STATE").unwrap_or_else(|| base().join("gate"))
+    if let Some(dir) = env::path("GATE_STATE") {
+        return dir;
+    }
+    match env::path("XDG_STATE_HOME") {
+        Some(base) => base.join("gate"),
+        None => home().join(".local/state").join("gate"),
+    }
 }
 
 /// The folders whose content is nobody's work.

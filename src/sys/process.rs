@@ -14,10 +14,10 @@ use super::log::Log;
 use super::signals;
 
 /// How long a job has between being asked to end and being killed.
-const GRACE: Duration = Duration::from_secs(2);
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
 
 /// How often the clock, the cancel flag and the signals are looked at.
-const TICK: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A longer line reaches the log but not [`Job::on_line`].
 const MAX_LINE: usize = 4 << 20;
@@ -72,10 +72,9 @@ enum Message {
 
 impl Job<'_> {
     pub fn new(command: Command, log: PathBuf) -> Self {
-        let input = Vec::new();
         Self {
             command,
-            input,
+            input: Vec::new(),
             log,
             error_log: None,
             timeout: None,
@@ -86,20 +85,17 @@ impl Job<'_> {
     }
 
     pub fn run(mut self) -> Result<Ended> {
-        let create = |path: &Path| {
-            Log::create(path).with_context(|| format!("cannot write {}", path.display()))
-        };
-        let (log, error_log) = (
-            create(&self.log)?,
-            self.error_log.as_deref().map(create).transpose()?,
-        );
         let mut sink = Sink {
-            log,
-            error_log,
+            log: create_log(&self.log)?,
+            error_log: None,
             line: Vec::new(),
             on_line: self.on_line.take(),
         };
+        if let Some(path) = &self.error_log {
+            sink.error_log = Some(create_log(path)?);
+        }
         let (group, messages) = match self.start() {
+            Ok(started) => started,
             Err(error)
                 if matches!(
                     error.kind(),
@@ -108,19 +104,20 @@ impl Job<'_> {
             {
                 return Ok(Ended::NotFound);
             }
-            started => started
-                .with_context(|| format!("cannot run {}", self.command.get_program().display()))?,
+            Err(error) => {
+                let program = self.command.get_program().display();
+                return Err(error).context(format!("cannot run {program}"));
+            }
         };
         let start = Instant::now();
         let ended = loop {
-            if let Some(status) = sink.take_in(&messages, TICK) {
-                break Ended::Exited(exit_code(
-                    status.context("cannot wait for a child process")?,
-                ));
+            if let Some(status) = sink.receive(&messages, POLL_INTERVAL) {
+                let status = status.context("cannot wait for a child process")?;
+                break Ended::Exited(exit_code(status));
             }
             if let Some(ended) = self.reason_to_end(start) {
-                group.ask_to_end();
-                sink.take_in(&messages, GRACE);
+                group.terminate();
+                sink.receive(&messages, GRACE_PERIOD);
                 break ended;
             }
         };
@@ -130,20 +127,20 @@ impl Job<'_> {
         )]
         drop(group);
         // Bounded, because a daemon that left the group may hold the pipe open for ever.
-        while sink.take_in(&messages, GRACE).is_some() {}
+        while sink.receive(&messages, GRACE_PERIOD).is_some() {}
         sink.end_line();
         Ok(ended)
     }
 
     fn reason_to_end(&self, start: Instant) -> Option<Ended> {
-        if self.cancel.is_some_and(|flag| flag.load(Ordering::SeqCst))
-            || signals::count() > self.tolerated_signals
-        {
+        let is_cancelled = self.cancel.is_some_and(|flag| flag.load(Ordering::SeqCst));
+        if is_cancelled || signals::count() > self.tolerated_signals {
             return Some(Ended::Cancelled);
         }
-        self.timeout
-            .filter(|timeout| start.elapsed() >= *timeout)
-            .map(|_| Ended::TimedOut)
+        if start.elapsed() >= self.timeout? {
+            return Some(Ended::TimedOut);
+        }
+        None
     }
 
     fn start(&mut self) -> io::Result<(Group, Receiver<Message>)> {
@@ -153,11 +150,12 @@ impl Job<'_> {
         } else {
             writer.try_clone()?.into()
         };
-        self.command.stdin(if self.input.is_empty() {
+        let stdin = if self.input.is_empty() {
             Stdio::null()
         } else {
             Stdio::piped()
-        });
+        };
+        self.command.stdin(stdin);
         for name in GIT_HOOK_VARIABLES {
             if !self.command.get_envs().any(|(given, _)| given == *name) {
                 self.command.env_remove(name);
@@ -166,15 +164,17 @@ impl Job<'_> {
         let (group, child) = Group::spawn(self.command.stdout(writer).stderr(errors))?;
         // The command holds the pipe's writing end, and the reader would never see the end of it.
         self.command.stdout(Stdio::null()).stderr(Stdio::null());
-        Ok((
-            group,
-            attend(child, std::mem::take(&mut self.input), output),
-        ))
+        let messages = spawn_io_threads(child, std::mem::take(&mut self.input), output);
+        Ok((group, messages))
     }
 }
 
+fn create_log(path: &Path) -> Result<Log> {
+    Log::create(path).with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Feeds the child, reads it and waits for it, each on a thread. A full queue holds the child back.
-fn attend(mut child: Child, input: Vec<u8>, output: io::PipeReader) -> Receiver<Message> {
+fn spawn_io_threads(mut child: Child, input: Vec<u8>, output: io::PipeReader) -> Receiver<Message> {
     let (sender, messages) = mpsc::sync_channel(16);
     if let Some(mut stdin) = child.stdin.take() {
         std::thread::spawn(move || stdin.write_all(&input));
@@ -194,9 +194,11 @@ fn forward(
 ) {
     std::thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
-        while let Ok(count @ 1..) = stream.read(&mut buffer)
-            && to.send(message(buffer[..count].to_vec())).is_ok()
-        {}
+        while let Ok(count @ 1..) = stream.read(&mut buffer) {
+            let Ok(()) = to.send(message(buffer[..count].to_vec())) else {
+                break;
+            };
+        }
     });
 }
 
@@ -209,7 +211,7 @@ struct Sink<'a> {
 
 impl Sink<'_> {
     /// Stores output until the child exits, the streams close or the time is up. A full disk loses only output.
-    fn take_in(
+    fn receive(
         &mut self,
         messages: &Receiver<Message>,
         time: Duration,
@@ -222,7 +224,9 @@ impl Sink<'_> {
                     self.split_lines(&bytes);
                 }
                 Ok(Message::ErrorOutput(bytes)) => {
-                    drop(self.error_log.as_mut().map(|log| log.append(&bytes)))
+                    if let Some(log) = &mut self.error_log {
+                        let _ = log.append(&bytes);
+                    }
                 }
                 Ok(Message::Exit(status)) => return Some(status),
                 Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => return None,
@@ -264,8 +268,13 @@ fn exit_code(status: ExitStatus) -> i32 {
 
 /// A command that gives a line to the system's shell.
 pub fn shell(line: &str) -> Command {
-    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "/bin/sh" });
-    command.args([if cfg!(windows) { "/C" } else { "-c" }, line]);
+    let (program, flag) = if cfg!(windows) {
+        ("cmd", "/C")
+    } else {
+        ("/bin/sh", "-c")
+    };
+    let mut command = Command::new(program);
+    command.args([flag, line]);
     command
 }
 
@@ -276,7 +285,9 @@ mod tests {
     #[test]
     fn a_job_reads_its_input_and_has_its_streams_kept_apart() {
         let dir = tempfile::tempdir().unwrap();
-        let (log, errors, mut lines) = (dir.path().join("out"), dir.path().join("err"), Vec::new());
+        let log = dir.path().join("out");
+        let errors = dir.path().join("err");
+        let mut lines = Vec::new();
         let mut collect = |line: &str| lines.push(line.to_owned());
         let job = Job::new(shell("cat; echo oops >&2; exit 3"), log.clone());
         let job = Job {
@@ -295,7 +306,8 @@ mod tests {
 
     #[test]
     fn the_cancel_flag_ends_a_job() {
-        let (dir, cancel) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
+        let dir = tempfile::tempdir().unwrap();
+        let cancel = AtomicBool::new(false);
         let mut raise = |_: &str| cancel.store(true, Ordering::SeqCst);
         let job = Job::new(shell("echo ready; sleep 600"), dir.path().join("out"));
         assert_eq!(

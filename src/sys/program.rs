@@ -10,11 +10,14 @@ use super::env;
 pub fn on_path(name: &str) -> Vec<PathBuf> {
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let path = env::raw("PATH").unwrap_or_default();
-    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-    folders
-        .map(|folder| folder.join(&file))
-        .filter(|program| is_runnable(program))
-        .collect()
+    let mut programs = Vec::new();
+    for folder in std::env::split_paths(&path) {
+        let program = folder.join(&file);
+        if folder.is_absolute() && is_runnable(&program) {
+            programs.push(program);
+        }
+    }
+    programs
 }
 
 pub fn is_runnable(path: &Path) -> bool {
@@ -26,10 +29,13 @@ pub fn is_runnable(path: &Path) -> bool {
 
 #[cfg(unix)]
 pub fn make_runnable(path: &Path) -> Result<()> {
-    let done = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755));
-    anyhow::Context::with_context(done, || {
-        format!("cannot make {} executable", path.display())
-    })
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+
+    use anyhow::Context;
+
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+        .with_context(|| format!("cannot make {} executable", path.display()))
 }
 
 #[cfg(not(unix))]

@@ -1,48 +1,46 @@
-//! Ends the processes that left a job's group, as an agent's shells do, by a mark in the environment that they inherit.
+//! Kills the processes that left a job's group, as an agent's shells do. They are found by a variable they inherit.
 
-/// Ends every process whose environment has exactly this variable and value. Only Linux lets gate look.
+/// Kills every process whose environment has exactly this variable and value. Only Linux lets gate look.
 #[cfg(target_os = "linux")]
 pub fn end(name: &str, value: &str) {
-    use rustix::process::{Pid, Signal, kill_process};
+    use rustix::process::{Signal, kill_process};
 
     /// Rounds of 20 ms. The first few leave time to remove a lock file.
-    const POLITE_ROUNDS: u32 = 15;
+    const GRACE_ROUNDS: u32 = 15;
     const ROUNDS: u32 = 100;
 
-    let mark = format!("{name}={value}");
-    let marked = |entry: std::fs::DirEntry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let variables = std::fs::read(entry.path().join("environ")).ok()?;
-        variables
-            .split(|&byte| byte == 0)
-            .any(|variable| variable == mark.as_bytes())
-            .then_some(pid)
-    };
+    let variable = format!("{name}={value}");
     for round in 0..ROUNDS {
-        let found: Vec<Pid> = std::fs::read_dir("/proc")
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(marked)
-            .collect();
-        if found.is_empty() {
+        let pids = processes_with(&variable);
+        if pids.is_empty() {
             return;
         }
-        for pid in found
-            .into_iter()
-            .filter(|_| round == 0 || round >= POLITE_ROUNDS)
-        {
-            let _ = kill_process(
-                pid,
-                if round == 0 {
-                    Signal::TERM
-                } else {
-                    Signal::KILL
-                },
-            );
+        for pid in pids {
+            if round == 0 {
+                let _ = kill_process(pid, Signal::TERM);
+            } else if round >= GRACE_ROUNDS {
+                let _ = kill_process(pid, Signal::KILL);
+            }
         }
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
+}
+
+#[cfg(target_os = "linux")]
+fn processes_with(variable: &str) -> Vec<rustix::process::Pid> {
+    let mut pids = Vec::new();
+    for folder in super::files::entries("/proc".as_ref()) {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let Ok(number) = name.parse() else {
+            continue;
+        };
+        let environment = std::fs::read(folder.join("environ")).unwrap_or_default();
+        let mut entries = environment.split(|&byte| byte == 0);
+        if entries.any(|entry| entry == variable.as_bytes()) {
+            pids.extend(rustix::process::Pid::from_raw(number));
+        }
+    }
+    pids
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -12,15 +12,15 @@ use super::files;
 const CHUNK: u64 = 32 << 10;
 
 /// How far back it goes.
-const REACH: u64 = 128 << 20;
+const MAX_DISTANCE: u64 = 128 << 20;
 
-/// The first thing that `look` makes of a line that holds one of the `needles`, trying the newest first.
+/// The first result of `parse` on a line that holds one of the `needles`, trying the last line first.
 pub fn find_last<T>(
     path: &Path,
     needles: &[&str],
-    mut look: impl FnMut(&[u8]) -> Option<T>,
+    mut parse: impl FnMut(&[u8]) -> Option<T>,
 ) -> Option<T> {
-    Backwards::holding(files::open(path).ok()?, needles).find_map(|line| look(&line))
+    Backwards::holding(files::open(path).ok()?, needles).find_map(|line| parse(&line))
 }
 
 /// The pieces between a file's line breaks, last first.
@@ -54,30 +54,35 @@ impl<'a> Backwards<'a> {
 
     /// Moves back to where the line begins. Gives that place in the chunk, and whether the line is wanted.
     fn find_beginning(&mut self, line_end: u64) -> Option<(usize, bool)> {
-        let overlap = self
-            .needles
-            .iter()
-            .map(|needle| needle.len() as u64)
-            .max()
-            .unwrap_or(0);
+        // Chunks overlap, so that a needle across the edge of two is found.
+        let lengths = self.needles.iter().map(|needle| needle.len() as u64);
+        let overlap = lengths.max().unwrap_or(0);
         let mut wanted = false;
         loop {
             let newline = memrchr(b'\n', &self.chunk);
-            let from = newline.map_or(0, |at| at + 1);
-            let holds =
-                |needle: &&str| memmem::find(&self.chunk[from..], needle.as_bytes()).is_some();
-            wanted = wanted || self.needles.iter().any(holds);
+            let from = match newline {
+                Some(at) => at + 1,
+                None => 0,
+            };
+            if !wanted {
+                wanted = self.has_needle(&self.chunk[from..]);
+            }
             if newline.is_some() || self.start == 0 {
                 return Some((from, wanted));
             }
-            let end = Some(self.start).filter(|start| self.size - start < REACH)?;
+            let end = self.start;
+            if self.size - end >= MAX_DISTANCE {
+                return None;
+            }
             self.start = end.saturating_sub(CHUNK);
-            read(
-                &mut self.file,
-                self.start..line_end.min(end + overlap),
-                &mut self.chunk,
-            )?;
+            let range = self.start..line_end.min(end + overlap);
+            read(&mut self.file, range, &mut self.chunk)?;
         }
+    }
+
+    fn has_needle(&self, bytes: &[u8]) -> bool {
+        let mut needles = self.needles.iter();
+        needles.any(|needle| memmem::find(bytes, needle.as_bytes()).is_some())
     }
 }
 
@@ -108,9 +113,8 @@ impl Iterator for Backwards<'_> {
 
 fn read(file: &mut File, range: Range<u64>, into: &mut Vec<u8>) -> Option<()> {
     into.resize((range.end - range.start) as usize, 0);
-    file.seek(SeekFrom::Start(range.start))
-        .and_then(|_| file.read_exact(into))
-        .ok()
+    file.seek(SeekFrom::Start(range.start)).ok()?;
+    file.read_exact(into).ok()
 }
 
 #[cfg(test)]

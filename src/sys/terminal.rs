@@ -9,32 +9,30 @@ pub struct Terminal(Option<File>);
 
 impl Terminal {
     pub fn open() -> Self {
-        Self(
-            cfg!(unix)
-                .then(|| File::options().write(true).open("/dev/tty").ok())
-                .flatten(),
-        )
+        if cfg!(unix) {
+            Self(File::options().write(true).open("/dev/tty").ok())
+        } else {
+            Self(None)
+        }
     }
 
     /// A number that every command in this window shares. `None` without a terminal.
     pub fn session(&self) -> Option<u32> {
         #[cfg(unix)]
-        return self
-            .0
-            .as_ref()
-            .and_then(|_| u32::try_from(rustix::process::getsid(None).ok()?.as_raw_pid()).ok());
-        #[cfg(not(unix))]
+        if self.0.is_some() {
+            let leader = rustix::process::getsid(None).ok()?;
+            return u32::try_from(leader.as_raw_pid()).ok();
+        }
         None
     }
 
-    /// Standard output stands in where there is no terminal.
+    /// Writes to standard output where there is no terminal.
     pub fn write(&self, bytes: &[u8]) {
-        if self
-            .0
-            .as_ref()
-            .is_none_or(|mut terminal| terminal.write_all(bytes).is_err())
+        if let Some(mut terminal) = self.0.as_ref()
+            && let Ok(()) = terminal.write_all(bytes)
         {
-            output::raw(bytes);
+            return;
         }
+        output::raw(bytes);
     }
 }
