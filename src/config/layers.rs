@@ -20,30 +20,45 @@ const DEFAULT_THROTTLE_SECONDS: f64 = 60.0;
 pub struct Config {
     pub user: Settings,
     pub project: Option<Project>,
+    /// The projects around `project` in its repository. Their restrictions apply too, so `cd` lifts none.
+    pub outer_projects: Vec<Project>,
     pub problems: Vec<Problem>,
 }
 
 impl Config {
     /// The configuration in force in `cwd`.
     pub fn load(cwd: &Path) -> Self {
-        let mut config = Self::default();
-        config.user = user::read(&mut config.problems);
+        let mut problems = Vec::new();
+        let user = user::read(&mut problems);
+        let mut project = None;
+        let mut outer_projects = Vec::new();
         if let Some((root, file)) = Project::locate(cwd) {
-            config.project = Some(Project::read(root, file, &mut config.problems));
+            let nearest = Project::read(root, file, &mut problems);
+            outer_projects = nearest.read_outer(&mut problems);
+            project = Some(nearest);
         }
-        config
+        Self {
+            user,
+            project,
+            outer_projects,
+            problems,
+        }
     }
 
-    /// The user's settings, the project's, then the fallbacks of both. Every layer's restrictions apply.
+    fn projects(&self) -> impl Iterator<Item = &Project> {
+        self.project.iter().chain(&self.outer_projects)
+    }
+
+    /// The user's settings, the projects', then the fallbacks of both. Every layer's restrictions apply.
     pub fn layers(&self) -> impl Iterator<Item = &Settings> {
         std::iter::once(&self.user).chain(self.tightening_layers())
     }
 
     /// Every layer but the user's own, which alone may loosen.
     pub(super) fn tightening_layers(&self) -> impl Iterator<Item = &Settings> {
-        let project = self.project.iter();
-        let project = project.flat_map(|project| project.settings.with_fallbacks());
-        project.chain(&self.user.fallbacks)
+        self.projects()
+            .flat_map(|project| project.settings.with_fallbacks())
+            .chain(&self.user.fallbacks)
     }
 
     /// What `[files] forbidden` covers in the project at `root`.
@@ -51,6 +66,9 @@ impl Config {
         let mut forbidden = self.user.forbidden_zones(root);
         if let Some(project) = &self.project {
             forbidden.extend(project.settings.forbidden_zones(root));
+        }
+        for outer in &self.outer_projects {
+            forbidden.extend(outer.settings.forbidden_zones(&outer.root));
         }
         forbidden
     }
@@ -60,8 +78,13 @@ impl Config {
         let mut patterns: Vec<String> = SECRETS.iter().map(ToString::to_string).collect();
         patterns.extend_from_slice(&self.user.files.secret);
         let mut secret = zones(root, &patterns);
-        for layer in self.tightening_layers() {
-            secret.extend(zones(root, &layer.files.secret));
+        for fallback in &self.user.fallbacks {
+            secret.extend(zones(root, &fallback.files.secret));
+        }
+        for project in self.projects() {
+            for layer in project.settings.with_fallbacks() {
+                secret.extend(zones(&project.root, &layer.files.secret));
+            }
         }
         secret
     }

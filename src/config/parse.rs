@@ -263,15 +263,12 @@ impl Reader<'_> {
             ("files", settings.files.disable.clone()),
             ("commands", settings.commands.disable.clone()),
         ];
+        let known: Vec<&str> = rule::ALL.iter().map(|rule| rule.id).collect();
         for (table, ids) in lists {
             for (index, id) in ids.iter().enumerate() {
-                if rule::ALL
-                    .iter()
-                    .any(|rule| rule.id.eq_ignore_ascii_case(id))
-                {
+                if known.iter().any(|known| known.eq_ignore_ascii_case(id)) {
                     continue;
                 }
-                let known: Vec<&str> = rule::ALL.iter().map(|rule| rule.id).collect();
                 let (_edits, nearest) = nearest(id, &known).unwrap_or_default();
                 let path = [Step::key(table), Step::key("disable"), Step::Index(index)];
                 let cause = format!("unknown rule `{id}`; the nearest is `{nearest}`");

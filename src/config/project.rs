@@ -77,6 +77,23 @@ impl Project {
             file,
         }
     }
+
+    /// The projects around this one in its repository, nearest first. At a repository's top this costs one `stat`.
+    pub(super) fn read_outer(&self, problems: &mut Vec<Problem>) -> Vec<Self> {
+        let mut projects = Vec::new();
+        let mut inner_root = self.root.clone();
+        while !inner_root.join(".git").exists()
+            && let Some(repo) = Repo::around(&inner_root)
+            && let Some((root, file)) = inner_root.parent().and_then(Self::locate)
+            && root.starts_with(&repo.root)
+        {
+            let mut project = Self::read(root.clone(), file, problems);
+            project.settings.anchor_fences(&root);
+            projects.push(project);
+            inner_root = root;
+        }
+        projects
+    }
 }
 
 impl Settings {

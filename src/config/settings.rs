@@ -11,6 +11,7 @@ use super::{agents, budget, checks, commit, guards, loops, prices, undo};
 use crate::domain::model::ModelPattern;
 use crate::rules::launch::OnHeavy;
 use crate::rules::paths::Zone;
+use crate::sys::env;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -69,6 +70,16 @@ impl Settings {
     /// These settings, then their fallbacks.
     pub(super) fn with_fallbacks(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(&self.fallbacks)
+    }
+
+    /// Makes `[files] fence` absolute, for use from a project with another root.
+    pub(super) fn anchor_fences(&mut self, root: &Path) {
+        for folder in &mut self.files.fence {
+            *folder = root.join(env::expand_home(folder.clone()));
+        }
+        for fallback in &mut self.fallbacks {
+            fallback.anchor_fences(root);
+        }
     }
 
     /// Keeps the restrictions of `other` in force beside these settings.

@@ -48,6 +48,14 @@ fn zone_at(zones: &mut Vec<Zone>, root: PathBuf) -> &mut PathPatterns {
 
 /// Each folder that the pattern may start from, with the pattern as seen from there.
 fn meanings(root: &Path, glob: &str) -> Vec<(PathBuf, String)> {
+    for home in ["$HOME/", "${HOME}/"] {
+        if let Some(rest) = glob.strip_prefix(home) {
+            return meanings(root, &format!("~/{rest}"));
+        }
+    }
+    if has_windows_separator(glob) {
+        return meanings(root, &glob.replace('\\', "/"));
+    }
     let (start, rest) = split_at_wildcard(root, glob);
     if glob.starts_with("~/") {
         let start = env::expand_home(start.into());
@@ -65,6 +73,12 @@ fn meanings(root: &Path, glob: &str) -> Vec<(PathBuf, String)> {
         meanings.extend(absolute_meanings(root, start, rest));
     }
     meanings
+}
+
+/// Nobody escapes a letter, a digit or a dot, so a backslash before one is a path as Windows writes it.
+fn has_windows_separator(glob: &str) -> bool {
+    let mut after_backslashes = glob.split('\\').skip(1);
+    after_backslashes.any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '.'))
 }
 
 /// The literal path that a pattern starts with, and the rest from the slash before its first wildcard.
