@@ -6,8 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::checks::init;
-use crate::config::Config;
-use crate::config::keys::{self, Owner};
+use crate::config::{Config, Settings};
 use crate::domain::exit::Exit;
 use crate::domain::text::{counted, one_line};
 use crate::git::Repo;
@@ -86,18 +85,23 @@ fn check_binary(report: &mut Report) -> Result<()> {
 }
 
 fn check_config(report: &mut Report, config: &Config) {
-    check_config_file(report, config, &places::config_file(), Owner::User);
+    check_config_file(report, config, &places::config_file(), &config.user);
     if let Some(project) = &config.project {
-        check_config_file(report, config, &project.file, Owner::Project);
+        check_config_file(report, config, &project.file, &project.settings);
     }
 }
 
-fn check_config_file(report: &mut Report, config: &Config, file: &Path, owner: Owner) {
+fn check_config_file(report: &mut Report, config: &Config, file: &Path, settings: &Settings) {
+    let level = if settings.has_errors {
+        Level::Fail
+    } else {
+        Level::Warn
+    };
     let mut is_valid = true;
     for problem in &config.problems {
         if problem.file == file {
             is_valid = false;
-            report.add(Level::Fail, problem.to_string());
+            report.add(level, problem.to_string());
         }
     }
     let path = file.display();
@@ -106,9 +110,6 @@ fn check_config_file(report: &mut Report, config: &Config, file: &Path, owner: O
     } else if is_valid {
         let message = format!("the defaults apply; `gate init-config` writes {path}");
         report.add(Level::Info, message);
-    }
-    for problem in keys::without_effect(file, owner) {
-        report.add(Level::Warn, problem.to_string());
     }
 }
 

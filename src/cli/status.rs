@@ -128,7 +128,7 @@ impl Status {
             rows.push(("", project.file.display().to_string()));
         }
         for problem in &self.config.problems {
-            rows.push(("", format!("set aside: {problem}")));
+            rows.push(("", format!("mistake: {problem}")));
         }
         rows
     }
