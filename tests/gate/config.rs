@@ -171,8 +171,8 @@ fn an_agent_cannot_commit_a_path_that_the_last_valid_copy_forbids() {
     sandbox.git(&["add", "-A"]);
     sandbox
         .as_agent("gate", &["check"])
-        .exits(2)
         .says("forbidden-path");
+    assert_eq!(sandbox.git(&["diff", "--cached", "--name-only"]), "");
 }
 
 #[test]

@@ -36,6 +36,8 @@ fn it_runs_each_hosts_line_and_leaves_no_trace() {
     sandbox.write("~/.codex/config.toml", "");
     sandbox.user_config("notify_command = ['touch', 'notified']");
     sandbox.gate(&["register", "--harness", "all"]).ok();
+    // The first command to read a valid config keeps a copy of it.
+    sandbox.gate(&["status"]);
     let before = files_under(&sandbox.home);
     let ran = doctor(&sandbox)
         .ok()
