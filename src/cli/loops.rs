@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use crate::domain::exit::Exit;
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::time::Span;
-use crate::loops::state::words::Order;
-use crate::loops::{Did, Engine, Reply};
+use crate::loops::state::command::LoopOptions;
+use crate::loops::{Engine, Reply, ReplyKind};
 use crate::sys::{files, output, signals};
 
 /// Work toward a goal in a bounded loop of verified commits
@@ -131,21 +131,21 @@ struct Terms {
 }
 
 impl Terms {
-    fn order(&self) -> Order {
-        Order {
+    fn order(&self) -> LoopOptions {
+        LoopOptions {
             iterations: self.iterations,
             time: self.time,
             adopt: self.adopt.clone(),
-            ..Order::default()
+            ..LoopOptions::default()
         }
     }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let reply = answer(args.verb, args.json).unwrap_or_else(|error| Reply::of_error(&error));
-    match reply.did {
+    match reply.kind {
         _ if args.json => output::json(&reply)?,
-        Did::Error { .. } | Did::Unchanged { .. } => output::note(&reply),
+        ReplyKind::Error { .. } | ReplyKind::Unchanged { .. } => output::note(&reply),
         _ => output::line(&reply),
     }
     Ok(reply.exit)
@@ -169,7 +169,7 @@ fn answer(verb: Verb, json: bool) -> Result<Reply> {
             };
             signals::catch();
             engine.start(
-                Order {
+                LoopOptions {
                     goal,
                     until,
                     no_commit,

@@ -9,7 +9,7 @@ use crate::config::agents::Dollars;
 use crate::domain::exit::Exit;
 use crate::domain::text::{counted, one_line, printable, shell_word};
 use crate::domain::time::Span;
-use crate::loops::state::words::Order;
+use crate::loops::state::command::LoopOptions;
 use crate::loops::supervisor::{self, Assignment, Summary};
 use crate::sys::{env, output};
 
@@ -83,13 +83,13 @@ pub fn run(args: Args) -> Result<Exit> {
         .map(|path| cwd.join(path).to_string_lossy().into_owned())
         .collect();
     let (order, timeout) = (
-        Order {
+        LoopOptions {
             goal,
             until,
             iterations,
             time,
             adopt,
-            ..Order::default()
+            ..LoopOptions::default()
         },
         args.timeout.or(args.minutes),
     );
@@ -151,7 +151,7 @@ fn rehearse(assignment: &Assignment) -> Result<Exit> {
 }
 
 fn show(summary: &Summary) {
-    output::line(format!("\n{}", summary.account.account()));
+    output::line(format!("\n{}", summary.account.text()));
     let cost = summary
         .cost
         .map(|cost| format!(", ${cost:.2}"))

@@ -11,18 +11,20 @@ use crate::checks::Check;
 use crate::checks::diff::{self, Target};
 use crate::domain::change::Change;
 use crate::domain::role::{self, Role};
-use crate::loops::state::{Evidence, Loop, Owner, Refusal, Step, Whose, weakening};
+use crate::loops::state::{Evidence, FileOwner, Loop, Owner, Refusal, Step, weakening};
 
 /// The changed files that are neither the iteration's, nor the user's, nor the checks' own litter.
 pub(super) fn strays(state: &Loop, uncommitted: &Uncommitted) -> Vec<String> {
     let is_stray = |name: &String| match state.held.get(name) {
-        Some(held) => held.whose != Whose::Nobody && uncommitted.has(name) && !state.is_users(name),
+        Some(held) => {
+            held.owner != FileOwner::Nobody && uncommitted.has(name) && !state.is_users(name)
+        }
         None => true,
     };
     uncommitted
         .changed(state)
         .into_iter()
-        .filter(|name| state.trespass(name).is_some() && is_stray(name))
+        .filter(|name| state.scope_violation(name).is_some() && is_stray(name))
         .collect()
 }
 
@@ -89,7 +91,7 @@ impl Engine {
         let holding = uncommitted.survey(&self.repo, state);
         self.apply(|state, now| {
             holding.enter(state);
-            state.leave_out(files, weakened, now);
+            state.set_external_files(files, weakened, now);
         })
     }
 
@@ -102,7 +104,7 @@ impl Engine {
     ) -> Result<(BTreeSet<String>, Vec<String>)> {
         let all = strays(state, uncommitted)
             .into_iter()
-            .chain(state.aside.files.iter().cloned());
+            .chain(state.external.files.iter().cloned());
         let files: BTreeSet<String> = all
             .filter(|name| uncommitted.has(name) && !verified.contains(name))
             .collect();
@@ -135,7 +137,7 @@ impl Engine {
             .filter_map(|evidence| evidence.commit.clone())
             .collect();
         self.apply(|state, now| {
-            state.follow(head, &undone, weakened_by(&change.unwrap_or_default()), now)
+            state.follow_branch(head, &undone, weakened_by(&change.unwrap_or_default()), now)
         })
     }
 
@@ -164,5 +166,5 @@ impl Engine {
 }
 
 pub(super) fn weakened_by(change: &Change) -> Vec<String> {
-    change.files.iter().flat_map(weakening::in_file).collect()
+    weakening::in_change(change)
 }

@@ -36,7 +36,7 @@ impl Candidate {
                 .filter(|name| state.terms.commit && state.names(name))
                 .cloned(),
         );
-        names.retain(|name| state.trespass(name).is_none());
+        names.retain(|name| state.scope_violation(name).is_none());
         Self::with(repo, &uncommitted.paths(&names))
     }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::candidate::Candidate;
 use super::intent::{Landing, approval_key, collect_approvals};
-use super::reply::{Did, Reply};
+use super::reply::{Reply, ReplyKind};
 use super::store::Saved;
 use super::worktree::Uncommitted;
 use super::{Engine, aside};
@@ -17,7 +17,8 @@ use crate::checks::{self, Check, Diagnostic, MAX_ERRORS, Options, Outcome, Repor
 use crate::domain::exit::Exit;
 use crate::domain::text::clipped;
 use crate::loops::state::{
-    Evidence, Intent, Loop, Needs, Owner, Parking, TargetState, Wait, Whose, listed, message,
+    Evidence, FileOwner, Intent, Loop, Needs, Owner, Parking, PendingChange, TargetState, listed,
+    message,
 };
 use crate::rules::commit::Violation;
 use crate::rules::risk::Risk;
@@ -54,7 +55,7 @@ impl Engine {
                 state = self.open(&state)?;
             }
             let approved = state
-                .in_hand()?
+                .require_iteration()?
                 .approved
                 .as_ref()
                 .filter(|_| message.trim().is_empty());
@@ -64,7 +65,7 @@ impl Engine {
                 16 << 10,
             )?;
             self.rein_in_worker()?;
-            self.require_settled_git()?;
+            self.require_no_git_operation()?;
             let uncommitted = Uncommitted::read(&self.repo)?;
             if state.owner != Owner::Supervisor {
                 self.follow_branch(&state, &uncommitted)?;
@@ -81,7 +82,7 @@ impl Engine {
                         "{} is unchanged; if it needs no change, `gate loop skip --why`",
                         state.target_name()
                     );
-                    return Ok(Reply::new(Did::Unchanged { error: why })
+                    return Ok(Reply::new(ReplyKind::Unchanged { error: why })
                         .with(Exit::Refused)
                         .warn(warnings));
                 }
@@ -169,7 +170,7 @@ impl Engine {
             }
             let files = candidate.change.paths();
             let report = self.run_checks(checks, Some(&files), false)?;
-            self.disown_what_checks_made(&report)?;
+            self.record_generated_files(&report)?;
             let is_new_failure =
                 |outcome: &&Outcome| outcome.blocks() && !state.failing.contains(&outcome.name);
             let failures: Vec<&Outcome> = report.outcomes.iter().filter(is_new_failure).collect();
@@ -235,7 +236,7 @@ impl Engine {
     }
 
     /// Caches and reports that no `.gitignore` covers are neither the iteration's nor the user's.
-    pub(super) fn disown_what_checks_made(&self, report: &Report) -> Result<()> {
+    pub(super) fn record_generated_files(&self, report: &Report) -> Result<()> {
         let Some(before) = report.content.as_ref().filter(|_| report.disturbed) else {
             return Ok(());
         };
@@ -243,7 +244,7 @@ impl Engine {
         let is_made =
             |name: &&String| uncommitted.is_new(name) && before.id(name.as_ref()).is_none();
         let made: Vec<String> = uncommitted.names().filter(is_made).cloned().collect();
-        let holding = uncommitted.hold(&self.repo, &made, Whose::Nobody);
+        let holding = uncommitted.hold(&self.repo, &made, FileOwner::Nobody);
         self.apply(|state, _| holding.enter(state))
     }
 
@@ -256,12 +257,17 @@ impl Engine {
         message: &str,
     ) -> Result<Reply> {
         let (risk, diff) = (assess(rules, candidate), candidate.digest());
+        let host = match &state.host {
+            Some(name) => crate::hosts::Host::named(name),
+            None => Some(crate::hosts::Host::DEFAULT),
+        };
+        let sees_subagents = host.is_some_and(|host| host.can.sees_subagents);
         let needs = self.update(|state, _| {
             state
                 .require_running()
-                .map(|()| state.needs(risk.tier, &diff))
+                .map(|()| state.needs(risk.tier, &diff, sees_subagents))
         })?;
-        let wait = |verifier, snapshot: Option<String>| Wait {
+        let wait = |verifier, snapshot: Option<String>| PendingChange {
             approval: approval_key(&self.repo, state, &diff).id().to_owned(),
             diff: diff.clone(),
             snapshot: snapshot.unwrap_or_default(),
@@ -273,10 +279,10 @@ impl Engine {
         let why = format!("the change is {:?}: {}", risk.tier, risk.why);
         match needs {
             Needs::Verifier => {
-                let voided = state.in_hand()?.review.voided.as_ref();
+                let voided = state.require_iteration()?.review.voided.as_ref();
                 let voided =
                     voided.map(|why| format!("the last verdict did not count, because {why}"));
-                Ok(Reply::new(Did::NeedsVerifier { risk })
+                Ok(Reply::new(ReplyKind::NeedsVerifier { risk })
                     .with(Exit::Refused)
                     .warn(voided))
             }
@@ -337,7 +343,7 @@ impl Engine {
             .filter(|outcome| outcome.blocks())
             .flat_map(|outcome| &outcome.errors);
         let errors: Vec<Diagnostic> = left.take(MAX_ERRORS).cloned().collect();
-        let index = state.in_hand()?.target;
+        let index = state.require_iteration()?.target;
         let landed = self.apply(|state, _| {
             state.errors = errors.iter().map(super::error_line).collect();
             state.targets.get(index).map(|target| target.state.clone())
@@ -345,7 +351,7 @@ impl Engine {
         let Some(TargetState::Verified { evidence }) = landed else {
             anyhow::bail!("the loop was replaced meanwhile")
         };
-        Ok(Reply::new(Did::Verified { evidence, errors }))
+        Ok(Reply::new(ReplyKind::Verified { evidence, errors }))
     }
 
     /// The user's own git hooks run, and may refuse.
@@ -359,7 +365,7 @@ impl Engine {
         let (parent, tree) = (candidate.parent.clone(), candidate.tree.clone());
         let text = message::compose(message, &state.id, &evidence);
         self.apply(|state, _| {
-            state.intend(Some(Intent::Commit {
+            state.set_intent(Some(Intent::Commit {
                 parent,
                 tree,
                 evidence: evidence.clone(),
@@ -407,7 +413,7 @@ impl Engine {
                     .collect()
             }
         };
-        self.apply(|state, _| state.intend(None))?;
+        self.apply(|state, _| state.set_intent(None))?;
         Ok(Some(Setback::plain(Exit::Failed, "git", errors)))
     }
 
@@ -417,7 +423,7 @@ impl Engine {
             0 => self.park(|snapshot| Parking::Failed { snapshot }, Some(setback)),
             tries_left => {
                 let Setback { exit, errors, logs } = setback;
-                Ok(Reply::new(Did::Failed {
+                Ok(Reply::new(ReplyKind::Failed {
                     errors,
                     logs,
                     tries_left,
@@ -433,7 +439,7 @@ impl Engine {
         setback: Option<Setback>,
     ) -> Result<Reply> {
         let path = self.load()?.state.target_name();
-        let (_, then) = self.undo(|snapshot| TargetState::Parked(parking(snapshot)))?;
+        let (_, then) = self.roll_back(|snapshot| TargetState::Parked(parking(snapshot)))?;
         let TargetState::Parked(parking) = then else {
             anyhow::bail!("the target was not parked")
         };
@@ -441,7 +447,7 @@ impl Engine {
         let (exit, errors) = setback.map_or((parking.exit(), Vec::new()), |setback| {
             (setback.exit, setback.errors)
         });
-        Ok(Reply::new(Did::Parked {
+        Ok(Reply::new(ReplyKind::Parked {
             path,
             parking,
             errors,

@@ -2,7 +2,7 @@
 
 use super::candidate::Candidate;
 use super::queue::MAX_NOTE;
-use super::reply::{Did, Reply};
+use super::reply::{Reply, ReplyKind};
 use super::worktree::Uncommitted;
 use super::{Engine, aside, collect_approvals, notes, require_text, store};
 use crate::domain::exit::Exit;
@@ -13,7 +13,7 @@ impl Engine {
     pub fn status(&self) -> Reply {
         self.answer(|| {
             let Some(saved) = store::load(&self.repo)? else {
-                return Ok(Reply::new(Did::NoLoop));
+                return Ok(Reply::new(ReplyKind::NoLoop));
             };
             // Looking works in a read-only git folder too.
             let _ = collect_approvals(&self.repo, &saved.state);
@@ -23,7 +23,7 @@ impl Engine {
                 .is_some_and(|iteration| iteration.intent.is_some());
             let warning =
                 "a step is under way or was cut short; if so, `gate loop resume` completes it";
-            Ok(Reply::new(Did::status(&self.load()?))
+            Ok(Reply::new(ReplyKind::status(&self.load()?))
                 .warn(is_under_way.then(|| warning.to_owned())))
         })
     }
@@ -32,7 +32,7 @@ impl Engine {
     pub fn diff(&self) -> Reply {
         self.answer(|| {
             let state = self.load()?.state;
-            let is_awaited = state.in_hand()?.review.is_awaited();
+            let is_awaited = state.require_iteration()?.review.is_awaited();
             let uncommitted = Uncommitted::read(&self.repo)?;
             let diff = Candidate::of(&self.repo, &state, &uncommitted)?.patch(&self.repo)?;
             let strays =
@@ -43,7 +43,7 @@ impl Engine {
                     listed(&strays)
                 )
             });
-            let reply = Reply::new(Did::Diff {
+            let reply = Reply::new(ReplyKind::Diff {
                 context: self.context(&state),
                 diff,
             })
@@ -59,8 +59,8 @@ impl Engine {
     pub fn log(&self) -> Reply {
         self.answer(|| {
             Ok(Reply::new(store::load(&self.repo)?.map_or(
-                Did::NoLoop,
-                |saved| Did::Log {
+                ReplyKind::NoLoop,
+                |saved| ReplyKind::Log {
                     log: saved.state.log,
                 },
             )))
@@ -71,7 +71,7 @@ impl Engine {
     pub fn note(&self, text: &str) -> Reply {
         self.answer(|| {
             notes::add(&self.repo, require_text("the note", text, MAX_NOTE)?.trim())?;
-            Ok(Reply::new(Did::Noted))
+            Ok(Reply::new(ReplyKind::Noted))
         })
     }
 
@@ -84,7 +84,7 @@ impl Engine {
                     .require_running()
                     .map(|()| state.end(Outcome::Blocked, why, now))
             })?;
-            Ok(Reply::new(Did::status(&self.load()?)).with(Exit::Failed))
+            Ok(Reply::new(ReplyKind::status(&self.load()?)).with(Exit::Failed))
         })
     }
 
@@ -96,13 +96,13 @@ impl Engine {
                 let why = "only a person can stop a loop, with `/loopgoal stop` or from a terminal; \
                            if you cannot go on, run `gate loop block --why \"...\"`";
                 let refusal = Refusal::new(why, saved.state.next_step());
-                return if saved.state.is_open() { Err(refusal.into()) } else { Ok(Reply::new(Did::status(&saved))) };
+                return if saved.state.is_open() { Err(refusal.into()) } else { Ok(Reply::new(ReplyKind::status(&saved))) };
             }
             if let Some(aside) = store::set_aside_damaged(&self.repo)? {
-                return Ok(Reply::new(Did::NoLoop).warn([format!("the damaged state is now {}", aside.display())]));
+                return Ok(Reply::new(ReplyKind::NoLoop).warn([format!("the damaged state is now {}", aside.display())]));
             }
             if store::load(&self.repo)?.is_none() {
-                return Ok(Reply::new(Did::NoLoop));
+                return Ok(Reply::new(ReplyKind::NoLoop));
             }
             // Nothing keeps a person from stopping a loop.
             let trouble = if self.caller == Caller::Human { self.recover(false).err() } else { None };
@@ -112,7 +112,7 @@ impl Engine {
                 Status::Running if is_supervised && state.current.is_some() => state.stop_requested = true,
                 _ => state.stop(now),
             })?;
-            Ok(Reply::new(Did::status(&self.load()?)).warn(trouble))
+            Ok(Reply::new(ReplyKind::status(&self.load()?)).warn(trouble))
         })
     }
 }

@@ -1,21 +1,12 @@
 //! `finish`: the only way to success.
 
-use super::reply::{Did, Reply};
+use super::reply::{Reply, ReplyKind};
 use super::store::Saved;
 use super::worktree::Uncommitted;
 use super::{Engine, aside};
-use crate::checks::{Check, Diagnostic, MAX_ERRORS, Run, Stage};
+use crate::checks::{Diagnostic, MAX_ERRORS};
 use crate::domain::exit::Exit;
-use crate::loops::state::{Loop, Owner};
-
-/// The acceptance command, as a check.
-pub(super) fn acceptance(state: &Loop) -> Option<Check> {
-    state
-        .terms
-        .until
-        .clone()
-        .map(|line| Check::new("--until", Stage::Full, Run::Shell(line)))
-}
+use crate::loops::state::Owner;
 
 impl Engine {
     /// Runs every check and the acceptance command on the final content. If one fails, the loop goes on.
@@ -27,13 +18,13 @@ impl Engine {
                 self.survey(&state, false)?;
                 self.load()?.state.require_finishable()?;
             }
-            let acceptance = acceptance(&state);
+            let acceptance = super::store::acceptance_check(&state);
             checks.retain(|check| Some(check) != acceptance.as_ref());
             let mut outcomes = Vec::new();
             // The acceptance command may look beyond the files, so no receipt stands in for it.
             for (checks, fresh) in [(checks.as_slice(), false), (acceptance.as_slice(), true)] {
                 let report = self.run_checks(checks, None, fresh)?;
-                self.disown_what_checks_made(&report)?;
+                self.record_generated_files(&report)?;
                 outcomes.extend(report.outcomes);
             }
             let has_passed = |name: &String| {
@@ -56,9 +47,9 @@ impl Engine {
                     .into_iter()
                     .filter_map(|outcome| outcome.log)
                     .collect();
-                return Ok(Reply::new(Did::Unfinished { errors, logs }).with(Exit::Failed));
+                return Ok(Reply::new(ReplyKind::Unfinished { errors, logs }).with(Exit::Failed));
             }
-            Ok(Reply::new(Did::status(&saved)).with(exit))
+            Ok(Reply::new(ReplyKind::status(&saved)).with(exit))
         })
     }
 }

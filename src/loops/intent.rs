@@ -12,7 +12,7 @@ use super::{Engine, store};
 use crate::checks::diff::{self, Target};
 use crate::git::Repo;
 use crate::loops::state::{
-    Evidence, Intent, Loop, Parking, TargetState, Wait, Whose, listed, message,
+    Evidence, FileOwner, Intent, Loop, Parking, PendingChange, TargetState, listed, message,
 };
 use crate::store::approvals::Key;
 use crate::sys::clock;
@@ -38,7 +38,7 @@ pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
     for wait in state
         .targets
         .iter()
-        .filter_map(|target| target.state.parking()?.wait())
+        .filter_map(|target| target.state.pending_change())
     {
         let key = approval_key(repo, state, &wait.diff);
         if key.is_approved() {
@@ -83,9 +83,9 @@ impl Engine {
                 self.save_touched(&state, &Uncommitted::read(&self.repo)?)?;
                 self.settle_undo(&state, snapshot, then)?;
             }
-            Some(Intent::Revive) => self.revive(&state)?,
+            Some(Intent::RestoreApproved) => self.revive(&state)?,
             None if state.is_out_of_retries() => {
-                self.undo(|snapshot| TargetState::Parked(Parking::Failed { snapshot }))?;
+                self.roll_back(|snapshot| TargetState::Parked(Parking::Failed { snapshot }))?;
             }
             None => {}
         }
@@ -137,7 +137,9 @@ impl Engine {
             )?;
             return Ok(Landing::Landed);
         }
-        if ids.next() != parent || !body.contains(&message::mark(&state.id)) || !log.starts_with(id)
+        if ids.next() != parent
+            || !body.contains(&message::loop_trailer(&state.id))
+            || !log.starts_with(id)
         {
             return Ok(Landing::Absent);
         }
@@ -167,24 +169,24 @@ impl Engine {
         let is_new = |name: &&String| uncommitted.is_new(name) && !state.held.contains_key(*name);
         let new: Vec<String> = left_out.iter().filter(is_new).cloned().collect();
         let own = if evidence.commit.is_some() {
-            Whose::User
+            FileOwner::User
         } else {
-            Whose::Verified
+            FileOwner::Verified
         };
-        let holdings = [(&evidence.files, own), (&new, Whose::Nobody)];
-        let holdings = holdings.map(|(names, whose)| uncommitted.hold(&self.repo, names, whose));
+        let holdings = [(&evidence.files, own), (&new, FileOwner::Nobody)];
+        let holdings = holdings.map(|(names, owner)| uncommitted.hold(&self.repo, names, owner));
         self.apply(|state, now| {
             holdings
                 .into_iter()
                 .for_each(|holding| holding.enter(state));
-            state.leave_out(left_out, weakened, now);
+            state.set_external_files(left_out, weakened, now);
             state.head = evidence.commit.clone().or(state.head.take());
-            state.land(evidence, now);
+            state.close_verified(evidence, now);
         })
     }
 
     /// Saves the iteration's change, undoes it, and leaves the target in the state that `then` makes of the snapshot.
-    pub(super) fn undo(
+    pub(super) fn roll_back(
         &self,
         then: impl FnOnce(Option<String>) -> TargetState,
     ) -> Result<(Option<String>, TargetState)> {
@@ -192,7 +194,7 @@ impl Engine {
         let snapshot = self.save_touched(&state, &Uncommitted::read(&self.repo)?)?;
         let then = then(snapshot.clone());
         self.apply(|state, _| {
-            state.intend(Some(Intent::Undo {
+            state.set_intent(Some(Intent::Undo {
                 snapshot: snapshot.clone(),
                 then: then.clone(),
             }))
@@ -223,10 +225,10 @@ impl Engine {
         let uncommitted = Uncommitted::read(&self.repo)?;
         if let Err(error) = uncommitted.put_back(&self.repo, state, &uncommitted.touched(state)) {
             // Otherwise every later command would fail in the same way.
-            self.apply(|state, _| state.intend(None))?;
+            self.apply(|state, _| state.set_intent(None))?;
             return Err(error.context("cannot roll the iteration back"));
         }
-        self.apply(|state, now| state.undo(snapshot, then, now))
+        self.apply(|state, now| state.close_undone(snapshot, then, now))
     }
 
     /// An approval is for one exact diff, so a change whose files have moved on has to be made again.
@@ -236,30 +238,35 @@ impl Engine {
             .as_ref()
             .and_then(|iteration| iteration.approved.as_ref())
         else {
-            return self.apply(|state, _| state.intend(None));
+            return self.apply(|state, _| state.set_intent(None));
         };
         let files: Vec<PathBuf> = change.files.iter().map(PathBuf::from).collect();
         let is_back = self.still_applies(state, change, &files)?
             && undo::roll_back(&self.repo, &change.snapshot, &files).is_ok();
         self.apply(|state, _| {
-            state.intend(None);
+            state.set_intent(None);
             if !is_back {
                 let error = format!(
                     "the approved change in snapshot {} no longer applies; make it again",
                     change.snapshot
                 );
-                state.lapse(error);
+                state.drop_approved_change(error);
             }
         })
     }
 
-    fn still_applies(&self, state: &Loop, change: &Wait, files: &[PathBuf]) -> Result<bool> {
+    fn still_applies(
+        &self,
+        state: &Loop,
+        change: &PendingChange,
+        files: &[PathBuf],
+    ) -> Result<bool> {
         let is_taken = |name: &String| {
             state.is_users(name)
                 || state
                     .held
                     .get(name)
-                    .is_some_and(|held| held.whose == Whose::Verified)
+                    .is_some_and(|held| held.owner == FileOwner::Verified)
         };
         let since = worktree::head(&self.repo)?
             .map(|head| diff::between(&self.repo, change.base.as_deref(), Target::Tree(&head)));

@@ -35,7 +35,7 @@ use anyhow::Result;
 pub use self::candidate::diff_digest;
 pub use self::intent::collect_approvals;
 pub use self::live::{LiveRun, Phase};
-pub use self::reply::{Did, Reply};
+pub use self::reply::{Reply, ReplyKind};
 use self::store::Saved;
 pub use self::supervised::Stock;
 use crate::checks::{Diagnostic, Options};
@@ -138,7 +138,7 @@ impl Engine {
     /// Completes a verb's reply with the state that it left, or turns its error into one.
     fn answer(&self, verb: impl FnOnce() -> Result<Reply>) -> Reply {
         let mut reply = verb().unwrap_or_else(|error| Reply::of_error(&error));
-        if let Did::Status(account) = &mut reply.did {
+        if let ReplyKind::Status(account) = &mut reply.kind {
             account.run = LiveRun::now(&self.repo).map(Box::new);
         }
         let state = store::load(&self.repo)

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::reply::{Did, Reply};
+use super::reply::{Reply, ReplyKind};
 use super::worktree::Uncommitted;
 use super::{Engine, require_text};
 use crate::checks::rules::Rules;
 use crate::domain::change::{Change, FileChange};
 use crate::domain::exit::Exit;
-use crate::loops::state::{Caller, Happening, Loop, Owner, Parking, TargetState, listed};
+use crate::loops::state::{Caller, LogEvent, Loop, Owner, Parking, TargetState, listed};
 
 pub(super) const MAX_NOTE: usize = 1000;
 
@@ -24,7 +24,7 @@ impl Engine {
             let paths = self.targets(paths)?;
             self.update(|state, _| paths.iter().try_for_each(|path| state.add(path, note)))?;
             let warnings = self.obstacles(&saved.state, &paths)?;
-            Ok(Reply::new(Did::Queued { paths }).warn(warnings))
+            Ok(Reply::new(ReplyKind::Queued { paths }).warn(warnings))
         })
     }
 
@@ -34,7 +34,7 @@ impl Engine {
             let paths = self.targets(paths)?;
             self.update(|state, now| paths.iter().try_for_each(|path| state.widen(path, now)))?;
             let warnings = self.obstacles(&saved.state, &paths)?;
-            Ok(Reply::new(Did::Widened { paths }).warn(warnings))
+            Ok(Reply::new(ReplyKind::Widened { paths }).warn(warnings))
         })
     }
 
@@ -45,12 +45,12 @@ impl Engine {
             let state = self.open(&saved.state)?;
             let parked = state.log[saved.state.log.len()..]
                 .iter()
-                .map(|record| &record.happening);
-            let parked = parked.filter(|happening| matches!(happening, Happening::Parked { .. }));
+                .map(|record| &record.event);
+            let parked = parked.filter(|event| matches!(event, LogEvent::Parked { .. }));
             let did = if state.current.is_some() {
-                Did::Locked(self.context(&state))
+                ReplyKind::Locked(self.context(&state))
             } else {
-                Did::QueueEmpty
+                ReplyKind::QueueEmpty
             };
             Ok(Reply::new(did).warn(parked.map(ToString::to_string)))
         })
@@ -99,7 +99,7 @@ impl Engine {
                     return Err(state.refuse(why).into());
                 }
                 self.apply(|state, now| {
-                    state.undo(
+                    state.close_undone(
                         None,
                         TargetState::Skipped {
                             why: why.to_owned(),
@@ -107,19 +107,19 @@ impl Engine {
                         now,
                     )
                 })?;
-                return Ok(Reply::new(Did::Skipped {
+                return Ok(Reply::new(ReplyKind::Skipped {
                     path: state.target_name(),
                 }));
             }
             let path = self.update(|state, now| state.skip_waiting(path.as_deref(), why, now))?;
-            Ok(Reply::new(Did::Skipped { path }))
+            Ok(Reply::new(ReplyKind::Skipped { path }))
         })
     }
 
     /// Undoes the iteration in hand, after a snapshot, and keeps its target queued.
     pub fn rollback(&self) -> Reply {
         self.drive(|saved| {
-            saved.state.in_hand()?;
+            saved.state.require_iteration()?;
             if self.caller != Caller::Human && self.caller != Caller::Supervisor {
                 saved.state.require_running()?;
             }
@@ -127,8 +127,8 @@ impl Engine {
             if saved.state.halted_at().is_some() {
                 self.survey(&saved.state, false)?;
             }
-            let (snapshot, _) = self.undo(|_| TargetState::Queued)?;
-            Ok(Reply::new(Did::RolledBack {
+            let (snapshot, _) = self.roll_back(|_| TargetState::Queued)?;
+            Ok(Reply::new(ReplyKind::RolledBack {
                 path: saved.state.target_name(),
                 snapshot,
             }))

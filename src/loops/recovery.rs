@@ -10,7 +10,7 @@ use super::live::{LiveRun, Phase};
 use super::worktree::{self, Uncommitted};
 use crate::domain::marker;
 use crate::domain::time::Time;
-use crate::loops::state::{Owner, Whose};
+use crate::loops::state::{FileOwner, Owner};
 use crate::sys::{files, stragglers};
 
 /// A dead supervisor's process group is killed after a second.
@@ -62,11 +62,11 @@ impl Engine {
             is_later(&self.repo.root.join(name)) || (has_moved && state.is_users(name))
         });
         let (holding, head) = (
-            uncommitted.hold(&self.repo, &theirs, Whose::User),
+            uncommitted.hold(&self.repo, &theirs, FileOwner::User),
             worktree::head(&self.repo)?,
         );
         if has_moved {
-            self.require_settled_git()?;
+            self.require_no_git_operation()?;
             run.branch = self.branch();
             run.save(&self.repo)?;
         }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use super::context::Context;
-use super::reply::{Account, Did, FixedCheck, Reply, Standing};
+use super::reply::{Account, FixedCheck, Reply, ReplyKind, Standing};
 use crate::domain::text::{clipped, counted, one_line, printable};
 use crate::loops::state::{Evidence, Loop, Target, TargetState, listed};
 use crate::sys::clock;
@@ -154,13 +154,15 @@ impl Page {
         self.list("Last errors", &account.errors);
     }
 
-    fn did(&mut self, did: &Did, standing: Option<&Standing>) {
+    fn did(&mut self, did: &ReplyKind, standing: Option<&Standing>) {
         match (did, standing) {
-            (Did::Error { error } | Did::Unchanged { error }, _) => self.block("gate", error),
-            (Did::Noted, _) => self.line("Noted."),
-            (Did::NoLoop, _) | (_, None) => self.line("There is no loop here."),
+            (ReplyKind::Error { error } | ReplyKind::Unchanged { error }, _) => {
+                self.block("gate", error)
+            }
+            (ReplyKind::Noted, _) => self.line("Noted."),
+            (ReplyKind::NoLoop, _) | (_, None) => self.line("There is no loop here."),
             (
-                Did::Started {
+                ReplyKind::Started {
                     checks,
                     users_files,
                     errors,
@@ -178,10 +180,12 @@ impl Page {
                 self.list("Errors at the start", errors);
             }
             (
-                Did::Resumed(context) | Did::Locked(context) | Did::Diff { context, .. },
+                ReplyKind::Resumed(context)
+                | ReplyKind::Locked(context)
+                | ReplyKind::Diff { context, .. },
                 Some(standing),
             ) => {
-                let resumed = if let Did::Resumed(_) = did {
+                let resumed = if let ReplyKind::Resumed(_) = did {
                     "Resumed. "
                 } else {
                     ""
@@ -191,16 +195,18 @@ impl Page {
                     standing.iteration, standing.terms.limits.iterations
                 ));
                 self.context(standing, context);
-                if let Did::Diff { diff, .. } = did {
+                if let ReplyKind::Diff { diff, .. } = did {
                     self.0.push(printable(diff).into_owned());
                 }
             }
-            (Did::Queued { paths }, _) => self.line(format_args!("Queued {}.", listed(paths))),
-            (Did::Widened { paths }, _) => {
+            (ReplyKind::Queued { paths }, _) => {
+                self.line(format_args!("Queued {}.", listed(paths)))
+            }
+            (ReplyKind::Widened { paths }, _) => {
                 self.line(format_args!("Added {} to this iteration.", listed(paths)))
             }
-            (Did::QueueEmpty, _) => self.line("The queue is empty."),
-            (Did::Verified { evidence, errors }, _) => {
+            (ReplyKind::QueueEmpty, _) => self.line("The queue is empty."),
+            (ReplyKind::Verified { evidence, errors }, _) => {
                 let verb = if evidence.commit.is_some() {
                     "Committed"
                 } else {
@@ -211,7 +217,7 @@ impl Page {
                 self.list("Still to fix", errors);
             }
             (
-                Did::Failed {
+                ReplyKind::Failed {
                     errors,
                     logs,
                     tries_left,
@@ -227,14 +233,14 @@ impl Page {
                     logs,
                 );
             }
-            (Did::NeedsVerifier { risk }, _) => {
+            (ReplyKind::NeedsVerifier { risk }, _) => {
                 self.line(format_args!(
                     "Not committed yet: an {:?} change needs a verifier ({}).",
                     risk.tier, risk.why
                 ));
             }
             (
-                Did::Parked {
+                ReplyKind::Parked {
                     path,
                     parking,
                     errors,
@@ -248,7 +254,7 @@ impl Page {
                 );
             }
             (
-                Did::RolledBack {
+                ReplyKind::RolledBack {
                     path,
                     snapshot: Some(id),
                 },
@@ -259,23 +265,23 @@ impl Page {
                 ));
             }
             (
-                Did::RolledBack {
+                ReplyKind::RolledBack {
                     path,
                     snapshot: None,
                 },
                 _,
             ) => self.line(format_args!("Released {path}, unchanged.")),
-            (Did::Skipped { path }, _) => self.line(format_args!("Skipped {path}.")),
-            (Did::Unfinished { errors, logs }, _) => {
+            (ReplyKind::Skipped { path }, _) => self.line(format_args!("Skipped {path}.")),
+            (ReplyKind::Unfinished { errors, logs }, _) => {
                 self.failure("The goal does not hold yet:", errors, logs)
             }
-            (Did::Status(account), Some(standing)) => self.account(standing, account),
-            (Did::Log { log }, _) => log.iter().for_each(|record| {
+            (ReplyKind::Status(account), Some(standing)) => self.account(standing, account),
+            (ReplyKind::Log { log }, _) => log.iter().for_each(|record| {
                 self.line(format_args!(
                     "{}  {:>2}  {}",
                     clock::local_text(record.time),
                     record.iteration,
-                    record.happening
+                    record.event
                 ));
             }),
         }
@@ -327,9 +333,9 @@ fn evidence_line(evidence: &Evidence) -> String {
 
 impl Reply {
     /// The text without the next step, which is meant for an agent.
-    pub fn account(&self) -> String {
+    pub fn text(&self) -> String {
         let mut page = Page::default();
-        page.did(&self.did, self.standing.as_ref());
+        page.did(&self.kind, self.standing.as_ref());
         self.warnings
             .iter()
             .for_each(|warning| page.line(format_args!("Note: {warning}")));
@@ -339,8 +345,11 @@ impl Reply {
             ..
         }) = &self.standing
             && !matches!(
-                self.did,
-                Did::Status(_) | Did::Log { .. } | Did::Error { .. } | Did::Noted
+                self.kind,
+                ReplyKind::Status(_)
+                    | ReplyKind::Log { .. }
+                    | ReplyKind::Error { .. }
+                    | ReplyKind::Noted
             )
         {
             page.line(format_args!(
@@ -354,6 +363,6 @@ impl Reply {
 
 impl Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\nNext: {}", self.account(), self.next)
+        write!(f, "{}\nNext: {}", self.text(), self.next)
     }
 }

@@ -21,7 +21,7 @@ pub struct Reply {
     #[serde(rename = "ok", serialize_with = "is_fine")]
     pub exit: Exit,
     #[serde(flatten)]
-    pub did: Did,
+    pub kind: ReplyKind,
     #[serde(flatten)]
     pub standing: Option<Standing>,
     pub warnings: Vec<String>,
@@ -33,7 +33,7 @@ pub struct Reply {
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(tag = "result", rename_all = "snake_case")]
-pub enum Did {
+pub enum ReplyKind {
     Started {
         checks: Vec<FixedCheck>,
         users_files: Vec<String>,
@@ -140,7 +140,7 @@ pub struct Standing {
     pub queue: Vec<String>,
 }
 
-impl Did {
+impl ReplyKind {
     pub(super) fn status(saved: &Saved) -> Self {
         let state = &saved.state;
         Self::Status(Account {
@@ -150,8 +150,8 @@ impl Did {
             targets: state.targets.clone(),
             errors: state.errors.clone(),
             weakened_tests: state.weakened_tests(),
-            left_out: state.aside.files.iter().cloned().collect(),
-            other_commits: state.aside.commits.clone(),
+            left_out: state.external.files.iter().cloned().collect(),
+            other_commits: state.external.commits.clone(),
             stop_requested: state.stop_requested,
             run: None,
         })
@@ -170,10 +170,10 @@ impl Saved {
 }
 
 impl Reply {
-    pub(super) fn new(did: Did) -> Self {
+    pub(super) fn new(kind: ReplyKind) -> Self {
         Self {
             exit: Exit::Fine,
-            did,
+            kind,
             standing: None,
             warnings: Vec::new(),
             next: Step::Start,
@@ -182,7 +182,7 @@ impl Reply {
     }
 
     pub fn of_error(error: &anyhow::Error) -> Self {
-        let reply = Self::new(Did::Error {
+        let reply = Self::new(ReplyKind::Error {
             error: format!("{error:#}"),
         });
         match error.downcast_ref::<Refusal>() {

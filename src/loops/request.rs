@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::text::digest;
 use crate::domain::time::Time;
 use crate::git::Repo;
-use crate::loops::state::words::Order;
+use crate::loops::state::command::LoopOptions;
 use crate::store::document::{self, Document};
 use crate::sys::clock;
 
@@ -19,7 +19,7 @@ const LIFETIME: Duration = Duration::from_mins(30);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Request {
-    pub order: Order,
+    pub order: LoopOptions,
     /// Whether the event proves that a person typed it.
     pub by_person: bool,
     pub host: String,

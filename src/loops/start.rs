@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::reply::{Did, Reply};
+use super::reply::{Reply, ReplyKind};
 use super::request::{self, Request};
 use super::store::{self, Saved};
 use super::worktree::{self, Uncommitted};
@@ -13,9 +13,9 @@ use crate::checks::rules::Rules;
 use crate::checks::{self, Status as CheckStatus};
 use crate::domain::exit::Exit;
 use crate::domain::text::digest;
-use crate::loops::state::words::Order;
+use crate::loops::state::command::LoopOptions;
 use crate::loops::state::{
-    Caller, Limits, Loop, Outcome, Owner, Refusal, Status, Step, Terms, Whose,
+    Caller, FileOwner, Limits, Loop, Outcome, Owner, Refusal, Status, Step, Terms,
 };
 use crate::sys::clock;
 
@@ -23,16 +23,16 @@ const MAX_GOAL: usize = 64 << 10;
 
 /// An order, with what is known about who gave it.
 struct Mandate {
-    order: Order,
+    order: LoopOptions,
     /// What a person chose in it, and so may be above the configured limits.
-    by_person: Option<Order>,
+    by_person: Option<LoopOptions>,
     session: Option<String>,
     typed: Option<Request>,
 }
 
 impl Engine {
     /// Fixes the terms and the checks, and runs the checks once. `session` is to own the loop; an agent's own does.
-    pub fn start(&self, order: Order, session: Option<&str>) -> Reply {
+    pub fn start(&self, order: LoopOptions, session: Option<&str>) -> Reply {
         self.answer(|| {
             let _turn = self.take_turn()?;
             let mandate = self.mandate(order, session, true)?;
@@ -54,7 +54,7 @@ impl Engine {
                 .cloned()
                 .collect();
             let problems = crate::config::Config::load(&self.repo.root).problems;
-            let reply = Reply::new(Did::Started {
+            let reply = Reply::new(ReplyKind::Started {
                 checks: saved.fixed_checks(),
                 users_files,
                 errors: state.errors.clone(),
@@ -69,7 +69,7 @@ impl Engine {
     }
 
     /// Reconciles the state with git and sets the loop running. Of `order`, only the limits and `adopt` count.
-    pub fn resume(&self, order: Order, session: Option<&str>) -> Reply {
+    pub fn resume(&self, order: LoopOptions, session: Option<&str>) -> Reply {
         self.answer(|| {
             self.load()?;
             let mandate = self.mandate(order, session, false)?;
@@ -95,14 +95,14 @@ impl Engine {
             self.update(|state, now| {
                 let was_running = state.status == Status::Running;
                 state.terms.limits = limits;
-                state.allowance = if mandate.by_person.is_some() {
+                state.shared_limits = if mandate.by_person.is_some() {
                     Some(limits)
                 } else {
-                    state.allowance
+                    state.shared_limits
                 };
                 state.resume(mandate.by_person.is_some(), now)?;
                 state.adopted.extend(adopted);
-                state.sort_out_users_targets(now);
+                state.park_users_targets(now);
                 if self.caller == Caller::Supervisor || state.owner == Owner::Supervisor {
                     state.owner = self.first_owner();
                 }
@@ -113,12 +113,17 @@ impl Engine {
             })?;
             self.spend(&mandate);
             let state = self.load()?.state;
-            Ok(Reply::new(Did::Resumed(self.context(&state))))
+            Ok(Reply::new(ReplyKind::Resumed(self.context(&state))))
         })
     }
 
     /// What was typed in the chat wins over the agent's retelling of it.
-    fn mandate(&self, given: Order, session: Option<&str>, has_goal: bool) -> Result<Mandate> {
+    fn mandate(
+        &self,
+        given: LoopOptions,
+        session: Option<&str>,
+        has_goal: bool,
+    ) -> Result<Mandate> {
         let refuse = |why: &str| Err(Refusal::new(why, Step::LeaveAlone).into());
         match (&self.caller, session) {
             (Caller::Worker, _) => return refuse("the supervisor starts and resumes this loop"),
@@ -139,7 +144,7 @@ impl Engine {
             .as_ref()
             .map(|typed| typed.order.clone())
             .unwrap_or_default();
-        let order = Order {
+        let order = LoopOptions {
             goal: said.goal.clone().or(given.goal),
             until: said.until.clone().or(given.until),
             iterations: said.iterations.or(given.iterations),
@@ -212,7 +217,7 @@ impl Engine {
     }
 
     fn draft(&self, mandate: &Mandate) -> Result<Saved> {
-        let Order {
+        let LoopOptions {
             goal,
             until,
             no_commit,
@@ -225,7 +230,7 @@ impl Engine {
             .map(|until| require_text("--until", until, MAX_GOAL))
             .transpose()?;
         self.require_unsupervised()?;
-        self.require_settled_git()?;
+        self.require_no_git_operation()?;
         let rules = Rules::in_force(&self.repo)?;
         let most = self.succeed(mandate, rules.config.loop_limits())?;
         let limits = limits(mandate, most)?;
@@ -241,8 +246,8 @@ impl Engine {
         let id = digest([now.to_string(), std::process::id().to_string()])[..8].to_owned();
         let mut state = Loop::new(id, terms, self.first_owner(), now);
         self.assign(&mut state, mandate);
-        state.allowance = Some(within(&mandate.by_person.clone().unwrap_or_default(), most));
-        state.is_until_agents = mandate
+        state.shared_limits = Some(within(&mandate.by_person.clone().unwrap_or_default(), most));
+        state.until_set_by_agent = mandate
             .typed
             .as_ref()
             .is_some_and(|typed| typed.order.until.is_none());
@@ -253,7 +258,7 @@ impl Engine {
             rules.checks
         };
         if !checks.iter().any(|check| check.blocking) {
-            checks.extend(super::finish::acceptance(&state));
+            checks.extend(super::store::acceptance_check(&state));
         }
         Ok(Saved { state, checks })
     }
@@ -274,7 +279,7 @@ impl Engine {
         if mandate.by_person.is_none() && !follows_success {
             last.admit(&self.caller)
                 .or_else(|refusal| if last.is_open() { Err(refusal) } else { Ok(()) })?;
-            return Ok(last.leaves_to_successor(
+            return Ok(last.limits_for_next_loop(
                 mandate.session.as_deref(),
                 configured,
                 clock::now(),
@@ -335,7 +340,7 @@ impl Engine {
                 .cloned()
                 .collect();
             uncommitted
-                .hold(&self.repo, &made, Whose::Nobody)
+                .hold(&self.repo, &made, FileOwner::Nobody)
                 .enter(state);
         }
         let missing = report
@@ -345,7 +350,7 @@ impl Engine {
         Ok(missing.map(|outcome| outcome.name.clone()).collect())
     }
 
-    pub fn require_settled_git(&self) -> Result<()> {
+    pub fn require_no_git_operation(&self) -> Result<()> {
         let Some(operation) = worktree::unfinished_operation(&self.repo) else {
             return Ok(());
         };
@@ -357,7 +362,7 @@ impl Engine {
 }
 
 /// The limits that an order gives, with `most` for those that it leaves open.
-fn within(order: &Order, most: Limits) -> Limits {
+fn within(order: &LoopOptions, most: Limits) -> Limits {
     Limits {
         iterations: order.iterations.unwrap_or(most.iterations),
         time: order.time.unwrap_or(most.time),

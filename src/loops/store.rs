@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::checks::Check;
+use crate::checks::{Check, Run, Stage};
 use crate::config::Config;
 use crate::domain::exit::Exit;
 use crate::git::Repo;
-use crate::loops::state::{Happening, Loop, Outcome, Owner, Record, Refusal, Status, Step};
+use crate::loops::state::{LogEvent, Loop, Outcome, Owner, Record, Refusal, Status, Step};
 use crate::store::activity::Busy;
 use crate::store::document::{self, Document, Unusable};
 use crate::store::journal::{self, Entry, Kind};
@@ -28,6 +28,12 @@ pub(super) struct Saved {
 
 impl Document for Saved {
     const VERSION: u32 = 1;
+}
+
+/// The acceptance command, as a check.
+pub(super) fn acceptance_check(state: &Loop) -> Option<Check> {
+    let command = state.terms.until.clone()?;
+    Some(Check::new("--until", Stage::Full, Run::Shell(command)))
 }
 
 pub(super) fn load(repo: &Repo) -> Result<Option<Saved>> {
@@ -88,7 +94,7 @@ fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
     // A kill may then repeat a commit's line in the journal, which its readers allow for, and cannot lose it.
     let news = state.log.iter().skip(announced);
     let (commits, others): (Vec<_>, Vec<_>) =
-        news.partition(|record| matches!(record.happening, Happening::Verified { .. }));
+        news.partition(|record| matches!(record.event, LogEvent::Verified { .. }));
     commits
         .into_iter()
         .for_each(|record| announce(repo, state, record));
@@ -111,15 +117,15 @@ fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
 fn announce(repo: &Repo, state: &Loop, record: &Record) {
     let notify =
         |urgency, title: String, body: &str| Config::load(&repo.root).notify(urgency, &title, body);
-    let (outcome, detail) = match &record.happening {
-        Happening::Started | Happening::Resumed => (journal::Outcome::Started, None),
-        Happening::Verified {
+    let (outcome, detail) = match &record.event {
+        LogEvent::Started | LogEvent::Resumed => (journal::Outcome::Started, None),
+        LogEvent::Verified {
             commit: Some(id), ..
         } => (journal::Outcome::Committed, Some(id.clone())),
-        Happening::Parked { target, why } => {
+        LogEvent::Parked { target, why } => {
             return notify(Urgency::Normal, format!("gate loop parked {target}"), why);
         }
-        Happening::Ended { outcome, why } => {
+        LogEvent::Ended { outcome, why } => {
             let is_wanted = matches!(outcome, Outcome::GoalReached | Outcome::Stopped);
             let title = format!("gate loop: {}", outcome.name().replace('_', " "));
             let body = format!(

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::ignored::Ignored;
 use super::live::{self, LiveRun};
-use super::reply::{Did, Reply};
+use super::reply::{Reply, ReplyKind};
 use super::store::Saved;
 use super::worktree::{self, Uncommitted};
 use super::{Engine, diff_digest};
@@ -12,7 +12,7 @@ use crate::checks::Check;
 use crate::domain::exit::Exit;
 use crate::git::Repo;
 use crate::loops::state::{
-    Caller, Happening, Loop, Outcome, Refusal, Status, Step, TargetState, listed,
+    Caller, LogEvent, Loop, Outcome, Refusal, Status, Step, TargetState, listed,
 };
 use crate::sys::lock::Lock;
 use crate::undo;
@@ -231,7 +231,7 @@ impl Engine {
 
     fn undo_everything(&self) -> Result<()> {
         if self.state()?.current.is_some() {
-            self.undo(|_| TargetState::Queued)?;
+            self.roll_back(|_| TargetState::Queued)?;
         }
         // There may be no iteration in hand, and putting a `.gitignore` back may bring more to light.
         self.discard("a worker's edits outside an iteration")
@@ -265,15 +265,16 @@ impl Engine {
         )?);
         uncommitted.put_back(&self.repo, state, names)?;
         let target = format!("{label} ({})", listed(names));
-        self.apply(|state, now| state.record(Happening::RolledBack { target, snapshot }, now))
+        self.apply(|state, now| state.record(LogEvent::RolledBack { target, snapshot }, now))
     }
 
     /// A worker's `finish` judged files that it may have changed since. This reopens the loop unless the goal holds.
     pub fn confirm_goal(&self) -> Result<()> {
         let Saved { state, mut checks } = self.load()?;
-        checks.extend(super::finish::acceptance(&state).filter(|until| !checks.contains(until)));
+        checks
+            .extend(super::store::acceptance_check(&state).filter(|until| !checks.contains(until)));
         let report = self.run_checks(&checks, None, true)?;
-        self.disown_what_checks_made(&report)?;
+        self.record_generated_files(&report)?;
         if !report.outcomes.iter().any(|outcome| outcome.blocks()) {
             return Ok(());
         }
@@ -289,7 +290,7 @@ impl Engine {
         self.drive(|saved| {
             let diff = diff_digest(&self.repo, &saved.state)?;
             self.update(|state, now| {
-                let is_asked = state.in_hand()?.review.is_wanted_for(&diff);
+                let is_asked = state.require_iteration()?.review.is_wanted_for(&diff);
                 let recorded = if is_asked {
                     state.record_verdict(verifier, &diff, message, now)
                 } else {
@@ -297,7 +298,7 @@ impl Engine {
                 };
                 recorded.map_err(|why| Refusal::new(why, Step::CommitAgain))
             })?;
-            Ok(Reply::new(Did::Noted))
+            Ok(Reply::new(ReplyKind::Noted))
         })
     }
 
@@ -307,7 +308,7 @@ impl Engine {
             if saved.state.is_open() && outcome != Outcome::GoalReached {
                 self.apply(|state, now| state.end(outcome, why, now))?;
             }
-            Ok(Reply::new(Did::status(&self.load()?)).with(Exit::Failed))
+            Ok(Reply::new(ReplyKind::status(&self.load()?)).with(Exit::Failed))
         })
     }
 }

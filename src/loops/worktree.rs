@@ -10,7 +10,7 @@ use super::ignored::Ignored;
 use crate::checks::content::Content;
 use crate::git::Git;
 use crate::git::Repo;
-use crate::loops::state::{Held, Loop, Owner, Whose};
+use crate::loops::state::{FileOwner, HeldFile, Loop, Owner};
 use crate::rules::commands::removal::is_cache;
 use crate::sys::{files, paths};
 use crate::undo;
@@ -154,15 +154,15 @@ impl Uncommitted {
     /// The changed files that the iteration in hand answers for. Under a supervisor nobody else is at work.
     pub fn touched(&self, state: &Loop) -> Vec<String> {
         let is_own = |name: &String| match state.held.get(name) {
-            Some(held) if held.whose == Whose::Nobody => state.names(name),
+            Some(held) if held.owner == FileOwner::Nobody => state.names(name),
             _ if state.owner == Owner::Supervisor => !state.is_users(name),
-            _ => state.trespass(name).is_none(),
+            _ => state.scope_violation(name).is_none(),
         };
         self.changed(state).into_iter().filter(is_own).collect()
     }
 
     /// Saves these files as they are now, and gives the loop's record of them. A clean file has no record.
-    pub fn hold(&self, repo: &Repo, names: &[String], whose: Whose) -> Holding {
+    pub fn hold(&self, repo: &Repo, names: &[String], owner: FileOwner) -> Holding {
         let names_now: Vec<String> = names
             .iter()
             .filter(|name| self.has(name))
@@ -183,8 +183,8 @@ impl Uncommitted {
         let saved: std::collections::BTreeSet<PathBuf> = saved.into_iter().flatten().collect();
         let record = |file: &File| {
             let snapshot = id.clone().filter(|_| saved.contains(&file.path));
-            Held {
-                whose,
+            HeldFile {
+                owner,
                 content: file.content.clone(),
                 staged: file.staged.clone(),
                 snapshot,
@@ -221,15 +221,15 @@ impl Uncommitted {
             state
                 .held
                 .get(name)
-                .is_some_and(|held| held.whose == Whose::Nobody)
+                .is_some_and(|held| held.owner == FileOwner::Nobody)
         };
         let (generated, users): (Vec<String>, Vec<String>) =
             others.into_iter().partition(is_generated);
-        let holdings = [(users, Whose::User), (generated, Whose::Nobody)];
+        let holdings = [(users, FileOwner::User), (generated, FileOwner::Nobody)];
         Holding(
             holdings
                 .iter()
-                .flat_map(|(names, whose)| self.hold(repo, names, *whose).0)
+                .flat_map(|(names, owner)| self.hold(repo, names, *owner).0)
                 .collect(),
         )
     }
@@ -286,7 +286,7 @@ impl Uncommitted {
 }
 
 /// New records of uncommitted files, made outside the state's lock and entered under it.
-pub struct Holding(Vec<(String, Option<Held>)>);
+pub struct Holding(Vec<(String, Option<HeldFile>)>);
 
 impl Holding {
     pub fn enter(self, state: &mut Loop) {

@@ -14,7 +14,7 @@ use crate::checks::rules::Rules;
 use crate::checks::{Options, Stage};
 use crate::git::Repo;
 use crate::hook::{self, Topic};
-use crate::loops::state::words::Order;
+use crate::loops::state::command::LoopOptions;
 use crate::loops::{Engine, Reply, scan};
 use crate::sys::env;
 
@@ -75,7 +75,7 @@ pub fn all() -> Vec<Tool> {
         tool(
             "loop_resume",
             "Go on with a paused loop",
-            move |Nothing {}| Ok(engine()?.resume(Order::default(), None)),
+            move |Nothing {}| Ok(engine()?.resume(LoopOptions::default(), None)),
         ),
         tool(
             "loop_note",
@@ -166,7 +166,7 @@ fn start(
         .transpose()
         .map_err(anyhow::Error::msg)?;
     Ok(Engine::for_agent()?.start(
-        Order {
+        LoopOptions {
             goal: Some(goal),
             until,
             iterations,

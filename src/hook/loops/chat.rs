@@ -6,14 +6,14 @@ use crate::hook::Context;
 use crate::loops::Engine;
 use crate::loops::request::{self, Request};
 use crate::loops::state::Caller;
-use crate::loops::state::words::{self, Words};
+use crate::loops::state::command::{self, ChatCommand};
 use crate::sys::clock;
 
 /// `None` unless the event is this command.
 pub fn typed(cx: &Context<'_>) -> Option<Verdict> {
     let (text, is_command) = match &cx.event.kind {
-        Kind::SlashCommand { name, args } if words::is_command(name) => (args.as_str(), true),
-        Kind::Prompt(prompt) => (words::after_command(prompt)?, false),
+        Kind::SlashCommand { name, args } if command::is_command(name) => (args.as_str(), true),
+        Kind::Prompt(prompt) => (command::after_command(prompt)?, false),
         _ => return None,
     };
     let repo = cx
@@ -23,8 +23,8 @@ pub fn typed(cx: &Context<'_>) -> Option<Verdict> {
     let by_person = is_command || cx.event.host == Host::Codex;
     let has_last_word = is_command || cx.event.host != Host::Claude;
     let engine = Engine::new(repo.clone(), Caller::Human, cx.real_cwd().clone());
-    let reply = match words::parse(text) {
-        Ok(Words::Run(order)) if !cx.event.session.is_empty() => {
+    let reply = match command::parse(text) {
+        Ok(ChatCommand::Run(order)) if !cx.event.session.is_empty() => {
             let verb = if order.goal.is_some() {
                 "start"
             } else {
@@ -46,18 +46,18 @@ pub fn typed(cx: &Context<'_>) -> Option<Verdict> {
             return None;
         }
         _ if !has_last_word => return None,
-        Ok(Words::Run(_)) => return None,
+        Ok(ChatCommand::Run(_)) => return None,
         Err(mistake) => return Some(Verdict::Deny(format!("gate: {mistake}"))),
-        Ok(Words::Status) => engine.status(),
-        Ok(Words::Stop) => engine.stop(),
+        Ok(ChatCommand::Status) => engine.status(),
+        Ok(ChatCommand::Stop) => engine.stop(),
     };
     // Claude Code shows the reason for a blocked command, so the answer costs no turn of the model's.
     if is_command {
-        return Some(Verdict::Deny(reply.account()));
+        return Some(Verdict::Deny(reply.text()));
     }
     cx.tell_agent(format!(
         "gate: that is done. Give the user this, and end your turn:\n{}",
-        reply.account()
+        reply.text()
     ));
     None
 }

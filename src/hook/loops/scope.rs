@@ -13,7 +13,7 @@ use crate::git::Git;
 use crate::git::Repo;
 use crate::hook::Context;
 use crate::loops;
-use crate::loops::state::Trespass;
+use crate::loops::state::ScopeViolation;
 use crate::rules::commands::removal::is_cache;
 use crate::sys::paths;
 
@@ -248,7 +248,7 @@ impl Owned {
         (!dotted.is_empty()).then(ask).flatten().unwrap_or_default()
     }
 
-    fn finding(&self, cx: &Context<'_>, file: &str, trespass: Trespass) -> Finding {
+    fn finding(&self, cx: &Context<'_>, file: &str, trespass: ScopeViolation) -> Finding {
         let shown = if file.is_empty() {
             "The whole repository".to_owned()
         } else {
@@ -265,7 +265,7 @@ impl Owned {
             shell_word(&from_cwd)
         };
         let (rule, reason, way_forward) = match trespass {
-            Trespass::UsersWork => (
+            ScopeViolation::UsersWork => (
                 rule::LOOP_USER_WORK,
                 format!("{shown} holds uncommitted changes of the user's."),
                 format!(
@@ -273,12 +273,12 @@ impl Owned {
                      hand it over, in their own terminal:\n  gate loop resume --adopt {word}"
                 ),
             ),
-            Trespass::NoTarget => (
+            ScopeViolation::NoTarget => (
                 rule::LOOP_SCOPE,
                 format!("{shown} cannot be changed while the loop has no target locked."),
                 format!("Queue it with `gate loop add {word}`, and run `gate loop next`."),
             ),
-            Trespass::OutsideTarget => (
+            ScopeViolation::OutsideTarget => (
                 rule::LOOP_SCOPE,
                 format!(
                     "{shown} is outside the loop's target, {}.",

@@ -1,121 +1,110 @@
-//! A loop's commit message: a conventional subject, the agent's body, and trailers that only gate writes.
+//! A loop's commit message: a conventional subject, the agent's body, and trailers that only gate
+//! writes.
 
-use super::{Evidence, Tier};
+use super::target::Evidence;
 use crate::domain::text::{one_line, printable};
+use crate::rules::risk::Tier;
 
 const TYPES: [&str; 11] = [
     "feat", "fix", "docs", "style", "refactor", "perf", "test", "build", "ci", "chore", "revert",
 ];
 
-/// The type that a plain subject's first word implies.
-const VERBS: [(&str, &[&str]); 3] = [
-    (
-        "fix",
-        &[
-            "fix", "fixes", "fixed", "repair", "correct", "handle", "prevent",
-        ],
-    ),
-    (
-        "feat",
-        &[
-            "add",
-            "adds",
-            "added",
-            "implement",
-            "support",
-            "introduce",
-            "create",
-        ],
-    ),
-    (
-        "refactor",
-        &["refactor", "rename", "move", "extract", "simplify", "split"],
-    ),
-];
-
 /// The message's first line, with a type put in front if it has none. `None` for an empty message.
 pub fn subject(message: &str, tier: Tier) -> Option<String> {
-    let line = one_line(message.trim().lines().next()?.trim());
-    if let Some((head, summary)) = line
-        .split_once(':')
-        .filter(|(_, summary)| !summary.trim().is_empty())
-    {
-        let (kind, marks) = head.split_at(head.find(['(', '!']).unwrap_or(head.len()));
-        let (kind, scope) = (
-            kind.to_ascii_lowercase(),
-            marks.strip_suffix('!').unwrap_or(marks),
-        );
-        if TYPES.contains(&kind.as_str())
-            && (scope.is_empty() || scope.starts_with('(') && scope.ends_with(')'))
-        {
-            return Some(format!("{kind}{marks}: {}", summary.trim_start()));
-        }
+    let first_line = message.trim().lines().next()?;
+    let line = one_line(first_line.trim());
+    if let Some(subject) = as_conventional(&line) {
+        return Some(subject);
     }
-    let first = line.split(' ').next().unwrap_or_default().to_lowercase();
-    let implied = VERBS
-        .iter()
-        .find(|(_, verbs)| verbs.contains(&first.as_str()))
-        .map_or("chore", |(kind, _)| kind);
-    Some(format!(
-        "{}: {line}",
-        if tier == Tier::S0 { "docs" } else { implied }
-    ))
+    let kind = if tier == Tier::S0 {
+        "docs"
+    } else {
+        implied_type(&line)
+    };
+    Some(format!("{kind}: {line}"))
+}
+
+/// The line with its letter case and spacing tidied, if it reads `type(scope)!: summary`.
+fn as_conventional(line: &str) -> Option<String> {
+    let (prefix, summary) = line.split_once(':')?;
+    let summary = summary.trim();
+    let type_end = prefix.find(['(', '!']).unwrap_or(prefix.len());
+    let (kind, suffix) = prefix.split_at(type_end);
+    let kind = kind.to_ascii_lowercase();
+    let scope = suffix.strip_suffix('!').unwrap_or(suffix);
+    let is_scope_valid = scope.is_empty() || (scope.starts_with('(') && scope.ends_with(')'));
+    if summary.is_empty() || !TYPES.contains(&kind.as_str()) || !is_scope_valid {
+        return None;
+    }
+    Some(format!("{kind}{suffix}: {summary}"))
+}
+
+fn implied_type(line: &str) -> &'static str {
+    let first_word = line.split(' ').next().unwrap_or_default();
+    match first_word.to_lowercase().as_str() {
+        "fix" | "fixes" | "fixed" | "repair" | "correct" | "handle" | "prevent" => "fix",
+        "add" | "adds" | "added" | "implement" | "support" | "introduce" | "create" => "feat",
+        "refactor" | "rename" | "move" | "extract" | "simplify" | "split" => "refactor",
+        _ => "chore",
+    }
 }
 
 /// The trailer by which a loop knows its own commit.
-pub fn mark(loop_id: &str) -> String {
+pub fn loop_trailer(loop_id: &str) -> String {
     format!("Gate-Loop: {loop_id}")
 }
 
 pub fn compose(message: &str, loop_id: &str, evidence: &Evidence) -> String {
-    let is_forged = |line: &&str| {
-        line.trim_start()
-            .get(..5)
-            .is_some_and(|start| start.eq_ignore_ascii_case("gate-"))
+    let body = body(message);
+    let last_paragraph = body.rsplit("\n\n").next().unwrap_or_default();
+    // git reads trailers from the last paragraph only, so the agent's own, such as
+    // `Co-Authored-By`, share it with gate's.
+    let gap = if body.is_empty() {
+        ""
+    } else if last_paragraph.lines().all(is_trailer) {
+        "\n"
+    } else {
+        "\n\n"
     };
-    let body: Vec<&str> = message
-        .trim()
-        .lines()
-        .skip(1)
-        .filter(|line| !is_forged(line))
-        .collect();
-    let trailers = [
+    let trailers = trailers(loop_id, evidence).join("\n");
+    format!("{}\n\n{body}{gap}{trailers}\n", evidence.subject)
+}
+
+/// What follows the subject, without any line that could pass for one of gate's trailers.
+fn body(message: &str) -> String {
+    let mut lines = Vec::new();
+    for line in message.trim().lines().skip(1) {
+        if !line.trim_start().to_ascii_lowercase().starts_with("gate-") {
+            lines.push(line);
+        }
+    }
+    printable(lines.join("\n").trim()).into_owned()
+}
+
+fn trailers(loop_id: &str, evidence: &Evidence) -> Vec<String> {
+    let mut trailers = vec![loop_trailer(loop_id)];
+    for (name, value) in [
         ("Iteration", evidence.iteration.to_string()),
         ("Risk", format!("{:?}", evidence.tier)),
         ("Checks", evidence.passed.join(", ")),
         ("Still-Failing", evidence.still_failing.join(", ")),
         ("Verifier", evidence.verifier.clone().unwrap_or_default()),
-        (
-            "Approved-By",
-            if evidence.approved_by_human {
-                "human"
-            } else {
-                ""
-            }
-            .to_owned(),
-        ),
-    ];
-    let trailers = trailers.iter().filter(|(_, value)| !value.is_empty());
-    let trailers: String = trailers
-        .map(|(name, value)| format!("\nGate-{name}: {}", one_line(value)))
-        .collect();
-    let body = printable(body.join("\n").trim()).into_owned();
-    // git reads trailers from the last paragraph only, so the agent's own, such as `Co-Authored-By`, share gate's.
-    let gap = match body.rsplit("\n\n").next().unwrap_or_default() {
-        last if last.lines().all(is_trailer) && !last.is_empty() => "\n",
-        "" => "",
-        _ => "\n\n",
-    };
-    format!(
-        "{}\n\n{body}{gap}{}{trailers}\n",
-        evidence.subject,
-        mark(loop_id)
-    )
+    ] {
+        if !value.is_empty() {
+            trailers.push(format!("Gate-{name}: {}", one_line(&value)));
+        }
+    }
+    if evidence.approved_by_human {
+        trailers.push("Gate-Approved-By: human".to_owned());
+    }
+    trailers
 }
 
 fn is_trailer(line: &str) -> bool {
-    line.split_once(": ")
-        .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))
+    let Some((name, _)) = line.split_once(": ") else {
+        return false;
+    };
+    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
 #[cfg(test)]

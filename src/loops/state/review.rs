@@ -1,19 +1,16 @@
-//! Risk tiers, and the independent verdict that the higher ones need.
+//! One iteration's review: who edited, who verified, and what they said.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Happening, Loop, Owner};
 use crate::domain::text::clipped;
-use crate::domain::time::Time;
-use crate::rules::risk::Tier;
 
 /// The agent type of the verifier that gate ships.
 pub const VERIFIER: &str = "gate:verifier";
 
 /// How often a session is told to launch the verifier before gate concludes that it cannot.
-const MAX_ASKS: u32 = 3;
+const MAX_REQUESTS: u32 = 3;
 const MAX_REASONS: usize = 8;
 
 /// Ordered by strictness.
@@ -30,60 +27,47 @@ pub struct Review {
     /// The agents that tried to edit anything in this iteration.
     authors: BTreeSet<String>,
     /// The verifiers that were seen to start, and the diff as it was then.
-    watching: BTreeMap<String, String>,
+    #[serde(rename = "watching")]
+    verifiers: BTreeMap<String, String>,
     /// By the digest of the diff.
     verdicts: BTreeMap<String, Verdict>,
     /// The diff that a commit is held up for.
     wanted: Option<String>,
-    asks: u32,
+    #[serde(rename = "asks")]
+    requests: u32,
     /// Why the last verifier's verdict did not count.
     pub voided: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Verdict {
-    opinion: Opinion,
-    by: String,
-    reasons: Vec<String>,
-}
-
-/// What stands between a change that has passed its checks and a commit.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Needs {
-    Nothing {
-        verifier: Option<String>,
-        approved_by_human: bool,
-    },
-    Verifier,
-    /// The verifier rejected it, for these reasons.
-    Rework(Vec<String>),
-    Approval {
-        verifier: Option<String>,
-    },
-    /// A verifier, which this host cannot show.
-    Delegation,
+pub(super) struct Verdict {
+    pub opinion: Opinion,
+    pub by: String,
+    pub reasons: Vec<String>,
 }
 
 impl Opinion {
     /// The verdict on the last line of a verifier's message, or failing that on the first.
     fn in_message(message: &str) -> Option<Self> {
-        let on = |line: &str| {
-            let line = line.to_ascii_uppercase();
-            let words: Vec<&str> = line
-                .split(|c: char| !c.is_alphabetic())
-                .filter(|word| !word.is_empty())
-                .collect();
-            match words.strip_prefix(&["VERDICT"]).unwrap_or(&words) {
-                ["APPROVE" | "APPROVED"] => Some(Self::Approve),
-                ["REJECT" | "REJECTED", ..] => Some(Self::Reject),
-                ["ESCALATE", ..] => Some(Self::Escalate),
-                _ => None,
-            }
-        };
-        let mut lines = message
-            .lines()
-            .filter(|line| line.contains(char::is_alphabetic));
-        lines.next_back().and_then(on).or_else(|| on(lines.next()?))
+        let mut lines: Vec<&str> = message.lines().collect();
+        lines.retain(|line| line.contains(char::is_alphabetic));
+        if let Some(opinion) = Self::on_line(lines.last()?) {
+            return Some(opinion);
+        }
+        Self::on_line(lines.first()?)
+    }
+
+    fn on_line(line: &str) -> Option<Self> {
+        let letters = line
+            .to_ascii_uppercase()
+            .replace(|c: char| !c.is_alphabetic(), " ");
+        let words: Vec<&str> = letters.split_whitespace().collect();
+        match words.strip_prefix(&["VERDICT"]).unwrap_or(&words) {
+            ["APPROVE" | "APPROVED"] => Some(Self::Approve),
+            ["REJECT" | "REJECTED", ..] => Some(Self::Reject),
+            ["ESCALATE", ..] => Some(Self::Escalate),
+            _ => None,
+        }
     }
 
     pub fn past_tense(self) -> &'static str {
@@ -95,153 +79,94 @@ impl Opinion {
     }
 }
 
+impl Verdict {
+    pub fn parse(verifier: &str, message: &str) -> Option<Self> {
+        let opinion = Opinion::in_message(message)?;
+        let mut reasons = Vec::new();
+        for line in message.lines().map(str::trim) {
+            if !line.is_empty() && reasons.len() < MAX_REASONS {
+                reasons.push(clipped(line, 300));
+            }
+        }
+        Some(Self {
+            opinion,
+            by: verifier.to_owned(),
+            reasons,
+        })
+    }
+}
+
 impl Review {
+    /// Whether a commit is held up for a verdict that has not come.
     pub fn is_awaited(&self) -> bool {
-        self.wanted
-            .as_ref()
-            .is_some_and(|diff| !self.verdicts.contains_key(diff))
+        self.wanted.is_some() && !self.is_answered()
     }
 
     pub fn is_wanted_for(&self, diff: &str) -> bool {
         self.wanted.as_deref() == Some(diff)
     }
 
-    pub(super) fn is_answered(&self) -> bool {
-        self.wanted.is_some() && !self.is_awaited()
-    }
-
-    pub(super) fn withdraw(&mut self) {
-        self.wanted = None;
-    }
-
     pub fn has_author(&self, agent: &str) -> bool {
         self.authors.contains(agent)
     }
-}
 
-impl Loop {
-    fn review(&mut self) -> Option<&mut Review> {
-        self.current.as_mut().map(|iteration| &mut iteration.review)
-    }
-
-    pub fn saw_edit_by(&mut self, agent: &str) {
-        if let Some(review) = self.review() {
-            review.authors.insert(agent.to_owned());
+    pub(super) fn is_answered(&self) -> bool {
+        match &self.wanted {
+            Some(diff) => self.verdicts.contains_key(diff),
+            None => false,
         }
     }
 
-    pub fn saw_verifier_start(&mut self, agent: &str, diff: &str) {
-        if let Some(review) = self.review() {
-            review.watching.insert(agent.to_owned(), diff.to_owned());
-        }
+    pub(super) fn can_request(&self) -> bool {
+        self.requests < MAX_REQUESTS
     }
 
-    /// Records the verdict, or says why it does not count.
-    pub fn saw_verifier_stop(
-        &mut self,
-        agent: &str,
-        diff: &str,
-        message: &str,
-        now: Time,
-    ) -> Result<(), &'static str> {
-        let review = self.review().ok_or("no target is locked")?;
-        let counted = match review.watching.get(agent) {
-            None => Err("gate did not see the verifier start"),
-            Some(_) if review.has_author(agent) => Err("the verifier tried to edit a file"),
-            Some(at_start) if at_start != diff => Err("the diff changed during the review"),
-            Some(_) => self.record_verdict(agent, diff, message, now),
+    pub(super) fn request(&mut self, diff: &str) {
+        self.wanted = Some(diff.to_owned());
+        self.requests += 1;
+    }
+
+    pub(super) fn cancel_request(&mut self) {
+        self.wanted = None;
+    }
+
+    pub(super) fn add_author(&mut self, agent: &str) {
+        self.authors.insert(agent.to_owned());
+    }
+
+    pub(super) fn add_verifier(&mut self, agent: &str, diff: &str) {
+        self.verifiers.insert(agent.to_owned(), diff.to_owned());
+    }
+
+    /// Says why this agent's verdict on this diff would not count.
+    pub(super) fn check_verifier(&self, agent: &str, diff: &str) -> Result<(), &'static str> {
+        let Some(diff_at_start) = self.verifiers.get(agent) else {
+            return Err("gate did not see the verifier start");
         };
-        if let Some(review) = self.review() {
-            review.voided = counted.err().map(str::to_owned);
+        if self.has_author(agent) {
+            return Err("the verifier tried to edit a file");
         }
-        counted
-    }
-
-    /// A verdict on a diff is replaced only by a stricter one, so asking again cannot get round a rejection.
-    pub fn record_verdict(
-        &mut self,
-        by: &str,
-        diff: &str,
-        message: &str,
-        now: Time,
-    ) -> Result<(), &'static str> {
-        let opinion =
-            Opinion::in_message(message).ok_or("the verifier's last line is not a verdict")?;
-        let review = self.review().ok_or("no target is locked")?;
-        if review
-            .verdicts
-            .get(diff)
-            .is_some_and(|earlier| earlier.opinion >= opinion)
-        {
-            return Ok(());
+        if diff_at_start != diff {
+            return Err("the diff changed during the review");
         }
-        let lines = message.lines().filter(|line| !line.trim().is_empty());
-        let reasons = lines
-            .take(MAX_REASONS)
-            .map(|line| clipped(line.trim(), 300))
-            .collect();
-        review.verdicts.insert(
-            diff.to_owned(),
-            Verdict {
-                opinion,
-                by: by.to_owned(),
-                reasons,
-            },
-        );
-        review.asks = 0;
-        self.record(
-            Happening::Reviewed {
-                target: self.target_name(),
-                verdict: opinion,
-            },
-            now,
-        );
         Ok(())
     }
 
-    /// Decides on a change that has passed its checks, and notes when the verifier is asked for.
-    pub fn needs(&mut self, tier: Tier, diff: &str) -> Needs {
-        let is_supervised = self.owner == Owner::Supervisor;
-        let has_hooks = matches!(
-            (&self.owner, self.host.as_deref()),
-            (Owner::Session(_), None | Some("claude"))
-        );
-        let Some(iteration) = &mut self.current else {
-            return Needs::Verifier;
-        };
-        iteration.approved.take_if(|change| change.diff != diff);
-        if let Some(change) = &iteration.approved {
-            return Needs::Nothing {
-                verifier: change.verifier.clone(),
-                approved_by_human: true,
-            };
+    pub(super) fn verdict_on(&self, diff: &str) -> Option<&Verdict> {
+        self.verdicts.get(diff)
+    }
+
+    /// Returns whether it was kept. Only a stricter verdict replaces an earlier one, so asking
+    /// again cannot get round a rejection.
+    pub(super) fn add_verdict(&mut self, diff: &str, verdict: Verdict) -> bool {
+        if let Some(earlier) = self.verdict_on(diff)
+            && earlier.opinion >= verdict.opinion
+        {
+            return false;
         }
-        let review = &mut iteration.review;
-        match review.verdicts.get(diff).cloned() {
-            Some(Verdict {
-                opinion: Opinion::Reject,
-                reasons,
-                ..
-            }) => Needs::Rework(reasons),
-            Some(Verdict {
-                opinion: Opinion::Escalate,
-                ..
-            }) => Needs::Approval { verifier: None },
-            Some(Verdict { by, .. }) if tier == Tier::S3 => Needs::Approval { verifier: Some(by) },
-            Some(Verdict { by, .. }) => Needs::Nothing {
-                verifier: Some(by),
-                approved_by_human: false,
-            },
-            None if tier < Tier::S2 => Needs::Nothing {
-                verifier: None,
-                approved_by_human: false,
-            },
-            None if (is_supervised || has_hooks) && review.asks < MAX_ASKS => {
-                (review.wanted, review.asks) = (Some(diff.to_owned()), review.asks + 1);
-                Needs::Verifier
-            }
-            None => Needs::Delegation,
-        }
+        self.verdicts.insert(diff.to_owned(), verdict);
+        self.requests = 0;
+        true
     }
 }
 

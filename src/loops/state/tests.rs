@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use super::*;
 use crate::domain::exit::Exit;
+use crate::domain::time::Time;
+use crate::rules::risk::Tier;
 
 fn start() -> Time {
     Time::default()
@@ -36,7 +38,9 @@ fn with_targets(iterations: u32, paths: &[&str]) -> Loop {
         commit: true,
     };
     let mut state = Loop::new("1".into(), terms, Owner::Session("s".into()), start());
-    paths.iter().for_each(|path| state.add(path, None).unwrap());
+    for path in paths {
+        state.add(path, None).unwrap();
+    }
     state.open(false, start()).unwrap();
     state
 }
@@ -44,7 +48,7 @@ fn with_targets(iterations: u32, paths: &[&str]) -> Loop {
 #[test]
 fn success_on_the_last_iteration_is_success() {
     let mut state = with_targets(1, &["a"]);
-    state.land(evidence(), start());
+    state.close_verified(evidence(), start());
     assert_eq!(
         state.at_stop(false, start()),
         AtStop::Continue(Step::Finish)
@@ -52,13 +56,14 @@ fn success_on_the_last_iteration_is_success() {
     assert_eq!(state.finish(Vec::new(), start()), Ok(Exit::Fine));
 
     let mut state = with_targets(1, &["a", "b"]);
-    state.land(evidence(), start());
+    state.close_verified(evidence(), start());
     assert_eq!(state.status, Status::Ended(Outcome::IterationLimit));
 }
 
 #[test]
 fn paused_time_does_not_count_and_only_a_person_renews_a_limit() {
-    let (mut state, hour) = (with_targets(5, &["a"]), Duration::from_hours(1));
+    let mut state = with_targets(5, &["a"]);
+    let hour = Duration::from_hours(1);
     state.pause(start() + hour);
     state.resume(false, start() + hour * 9).unwrap();
     assert!(matches!(
@@ -84,7 +89,7 @@ fn queueing_and_skipping_one_path_over_and_over_is_not_progress() {
 }
 
 #[test]
-fn a_verdict_counts_only_from_a_watched_bystander_on_the_same_diff() {
+fn a_verdict_counts_only_from_a_watched_non_author_on_the_same_diff() {
     let mut state = with_targets(5, &["a"]);
     state.saw_edit_by("author");
     for agent in ["author", "late", "stern", "kind"] {
@@ -98,7 +103,7 @@ fn a_verdict_counts_only_from_a_watched_bystander_on_the_same_diff() {
             "{agent}"
         );
     }
-    assert_eq!(state.needs(Tier::S2, "d"), Needs::Verifier);
+    assert_eq!(state.needs(Tier::S2, "d", true), Needs::Verifier);
     state
         .saw_verifier_stop("stern", "d", "REJECT", start())
         .unwrap();
@@ -106,7 +111,7 @@ fn a_verdict_counts_only_from_a_watched_bystander_on_the_same_diff() {
         .saw_verifier_stop("kind", "d", "APPROVE", start())
         .unwrap();
     assert_eq!(
-        state.needs(Tier::S2, "d"),
+        state.needs(Tier::S2, "d", true),
         Needs::Rework(vec!["REJECT".into()])
     );
 }
@@ -114,17 +119,18 @@ fn a_verdict_counts_only_from_a_watched_bystander_on_the_same_diff() {
 #[test]
 fn whatever_an_agent_does_the_loop_stays_bounded_and_honest() {
     for seed in 0..500 {
-        let (mut random, mut state) = (fastrand::Rng::with_seed(seed), with_targets(4, &[]));
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut state = with_targets(4, &[]);
         let mut held_stops = 0;
         for _ in 0..200 {
             let path = ["a", "b", "c"][random.usize(..3)];
             match random.u8(..11) {
                 0 => drop(state.add(path, None)),
                 1 => drop(state.open(random.bool(), start())),
-                2 if state.current.is_some() => state.land(evidence(), start()),
-                3 => state.undo(None, TargetState::Queued, start()),
+                2 if state.current.is_some() => state.close_verified(evidence(), start()),
+                3 => state.close_undone(None, TargetState::Queued, start()),
                 4 if state.current.is_some() && state.fail(vec!["e".into()], start()) == 0 => {
-                    state.undo(
+                    state.close_undone(
                         None,
                         TargetState::Parked(Parking::Failed { snapshot: None }),
                         start(),

@@ -1,6 +1,6 @@
 //! Finds the tests that a diff deletes or disables, so that a summary can name them.
 
-use crate::domain::change::FileChange;
+use crate::domain::change::{Change, FileChange};
 use crate::domain::role::Role;
 use crate::domain::text::{clipped, counted};
 
@@ -21,7 +21,7 @@ const DECLARATIONS: &[&str] = &[
 ];
 
 /// How a line that disables one begins.
-const SWITCHES: &[&str] = &[
+const DISABLERS: &[&str] = &[
     "#[ignore",
     "@pytest.mark.skip",
     "@pytest.mark.xfail",
@@ -45,56 +45,62 @@ const SWITCHES: &[&str] = &[
     "@Ignore",
 ];
 
-pub fn in_file(file: &FileChange) -> Vec<String> {
+/// How many tests of each kind are named for one file.
+const MAX_NAMED: usize = 5;
+
+pub fn in_change(change: &Change) -> Vec<String> {
+    change.files.iter().flat_map(in_file).collect()
+}
+
+fn in_file(file: &FileChange) -> Vec<String> {
     let path = file.path.to_string_lossy();
-    let was_test = file
-        .paths()
-        .next()
-        .is_some_and(|old| Role::of(&old.to_string_lossy()) == Role::Test);
-    match Role::of(&path) {
-        Role::Test if file.new.existing_id().is_none() => {
-            return vec![format!("{path} was deleted")];
-        }
-        role if was_test && role != Role::Test => {
-            return vec![format!("{path} was a test before it was renamed")];
-        }
-        Role::Test | Role::Source => {}
-        _ => return Vec::new(),
+    let role = Role::of(&path);
+    if role == Role::Test && file.new.existing_id().is_none() {
+        return vec![format!("{path} was deleted")];
     }
-    let added = |starts| starting(file.added.iter().map(|(_, line)| line), starts);
-    let removed = |starts| starting(file.removed.iter(), starts);
-    let (lost, gained) = (removed(DECLARATIONS), added(DECLARATIONS));
+    let old_path = file.paths().next().unwrap_or(&file.path);
+    if role != Role::Test && Role::of(&old_path.to_string_lossy()) == Role::Test {
+        return vec![format!("{path} was a test before it was renamed")];
+    }
+    if !matches!(role, Role::Test | Role::Source) {
+        return Vec::new();
+    }
+
+    let added: Vec<&str> = file.added.iter().map(|(_, line)| line.trim()).collect();
+    let removed: Vec<&str> = file.removed.iter().map(|line| line.trim()).collect();
     let mut found = Vec::new();
-    if lost.len() > gained.len() {
-        let named = lost
-            .iter()
-            .filter(|line| !gained.contains(line) && !line.starts_with(['#', '@', '[']));
-        let names: String = named
-            .take(5)
-            .map(|line| format!(" `{}`", clipped(line, 60)))
-            .collect();
-        found.push(format!(
-            "{path} lost {}{names}",
-            counted((lost.len() - gained.len()) as u64, "test")
-        ));
+    if let Some(tests) = lost_tests(&removed, &added) {
+        found.push(format!("{path} lost {tests}"));
     }
-    let moved = removed(SWITCHES);
-    let switches = added(SWITCHES)
-        .into_iter()
-        .filter(|line| !moved.contains(line));
-    found.extend(
-        switches
-            .take(5)
-            .map(|line| format!("{path} disables a test with `{}`", clipped(line, 60))),
-    );
+    let mut disablers = starting_with(DISABLERS, &added);
+    disablers.retain(|line| !removed.contains(line));
+    for line in disablers.iter().take(MAX_NAMED) {
+        let line = clipped(line, 60);
+        found.push(format!("{path} disables a test with `{line}`"));
+    }
     found
 }
 
-fn starting<'a>(lines: impl Iterator<Item = &'a String>, starts: &[&str]) -> Vec<&'a str> {
+/// The count and the names, if more tests were removed than added.
+fn lost_tests(removed: &[&str], added: &[&str]) -> Option<String> {
+    let mut lost = starting_with(DECLARATIONS, removed);
+    let gained = starting_with(DECLARATIONS, added);
+    if lost.len() <= gained.len() {
+        return None;
+    }
+    let mut text = counted((lost.len() - gained.len()) as u64, "test");
+    // An attribute or an annotation does not name its test.
+    lost.retain(|line| !gained.contains(line) && !line.starts_with(['#', '@', '[']));
+    for line in lost.iter().take(MAX_NAMED) {
+        text += &format!(" `{}`", clipped(line, 60));
+    }
+    Some(text)
+}
+
+fn starting_with<'a>(prefixes: &[&str], lines: &[&'a str]) -> Vec<&'a str> {
+    let mut lines = lines.to_vec();
+    lines.retain(|line| prefixes.iter().any(|prefix| line.starts_with(prefix)));
     lines
-        .map(|line| line.trim())
-        .filter(|line| starts.iter().any(|start| line.starts_with(start)))
-        .collect()
 }
 
 #[cfg(test)]
@@ -102,11 +108,10 @@ mod tests {
     use super::*;
 
     fn found(path: &str, removed: &str, added: &str) -> Vec<String> {
-        let (removed, added) = (vec![removed.to_owned()], vec![(1, added.to_owned())]);
         in_file(&FileChange {
             path: path.into(),
-            added,
-            removed,
+            added: vec![(1, added.to_owned())],
+            removed: vec![removed.to_owned()],
             ..FileChange::default()
         })
     }

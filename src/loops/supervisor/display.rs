@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::domain::text::{counted, one_line, printable};
 use crate::domain::time::Span;
-use crate::loops::state::{Happening, Loop, Record};
+use crate::loops::state::{LogEvent, Loop, Record};
 use crate::sys::{env, output, signals};
 
 const FRAMES: [char; 4] = ['|', '/', '-', '\\'];
@@ -52,20 +52,20 @@ impl Display {
     }
 
     pub fn record(&self, record: &Record) {
-        let style = match record.happening {
-            Happening::Started
-            | Happening::Resumed
-            | Happening::Opened { .. }
-            | Happening::Ended { .. } => return,
-            Happening::Verified { .. } => output::GOOD,
-            Happening::Failed { .. } | Happening::Parked { .. } | Happening::RolledBack { .. } => {
+        let style = match record.event {
+            LogEvent::Started
+            | LogEvent::Resumed
+            | LogEvent::Opened { .. }
+            | LogEvent::Ended { .. } => return,
+            LogEvent::Verified { .. } => output::GOOD,
+            LogEvent::Failed { .. } | LogEvent::Parked { .. } | LogEvent::RolledBack { .. } => {
                 output::WARNING
             }
             _ => anstyle::Style::new(),
         };
         self.print(format_args!(
             "  {}",
-            output::styled(style, one_line(&record.happening.to_string()))
+            output::styled(style, one_line(&record.event.to_string()))
         ));
     }
 

@@ -31,7 +31,7 @@ use crate::git;
 use crate::git::Repo;
 use crate::hosts::worker::Agent;
 use crate::loops::state::{Loop, Outcome, Status};
-use crate::loops::{Did, Engine, LiveRun, Phase, Reply};
+use crate::loops::{Engine, LiveRun, Phase, Reply, ReplyKind};
 use crate::sys::desktop::Urgency;
 use crate::sys::{clock, paths, signals};
 
@@ -203,7 +203,7 @@ impl Run {
         if reply.exit != Exit::Fine {
             return Err(failure(&reply));
         }
-        self.display.text(&reply.account());
+        self.display.text(&reply.text());
         let (state, checks) = self.engine.last_loop()?.ok_or_else(|| failure(&reply))?;
         self.live.loop_id = state.id;
         self.live.save(&self.repo)?;
@@ -255,10 +255,10 @@ fn exit(state: &Loop) -> Exit {
 fn failure(reply: &Reply) -> anyhow::Error {
     reply
         .exit
-        .because(if let Did::Error { error } = &reply.did {
+        .because(if let ReplyKind::Error { error } = &reply.kind {
             error.clone()
         } else {
-            reply.account()
+            reply.text()
         })
 }
 

@@ -51,10 +51,7 @@ impl Progress {
 /// A path counts once when it is queued, and once when it is closed.
 fn target_steps(state: &Loop) -> usize {
     let is_settled = |state: &TargetState| {
-        matches!(state, TargetState::Skipped { .. })
-            || state
-                .parking()
-                .is_some_and(|parking| parking.wait().is_some())
+        matches!(state, TargetState::Skipped { .. }) || state.pending_change().is_some()
     };
     let paths: BTreeSet<_> = state
         .targets

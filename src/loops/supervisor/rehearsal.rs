@@ -11,7 +11,7 @@ use crate::checks::rules::Rules;
 use crate::checks::{self, Options, Outcome, Status};
 use crate::domain::exit::Exit;
 use crate::git::Repo;
-use crate::loops::state::{Caller, Held, Limits, Loop, Owner, Terms, Whose};
+use crate::loops::state::{Caller, FileOwner, HeldFile, Limits, Loop, Owner, Terms};
 use crate::loops::{Engine, Reply, error_line, notes};
 use crate::sys::clock;
 
@@ -33,7 +33,7 @@ pub fn rehearse(assignment: &Assignment) -> Result<Rehearsal> {
     } else {
         let ready = engine
             .require_unsupervised()
-            .and_then(|()| engine.require_settled_git());
+            .and_then(|()| engine.require_no_git_operation());
         ready.map_err(|error| super::failure(&Reply::of_error(&error)))?;
         engine.last_loop()?
     };
@@ -128,8 +128,8 @@ fn draft(setup: &Setup, users_files: Vec<String>) -> Loop {
         commit: true,
     };
     let mut state = Loop::new(String::new(), terms, Owner::Supervisor, clock::now());
-    let held = Held {
-        whose: Whose::User,
+    let held = HeldFile {
+        owner: FileOwner::User,
         content: String::new(),
         staged: String::new(),
         snapshot: None,

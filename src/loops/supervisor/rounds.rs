@@ -9,7 +9,7 @@ use super::prompt::{self, Briefing, LastWord};
 use super::{Run, failure};
 use crate::domain::text::{clipped, counted};
 use crate::loops::state::{Loop, Outcome, Status, Step, listed};
-use crate::loops::{Did, Reply, Stock, error_line, notes};
+use crate::loops::{Reply, ReplyKind, Stock, error_line, notes};
 use crate::rules::budget::Cap;
 use crate::sys::{clock, signals};
 
@@ -148,7 +148,10 @@ impl Run {
         {
             return self.engine.abandon().map(|()| false);
         }
-        Ok(matches!(self.heed(self.engine.next())?, Did::Locked(_)))
+        Ok(matches!(
+            self.heed(self.engine.next())?,
+            ReplyKind::Locked(_)
+        ))
     }
 
     /// `message` is the commit message that the iteration's workers have offered so far.
@@ -293,10 +296,10 @@ impl Run {
     fn land(&mut self, message: &str) -> Result<Attempt> {
         loop {
             match self.heed(self.engine.commit(message))? {
-                Did::NeedsVerifier { risk } if self.review(&risk.why)? => {}
-                Did::Verified { .. } => return Ok(Attempt::Over),
-                Did::Failed { .. } => return Ok(Attempt::Refused),
-                Did::Parked { errors, .. } => {
+                ReplyKind::NeedsVerifier { risk } if self.review(&risk.why)? => {}
+                ReplyKind::Verified { .. } => return Ok(Attempt::Over),
+                ReplyKind::Failed { .. } => return Ok(Attempt::Refused),
+                ReplyKind::Parked { errors, .. } => {
                     let error = errors
                         .first()
                         .map(|error| format!(": {}", clipped(&error_line(error), 300)));
@@ -313,7 +316,7 @@ impl Run {
 
     /// False if the change is not to be committed after it.
     fn review(&mut self, why: &str) -> Result<bool> {
-        let Did::Diff { diff, .. } = self.heed(self.engine.diff())? else {
+        let ReplyKind::Diff { diff, .. } = self.heed(self.engine.diff())? else {
             return Ok(false);
         };
         let (before, state) = (self.engine.take_stock()?, self.state()?);
@@ -325,7 +328,7 @@ impl Run {
             &prompt::for_verifier(&state, self.agenda.as_ref(), &diff),
         )?;
         let is_untouched = self.engine.take_stock()? == before
-            && matches!(self.engine.diff().did, Did::Diff { diff: after, .. } if after == diff);
+            && matches!(self.engine.diff().kind, ReplyKind::Diff { diff: after, .. } if after == diff);
         if !self.survives(&shift)? {
             return Ok(false);
         } else if !is_untouched {
@@ -333,7 +336,7 @@ impl Run {
             return Ok(false);
         }
         let verifier = format!("{}-{}-{}", self.agent.name, self.live.id, self.workers);
-        if let Did::Error { error } = self.engine.verdict(&verifier, &shift.message).did {
+        if let ReplyKind::Error { error } = self.engine.verdict(&verifier, &shift.message).kind {
             self.display.line(format_args!("  {error}"));
         }
         Ok(true)
@@ -360,18 +363,18 @@ impl Run {
     }
 
     /// An error is one only while the loop runs: a person may stop it, or interrupt a check, at any moment.
-    fn heed(&mut self, reply: Reply) -> Result<Did> {
+    fn heed(&mut self, reply: Reply) -> Result<ReplyKind> {
         let is_running = self.state()?.status == Status::Running;
-        if matches!(reply.did, Did::Error { .. }) && is_running && signals::count() == 0 {
+        if matches!(reply.kind, ReplyKind::Error { .. }) && is_running && signals::count() == 0 {
             return Err(failure(&reply));
         }
-        if !matches!(reply.did, Did::Locked(_)) {
+        if !matches!(reply.kind, ReplyKind::Locked(_)) {
             reply
                 .warnings
                 .iter()
                 .for_each(|warning| self.display.line(format_args!("  {warning}")));
         }
-        Ok(reply.did)
+        Ok(reply.kind)
     }
 
     fn hint(&mut self, hint: String) {

@@ -16,7 +16,7 @@ use crate::domain::time::Span;
 use crate::git::Repo;
 use crate::hosts::caller;
 use crate::hosts::worker::Agent;
-use crate::loops::state::words::Order;
+use crate::loops::state::command::LoopOptions;
 use crate::loops::state::{Loop, Outcome, Status};
 use crate::rules::budget::Cap;
 use crate::sys::{env, program};
@@ -25,7 +25,7 @@ use crate::sys::{env, program};
 pub struct Assignment {
     pub agent: String,
     pub model: Option<String>,
-    pub order: Order,
+    pub order: LoopOptions,
     pub timeout: Option<Span>,
     pub tokens: Option<u64>,
     pub cost: Option<Dollars>,
@@ -39,7 +39,7 @@ pub(super) struct Setup {
     pub config: Config,
     pub agent: Agent,
     pub allowance: Allowance,
-    pub order: Order,
+    pub order: LoopOptions,
     /// Whether it continues the last loop.
     pub resumes: bool,
 }
@@ -117,14 +117,18 @@ impl Setup {
 }
 
 /// The same goal as that of an unfinished loop resumes it, so that a killed command can simply be run again.
-fn choose_loop(mut order: Order, repo: &Repo, last: Option<&Loop>) -> Result<(Order, bool)> {
+fn choose_loop(
+    mut order: LoopOptions,
+    repo: &Repo,
+    last: Option<&Loop>,
+) -> Result<(LoopOptions, bool)> {
     let has_plan = order.goal.is_none() && Agenda::read(repo)?.is_some();
     let is_meant = |last: &&Loop| {
         let has_work_left = last.queued().next().is_some()
             || last
                 .targets
                 .iter()
-                .any(|target| target.state.parking().is_some_and(|it| it.wait().is_some()));
+                .any(|target| target.state.pending_change().is_some());
         let is_same = order
             .goal
             .as_ref()
@@ -162,7 +166,7 @@ fn choose_loop(mut order: Order, repo: &Repo, last: Option<&Loop>) -> Result<(Or
 /// The engine takes a supervisor's word as a person's, so an agent that starts one is held to the limits here.
 fn restrain_agent(
     marker: &str,
-    order: &Order,
+    order: &LoopOptions,
     asked: Allowance,
     config: &Config,
     last: Option<&Loop>,
@@ -180,7 +184,7 @@ fn restrain_agent(
     } else if !order.adopt.is_empty() {
         "hand their changes over"
     } else if last
-        .is_some_and(|last| matches!(last.status, Status::Ended(outcome) if outcome.is_imposed()))
+        .is_some_and(|last| matches!(last.status, Status::Ended(outcome) if outcome.is_forced()))
     {
         "go on after a loop was stopped or hit a limit"
     } else if last.is_some_and(|last| {

@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Opinion, Outcome};
+use super::names::listed;
+use super::review::Opinion;
+use super::status::Outcome;
 use crate::domain::time::Time;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -12,17 +14,17 @@ pub struct Record {
     pub time: Time,
     pub iteration: u32,
     #[serde(flatten)]
-    pub happening: Happening,
+    pub event: LogEvent,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum Happening {
+pub enum LogEvent {
     Started,
     Opened {
         target: String,
     },
-    /// A path was added to the iteration in hand.
+    /// A path was added to the current iteration.
     Widened {
         path: String,
     },
@@ -75,7 +77,7 @@ pub enum Happening {
     },
 }
 
-impl fmt::Display for Happening {
+impl fmt::Display for LogEvent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Started => f.write_str("started"),
@@ -106,11 +108,9 @@ impl fmt::Display for Happening {
             } => write!(f, "released {target}, which was unchanged"),
             Self::Skipped { target, why } => write!(f, "skipped {target}: {why}"),
             Self::Parked { target, why } => write!(f, "parked {target}: {why}"),
-            Self::LeftOut { paths } => write!(
-                f,
-                "changed outside the iterations: {}",
-                super::listed(paths)
-            ),
+            Self::LeftOut { paths } => {
+                write!(f, "changed outside the iterations: {}", listed(paths))
+            }
             Self::Moved { commit: Some(id) } => {
                 write!(f, "the branch was moved to {id:.7}, and not by the loop")
             }
