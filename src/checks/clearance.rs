@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::content::written_at;
+use super::file_times;
 use crate::domain::change::Change;
 use crate::domain::text;
 use crate::git::Repo;
@@ -34,18 +34,16 @@ pub(super) struct Attempt(String);
 
 impl Attempt {
     pub(super) fn current(repo: &Repo) -> Option<Self> {
-        let (mut index, _) = files::open(&repo.root.join(env::path("GIT_INDEX_FILE")?)).ok()?;
+        let index_file = repo.root.join(env::path("GIT_INDEX_FILE")?);
+        let (mut index, _) = files::open(&index_file).ok()?;
         let mut checksum = [0; 20];
-        index
-            .seek(SeekFrom::End(-20))
-            .and_then(|_| index.read_exact(&mut checksum))
-            .ok()?;
+        index.seek(SeekFrom::End(-20)).ok()?;
+        index.read_exact(&mut checksum).ok()?;
         // `index.skipHash` leaves the checksum zero, so the time counts too.
-        let (written, (git, _)) = (written_at(&index.metadata().ok()?)?, ancestry::git()?);
-        Some(Self(text::digest([
-            format!("{git} {written:?}").as_bytes(),
-            &checksum,
-        ])))
+        let written = file_times::written_at(&index.metadata().ok()?)?;
+        let (git_process, _) = ancestry::git()?;
+        let process_and_time = format!("{git_process} {written:?}");
+        Some(Self(text::digest([process_and_time.as_bytes(), &checksum])))
     }
 }
 
@@ -53,16 +51,9 @@ impl Document for Clearance {
     const VERSION: u32 = 1;
 }
 
-/// Clears the commit of `change` on top of the commit whose id is `head`. Failing to costs only a second look.
+/// Clears the commit of `change` on top of the commit whose id is `head`.
 pub fn leave(repo: &Repo, by: By, head: Option<&str>, change: &Change) {
-    let _ = document::save(
-        &file(repo),
-        &Clearance {
-            by,
-            commit: fingerprint(head, change),
-            attempt: None,
-        },
-    );
+    save(repo, by, None, fingerprint(head, change));
 }
 
 /// As [`leave`], by the pre-commit hook. `attempt` was taken before the change was read.
@@ -72,40 +63,56 @@ pub(super) fn hand_over(
     head: Option<&str>,
     change: &Change,
 ) {
-    let _ = document::save(
-        &file(repo),
-        &Clearance {
-            by: By::PreCommit,
-            commit: fingerprint(head, change),
-            attempt,
-        },
-    );
+    save(repo, By::PreCommit, attempt, fingerprint(head, change));
 }
 
 /// Whether the pre-commit hook passed this very attempt.
 pub(super) fn is_handed_over(repo: &Repo) -> bool {
-    let cleared = document::load::<Clearance>(&file(repo))
-        .ok()
-        .flatten()
-        .and_then(|clearance| clearance.attempt);
-    cleared.is_some() && cleared == Attempt::current(repo)
+    let Some(clearance) = load(repo) else {
+        return false;
+    };
+    clearance.attempt.is_some() && clearance.attempt == Attempt::current(repo)
 }
 
+/// Who cleared this commit, if anyone did.
 pub(super) fn find(repo: &Repo, head: Option<&str>, change: &Change) -> Option<By> {
-    let clearance: Clearance = document::load(&file(repo)).ok()??;
-    (clearance.commit == fingerprint(head, change)).then_some(clearance.by)
+    let clearance = load(repo)?;
+    if clearance.commit != fingerprint(head, change) {
+        return None;
+    }
+    Some(clearance.by)
 }
 
+/// A clearance is good for one commit.
 pub(super) fn spend(repo: &Repo) {
     let _ = std::fs::remove_file(file(repo));
 }
 
+/// A failure only makes the next hook check the commit again.
+fn save(repo: &Repo, by: By, attempt: Option<Attempt>, commit: String) {
+    let clearance = Clearance {
+        by,
+        commit,
+        attempt,
+    };
+    let _ = document::save(&file(repo), &clearance);
+}
+
+fn load(repo: &Repo) -> Option<Clearance> {
+    document::load(&file(repo)).unwrap_or(None)
+}
+
 fn fingerprint(head: Option<&str>, change: &Change) -> String {
-    let files = change.files.iter().flat_map(|file| {
-        let paths = file.paths().map(|path| path.as_os_str().as_encoded_bytes());
-        paths.chain([file.new.mode.as_bytes(), file.new.id.as_bytes()])
-    });
-    text::digest(files.chain(head.map(str::as_bytes)))
+    let mut parts: Vec<&[u8]> = Vec::new();
+    for file in &change.files {
+        for path in file.paths() {
+            parts.push(path.as_os_str().as_encoded_bytes());
+        }
+        parts.push(file.new.mode.as_bytes());
+        parts.push(file.new.id.as_bytes());
+    }
+    parts.extend(head.map(str::as_bytes));
+    text::digest(parts)
 }
 
 fn file(repo: &Repo) -> PathBuf {

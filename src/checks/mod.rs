@@ -1,22 +1,28 @@
-//! Decides whether work may land: runs checks, keeps receipts of their passes, and contains an agent's commits.
+//! Decides whether work may land: runs checks, keeps receipts of their passes, and limits what an agent commits.
 
 pub mod clearance;
 mod condense;
 pub mod content;
 pub mod detect;
+mod diagnostic;
+mod environment;
+mod execute;
 pub mod feed;
+mod file_times;
 pub mod gates;
 pub mod init;
-mod outcome;
+mod logs;
+mod options;
 mod progress;
 pub mod receipts;
+mod report;
 pub mod rules;
 mod runner;
 pub mod vouched;
 
-pub use self::condense::{Diagnostic, MAX_ERRORS};
 pub use self::detect::detect;
-pub use self::outcome::{Outcome, Report, Status};
-pub use self::runner::{Options, run};
+pub use self::diagnostic::{Diagnostic, MAX_ERRORS};
+pub use self::options::Options;
+pub use self::report::{CheckResult, Report, Status};
+pub use self::runner::run;
 pub use crate::config::checks::{Check, Run, Stage};
-pub use crate::git::{diff, objects};

@@ -4,26 +4,28 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Check, Outcome, Status};
+use super::report::{CheckResult, Status};
+use crate::config::checks::Check;
 use crate::domain::text::clipped;
 use crate::sys::output;
 
 /// It goes away when dropped, and draws nothing off a terminal.
 pub fn spinner(check: &Check) -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}");
-    let spinner = ProgressBar::new_spinner()
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    let spinner = ProgressBar::new_spinner();
+    if let Ok(style) = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}") {
+        spinner.set_style(style);
+    }
     spinner.set_message(clipped(&format!("{}: {}", check.name, check.run), 200));
     spinner.enable_steady_tick(Duration::from_millis(100));
     spinner.with_finish(ProgressFinish::AndClear)
 }
 
-pub fn show(outcome: &Outcome) {
-    let (style, mark) = match outcome.status {
+pub fn show(result: &CheckResult) {
+    let (style, mark) = match result.status {
         Status::Passed | Status::Cached => (output::GOOD, "✓"),
         Status::Skipped | Status::Cancelled => (output::FAINT, "-"),
-        _ if outcome.blocking => (output::BAD, "✗"),
+        _ if result.blocking => (output::BAD, "✗"),
         _ => (output::WARNING, "!"),
     };
-    output::note(format!("{} {outcome}", output::styled(style, mark)));
+    output::note(format!("{} {result}", output::styled(style, mark)));
 }

@@ -1,20 +1,26 @@
 //! Receipts: each says that one definition of a check passed on one content. Losing them costs only a rerun.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Check;
+use super::environment;
+use crate::config::checks::Check;
 use crate::domain::text;
 use crate::git::Repo;
 use crate::store::document::{self, Document};
 
-const KEPT: usize = 256;
+const KEPT_RECEIPTS: usize = 256;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Receipts {
-    /// Oldest first.
+    /// Each is a [`key`]. Oldest first.
     passed: Vec<String>,
+    /// The [`environment::digest`] that each passed in. It is not part of the key, so that a process with another
+    /// environment, such as a host's hook, can still tell that the content has passed.
+    #[serde(default)]
+    environments: BTreeMap<String, String>,
 }
 
 impl Document for Receipts {
@@ -26,47 +32,62 @@ impl Receipts {
         document::load_or_default(&file(repo))
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.passed.iter().any(|passed| passed == key)
+    /// Whether running the check from this process would only repeat a pass.
+    pub fn covers(&self, repo: &Repo, check: &Check, content: &str) -> bool {
+        let key = key(check, content);
+        if !self.passed.contains(&key) {
+            return false;
+        }
+        match self.environments.get(&key) {
+            Some(recorded) => *recorded == environment::digest(repo, check),
+            None => true,
+        }
     }
 
-    /// Takes each key with whether its check passed. A failure cancels an earlier pass.
-    pub fn record(repo: &Repo, results: Vec<(String, bool)>) {
-        let _ = document::update(&file(repo), |receipts: &mut Self| {
-            receipts
-                .passed
-                .retain(|key| results.iter().all(|(newer, _)| newer != key));
-            receipts.passed.extend(
-                results
-                    .into_iter()
-                    .filter_map(|(key, passed)| passed.then_some(key)),
-            );
-            receipts
-                .passed
-                .drain(..receipts.passed.len().saturating_sub(KEPT));
-        });
+    fn insert(&mut self, key: String, environment: String) {
+        self.remove(&key);
+        self.passed.push(key.clone());
+        self.environments.insert(key, environment);
+        while self.passed.len() > KEPT_RECEIPTS {
+            let oldest = self.passed.remove(0);
+            self.environments.remove(&oldest);
+        }
+    }
+
+    fn remove(&mut self, key: &str) {
+        self.passed.retain(|passed| passed != key);
+        self.environments.remove(key);
     }
 }
 
-/// Gives these checks a receipt for this content's digest, or takes it back.
-pub fn vouch(repo: &Repo, checks: &[Check], content: &str, holds: bool) {
-    if !checks.is_empty() {
-        Receipts::record(
-            repo,
-            checks
-                .iter()
-                .map(|check| (key(check, content), holds))
-                .collect(),
-        );
+/// Records that these checks passed on `content`. Call it after they ran: a check may install its dependencies first.
+pub fn add(repo: &Repo, checks: &[Check], content: &str) {
+    if checks.is_empty() {
+        return;
     }
+    let _ = document::update(&file(repo), |receipts: &mut Receipts| {
+        for check in checks {
+            receipts.insert(key(check, content), environment::digest(repo, check));
+        }
+    });
+}
+
+/// Cancels these checks' earlier passes on `content`.
+pub fn remove(repo: &Repo, checks: &[Check], content: &str) {
+    if checks.is_empty() {
+        return;
+    }
+    let _ = document::update(&file(repo), |receipts: &mut Receipts| {
+        for check in checks {
+            receipts.remove(&key(check, content));
+        }
+    });
 }
 
 /// `content` is a [`super::content::Content::digest`].
 pub fn key(check: &Check, content: &str) -> String {
-    text::digest([
-        content.as_bytes(),
-        &serde_json::to_vec(check).unwrap_or_default(),
-    ])
+    let definition = serde_json::to_vec(check).unwrap_or_default();
+    text::digest([content.as_bytes(), &definition])
 }
 
 fn file(repo: &Repo) -> PathBuf {

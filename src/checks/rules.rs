@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::objects::{self, Object};
 use super::{Check, Stage, detect};
 use crate::config::commit::Behavior;
 use crate::config::{Config, PROJECT_FILE, Problem, Project, Settings};
@@ -17,6 +16,7 @@ use crate::domain::patterns::PathPatterns;
 use crate::domain::rule;
 use crate::domain::verdict::{Exception, Finding};
 use crate::git::Repo;
+use crate::git::objects::{self, Object};
 use crate::hosts::caller;
 use crate::rules::budget::Cap;
 use crate::rules::commit::{CommitPolicy, Violation};

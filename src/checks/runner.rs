@@ -1,305 +1,139 @@
-//! The one check runner, for git hooks, loops and the livefeed. The exit code decides, never the text.
+//! The one check runner, for git hooks, loops and the livefeed. It decides which checks run, and keeps their receipts.
 
 use std::borrow::Cow;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Instant, SystemTime};
+use std::path::PathBuf;
+use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::content::{self, Content};
+use super::content::Content;
+use super::execute::execute;
+use super::logs::Logs;
+use super::options::Options;
 use super::receipts::{self, Receipts};
-use super::{Check, Diagnostic, Outcome, Report, Run, Status, condense, progress};
-use crate::domain::patterns::PathPatterns;
+use super::report::{CheckResult, Report, Status};
+use super::{file_times, progress};
+use crate::config::checks::Check;
+use crate::domain::text;
 use crate::git::Repo;
-use crate::sys::process::{self, Ended, Job};
-use crate::sys::{files, output, paths, signals};
-
-const KEPT_LOGS: usize = 40;
-
-/// A shell's exit code for a program that it cannot find.
-const NOT_FOUND: i32 = 127;
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Options<'a> {
-    /// They run one after another, in this order.
-    pub checks: &'a [Check],
-    /// What changed, from the repository's top, for `paths` filters. With `None` every check applies.
-    pub changed: Option<&'a [PathBuf]>,
-    pub cancel: Option<&'a AtomicBool>,
-    /// As [`Job::tolerated_signals`].
-    pub tolerated_signals: u32,
-    /// Shows progress and each outcome on standard error.
-    pub progress: bool,
-    /// Runs nothing after a blocking check has failed.
-    pub fail_fast: bool,
-    /// Runs a check even if it has a receipt.
-    pub fresh: bool,
-    /// The working tree, from a caller that watches it. That caller gives the receipts, by [`receipts::vouch`].
-    pub watched: Option<&'a Content>,
-}
+use crate::sys::output;
 
 pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
-    let mut runner = None;
-    let mut outcomes: Vec<Outcome> = Vec::new();
-    for check in options.checks {
-        let outcome = if !options.applies(check) {
-            Outcome::without_running(check, Status::Skipped)
-        } else if options.is_cancelled()
-            || (options.fail_fast && outcomes.iter().any(Outcome::blocks))
-        {
-            Outcome::without_running(check, Status::Cancelled)
+    // Started by the first check that applies, because it reads the whole working tree.
+    let mut runner: Option<Runner<'_>> = None;
+    let mut report = Report::default();
+    for check in options.named_checks()? {
+        let result = if !options.selects(check) {
+            CheckResult::new(check, Status::Skipped)
+        } else if options.is_cancelled() || (options.fail_fast && !report.passed()) {
+            CheckResult::new(check, Status::Cancelled)
         } else {
-            let started = runner
-                .take()
-                .map_or_else(|| Runner::start(repo, options), Ok)?;
-            runner.insert(started).settle(check)?
+            let runner = match &mut runner {
+                Some(runner) => runner,
+                None => runner.insert(Runner::start(repo, options)?),
+            };
+            runner.run_unless_cached(check)?
         };
         if options.progress {
-            progress::show(&outcome);
+            progress::show(&result);
         }
-        outcomes.push(outcome);
+        report.outcomes.push(result);
     }
-    let disturbed = runner.as_mut().is_some_and(Runner::finish);
-    if options.progress
-        && disturbed
-        && outcomes
-            .iter()
-            .any(|outcome| outcome.status == Status::Passed)
-    {
-        output::note(
-            "gate: files that git does not ignore changed during the checks, so they will run again next time",
-        );
+    if let Some(runner) = runner {
+        runner.finish(&mut report);
     }
-    let content = runner
-        .filter(|_| options.watched.is_none())
-        .map(|runner| runner.content.into_owned());
-    Ok(Report {
-        outcomes,
-        content,
-        disturbed,
-    })
-}
-
-impl Options<'_> {
-    fn applies(&self, check: &Check) -> bool {
-        let filter = PathPatterns::new(&check.paths);
-        filter.is_empty()
-            || self
-                .changed
-                .is_none_or(|changed| changed.iter().any(|path| filter.covers(path)))
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.cancel.is_some_and(|flag| flag.load(Ordering::SeqCst))
-            || signals::count() > self.tolerated_signals
-    }
+    Ok(report)
 }
 
 struct Runner<'a> {
     repo: &'a Repo,
     options: &'a Options<'a>,
-    logs: PathBuf,
+    logs: Logs,
     /// By the file system's own clock. `None` where the git folder is read-only.
-    began: Option<SystemTime>,
+    started_at: Option<SystemTime>,
     content: Cow<'a, Content>,
     digest: String,
     receipts: Receipts,
-    /// The receipt key of each check that ran to its end, and whether it passed.
-    results: Vec<(String, bool)>,
+    /// The checks that ran to their end.
+    passed: Vec<Check>,
+    failed: Vec<Check>,
 }
 
 impl<'a> Runner<'a> {
     fn start(repo: &'a Repo, options: &'a Options<'a>) -> Result<Self> {
-        let logs = repo.state_dir().join("logs");
-        let began = file_system_time(&logs);
-        // Codex's sandbox makes the git folder read-only, and checks should still run there.
-        let logs = if began.is_some() {
-            logs
-        } else {
-            tempfile::Builder::new()
-                .prefix("gate-logs-")
-                .tempdir()?
-                .keep()
-        };
+        let mut logs = Logs::of(repo);
+        let started_at = file_times::now_in(logs.dir());
+        if started_at.is_none() {
+            // An agent's sandbox may make the git folder read-only, and checks should still run there.
+            logs = Logs::temporary()?;
+        }
         let content = match options.watched {
             Some(content) => Cow::Borrowed(content),
             None => Cow::Owned(Content::of(repo)?),
         };
-        let (digest, receipts) = (content.digest(), Receipts::load(repo));
         Ok(Self {
             repo,
             options,
             logs,
-            began,
+            started_at,
+            digest: content.digest(),
             content,
-            digest,
-            receipts,
-            results: Vec::new(),
+            receipts: Receipts::load(repo),
+            passed: Vec::new(),
+            failed: Vec::new(),
         })
     }
 
-    fn settle(&mut self, check: &Check) -> Result<Outcome> {
+    fn run_unless_cached(&mut self, check: &Check) -> Result<CheckResult> {
+        let may_reuse = self.options.uses_receipts() && !self.options.fresh;
+        if may_reuse && self.receipts.covers(self.repo, check, &self.digest) {
+            return Ok(CheckResult::new(check, Status::Cached));
+        }
+        let log = self.log_file(check);
+        let result = execute(self.repo, check, self.options, &self.content, &log)?;
+        if result.status.is_pass() {
+            self.passed.push(check.clone());
+        } else if result.status.is_failure() {
+            self.failed.push(check.clone());
+        }
+        Ok(result)
+    }
+
+    /// A run in another folder or environment must not replace the log of the working tree's own run.
+    fn log_file(&self, check: &Check) -> PathBuf {
         let key = receipts::key(check, &self.digest);
-        if !self.options.fresh && self.receipts.has(&key) {
-            return Ok(Outcome::without_running(check, Status::Cached));
-        }
-        let name: String = check
-            .name
-            .chars()
-            .take(40)
-            .map(|c| if c.is_alphanumeric() { c } else { '-' })
-            .collect();
-        let outcome = self.execute(check, self.logs.join(format!("{name}-{}.log", &key[..8])))?;
-        if outcome.status != Status::Cancelled {
-            self.results.push((key, outcome.status.is_pass()));
-        }
-        Ok(outcome)
+        let place = format!("{:?} {:?}", self.options.dir, self.options.env);
+        self.logs.file(&check.name, &text::digest([key, place]))
     }
 
-    fn execute(&self, check: &Check, log: PathBuf) -> Result<Outcome> {
-        let (dir, start) = (self.repo.root.join(&check.dir), Instant::now());
-        let _spinner = self.options.progress.then(|| progress::spinner(check));
-        let Options {
-            cancel,
-            tolerated_signals,
-            ..
-        } = *self.options;
-        let job = Job::new(command(&check.run, &dir), log.clone());
-        let ended = Job {
-            timeout: Some(check.timeout.0),
-            cancel,
-            tolerated_signals,
-            ..job
+    /// Updates the receipts, and completes the report.
+    fn finish(self, report: &mut Report) {
+        let has_run = !self.passed.is_empty() || !self.failed.is_empty();
+        if has_run {
+            self.logs.prune(self.options.checks.len());
         }
-        .run()?;
-        let duration_ms = start.elapsed().as_millis() as u64;
-
-        let plain = |message: String| vec![Diagnostic::plain(&check.name, &message)];
-        let output = || {
-            fs::read(&log)
-                .map(|bytes| files::decode(&bytes).into_owned())
-                .unwrap_or_default()
-        };
-        let (status, errors) = match ended {
-            Ended::Exited(0) => (Status::Passed, Vec::new()),
-            Ended::Cancelled => (Status::Cancelled, Vec::new()),
-            Ended::TimedOut => (
-                Status::TimedOut,
-                plain(format!("timed out after {}", check.timeout)),
-            ),
-            Ended::NotFound if !dir.is_dir() => (
-                Status::Missing,
-                plain(format!("its folder {} does not exist", check.dir.display())),
-            ),
-            Ended::NotFound => (Status::Missing, plain(not_installed(&check.run, ""))),
-            Ended::Exited(NOT_FOUND) => {
-                (Status::Missing, plain(not_installed(&check.run, &output())))
-            }
-            Ended::Exited(code) => {
-                let place = condense::Place {
-                    root: &self.repo.root,
-                    dir: &dir,
-                    content: &self.content,
-                };
-                let errors = Some(condense::errors(&check.name, &output(), &place))
-                    .filter(|found| !found.is_empty());
-                (
-                    Status::Failed,
-                    errors
-                        .unwrap_or_else(|| plain(format!("exited with code {code} and no output"))),
-                )
-            }
-        };
-        // JSON cannot hold a path that is not UTF-8.
-        let log = Some(paths::lossy(&log));
-        Ok(Outcome {
-            duration_ms,
-            errors,
-            log,
-            ..Outcome::without_running(check, status)
-        })
-    }
-
-    /// Leaves the receipts, unless the content moved under the checks. Says whether it did.
-    fn finish(&mut self) -> bool {
-        if self.results.is_empty() {
-            return false;
+        if !self.options.uses_receipts() {
+            return;
         }
+        receipts::remove(self.repo, &self.failed, &self.digest);
         if self.options.watched.is_some() {
-            Receipts::record(
-                self.repo,
-                self.results
-                    .drain(..)
-                    .filter(|(_, passed)| !passed)
-                    .collect(),
+            return;
+        }
+        report.disturbed = has_run && self.content_changed();
+        if !report.disturbed {
+            receipts::add(self.repo, &self.passed, &self.digest);
+        } else if self.options.progress && !self.passed.is_empty() {
+            output::note(
+                "gate: files that git does not ignore changed during the checks, so they will run again next time",
             );
-            prune(&self.logs, KEPT_LOGS.max(self.options.checks.len()));
-            return false;
         }
-        let span = self.began.zip(file_system_time(&self.logs));
-        let disturbed = match span {
-            Some((began, now)) => self.content.moved(self.repo, began, now),
-            None => !self.content.is_current(self.repo),
-        };
-        if span.is_some() {
-            self.results.retain(|(_, passed)| !(disturbed && *passed));
-            Receipts::record(self.repo, std::mem::take(&mut self.results));
-            prune(&self.logs, KEPT_LOGS.max(self.options.checks.len()));
-        }
-        disturbed
+        report.content = Some(self.content.into_owned());
     }
-}
 
-fn command(run: &Run, dir: &Path) -> Command {
-    let mut command = match run {
-        Run::Shell(line) => process::shell(line),
-        Run::Argv(words) => {
-            let program = words.first().map_or("", String::as_str);
-            let mut command = Command::new(if program.contains('/') {
-                dir.join(program)
-            } else {
-                program.into()
-            });
-            command.args(words.iter().skip(1));
-            command
+    fn content_changed(&self) -> bool {
+        match (self.started_at, file_times::now_in(self.logs.dir())) {
+            (Some(start), Some(end)) => self.content.changed_between(self.repo, start, end),
+            _ => !self.content.is_current(self.repo),
         }
-    };
-    command.current_dir(dir);
-    command
-}
-
-/// The shell's complaint names the program, which need not be the first word of the line.
-fn not_installed(run: &Run, output: &str) -> String {
-    let complaint = |line: &str| {
-        let before = line
-            .strip_suffix(": not found")
-            .or_else(|| line.strip_suffix(": command not found"))?;
-        before.rsplit(": ").next().map(str::to_owned)
-    };
-    let program = match run {
-        Run::Argv(words) if output.is_empty() => words.first().cloned(),
-        _ => output.lines().rev().find_map(complaint),
-    };
-    let what = program.map_or_else(
-        || format!("a program that `{run}` needs"),
-        |program| format!("`{program}`"),
-    );
-    format!("{what} was not found; install it, or put it on PATH")
-}
-
-/// File times come from a coarser clock than the system's, so only a file's time can be compared with them.
-fn file_system_time(dir: &Path) -> Option<SystemTime> {
-    fs::create_dir_all(dir).ok()?;
-    content::written_at(&tempfile::tempfile_in(dir).ok()?.metadata().ok()?)
-}
-
-fn prune(logs: &Path, kept: usize) {
-    let mut all: Vec<PathBuf> = files::entries(logs).collect();
-    all.sort_by_cached_key(|log| std::cmp::Reverse(files::modified(log)));
-    for old in all.iter().skip(kept) {
-        let _ = fs::remove_file(old);
     }
 }

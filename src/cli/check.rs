@@ -10,9 +10,14 @@ use crate::sys::{output, signals};
 
 /// Run the preflight checks and then the full ones, as a push does
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gate check\n  gate check --range origin/main..HEAD")]
+#[command(
+    after_help = "Examples:\n  gate check\n  gate check lint test\n  gate check --range origin/main..HEAD"
+)]
 pub struct Args {
-    /// First hold every commit in A..B to the policy of A, whoever made it
+    /// Run only the checks with these names
+    #[arg(value_name = "NAME", conflicts_with = "range")]
+    names: Vec<String>,
+    /// First check every commit in A..B against the config in A, whoever made it
     #[arg(long, value_name = "A..B")]
     range: Option<String>,
     #[command(flatten)]
@@ -33,7 +38,11 @@ pub struct Flags {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (repo, options) = (Repo::here()?, args.flags.begin());
+    let repo = Repo::here()?;
+    let options = Options {
+        names: &args.names,
+        ..args.flags.begin()
+    };
     warn_of_problems(&repo);
     let judgement = match &args.range {
         Some(range) => push::range(&repo, range, options)?,
@@ -43,7 +52,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 impl Flags {
-    /// From here on a Ctrl-C ends the check in hand, and what has passed keeps its receipt.
+    /// From here on a Ctrl-C ends the running check, and what has passed keeps its receipt.
     pub fn begin(&self) -> Options<'static> {
         signals::catch();
         Options {
@@ -70,11 +79,15 @@ impl Flags {
 
 /// The checks have shown themselves as they ran, which leaves containment.
 pub fn explain(judgement: &Judgement) -> Exit {
-    judgement.paragraphs().into_iter().for_each(output::note);
+    for paragraph in judgement.paragraphs() {
+        output::note(paragraph);
+    }
     judgement.exit()
 }
 
 /// A misspelt key would otherwise turn a check or a rule off in silence.
 pub fn warn_of_problems(repo: &Repo) {
-    rules::problems(repo).iter().for_each(output::warn);
+    for problem in rules::problems(repo) {
+        output::warn(problem);
+    }
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::livefeed;
-use crate::checks::feed::daemon::Writer;
-use crate::checks::feed::reader;
+use crate::checks::feed::writer::Writer;
+use crate::checks::feed::{daemon, reader};
 use crate::domain::exit::Exit;
 use crate::git::Repo;
 use crate::sys::{clock, output};
 
 /// How long `--once` waits for a daemon that is running already.
-const PATIENCE: Duration = Duration::from_mins(10);
+const WAIT_TIMEOUT: Duration = Duration::from_mins(10);
 
 /// Rerun the preflight checks whenever files change, and keep the result in .gate/run/livefeed.json
 #[derive(clap::Args)]
@@ -28,31 +28,37 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let repo = Repo::here()?;
-    let writer = Writer::claim(&repo)?;
     if args.once {
-        let patience = writer.map_or(Ok(PATIENCE), |writer| {
-            writer.once().map(|()| Duration::ZERO)
-        })?;
-        let reading = reader::read(&repo, patience)?;
-        livefeed::show(&reading, args.json)?;
-        return Ok(if reading.feed.can_commit {
-            Exit::Fine
-        } else {
-            Exit::Failed
-        });
+        return run_once(&repo, args.json);
     }
-    let Some(writer) = writer else {
+    let Some(writer) = Writer::try_lock(&repo)? else {
         bail!("a daemon is already running in this worktree; `gate livefeed` shows its result")
     };
     output::note("Watching for changes; Ctrl-C stops.");
-    let mut shown = String::new();
-    writer.watch(|feed| {
-        if std::mem::replace(&mut shown, feed.to_string()) != shown {
-            output::line(format!(
-                "{}  {shown}",
-                output::styled(output::FAINT, clock::local_text(feed.updated_at))
-            ));
+    let mut last_shown = String::new();
+    daemon::watch(writer, |feed| {
+        let text = feed.to_string();
+        if text != last_shown {
+            let time = output::styled(output::FAINT, clock::local_text(feed.updated_at));
+            output::line(format!("{time}  {text}"));
+            last_shown = text;
         }
     })?;
+    Ok(Exit::Fine)
+}
+
+fn run_once(repo: &Repo, json: bool) -> Result<Exit> {
+    let timeout = match Writer::try_lock(repo)? {
+        Some(writer) => {
+            writer.run_once()?;
+            Duration::ZERO
+        }
+        None => WAIT_TIMEOUT,
+    };
+    let reading = reader::read(repo, timeout)?;
+    livefeed::show(&reading, json)?;
+    if !reading.feed.can_commit {
+        return Ok(Exit::Failed);
+    }
     Ok(Exit::Fine)
 }

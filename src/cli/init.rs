@@ -34,7 +34,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         init::install(&repo, args.force)?
     };
     if !args.json {
-        steps.iter().for_each(show);
+        for step in &steps {
+            show(step);
+        }
     }
     let checks = if args.remove {
         Vec::new()
@@ -51,13 +53,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         super::check::warn_of_problems(&repo);
         output::line("\nNext: run `gate check`, and commit .gate/config.toml.");
     }
-    Ok(
-        if steps.iter().any(|step| step.action == Action::Conflict) {
-            Exit::Failed
-        } else {
-            Exit::Fine
-        },
-    )
+    if steps.iter().any(|step| step.action == Action::Conflict) {
+        return Ok(Exit::Failed);
+    }
+    Ok(Exit::Fine)
 }
 
 fn show(step: &Step) {
@@ -68,14 +67,13 @@ fn show(step: &Step) {
         Action::Kept => (output::FAINT, "kept    "),
         Action::Conflict => (output::BAD, "conflict"),
     };
-    let note = step
-        .note
-        .as_ref()
-        .map(|note| format!(": {note}"))
-        .unwrap_or_default();
+    let text = match &step.note {
+        Some(note) => format!("{}: {note}", step.file),
+        None => step.file.clone(),
+    };
     output::line(format!(
         "{} {}",
         output::styled(style, word),
-        one_line(&format!("{}{note}", step.file))
+        one_line(&text)
     ));
 }

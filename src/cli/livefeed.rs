@@ -31,14 +31,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let reading = reader::read(
-        &Repo::here()?,
-        if args.wait {
-            args.timeout.0
-        } else {
-            Duration::ZERO
-        },
-    )?;
+    let timeout = if args.wait {
+        args.timeout.0
+    } else {
+        Duration::ZERO
+    };
+    let reading = reader::read(&Repo::here()?, timeout)?;
     show(&reading, args.json)?;
     if !args.json && !reading.daemon_running {
         output::line("No daemon is running; `gate daemon` keeps the feed current.");
@@ -55,10 +53,10 @@ pub fn show(reading: &Reading, json: bool) -> Result<()> {
     if json {
         return output::json(reading);
     }
-    output::line(if reading.exists {
-        reading.feed.to_string()
+    if reading.exists {
+        output::line(reading.feed.to_string());
     } else {
-        "No check has finished yet.".to_owned()
-    });
+        output::line("No check has finished yet.");
+    }
     Ok(())
 }

@@ -8,9 +8,9 @@ use super::Engine;
 use super::candidate::Candidate;
 use super::worktree::{self, Uncommitted};
 use crate::checks::Check;
-use crate::checks::diff::{self, Target};
 use crate::domain::change::Change;
 use crate::domain::role::{self, Role};
+use crate::git::diff::{self, Target};
 use crate::loops::state::{Evidence, FileOwner, Loop, Owner, Refusal, Step, weakening};
 
 /// The changed files that are neither the iteration's, nor the user's, nor the checks' own litter.

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::worktree::{self, Uncommitted};
-use crate::checks::diff::{self, Target};
 use crate::domain::change::Change;
 use crate::domain::text::digest;
 use crate::git::Git;
 use crate::git::Repo;
+use crate::git::diff::{self, Target};
 use crate::loops::state::Loop;
 
 pub struct Candidate {

@@ -13,7 +13,7 @@ use super::worktree::Uncommitted;
 use super::{Engine, aside};
 use crate::checks::clearance::{self, By};
 use crate::checks::rules::{self, Rules};
-use crate::checks::{self, Check, Diagnostic, MAX_ERRORS, Options, Outcome, Report, Status};
+use crate::checks::{self, Check, CheckResult, Diagnostic, MAX_ERRORS, Options, Report, Status};
 use crate::domain::exit::Exit;
 use crate::domain::text::clipped;
 use crate::loops::state::{
@@ -172,8 +172,9 @@ impl Engine {
             let report = self.run_checks(checks, Some(&files), false)?;
             self.record_generated_files(&report)?;
             let is_new_failure =
-                |outcome: &&Outcome| outcome.blocks() && !state.failing.contains(&outcome.name);
-            let failures: Vec<&Outcome> = report.outcomes.iter().filter(is_new_failure).collect();
+                |outcome: &&CheckResult| outcome.blocks() && !state.failing.contains(&outcome.name);
+            let failures: Vec<&CheckResult> =
+                report.outcomes.iter().filter(is_new_failure).collect();
             if !failures.is_empty() {
                 let errors = failures
                     .iter()
@@ -299,7 +300,7 @@ impl Engine {
                 verifier,
                 approved_by_human,
             } => {
-                let names = |accept: fn(&Outcome) -> bool| {
+                let names = |accept: fn(&CheckResult) -> bool| {
                     report
                         .outcomes
                         .iter()
@@ -314,7 +315,7 @@ impl Engine {
                     files: candidate.files(),
                     tier: risk.tier,
                     passed: names(|outcome| outcome.status.is_pass()),
-                    still_failing: names(Outcome::blocks),
+                    still_failing: names(CheckResult::blocks),
                     verifier,
                     approved_by_human,
                     weakened_tests: aside::weakened_by(&candidate.change),

@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 
 use super::worktree::{self, Uncommitted, git_on};
 use super::{Engine, store};
-use crate::checks::diff::{self, Target};
 use crate::git::Repo;
+use crate::git::diff::{self, Target};
 use crate::loops::state::{
     Evidence, FileOwner, Intent, Loop, Parking, PendingChange, TargetState, listed, message,
 };

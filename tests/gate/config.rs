@@ -169,9 +169,7 @@ fn an_agent_cannot_commit_a_path_that_the_last_valid_copy_forbids() {
     sandbox.commit_all("Break rules");
     sandbox.write("pyproject.toml", "");
     sandbox.git(&["add", "-A"]);
-    sandbox
-        .as_agent("gate", &["check"])
-        .says("forbidden-path");
+    sandbox.as_agent("gate", &["check"]).says("forbidden-path");
     assert_eq!(sandbox.git(&["diff", "--cached", "--name-only"]), "");
 }
 

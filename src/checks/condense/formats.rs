@@ -1,22 +1,18 @@
-//! The shapes in which compilers, linters and test runners say where an error is. Any check may print any of them.
+//! The formats in which compilers, linters and test runners say where an error is. Any check may print any of them.
+
+use super::location::{Location, split_number};
+use super::message::{Message, split_code};
 
 /// No tool's error line is longer, and a minified file's echo is.
 const MAX_LINE: usize = 2000;
 
-#[derive(Debug, Clone, Copy)]
-pub struct Location<'a> {
-    pub file: &'a str,
-    pub line: u32,
-    pub col: Option<u32>,
-}
+/// How many lines below the current one a format may read.
+const LOOKAHEAD: usize = 8;
 
-#[derive(Debug)]
-pub struct Found<'a> {
-    pub at: Location<'a>,
-    pub code: Option<&'a str>,
-    pub message: &'a str,
-    pub is_warning: bool,
-}
+/// Each gives the message that starts at the cursor's line. The first that finds one wins.
+const FORMATS: [for<'a> fn(&Cursor<'a>) -> Option<Message<'a>>; 7] = [
+    arrow, panic, rustfmt, eslint, traceback, node_test, one_line,
+];
 
 /// A line, with what came before it and the lines still to come.
 struct Cursor<'a> {
@@ -25,271 +21,174 @@ struct Cursor<'a> {
     /// The last line that was not indented.
     heading: &'a str,
     /// The first of pytest's latest run of `E` lines.
-    explanation: &'a str,
+    pytest_explanation: &'a str,
     rest: std::str::Lines<'a>,
 }
 
-pub fn read(output: &str, most: usize) -> Vec<Found<'_>> {
+pub fn read(output: &str, limit: usize) -> Vec<Message<'_>> {
     let mut cursor = Cursor {
         line: "",
         previous: "",
         heading: "",
-        explanation: "",
+        pytest_explanation: "",
         rest: output.lines(),
     };
-    let mut all = Vec::new();
-    while all.len() < most && cursor.advance() {
-        if cursor.line.len() <= MAX_LINE && cursor.line.contains([':', ',']) {
-            let formats = [
-                arrow, panic, rustfmt, eslint, traceback, node_test, one_line,
-            ];
-            all.extend(formats.iter().find_map(|format| format(&cursor)));
+    let mut messages = Vec::new();
+    while messages.len() < limit
+        && let Some(line) = cursor.rest.next()
+    {
+        cursor.move_to(line);
+        if line.len() <= MAX_LINE && line.contains([':', ',']) {
+            messages.extend(FORMATS.iter().find_map(|format| format(&cursor)));
         }
     }
-    all
+    messages
 }
 
 impl<'a> Cursor<'a> {
-    fn advance(&mut self) -> bool {
-        let Some(line) = self.rest.next() else {
-            return false;
-        };
-        self.previous = std::mem::replace(&mut self.line, line);
+    fn move_to(&mut self, line: &'a str) {
+        self.previous = self.line;
+        self.line = line;
         if line.starts_with(|c: char| !c.is_whitespace()) {
             self.heading = line;
         }
-        if let Some(explanation) = line
-            .strip_prefix("E  ")
-            .filter(|_| !self.previous.starts_with("E "))
+        if !self.previous.starts_with("E ")
+            && let Some(explanation) = line.strip_prefix("E  ")
         {
-            self.explanation = explanation;
+            self.pytest_explanation = explanation;
         }
-        true
     }
 
     fn ahead(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.rest.clone().take(8)
+        self.rest.clone().take(LOOKAHEAD)
     }
 }
 
 /// rustc and ruff: the message, then ` --> src/lib.rs:2:5`.
-fn arrow<'a>(cursor: &Cursor<'a>) -> Option<Found<'a>> {
-    described(
-        location(cursor.line.trim_start().strip_prefix("--> ")?)?.0,
-        cursor.previous,
-    )
+fn arrow<'a>(cursor: &Cursor<'a>) -> Option<Message<'a>> {
+    let place = cursor.line.trim_start().strip_prefix("--> ")?;
+    Message::parse(Location::parse(place)?, cursor.previous)
 }
 
 /// `thread 'adds' panicked at src/lib.rs:9:5:`, then the message.
-fn panic<'a>(cursor: &Cursor<'a>) -> Option<Found<'a>> {
+fn panic<'a>(cursor: &Cursor<'a>) -> Option<Message<'a>> {
     let (test, rest) = cursor.line.strip_prefix("thread '")?.split_once('\'')?;
-    let (at, _) = location(rest.split_once(" panicked at ")?.1)?;
-    Some(Found {
-        at,
+    let (_, place) = rest.split_once(" panicked at ")?;
+    Some(Message {
+        location: Location::parse(place)?,
         code: Some(test),
-        message: cursor.ahead().next()?,
+        text: cursor.ahead().next()?,
         is_warning: false,
     })
 }
 
 /// `Diff in /app/src/lib.rs:3:`
-fn rustfmt<'a>(cursor: &Cursor<'a>) -> Option<Found<'a>> {
-    described(
-        location(cursor.line.strip_prefix("Diff in ")?)?.0,
-        "not formatted",
-    )
+fn rustfmt<'a>(cursor: &Cursor<'a>) -> Option<Message<'a>> {
+    let place = cursor.line.strip_prefix("Diff in ")?;
+    Message::parse(Location::parse(place)?, "not formatted")
 }
 
 /// The file on a line of its own, then `  1:7  error  message  rule`.
-fn eslint<'a>(cursor: &Cursor<'a>) -> Option<Found<'a>> {
-    let mut cells = cursor
-        .line
-        .strip_prefix("  ")?
-        .split("  ")
-        .map(str::trim)
-        .filter(|cell| !cell.is_empty());
-    let (line, col) = cells.next()?.split_once(':')?;
-    let at = Location {
-        file: cursor.heading,
-        line: line.parse().ok()?,
-        col: Some(col.parse().ok()?),
+fn eslint<'a>(cursor: &Cursor<'a>) -> Option<Message<'a>> {
+    let row = cursor.line.strip_prefix("  ")?;
+    let mut cells: Vec<&str> = row.split("  ").map(str::trim).collect();
+    cells.retain(|cell| !cell.is_empty());
+    let [position, level @ ("error" | "warning"), text, ..] = cells[..] else {
+        return None;
     };
-    let level = cells
-        .next()
-        .filter(|level| ["error", "warning"].contains(level))?;
-    Some(Found {
-        at,
-        message: cells.next()?,
-        code: cells.next(),
+    let (line, col) = position.split_once(':')?;
+    Some(Message {
+        location: Location {
+            file: cursor.heading,
+            line: line.parse().ok()?,
+            col: Some(col.parse().ok()?),
+        },
+        code: cells.get(3).copied(),
+        text,
         is_warning: level == "warning",
     })
 }
 
 /// Python's `  File "a.py", line 3`, if it is the last frame before the exception.
-fn traceback<'a>(cursor: &Cursor<'a>) -> Option<Found<'a>> {
-    let unmarked = |line: &'a str| line.strip_prefix("E   ").unwrap_or(line);
-    let (file, rest) = unmarked(cursor.line)
-        .strip_prefix("  File \"")?
-        .split_once("\", line ")?;
-    let next = cursor
+fn traceback<'a>(cursor: &Cursor<'a>) -> Option<Message<'a>> {
+    let frame = without_pytest_mark(cursor.line).strip_prefix("  File \"")?;
+    let (file, rest) = frame.split_once("\", line ")?;
+    let (line, _) = split_number(rest)?;
+    let after_source = cursor
         .ahead()
-        .map(unmarked)
-        .find(|line| !line.starts_with("    "));
-    described(
-        Location {
-            file,
-            line: number(rest)?.0,
-            col: None,
-        },
-        next.filter(|line| !line.starts_with(' '))?,
-    )
+        .map(without_pytest_mark)
+        .find(|line| !line.starts_with("    "))?;
+    // Another frame is indented, and the exception is not.
+    if after_source.starts_with(' ') {
+        return None;
+    }
+    let location = Location {
+        file,
+        line,
+        col: None,
+    };
+    Message::parse(location, after_source)
 }
 
-/// `node --test`: `location: '/app/a.test.js:3:1'` in TAP, or `test at a.test.js:3:1` above the test's name.
-fn node_test<'a>(cursor: &Cursor<'a>) -> Option<Found<'a>> {
+fn without_pytest_mark(line: &str) -> &str {
+    line.strip_prefix("E   ").unwrap_or(line)
+}
+
+/// `node --test`: `test at a.test.js:3:1` above the test's name, or `location: '/app/a.test.js:3:1'` in TAP.
+fn node_test<'a>(cursor: &Cursor<'a>) -> Option<Message<'a>> {
     if let Some(place) = cursor.line.strip_prefix("test at ") {
-        return described(location(place)?.0, cursor.ahead().nth(1)?);
+        return Message::parse(Location::parse(place)?, cursor.ahead().nth(1)?);
     }
-    described(
-        location(cursor.line.trim_start().strip_prefix("location: '")?)?.0,
-        cursor.heading,
-    )
+    let place = cursor.line.trim_start().strip_prefix("location: '")?;
+    Message::parse(Location::parse(place)?, cursor.heading)
 }
 
 /// `a.c:3:5: error: message` from gcc, go, mypy and most others, with tsc's, pyright's and pytest's variations.
-fn one_line<'a>(cursor: &Cursor<'a>) -> Option<Found<'a>> {
+fn one_line<'a>(cursor: &Cursor<'a>) -> Option<Message<'a>> {
     let line = cursor.line.trim_start();
-    let (at, rest) = location(line.strip_prefix("vet: ").unwrap_or(line))?;
-    let text = rest
-        .strip_prefix(':')
-        .or_else(|| rest.strip_prefix(" - "))?
-        .trim();
-    if at.file.ends_with(".py") && at.col.is_none() {
-        // pytest ends a long traceback with the exception's name, and heads a short one's frames with `in name`.
-        if text.starts_with("in ") {
-            return described(
-                at,
-                cursor
-                    .ahead()
-                    .find(|line| !line.starts_with(' '))?
-                    .strip_prefix("E   ")?,
-            );
-        }
-        if !cursor.explanation.is_empty() && !text.is_empty() && !text.contains(' ') {
-            return Some(Found {
-                at,
-                code: Some(text),
-                message: cursor.explanation,
-                is_warning: false,
-            });
-        }
+    let line = line.strip_prefix("vet: ").unwrap_or(line);
+    let (location, rest) = Location::split_off(line)?;
+    if let Some(text) = rest.strip_prefix(" - ") {
+        return pyright(cursor, location, text);
     }
-    // pyright puts its rule at the end of a message's last line.
-    let last = cursor
+    let text = rest.strip_prefix(':')?.trim();
+    if location.file.ends_with(".py") && location.col.is_none() {
+        return python(cursor, location, text);
+    }
+    Message::parse(location, text)
+}
+
+/// pytest heads a short traceback's frames with `in name`, and ends a long one with the exception's name.
+fn python<'a>(cursor: &Cursor<'a>, location: Location<'a>, text: &'a str) -> Option<Message<'a>> {
+    if text.starts_with("in ") {
+        let after_source = cursor.ahead().find(|line| !line.starts_with(' '))?;
+        return Message::parse(location, after_source.strip_prefix("E   ")?);
+    }
+    let is_one_word = !text.is_empty() && !text.contains(' ');
+    if is_one_word && !cursor.pytest_explanation.is_empty() {
+        return Some(Message {
+            location,
+            code: Some(text),
+            text: cursor.pytest_explanation,
+            is_warning: false,
+        });
+    }
+    Message::parse(location, text)
+}
+
+/// pyright puts its rule at the end of a message's last line.
+fn pyright<'a>(cursor: &Cursor<'a>, location: Location<'a>, text: &'a str) -> Option<Message<'a>> {
+    let mut message = Message::parse(location, text)?;
+    let continued = cursor
         .ahead()
-        .take_while(|line| rest.starts_with(" - ") && line.starts_with("  \u{a0}"))
-        .last();
-    described(at, text).map(|found| Found {
-        code: found.code.or_else(|| Some(split_code(last?)?.0)),
-        ..found
-    })
-}
-
-/// `file:line`, `file:line:col` or `file(line,col)` at the start of the text, and what follows it.
-fn location(text: &str) -> Option<(Location<'_>, &str)> {
-    text.match_indices([':', '(']).find_map(|(end, opener)| {
-        let (file, (line, rest)) = (&text[..end], number(&text[end + 1..])?);
-        let col = rest
-            .strip_prefix(if opener == "(" { ',' } else { ':' })
-            .and_then(number);
-        let rest = col.map_or(rest, |(_, rest)| rest);
-        let rest = if opener == "(" {
-            rest.strip_prefix(')')?
-        } else {
-            rest
-        };
-        is_file_name(file).then_some((
-            Location {
-                file,
-                line,
-                col: col.map(|(col, _)| col),
-            },
-            rest,
-        ))
-    })
-}
-
-/// Tells a path from a time of day, an address, a stack frame or a line of quoted source.
-fn is_file_name(text: &str) -> bool {
-    let name = text.rsplit(['/', '\\']).next().unwrap_or(text);
-    let is_extension =
-        |end: &str| end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric);
-    let is_named = name
-        .rsplit_once('.')
-        .map_or(name.ends_with("file"), |(_, end)| is_extension(end));
-    is_named
-        && ![": ", "://", "|", "\"", " from "]
-            .iter()
-            .any(|mark| text.contains(mark))
-        && !text.starts_with("at ")
-}
-
-fn number(text: &str) -> Option<(u32, &str)> {
-    let (digits, rest) = text.split_at(
-        text.find(|c: char| !c.is_ascii_digit())
-            .unwrap_or(text.len()),
-    );
-    Some((digits.parse().ok()?, rest))
-}
-
-/// Takes the level and the code out of a message. A note on another error is not one itself.
-fn described<'a>(at: Location<'a>, text: &'a str) -> Option<Found<'a>> {
-    let text = text.trim();
-    let (label, after) = text.split_once(": ").unwrap_or_default();
-    let label = label.strip_prefix("fatal ").unwrap_or(label);
-    let (level, code) = label.split_once(['[', ' ']).unwrap_or((label, ""));
-    let (code, message) = match level {
-        "note" | "help" | "information" => return None,
-        "error" | "warning" if !code.contains(' ') => (code.trim_end_matches(']'), after),
-        _ => ("", text),
-    };
-    // Python's own, such as `DeprecationWarning`.
-    let is_warning = level == "warning" || level.ends_with("Warning");
-    let (code, message) = if code.is_empty() {
-        split_code(message).unwrap_or(("", message))
-    } else {
-        (code, message)
-    };
-    let code = Some(code).filter(|code| !code.is_empty());
-    (!message.is_empty()).then_some(Found {
-        at,
-        code,
-        message,
-        is_warning,
-    })
-}
-
-/// A code in front, as ruff's `F401`, or behind, as mypy's `[arg-type]`, gcc's `[-Wall]` and pyright's `(reportX)`.
-fn split_code(message: &str) -> Option<(&str, &str)> {
-    let (first, rest) = message.split_once(' ')?;
-    let first = first.trim_end_matches(':');
-    let digits = first.trim_start_matches(|c: char| c.is_ascii_uppercase());
-    if digits.len() < first.len() && number(digits).is_some_and(|(_, rest)| rest.is_empty()) {
-        return Some((first, rest.trim_start_matches("[*] ")));
+        .take_while(|line| line.starts_with("  \u{a0}"));
+    if message.code.is_none()
+        && let Some(last_line) = continued.last()
+        && let Some((code, _)) = split_code(last_line)
+    {
+        message.code = Some(code);
     }
-    let (rest, last) = message.rsplit_once(' ')?;
-    let bracketed = last
-        .strip_prefix('[')
-        .and_then(|last| last.strip_suffix(']'));
-    let pyright = || {
-        last.strip_prefix('(')?
-            .strip_suffix(')')
-            .filter(|code| code.starts_with("report"))
-    };
-    let is_code = |code: &&str| {
-        code.len() > 2 && code.starts_with(|c: char| c == '-' || c.is_ascii_lowercase())
-    };
-    Some((bracketed.filter(is_code).or_else(pyright)?, rest))
+    Some(message)
 }
 
 #[cfg(test)]
@@ -331,7 +230,8 @@ mod tests {
                 .collect();
             for found in read(&text, 8) {
                 assert!(
-                    text.contains(found.at.file) && text.contains(&found.at.line.to_string()),
+                    text.contains(found.location.file)
+                        && text.contains(&found.location.line.to_string()),
                     "{text:?}"
                 );
             }

@@ -1,56 +1,43 @@
 //! Condenses a failed check's output to the few errors that an agent or a person needs first.
 
 mod formats;
+mod location;
+mod message;
 
-use std::fmt;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
+use self::message::Message;
 use super::content::Content;
+use super::diagnostic::{Diagnostic, MAX_ERRORS};
+use crate::domain::role;
 use crate::domain::text::clipped;
 use crate::sys::paths;
 
-pub const MAX_ERRORS: usize = 8;
-
-/// How many located lines are looked through for the best [`MAX_ERRORS`].
+/// How many messages are looked through for the best [`MAX_ERRORS`].
 const MAX_CANDIDATES: usize = 2000;
 
-/// Its text is one line each, and safe to print.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Diagnostic {
-    /// The check's name.
-    pub source: String,
-    /// From the repository's top, if it is inside.
-    pub file: Option<String>,
-    pub line: Option<u32>,
-    pub col: Option<u32>,
-    pub code: Option<String>,
-    pub message: String,
-}
+/// How many of the output's last lines are shown beside warnings.
+const TAIL_BESIDE_WARNINGS: usize = 2;
 
-/// Where a check ran, which its paths are relative to.
-pub struct Place<'a> {
+/// Where a check ran, which the paths in its output are relative to.
+pub struct Context<'a> {
     pub root: &'a Path,
     pub dir: &'a Path,
     pub content: &'a Content,
 }
 
 /// Errors before warnings, and the project's files before others. Output in no known format gives its last lines.
-pub fn errors(source: &str, output: &str, place: &Place<'_>) -> Vec<Diagnostic> {
+pub fn errors(source: &str, output: &str, context: &Context<'_>) -> Vec<Diagnostic> {
     let output = anstream::adapter::strip_str(output).to_string();
-    let mut found = formats::read(&output, MAX_CANDIDATES);
-    found.sort_by_key(|found| (found.is_warning, place.is_foreign(found.at.file)));
-    let only_warnings = found.iter().all(|found| found.is_warning);
+    let mut messages = formats::read(&output, MAX_CANDIDATES);
+    messages.sort_by_cached_key(|message| {
+        let is_external = context.is_external(message.location.file);
+        (message.is_warning, is_external)
+    });
+
     let mut errors = Vec::new();
-    for found in found {
-        let error = Diagnostic {
-            file: Some(clipped(&place.name(found.at.file), 300)),
-            line: Some(found.at.line),
-            col: found.at.col,
-            code: found.code.map(|code| clipped(code, 60)),
-            ..Diagnostic::plain(source, found.message)
-        };
+    for message in &messages {
+        let error = diagnostic(source, message, context);
         if !errors.contains(&error) {
             errors.push(error);
         }
@@ -58,90 +45,75 @@ pub fn errors(source: &str, output: &str, place: &Place<'_>) -> Vec<Diagnostic> 
             break;
         }
     }
-    // Warnings may not be why it failed, so the closing words get a place beside them.
-    if only_warnings {
-        errors.truncate(MAX_ERRORS - 2);
-        let room = if errors.is_empty() { MAX_ERRORS } else { 2 };
-        let last: Vec<&str> = output
-            .lines()
-            .rev()
-            .filter(|line| !line.trim().is_empty())
-            .take(room)
-            .collect();
-        errors.extend(
-            last.into_iter()
-                .rev()
-                .map(|line| Diagnostic::plain(source, line)),
-        );
+    if messages.is_empty() {
+        return last_lines(source, &output, MAX_ERRORS);
+    }
+    // Warnings may not be why it failed.
+    if messages.iter().all(|message| message.is_warning) {
+        errors.truncate(MAX_ERRORS - TAIL_BESIDE_WARNINGS);
+        errors.extend(last_lines(source, &output, TAIL_BESIDE_WARNINGS));
     }
     errors
 }
 
-impl Place<'_> {
-    fn is_foreign(&self, file: &str) -> bool {
-        !paths::lexical(&self.dir.join(file)).starts_with(self.root)
-            || file.contains("node_modules/")
+fn diagnostic(source: &str, message: &Message<'_>, context: &Context<'_>) -> Diagnostic {
+    let location = message.location;
+    Diagnostic {
+        file: Some(clipped(&context.display_name(location.file), 300)),
+        line: Some(location.line),
+        col: location.col,
+        code: message.code.map(|code| clipped(code, 60)),
+        ..Diagnostic::plain(source, message.text)
+    }
+}
+
+fn last_lines(source: &str, output: &str, count: usize) -> Vec<Diagnostic> {
+    let mut lines = Vec::new();
+    for line in output.lines().rev() {
+        if lines.len() == count {
+            break;
+        }
+        if !line.trim().is_empty() {
+            lines.push(Diagnostic::plain(source, line));
+        }
+    }
+    lines.reverse();
+    lines
+}
+
+impl Context<'_> {
+    /// Whether the file is outside the repository, or in an installed dependency.
+    fn is_external(&self, file: &str) -> bool {
+        match self.relative_to_root(self.dir, file) {
+            Some(path) => role::is_never_work(&path),
+            None => true,
+        }
+    }
+
+    fn display_name(&self, file: &str) -> String {
+        match self.resolve(file) {
+            Some(path) => path.to_string_lossy().replace(MAIN_SEPARATOR, "/"),
+            None => file.to_owned(),
+        }
     }
 
     /// Most tools name a file from where they run, cargo from its workspace and `go test` from the package.
-    fn name(&self, file: &str) -> String {
-        let from = |dir: &Path| {
-            Some(
-                paths::lexical(&dir.join(file))
-                    .strip_prefix(self.root)
-                    .ok()?
-                    .to_owned(),
-            )
-        };
-        let existing = self
-            .dir
-            .ancestors()
-            .filter_map(from)
-            .find(|path| self.root.join(path).exists());
-        let path = existing
-            .or_else(|| self.content.only_file_ending(file).map(Into::into))
-            .or_else(|| from(self.dir));
-        path.map_or_else(
-            || file.to_owned(),
-            |path| {
-                path.to_string_lossy()
-                    .replace(std::path::MAIN_SEPARATOR, "/")
-            },
-        )
-    }
-}
-
-impl Diagnostic {
-    /// One that is about no file.
-    pub fn plain(source: &str, message: &str) -> Self {
-        let (source, message) = (
-            clipped(source, 100),
-            clipped(&message.trim().replace('\t', " "), 300),
-        );
-        Self {
-            source,
-            file: None,
-            line: None,
-            col: None,
-            code: None,
-            message,
+    fn resolve(&self, file: &str) -> Option<PathBuf> {
+        for dir in self.dir.ancestors() {
+            if let Some(path) = self.relative_to_root(dir, file)
+                && self.root.join(&path).exists()
+            {
+                return Some(path);
+            }
         }
-    }
-}
-
-/// `file:line:col: code message`, without the parts that it lacks.
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(file) = &self.file {
-            let numbers: String = self
-                .line
-                .iter()
-                .chain(&self.col)
-                .map(|number| format!(":{number}"))
-                .collect();
-            write!(f, "{file}{numbers}: ")?;
+        if let Some(path) = self.content.only_file_ending_in(file) {
+            return Some(path);
         }
-        self.code.iter().try_for_each(|code| write!(f, "{code} "))?;
-        f.write_str(&self.message)
+        self.relative_to_root(self.dir, file)
+    }
+
+    fn relative_to_root(&self, dir: &Path, file: &str) -> Option<PathBuf> {
+        let path = paths::lexical(&dir.join(file));
+        Some(path.strip_prefix(self.root).ok()?.to_owned())
     }
 }

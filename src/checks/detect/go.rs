@@ -1,24 +1,27 @@
 //! Go modules.
 
-use super::{Folder, Stack, Stage};
+use super::folder::{Folder, Stack};
+use crate::config::checks::Stage;
 
 const SUPPRESSIONS: &[&str] = &["//nolint", "//lint:ignore", "#nosec", "t.SkipNow("];
 
+const LINTER_CONFIGS: &[&str] = &[
+    ".golangci.yml",
+    ".golangci.yaml",
+    ".golangci.toml",
+    ".golangci.json",
+];
+
+/// `./...` stops at another module, so one module never covers those below it.
 pub fn stack(folder: &Folder<'_>) -> Option<Stack> {
     if !folder.has("go.mod") {
         return None;
     }
-    let mut checks = vec![folder.check("vet", Stage::Preflight, "go vet ./...")];
-    if ["yml", "yaml", "toml", "json"]
-        .iter()
-        .any(|format| folder.inherits(&format!(".golangci.{format}")))
-    {
-        checks.push(folder.check("lint", Stage::Preflight, "golangci-lint run"));
+    let mut stack = Stack::new("Go", folder, SUPPRESSIONS);
+    stack.add("vet", Stage::Preflight, "go vet ./...");
+    if LINTER_CONFIGS.iter().any(|name| folder.inherits(name)) {
+        stack.add("lint", Stage::Preflight, "golangci-lint run");
     }
-    checks.push(folder.check("test", Stage::Full, "go test ./..."));
-    // `./...` stops at another module.
-    Some(Stack {
-        covers_nested: false,
-        ..folder.stack("Go", checks, SUPPRESSIONS)
-    })
+    stack.add("test", Stage::Full, "go test ./...");
+    Some(stack)
 }

@@ -1,26 +1,42 @@
 //! Makefiles with the customary targets.
 
-use super::{Folder, Stack, Stage};
+use super::folder::{Folder, Stack};
+use crate::config::checks::Stage;
+
+/// In the order in which make looks for them.
+const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+
+/// Each stage gets the first of its targets that exists.
+const TARGETS: [(Stage, &[&str]); 2] = [
+    (Stage::Preflight, &["lint"]),
+    (Stage::Full, &["test", "check", "all", "build"]),
+];
 
 pub fn stack(folder: &Folder<'_>) -> Option<Stack> {
-    let makefile = ["GNUmakefile", "makefile", "Makefile"]
-        .iter()
-        .find_map(|name| folder.read(name))?;
-    let rules = makefile
-        .lines()
-        .filter(|line| !line.starts_with(['\t', '#']))
-        .filter_map(|line| line.split_once(':'));
-    let rules = rules.filter(|(names, rest)| !names.contains('=') && !rest.starts_with('='));
-    let targets: Vec<&str> = rules
-        .flat_map(|(names, _)| names.split_whitespace())
-        .collect();
-    let first_of = |stage, names: &[&str]| {
-        let name = names.iter().find(|name| targets.contains(name))?;
-        Some(folder.check(name, stage, format!("make {name}")))
-    };
-    let checks = [
-        first_of(Stage::Preflight, &["lint"]),
-        first_of(Stage::Full, &["test", "check", "all", "build"]),
-    ];
-    Some(folder.stack("Make", checks.into_iter().flatten().collect(), &[]))
+    let makefile = MAKEFILES.iter().find_map(|name| folder.read(name))?;
+    let defined = defined_targets(&makefile);
+    let mut stack = Stack::new("Make", folder, &[]);
+    for (stage, targets) in TARGETS {
+        if let Some(target) = targets.iter().find(|target| defined.contains(target)) {
+            stack.add(target, stage, format!("make {target}"));
+        }
+    }
+    Some(stack)
+}
+
+fn defined_targets(makefile: &str) -> Vec<&str> {
+    let mut targets = Vec::new();
+    for line in makefile.lines() {
+        if line.starts_with(['\t', '#']) {
+            continue;
+        }
+        let Some((names, rest)) = line.split_once(':') else {
+            continue;
+        };
+        let is_assignment = names.contains('=') || rest.starts_with('=');
+        if !is_assignment {
+            targets.extend(names.split_whitespace());
+        }
+    }
+    targets
 }

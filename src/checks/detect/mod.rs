@@ -1,201 +1,112 @@
 //! Works out a project's checks from its files, running nothing of the project's.
 
 mod cargo;
+mod folder;
 mod go;
 mod make;
 mod node;
 mod python;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Check, Run, Stage};
-use crate::sys::files;
+pub use self::folder::Stack;
+
+use self::folder::Folder;
+use crate::config::checks::{Check, Stage};
+use crate::domain::role;
+
+/// Folders whose manifests are only samples.
+const SAMPLE_FOLDERS: &[&str] = &["fixtures", "examples", "fuzz", "templates"];
 
 /// How far below the top a monorepo's packages are looked for.
-const DEPTH: usize = 3;
+const MAX_DEPTH: usize = 3;
 
-/// Folders whose manifests are somebody else's, or only samples.
-const NOT_PACKAGES: &[&str] = &[
-    "node_modules",
-    "target",
-    "vendor",
-    "third_party",
-    "venv",
-    "dist",
-    "build",
-    "test",
-    "tests",
-    "testdata",
-    "fixtures",
-    "examples",
-    "fuzz",
-    "templates",
-];
+type Detector = fn(&Folder<'_>) -> Option<Stack>;
 
-/// One package, and what suits it.
-#[derive(Debug, Clone)]
-pub struct Stack {
-    /// Such as `Node (pnpm)`.
-    pub name: String,
-    /// From the repository's top.
-    pub dir: PathBuf,
-    pub checks: Vec<Check>,
-    /// The comments and attributes that silence its tools.
-    pub suppressions: &'static [&'static str],
-    /// Whether its checks reach packages of its kind in the folders below.
-    covers_nested: bool,
-}
-
-/// A folder that may be a package.
-struct Folder<'a> {
-    root: &'a Path,
-    path: PathBuf,
-}
+const DETECTORS: [Detector; 4] = [cargo::stack, go::stack, node::stack, python::stack];
 
 /// The checks of every stack under `root`, preflight first.
 pub fn detect(root: &Path) -> Vec<Check> {
-    let mut checks: Vec<Check> = stacks(root)
-        .into_iter()
-        .flat_map(|stack| stack.checks)
-        .collect();
+    let mut checks = Vec::new();
+    for stack in stacks(root) {
+        checks.extend(stack.checks);
+    }
     checks.sort_by_key(|check| check.stage);
     checks
 }
 
 pub fn stacks(root: &Path) -> Vec<Stack> {
-    let folders = folders(root);
-    let mut stacks: Vec<Stack> = Vec::new();
-    for detector in [cargo::stack, go::stack, node::stack, python::stack] {
-        let first = stacks.len();
-        for folder in &folders {
-            if !stacks[first..]
-                .iter()
-                .any(|outer| outer.covers_nested && folder.dir().starts_with(&outer.dir))
-            {
-                stacks.extend(detector(folder));
-            }
+    let folders = candidate_folders(root);
+    let mut stacks = Vec::new();
+    for detector in DETECTORS {
+        stacks.extend(stacks_of_kind(detector, &folders));
+    }
+
+    let top = Folder::new(root, root.to_owned());
+    // A Makefile beside a manifest mostly wraps the same commands, so it only fills a stage that has no check.
+    if let Some(mut make) = make::stack(&top) {
+        make.checks.retain(|check| !has_stage(&stacks, check.stage));
+        if !make.checks.is_empty() {
+            stacks.push(make);
         }
     }
-    // A Makefile beside a manifest mostly wraps the same commands, so it only fills a stage that has none.
-    if let Some(mut make) = make::stack(&Folder {
-        root,
-        path: root.to_owned(),
-    }) {
-        make.checks.retain(|own| {
-            stacks
-                .iter()
-                .flat_map(|stack| &stack.checks)
-                .all(|check| check.stage != own.stage)
-        });
-        stacks.extend((!make.checks.is_empty()).then_some(make));
-    }
     if stacks.is_empty() {
-        stacks.extend(python::without_manifest(&Folder {
-            root,
-            path: root.to_owned(),
-        }));
+        stacks.extend(python::without_manifest(&top));
     }
-    name_apart(&mut stacks);
+    make_names_unique(&mut stacks);
     stacks
 }
 
+/// Leaves out the packages that an outer one covers.
+fn stacks_of_kind(detector: Detector, folders: &[Folder<'_>]) -> Vec<Stack> {
+    let mut stacks: Vec<Stack> = Vec::new();
+    for folder in folders {
+        if !stacks.iter().any(|outer| outer.covers(folder)) {
+            stacks.extend(detector(folder));
+        }
+    }
+    stacks
+}
+
+fn has_stage(stacks: &[Stack], stage: Stage) -> bool {
+    let mut checks = stacks.iter().flat_map(|stack| &stack.checks);
+    checks.any(|check| check.stage == stage)
+}
+
 /// Outer folders come before inner ones.
-fn folders(root: &Path) -> Vec<Folder<'_>> {
-    let is_candidate = |entry: &ignore::DirEntry| {
-        entry.file_type().is_some_and(|kind| kind.is_dir())
-            && !NOT_PACKAGES.iter().any(|name| entry.file_name() == *name)
-            && !entry.path().join(".git").exists()
-    };
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.max_depth(Some(DEPTH))
+fn candidate_folders(root: &Path) -> Vec<Folder<'_>> {
+    let walk = ignore::WalkBuilder::new(root)
+        .max_depth(Some(MAX_DEPTH))
         .parents(false)
-        .filter_entry(is_candidate)
-        .sort_by_file_name(Ord::cmp);
-    walk.build()
-        .flatten()
-        .map(|entry| Folder {
-            root,
-            path: entry.into_path(),
-        })
+        .filter_entry(may_hold_packages)
+        .sort_by_file_name(Ord::cmp)
+        .build();
+    walk.flatten()
+        .map(|entry| Folder::new(root, entry.into_path()))
         .collect()
 }
 
-/// Two stacks in one folder may both have a `test`.
-fn name_apart(stacks: &mut [Stack]) {
-    let mut taken = Vec::new();
-    for stack in stacks {
-        for check in &mut stack.checks {
-            if taken.contains(&check.name) {
-                check.name = format!(
-                    "{}-{}",
-                    stack
-                        .name
-                        .split(' ')
-                        .next()
-                        .unwrap_or_default()
-                        .to_lowercase(),
-                    check.name
-                );
-            }
-            taken.push(check.name.clone());
-        }
+fn may_hold_packages(entry: &ignore::DirEntry) -> bool {
+    if !matches!(entry.file_type(), Some(kind) if kind.is_dir()) {
+        return false;
     }
+    let name = entry.file_name().to_string_lossy();
+    let is_excluded = role::is_dependency_or_build_folder(&name)
+        || role::is_test_folder(&name)
+        || SAMPLE_FOLDERS.contains(&name.as_ref());
+    !is_excluded && !entry.path().join(".git").exists()
 }
 
-impl Folder<'_> {
-    fn dir(&self) -> &Path {
-        self.path.strip_prefix(self.root).unwrap_or(&self.path)
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.path.join(name).exists()
-    }
-
-    /// Here or in a folder above, as a workspace's lock file is.
-    fn inherits(&self, name: &str) -> bool {
-        self.dir()
-            .ancestors()
-            .any(|dir| self.root.join(dir).join(name).exists())
-    }
-
-    fn read(&self, name: &str) -> Option<String> {
-        files::read_small(&self.path.join(name))
-    }
-
-    /// A check that runs here, and below the top only for a change here.
-    fn check(&self, name: &str, stage: Stage, line: impl Into<String>) -> Check {
-        let check = Check::new(name, stage, Run::Shell(line.into()));
-        let dir = self
-            .dir()
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
-        if dir.is_empty() {
-            return check;
-        }
-        let (name, paths) = (
-            format!("{}-{name}", dir.replace('/', "-")),
-            vec![format!("/{}/", dir.replace('[', "\\["))],
-        );
-        Check {
-            name,
-            paths,
-            dir: dir.into(),
-            ..check
-        }
-    }
-
-    fn stack(
-        &self,
-        name: impl Into<String>,
-        checks: Vec<Check>,
-        suppressions: &'static [&'static str],
-    ) -> Stack {
-        Stack {
-            name: name.into(),
-            dir: self.dir().to_owned(),
-            covers_nested: !checks.is_empty(),
-            checks,
-            suppressions,
+/// Two stacks in one folder may both have a `test`. The later one gets its stack's name in front.
+fn make_names_unique(stacks: &mut [Stack]) {
+    let mut taken = Vec::new();
+    for stack in stacks {
+        let prefix = stack.name.split(' ').next().unwrap_or_default();
+        for check in &mut stack.checks {
+            if taken.contains(&check.name) {
+                check.name = format!("{}-{}", prefix.to_lowercase(), check.name);
+            }
+            taken.push(check.name.clone());
         }
     }
 }

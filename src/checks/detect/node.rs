@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Folder, Stack, Stage};
+use super::folder::{Folder, Stack};
+use crate::config::checks::Stage;
 
 const SUPPRESSIONS: &[&str] = &[
     "eslint-disable",
@@ -21,99 +22,119 @@ const SUPPRESSIONS: &[&str] = &[
     "it.skip(\"",
 ];
 
-const LOCK_FILES: &[(&str, &str)] = &[
-    ("pnpm-lock.yaml", "pnpm"),
-    ("pnpm-workspace.yaml", "pnpm"),
-    ("yarn.lock", "yarn"),
-    ("bun.lock", "bun"),
-    ("bun.lockb", "bun"),
+/// Each package manager, and the files that show that a project uses it.
+const MANAGERS: &[(&str, &[&str])] = &[
+    ("pnpm", &["pnpm-lock.yaml", "pnpm-workspace.yaml"]),
+    ("yarn", &["yarn.lock"]),
+    ("bun", &["bun.lock", "bun.lockb"]),
+    ("npm", &[]),
 ];
 
-/// Each check, and the names that its script goes by.
-const SCRIPTS: &[(&str, Stage, &[&str])] = &[
-    (
-        "format",
-        Stage::Preflight,
-        &[
-            "format:check",
-            "fmt:check",
-            "check-format",
-            "prettier:check",
-        ],
-    ),
-    ("lint", Stage::Preflight, &["lint"]),
-    (
-        "types",
-        Stage::Preflight,
-        &[
-            "typecheck",
-            "type-check",
-            "check-types",
-            "check:types",
-            "tsc",
-        ],
-    ),
-    ("build", Stage::Full, &["build"]),
-    ("test", Stage::Full, &["test"]),
+const FORMAT_SCRIPTS: &[&str] = &[
+    "format:check",
+    "fmt:check",
+    "check-format",
+    "prettier:check",
 ];
+
+const TYPE_SCRIPTS: &[&str] = &[
+    "typecheck",
+    "type-check",
+    "check-types",
+    "check:types",
+    "tsc",
+];
+
+struct Package {
+    json: Value,
+    manager: &'static str,
+}
 
 pub fn stack(folder: &Folder<'_>) -> Option<Stack> {
-    let package: Value = match serde_json::from_str(&folder.read("package.json")?) {
-        Ok(package) => package,
+    let json: Value = match serde_json::from_str(&folder.read("package.json")?) {
+        Ok(json) => json,
         Err(error) => {
-            return Some(folder.stack(
-                format!("Node (package.json does not parse: {error})"),
-                Vec::new(),
-                SUPPRESSIONS,
-            ));
+            let name = format!("Node (package.json does not parse: {error})");
+            return Some(Stack::new(name, folder, SUPPRESSIONS));
         }
     };
-    let declared = package["packageManager"]
-        .as_str()
-        .and_then(|manager| manager.split('@').next());
-    let declared = declared.filter(|name| ["npm", "pnpm", "yarn", "bun"].contains(name));
-    let by_lock = || {
-        LOCK_FILES
-            .iter()
-            .find(|(lock, _)| folder.inherits(lock))
-            .map(|(_, manager)| *manager)
-    };
-    let manager = declared.or_else(by_lock).unwrap_or("npm");
+    let manager = manager(&json, folder);
+    let package = Package { json, manager };
+    let checks = [
+        ("format", Stage::Preflight, package.run(FORMAT_SCRIPTS)),
+        ("lint", Stage::Preflight, package.run(&["lint"])),
+        ("types", Stage::Preflight, package.type_check(folder)),
+        ("build", Stage::Full, package.run(&["build"])),
+        ("test", Stage::Full, package.test()),
+    ];
+    let mut stack = Stack::new(format!("Node ({manager})"), folder, SUPPRESSIONS);
+    stack.covers_nested = package.script("test").is_some();
+    for (name, stage, line) in checks {
+        if let Some(line) = line {
+            stack.add(name, stage, line);
+        }
+    }
+    Some(stack)
+}
 
-    // `npm init` writes a test script that only fails.
-    let exists = |name: &&&str| {
-        package["scripts"][**name]
-            .as_str()
-            .is_some_and(|s| !s.contains("no test specified"))
-    };
-    let watches = package["scripts"]["test"]
-        .as_str()
-        .is_some_and(|line| line.contains("react-scripts test"));
-    let has_typescript = ["dependencies", "devDependencies"]
-        .iter()
-        .any(|list| package[list]["typescript"].is_string());
-    let check = |(name, stage, scripts): &(&str, Stage, &[&str])| {
-        let line = match scripts.iter().find(exists) {
-            Some(&"test") if watches => format!("CI=true {manager} run test"),
-            Some(&"test") if manager != "bun" => format!("{manager} test"),
-            Some(script) => format!("{manager} run {script}"),
-            None if *name == "types" && has_typescript && folder.has("tsconfig.json") => {
-                match manager {
-                    "npm" => "npx --no -- tsc --noEmit".to_owned(),
-                    _ => format!("{manager} tsc --noEmit"),
-                }
-            }
-            None => return None,
+/// The one that the package declares, or else the one whose files are there.
+fn manager(json: &Value, folder: &Folder<'_>) -> &'static str {
+    let declared = json["packageManager"].as_str().unwrap_or_default();
+    for (manager, _) in MANAGERS {
+        if declared.split('@').next() == Some(manager) {
+            return manager;
+        }
+    }
+    for (manager, files) in MANAGERS {
+        if files.iter().any(|file| folder.inherits(file)) {
+            return manager;
+        }
+    }
+    "npm"
+}
+
+impl Package {
+    fn script(&self, name: &str) -> Option<&str> {
+        let script = self.json["scripts"][name].as_str()?;
+        // `npm init` writes a test script that only fails.
+        if script.contains("no test specified") {
+            return None;
+        }
+        Some(script)
+    }
+
+    /// The command for the first of these scripts that exists.
+    fn run(&self, names: &[&str]) -> Option<String> {
+        let name = names.iter().find(|name| self.script(name).is_some())?;
+        Some(format!("{} run {name}", self.manager))
+    }
+
+    fn type_check(&self, folder: &Folder<'_>) -> Option<String> {
+        if let Some(line) = self.run(TYPE_SCRIPTS) {
+            return Some(line);
+        }
+        let has_typescript = self.json["dependencies"]["typescript"].is_string()
+            || self.json["devDependencies"]["typescript"].is_string();
+        if !has_typescript || !folder.has("tsconfig.json") {
+            return None;
+        }
+        match self.manager {
+            "npm" => Some("npx --no -- tsc --noEmit".to_owned()),
+            manager => Some(format!("{manager} tsc --noEmit")),
+        }
+    }
+
+    fn test(&self) -> Option<String> {
+        let manager = self.manager;
+        let line = if self.script("test")?.contains("react-scripts test") {
+            // Outside CI it watches for changes, and never ends.
+            format!("CI=true {manager} run test")
+        } else if manager == "bun" {
+            // `bun test` is bun's own runner, and not the script.
+            "bun run test".to_owned()
+        } else {
+            format!("{manager} test")
         };
-        Some(folder.check(name, *stage, line))
-    };
-    let stack = folder.stack(
-        format!("Node ({manager})"),
-        SCRIPTS.iter().filter_map(check).collect(),
-        SUPPRESSIONS,
-    );
-    Some(Stack {
-        covers_nested: exists(&&"test"),
-        ..stack
-    })
+        Some(line)
+    }
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::checks::{Diagnostic, Outcome};
+use crate::checks::diagnostic::Diagnostic;
+use crate::checks::report::{CheckResult, Report};
 use crate::domain::text::{clipped, counted, one_line};
 use crate::domain::time::Time;
 use crate::git::Repo;
@@ -25,7 +26,7 @@ pub struct Feed {
     pub stale: bool,
     pub errors: Vec<Diagnostic>,
     pub stats: Stats,
-    pub checks: Vec<Outcome>,
+    pub checks: Vec<CheckResult>,
     /// Files that the checks themselves change and git does not ignore.
     pub check_outputs: Vec<String>,
     pub started_at: Time,
@@ -60,10 +61,31 @@ impl Document for Feed {
 }
 
 impl Feed {
-    /// A failure that is no check's own.
-    pub fn trouble(error: Diagnostic) -> Self {
+    /// Its content, times and `stale` are still to be set.
+    pub fn of_report(report: Report) -> Self {
+        let mut stats = Stats::default();
+        for result in &report.outcomes {
+            stats.total_errors += result.errors.len();
+            stats.runtimes.push(result.name.clone());
+        }
+        let status = if report.passed() {
+            Status::Passing
+        } else {
+            Status::Failing
+        };
         Self {
-            errors: vec![error],
+            status,
+            errors: report.errors(),
+            stats,
+            checks: report.outcomes,
+            ..Self::default()
+        }
+    }
+
+    /// A failure of gate's own, and not of a check.
+    pub fn of_error(message: &str) -> Self {
+        Self {
+            errors: vec![Diagnostic::plain("gate", message)],
             stats: Stats {
                 total_errors: 1,
                 runtimes: Vec::new(),
@@ -84,10 +106,9 @@ impl Feed {
     pub fn hide_from_git(repo: &Repo) -> Result<()> {
         let ignore_file = repo.root.join(FOLDER).join(".gitignore");
         if ignore_file.exists() {
-            Ok(())
-        } else {
-            files::write_state(&ignore_file, b"*\n")
+            return Ok(());
         }
+        files::write_state(&ignore_file, b"*\n")
     }
 
     pub fn save(&self, repo: &Repo) -> Result<()> {
@@ -95,15 +116,35 @@ impl Feed {
         document::save(&Self::path(repo), self)
     }
 
+    pub fn set_times(&mut self, start: Time, end: Time) {
+        self.started_at = start;
+        self.updated_at = end;
+        self.heartbeat = end;
+        self.latency_ms = format!("{}ms", end.since(start).as_millis());
+    }
+
     /// Sets `stale`, and what follows from it.
-    pub fn with_stale(self, stale: bool) -> Self {
-        let can_commit = self.status == Status::Passing && !stale;
-        Self {
-            stale,
-            can_commit,
-            verification_token: can_commit.then(|| self.content.clone()),
-            ..self
+    pub fn with_stale(mut self, stale: bool) -> Self {
+        self.stale = stale;
+        self.can_commit = self.status == Status::Passing && !stale;
+        self.verification_token = if self.can_commit {
+            Some(self.content.clone())
+        } else {
+            None
+        };
+        self
+    }
+
+    /// Every check's errors. `errors` is cut short, and one check's could fill it.
+    pub fn all_errors(&self) -> Vec<Diagnostic> {
+        if self.checks.is_empty() {
+            return self.errors.clone();
         }
+        let mut errors = Vec::new();
+        for check in &self.checks {
+            errors.extend_from_slice(&check.errors);
+        }
+        errors
     }
 }
 
@@ -122,9 +163,9 @@ impl fmt::Display for Feed {
         if self.stale {
             write!(f, " {}", output::styled(output::WARNING, "(stale)"))?;
         }
-        self.errors
-            .iter()
-            .try_for_each(|error| write!(f, "\n  {}", described(error)))?;
+        for error in &self.errors {
+            write!(f, "\n  {}", describe(error))?;
+        }
         if !self.check_outputs.is_empty() {
             let outputs = clipped(&self.check_outputs.join(", "), 200);
             write!(
@@ -137,6 +178,6 @@ impl fmt::Display for Feed {
 }
 
 /// One line. It is escaped again because anyone may have written the file that it came from.
-pub fn described(error: &Diagnostic) -> String {
+pub fn describe(error: &Diagnostic) -> String {
     one_line(&format!("[{}] {error}", error.source)).into_owned()
 }

@@ -2,12 +2,14 @@
 //!
 //! The feed only informs. What lets a commit skip a check is the runner's receipt, which is bound to the content.
 
-mod blame;
-mod board;
+mod control;
 pub mod daemon;
+mod events;
 mod file;
-mod link;
+mod installs;
 pub mod news;
 pub mod reader;
-mod senses;
-mod tree;
+mod results;
+mod self_writes;
+mod watcher;
+pub mod writer;

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::content::{self, Content};
 use super::rules::{self, Rules};
-use super::{Diagnostic, Options, Outcome, Report, Stage};
+use super::{CheckResult, Diagnostic, Options, Report, Stage};
 use crate::domain::exit::Exit;
 use crate::domain::rule;
 use crate::domain::text::clipped;
@@ -33,7 +33,7 @@ pub struct Judgement {
 #[derive(Debug, Serialize)]
 pub struct Summary<'a> {
     passed: bool,
-    checks: &'a [Outcome],
+    checks: &'a [CheckResult],
     errors: Vec<Diagnostic>,
     violations: &'a [Violation],
     unstaged: &'a [Violation],
@@ -137,7 +137,7 @@ impl Judgement {
         let mut differing: Vec<_> = differing.collect();
         if !self.report.disturbed {
             // Under `text=auto`, `git add` keeps the CRLF of a file that was committed with it, and hashing does not.
-            let same = content::verbatim(repo, &differing)?;
+            let same = content::identical_on_disk(repo, &differing)?;
             differing.retain(|(path, _)| !same.contains(path));
         }
         self.violations.extend(

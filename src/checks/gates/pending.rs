@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::checks::diff::{self, Target};
-use crate::checks::objects::{self, Object};
 use crate::checks::rules::{self, Rules};
 use crate::domain::change::{Change, FileChange};
 use crate::git::Repo;
+use crate::git::diff::{self, Target};
+use crate::git::objects::{self, Object};
 use crate::sys::{ancestry, env};
 
 pub struct Pending<'a> {

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Judgement;
-use crate::checks::diff::{self, Target};
 use crate::checks::rules::Rules;
 use crate::checks::vouched::Vouched;
-use crate::checks::{Options, Stage, objects};
+use crate::checks::{Options, Stage};
 use crate::domain::change::Change;
 use crate::domain::exit::Exit;
 use crate::domain::text::clipped;
 use crate::git::Repo;
+use crate::git::diff::{self, Target};
+use crate::git::objects;
 use crate::rules::commit::Violation;
 use crate::sys::paths;
 

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::Action;
+use super::step::Action;
 use crate::sys::files;
 
 pub const BEGIN: &str = "gate:begin";
 pub const END: &str = "gate:end";
 
 #[derive(Debug)]
-pub struct Marked {
+pub struct MarkedFile {
     path: PathBuf,
     /// `None` if there is no such file.
     text: Option<String>,
@@ -31,13 +31,14 @@ pub enum Position {
 
 const SHEBANG: &str = "#!/bin/sh\n";
 
-impl Marked {
+impl MarkedFile {
     pub fn read(path: &Path) -> Result<Self> {
         let text = match fs::read_to_string(path) {
+            Ok(text) => Some(text),
             Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read.with_context(|| format!("cannot read {}", path.display()))?),
+            Err(error) => return Err(error).context(format!("cannot read {}", path.display())),
         };
-        let block = find(text.as_deref().unwrap_or_default())
+        let block = find_block(text.as_deref().unwrap_or_default())
             .with_context(|| format!("conflict in {}", path.display()))?;
         Ok(Self {
             path: path.to_owned(),
@@ -51,26 +52,25 @@ impl Marked {
     }
 
     pub fn block(&self) -> Option<&str> {
-        self.block.clone().map(|block| &self.text()[block])
+        Some(&self.text()[self.block.clone()?])
     }
 
     /// Writes `block`, whose lines all end in a line break, over the one that is there or else at `position`.
-    pub fn put(&self, block: &str, position: Position) -> Result<Action> {
-        let text = self.with(block, position);
+    pub fn write_block(&self, block: &str, position: Position) -> Result<Action> {
+        let text = self.text_with(block, position);
         if text == self.text() {
             return Ok(Action::Kept);
         }
         files::write_user_file(&self.path, text.as_bytes())?;
-        Ok(if self.text.is_some() {
-            Action::Updated
-        } else {
-            Action::Created
-        })
+        match self.text {
+            Some(_) => Ok(Action::Updated),
+            None => Ok(Action::Created),
+        }
     }
 
     /// `None` if there is no block. A file that held nothing else is deleted.
-    pub fn take_out(&self, position: Position) -> Result<Option<Action>> {
-        let Some(rest) = self.without(position) else {
+    pub fn remove_block(&self, position: Position) -> Result<Option<Action>> {
+        let Some(rest) = self.text_without(position) else {
             return Ok(None);
         };
         if ["", SHEBANG].contains(&rest.as_str()) && !self.path.is_symlink() {
@@ -82,8 +82,9 @@ impl Marked {
         Ok(Some(Action::Updated))
     }
 
-    fn with(&self, block: &str, position: Position) -> String {
-        let (text, eol) = (self.text(), self.line_end());
+    fn text_with(&self, block: &str, position: Position) -> String {
+        let text = self.text();
+        let eol = self.line_end();
         let block = block.replace('\n', eol);
         match (&self.block, position) {
             (Some(old), _) => {
@@ -101,52 +102,54 @@ impl Marked {
             },
             (None, Position::End) if text.is_empty() => block,
             (None, Position::End) if text.ends_with('\n') => format!("{text}{eol}{block}"),
-            // The file still ends with no line break, which is how `without` knows to give it none.
+            // The file still ends with no line break, which is how `text_without` knows to give it none.
             (None, Position::End) => format!("{text}{eol}{eol}{}", block.trim_end()),
         }
     }
 
-    fn without(&self, position: Position) -> Option<String> {
-        let (text, block, eol) = (self.text(), self.block.clone()?, self.line_end());
+    fn text_without(&self, position: Position) -> Option<String> {
+        let text = self.text();
+        let block = self.block.clone()?;
+        let eol = self.line_end();
         let mut before = &text[..block.start];
         if position == Position::End && before.ends_with(&eol.repeat(2)) {
-            let added = if text[block.clone()].ends_with('\n') {
+            let added_line_ends = if text[block.clone()].ends_with('\n') {
                 1
             } else {
                 2
             };
-            before = &before[..before.len() - added * eol.len()];
+            before = &before[..before.len() - added_line_ends * eol.len()];
         }
         Some([before, &text[block.end..]].concat())
     }
 
     fn line_end(&self) -> &'static str {
-        if self
-            .text()
-            .split_once('\n')
-            .is_some_and(|(first, _)| first.ends_with('\r'))
-        {
-            "\r\n"
-        } else {
-            "\n"
+        match self.text().split_once('\n') {
+            Some((first_line, _)) if first_line.ends_with('\r') => "\r\n",
+            _ => "\n",
         }
     }
 }
 
-fn find(text: &str) -> Result<Option<Range<usize>>> {
-    let lines_with = |marker: &str| -> Vec<Range<usize>> {
-        let mut end = 0;
-        let marked = |line: &str| {
-            end += line.len();
-            let comment = line.trim_start_matches('\u{feff}');
-            let is_marker = ["# ", "<!-- "]
-                .iter()
-                .any(|opener| comment.starts_with(&format!("{opener}{marker}")));
-            is_marker.then(|| end - comment.len()..end)
-        };
-        text.split_inclusive('\n').filter_map(marked).collect()
-    };
-    match (lines_with(BEGIN).as_slice(), lines_with(END).as_slice()) {
+/// The lines that are a comment starting with `marker`.
+fn marker_lines(text: &str, marker: &str) -> Vec<Range<usize>> {
+    let openings = [format!("# {marker}"), format!("<!-- {marker}")];
+    let mut found = Vec::new();
+    let mut end = 0;
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        let line = line.trim_start_matches('\u{feff}');
+        if openings.iter().any(|opening| line.starts_with(opening)) {
+            found.push(end - line.len()..end);
+        }
+    }
+    found
+}
+
+fn find_block(text: &str) -> Result<Option<Range<usize>>> {
+    let begins = marker_lines(text, BEGIN);
+    let ends = marker_lines(text, END);
+    match (begins.as_slice(), ends.as_slice()) {
         ([], []) => Ok(None),
         ([begin], [end]) if begin.start < end.start => Ok(Some(begin.start..end.end)),
         _ => bail!(
@@ -159,11 +162,11 @@ fn find(text: &str) -> Result<Option<Range<usize>>> {
 mod tests {
     use super::*;
 
-    fn marked(text: &str) -> Marked {
-        Marked {
+    fn marked(text: &str) -> MarkedFile {
+        MarkedFile {
             path: PathBuf::new(),
             text: Some(text.to_owned()),
-            block: find(text).unwrap(),
+            block: find_block(text).unwrap(),
         }
     }
 
@@ -178,10 +181,10 @@ mod tests {
                 .map(|_| random.choice(pieces).unwrap())
                 .collect();
             for position in [Position::Script, Position::End] {
-                let once = marked(&text).with(BLOCK, position);
-                assert_eq!(marked(&once).with(BLOCK, position), once);
+                let once = marked(&text).text_with(BLOCK, position);
+                assert_eq!(marked(&once).text_with(BLOCK, position), once);
                 assert_eq!(
-                    marked(&once).without(position).as_ref(),
+                    marked(&once).text_without(position).as_ref(),
                     Some(&text),
                     "{once:?}"
                 );

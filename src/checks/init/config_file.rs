@@ -1,4 +1,4 @@
-//! Writes and removes `.gate/config.toml`. A file that a person may have edited is kept, or saved first.
+//! Writes and removes `.gate/config.toml`. A file that a person may have edited is kept, or backed up first.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,34 +6,31 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::draft::Draft;
-use super::{Action, Step, import};
+use super::step::{Action, Step};
+use super::{loopgate, loopgoal};
 use crate::config::PROJECT_FILE;
 use crate::git::Repo;
 use crate::sys::files;
 
 pub fn install(repo: &Repo, force: bool) -> Result<Step> {
     let path = repo.root.join(PROJECT_FILE);
-    if path.exists() && !force {
-        return Ok(Step::new(repo, Action::Kept, &path).noting("--force rewrites it"));
+    let existed = path.exists();
+    if existed && !force {
+        return Ok(Step::new(repo, Action::Kept, &path).with_note("--force rewrites it"));
     }
-    let draft = draft(&repo.root)?;
-    let (mut notes, existed) = (draft.notes.clone(), path.exists());
-    // A copy of gate's own text must not take the place of a person's.
-    if existed && !is_as_written(repo, &path) {
-        notes.push(save_copy(repo, &path)?);
+    let mut draft = draft(&repo.root)?;
+    if existed && !is_unedited(repo, &path) {
+        draft.notes.push(back_up(repo, &path)?);
     }
-    files::write_user_file(&path, draft.text().as_bytes())?;
-    files::write_state(&as_written(repo), draft.text().as_bytes())?;
-    Ok(Step::new(
-        repo,
-        if existed {
-            Action::Updated
-        } else {
-            Action::Created
-        },
-        &path,
-    )
-    .noting(notes.join("; ")))
+    let text = draft.text();
+    files::write_user_file(&path, text.as_bytes())?;
+    files::write_state(&written_copy(repo), text.as_bytes())?;
+    let action = if existed {
+        Action::Updated
+    } else {
+        Action::Created
+    };
+    Ok(Step::new(repo, action, &path).with_note(draft.notes.join("; ")))
 }
 
 pub fn remove(repo: &Repo, force: bool) -> Result<Option<Step>> {
@@ -41,49 +38,61 @@ pub fn remove(repo: &Repo, force: bool) -> Result<Option<Step>> {
     if !path.exists() {
         return Ok(None);
     }
-    let is_as_written = is_as_written(repo, &path);
-    if !is_as_written && !force {
-        return Ok(Some(Step::new(repo, Action::Kept, &path).noting(
-            "it is not as `gate init` wrote it here; --force removes it",
-        )));
+    let mut step = Step::new(repo, Action::Removed, &path);
+    if !is_unedited(repo, &path) {
+        if !force {
+            let note = "it is not as `gate init` wrote it here; --force removes it";
+            return Ok(Some(Step::new(repo, Action::Kept, &path).with_note(note)));
+        }
+        step = step.with_note(back_up(repo, &path)?);
     }
-    let note = (!is_as_written)
-        .then(|| save_copy(repo, &path))
-        .transpose()?;
     fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
-    let _ = fs::remove_file(as_written(repo));
-    // This fails, rightly, if anything else is in the folder.
-    let _ = path.parent().map(fs::remove_dir);
-    Ok(Some(Step {
-        note,
-        ..Step::new(repo, Action::Removed, &path)
-    }))
+    let _ = fs::remove_file(written_copy(repo));
+    if let Some(folder) = path.parent() {
+        // This fails, rightly, if anything else is in the folder.
+        let _ = fs::remove_dir(folder);
+    }
+    Ok(Some(step))
 }
 
-/// By a copy, since the project may have grown since and would now give another draft.
-fn is_as_written(repo: &Repo, path: &Path) -> bool {
-    let texts = files::read_small(path).zip(files::read_small(&as_written(repo)));
-    texts.is_some_and(|(now, then)| now.lines().eq(then.lines()))
-}
-
-fn as_written(repo: &Repo) -> PathBuf {
-    repo.common_dir.join("gate/config.written.toml")
-}
-
+/// Checks that are imported replace the detected ones.
 fn draft(root: &Path) -> Result<Draft> {
     let mut draft = Draft::detected(root);
-    import::apply(root, &mut draft)?;
+    let mut imported =
+        loopgate::import(root, &mut draft).context("cannot import loopgate's [tool.harness]")?;
+    imported
+        .extend(loopgoal::import(root, &mut draft).context("cannot import .loopgoal/config.yaml")?);
+    if !imported.is_empty() {
+        draft.checks = imported;
+    }
     Ok(draft)
 }
 
-fn save_copy(repo: &Repo, path: &Path) -> Result<String> {
-    let copy = repo.state_dir().join("config.previous.toml");
-    files::write_state(
-        &copy,
-        &fs::read(path).with_context(|| format!("cannot read {}", path.display()))?,
-    )?;
-    Ok(format!(
-        "the earlier one is saved as {}",
-        copy.strip_prefix(&repo.root).unwrap_or(&copy).display()
-    ))
+/// It is compared with a copy, since the project may have grown since and would now give another draft.
+fn is_unedited(repo: &Repo, path: &Path) -> bool {
+    match (
+        files::read_small(path),
+        files::read_small(&written_copy(repo)),
+    ) {
+        (Some(now), Some(written)) => now.lines().eq(written.lines()),
+        _ => false,
+    }
+}
+
+fn written_copy(repo: &Repo) -> PathBuf {
+    repo.common_dir.join("gate/config.written.toml")
+}
+
+/// Never writes over an earlier backup. Gives a note that says where this one is.
+fn back_up(repo: &Repo, path: &Path) -> Result<String> {
+    let content = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut backup = repo.state_dir().join("config.previous.toml");
+    let mut number = 1;
+    while backup.exists() {
+        number += 1;
+        backup.set_file_name(format!("config.previous.{number}.toml"));
+    }
+    files::write_state(&backup, &content)?;
+    let name = backup.strip_prefix(&repo.root).unwrap_or(&backup);
+    Ok(format!("the earlier one is saved as {}", name.display()))
 }

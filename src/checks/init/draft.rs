@@ -4,8 +4,12 @@ use std::path::Path;
 
 use toml::Value;
 
-use crate::checks::{Check, Run, Stage, detect};
+use crate::checks::detect;
+use crate::config::checks::{Check, Run, Stage};
 use crate::config::commit::Behavior;
+
+/// A longer list gets a line for each item.
+const MAX_LIST_WIDTH: usize = 90;
 
 #[derive(Debug, Default)]
 pub struct Draft {
@@ -30,39 +34,29 @@ impl Draft {
         };
         let mut names = Vec::new();
         for stack in detect::stacks(root) {
-            let is_top = stack.dir.as_os_str().is_empty();
-            names.push(if is_top {
-                stack.name
+            if stack.dir.as_os_str().is_empty() {
+                names.push(stack.name);
             } else {
-                format!("{} in {}", stack.name, stack.dir.display())
-            });
+                names.push(format!("{} in {}", stack.name, stack.dir.display()));
+            }
             draft.checks.extend(stack.checks);
             for pattern in stack.suppressions {
-                if !draft
-                    .forbidden_patterns
-                    .iter()
-                    .any(|known| known == pattern)
-                {
-                    draft.forbidden_patterns.push((*pattern).to_owned());
+                let pattern = (*pattern).to_owned();
+                if !draft.forbidden_patterns.contains(&pattern) {
+                    draft.forbidden_patterns.push(pattern);
                 }
             }
         }
-        draft.notes.push(format!(
-            "found {}",
-            if names.is_empty() {
-                "no known stack".into()
-            } else {
-                names.join(", ")
-            }
-        ));
+        if names.is_empty() {
+            names.push("no known stack".into());
+        }
+        draft.notes.push(format!("found {}", names.join(", ")));
         draft
     }
 
     pub fn text(&self) -> String {
-        let (preflight, full) = (
-            self.checks_of(Stage::Preflight),
-            self.checks_of(Stage::Full),
-        );
+        let preflight = self.check_lines(Stage::Preflight);
+        let full = self.check_lines(Stage::Full);
         let behavior = self.behavior.name();
         let mut text = format!(
             r#"# gate's rules for this project. Commit this file: agents are held to the committed version.
@@ -93,25 +87,24 @@ patterns_allowed_in = {}
         );
         if !self.loop_limits.is_empty() {
             text += "\n[loop]\n";
-            text.extend(
-                self.loop_limits
-                    .iter()
-                    .map(|(key, value)| format!("{key} = {value}\n")),
-            );
         }
-        text.extend(
-            self.agents.iter().map(|(name, words)| {
-                format!("\n[agents.{}]\ncommand = {}\n", key(name), list(words))
-            }),
-        );
+        for (name, limit) in &self.loop_limits {
+            text += &format!("{name} = {limit}\n");
+        }
+        for (name, command) in &self.agents {
+            text += &format!("\n[agents.{}]\ncommand = {}\n", key(name), list(command));
+        }
         text
     }
 
-    fn checks_of(&self, stage: Stage) -> String {
-        let checks = self.checks.iter().filter(|check| check.stage == stage);
-        checks
-            .map(|check| format!("{} = {}\n", key(&check.name), value(check)))
-            .collect()
+    fn check_lines(&self, stage: Stage) -> String {
+        let mut lines = String::new();
+        for check in &self.checks {
+            if check.stage == stage {
+                lines += &format!("{} = {}\n", key(&check.name), value(check));
+            }
+        }
+        lines
     }
 }
 
@@ -121,17 +114,21 @@ fn value(check: &Check) -> Value {
         Run::Shell(line) => Value::from(line.as_str()),
         Run::Argv(words) => Value::from(words.clone()),
     };
-    let extras = [
-        (!check.dir.as_os_str().is_empty())
-            .then(|| ("dir", Value::from(check.dir.to_string_lossy().as_ref()))),
-        (!check.paths.is_empty()).then(|| ("paths", Value::from(check.paths.clone()))),
-        (!check.blocking).then_some(("blocking", Value::from(false))),
-    ];
-    if extras.iter().all(Option::is_none) {
+    let mut table = toml::Table::new();
+    table.insert("run".into(), run.clone());
+    if !check.dir.as_os_str().is_empty() {
+        table.insert("dir".into(), check.dir.to_string_lossy().as_ref().into());
+    }
+    if !check.paths.is_empty() {
+        table.insert("paths".into(), check.paths.clone().into());
+    }
+    if !check.blocking {
+        table.insert("blocking".into(), false.into());
+    }
+    if table.len() == 1 {
         return run;
     }
-    let fields = std::iter::once(("run", run)).chain(extras.into_iter().flatten());
-    Value::Table(fields.map(|(key, value)| (key.to_owned(), value)).collect())
+    Value::Table(table)
 }
 
 fn key(name: &str) -> String {
@@ -148,14 +145,12 @@ fn key(name: &str) -> String {
 
 fn list(items: &[String]) -> String {
     let line = Value::from(items.to_vec()).to_string();
-    if line.len() <= 90 {
+    if line.len() <= MAX_LIST_WIDTH {
         return line;
     }
-    format!(
-        "[\n{}]",
-        items
-            .iter()
-            .map(|item| format!("    {},\n", Value::from(item.as_str())))
-            .collect::<String>()
-    )
+    let mut text = String::from("[\n");
+    for item in items {
+        text += &format!("    {},\n", Value::from(item.as_str()));
+    }
+    text + "]"
 }

@@ -5,166 +5,171 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::block::{Marked, Position};
-use super::script::{self, HOOKS, PROGRAM_KEY, SET_ASIDE};
-use super::{Action, Step, lefthook};
-use crate::git::Repo;
+use super::block::{MarkedFile, Position};
+use super::lefthook;
+use super::script::{self, BACKUP_SUFFIX, HOOKS, PROGRAM_KEY};
+use super::step::{Action, Step};
+use crate::git::{Repo, config};
 use crate::sys::{env, paths, program};
 
 /// The hooks that git would run here without calling gate. Empty if all is in place.
 pub fn missing_hooks(repo: &Repo) -> Result<Vec<&'static str>> {
-    let dir = hooks_dir(repo)?;
-    let calls_gate = |hook: &&str| {
-        let script = content(&slot(&dir, hook));
-        program::is_runnable(&dir.join(hook))
-            && (script.contains(&script::signature(hook)) || lefthook::is_called_by(repo, &script))
-    };
-    Ok(HOOKS.into_iter().filter(|hook| !calls_gate(hook)).collect())
+    Ok(missing_in(repo, &config::hooks_dir(repo)?))
 }
 
-pub fn recorded_program(repo: &Repo) -> Option<String> {
-    repo.git(["config", "--local", PROGRAM_KEY]).text().ok()
+fn missing_in(repo: &Repo, dir: &Path) -> Vec<&'static str> {
+    let mut missing = Vec::new();
+    for hook in HOOKS {
+        let text = read_script(&script_file(dir, hook));
+        let calls_gate = script::calls_gate(&text, hook) || lefthook::is_called_by(repo, &text);
+        if !calls_gate || !program::is_runnable(&dir.join(hook)) {
+            missing.push(hook);
+        }
+    }
+    missing
+}
+
+pub fn were_installed_before(repo: &Repo) -> bool {
+    config::get_local(repo, PROGRAM_KEY).is_some()
 }
 
 pub fn install(repo: &Repo) -> Result<Vec<Step>> {
-    repo.git(["config", "--local", PROGRAM_KEY])
-        .arg(env::this_program()?)
-        .run()?;
-    let dir = hooks_dir(repo)?;
-    if !is_own(repo, &dir) {
-        let note = "core.hooksPath names this folder, which other repositories may share; \
-                    add `gate git-hook NAME \"$@\" || exit` to its pre-commit, prepare-commit-msg and pre-push";
-        let step = Step::new(repo, Action::Conflict, &dir).noting(note);
-        return Ok(if missing_hooks(repo)?.is_empty() {
-            Vec::new()
-        } else {
-            vec![step]
-        });
+    config::set_local(repo, PROGRAM_KEY, env::this_program()?)?;
+    let dir = config::hooks_dir(repo)?;
+    let mut steps = Vec::new();
+    if !is_in_repo(repo, &dir) {
+        if !missing_in(repo, &dir).is_empty() {
+            steps.push(outside_conflict(repo, &dir));
+        }
+        return Ok(steps);
     }
-    let mut steps: Vec<Step> = lefthook::install(repo)?.into_iter().collect();
-    for (hook, file) in slots(repo, &dir) {
-        steps.push(install_one(repo, hook, &file)?);
+
+    steps.extend(lefthook::install(repo)?);
+    let mut dirs = vec![dir.clone()];
+    // husky takes over at the next `npm install`, so its scripts get the block even while it is not active.
+    let husky = repo.root.join(".husky");
+    if husky.is_dir() && !dir.starts_with(&husky) {
+        dirs.push(husky);
     }
-    if dir.ends_with("_") && !missing_hooks(repo)?.is_empty() {
+    for dir in dirs {
+        for hook in HOOKS {
+            steps.push(install_one(repo, hook, &script_file(&dir, hook))?);
+        }
+    }
+    if dir.ends_with("_") && !missing_in(repo, &dir).is_empty() {
         let note = "git runs no hook until husky fills this folder; run `npx husky` here";
-        steps.push(Step::new(repo, Action::Conflict, &dir).noting(note));
+        steps.push(Step::new(repo, Action::Conflict, &dir).with_note(note));
     }
     Ok(steps)
 }
 
+fn outside_conflict(repo: &Repo, dir: &Path) -> Step {
+    // An empty value gives the file system's root, and `/dev/null` is no folder.
+    let are_hooks_off = dir.parent().is_none() || (dir.exists() && !dir.is_dir());
+    let note = if are_hooks_off {
+        "core.hooksPath turns git's hooks off; unset it, or set it to .git/hooks here, and run `gate init` again"
+    } else {
+        "core.hooksPath names this folder, which other repositories may share; \
+         add `gate git-hook NAME \"$@\" || exit` to its pre-commit, prepare-commit-msg and pre-push"
+    };
+    Step::new(repo, Action::Conflict, dir).with_note(note)
+}
+
 pub fn remove(repo: &Repo) -> Result<Vec<Step>> {
-    let mut steps: Vec<Step> = lefthook::remove(repo)?.into_iter().collect();
+    let mut steps = Vec::new();
+    steps.extend(lefthook::remove(repo)?);
     // A hook manager that came later may have moved the folder, or renamed gate's script.
     let dirs = [
-        hooks_dir(repo)?,
+        config::hooks_dir(repo)?,
         repo.common_dir.join("hooks"),
         repo.root.join(".husky"),
     ];
-    for (dir, hook) in dirs
-        .iter()
-        .filter(|dir| is_own(repo, dir))
-        .flat_map(|dir| HOOKS.map(|hook| (dir, hook)))
-    {
-        for file in [slot(dir, hook), dir.join(format!("{hook}.old"))] {
-            if !file.is_symlink() && content(&file).contains(&script::signature(hook)) {
+    for dir in dirs {
+        if !is_in_repo(repo, &dir) {
+            continue;
+        }
+        for hook in HOOKS {
+            for file in [script_file(&dir, hook), dir.join(format!("{hook}.old"))] {
                 steps.extend(remove_one(repo, hook, &file)?);
             }
         }
     }
-    if recorded_program(repo).is_some() {
-        repo.git(["config", "--local", "--unset-all", PROGRAM_KEY])
-            .run()?;
-    }
+    config::unset_local(repo, PROGRAM_KEY)?;
     Ok(steps)
 }
 
 fn install_one(repo: &Repo, hook: &str, file: &Path) -> Result<Step> {
-    let script = content(file);
-    if lefthook::is_called_by(repo, &script) {
+    let text = read_script(file);
+    if lefthook::is_called_by(repo, &text) {
         return Ok(Step::new(repo, Action::Kept, file));
     }
     // husky gives its scripts to `sh`, whatever their mode. Elsewhere, one that is not executable was turned off.
-    let needs_mode = !is_in_husky(file);
-    let is_off =
-        needs_mode && !program::is_runnable(file) && !script.contains(&script::signature(hook));
-    let takes_block =
-        script::is_shell(&script) && !script.contains(char::REPLACEMENT_CHARACTER) && !is_off;
-    let aside = set_aside(file, hook);
-    let makes_way = file.is_symlink() || (file.exists() && !takes_block);
-    if makes_way {
-        if aside.symlink_metadata().is_ok() {
+    let must_be_executable = !is_in_husky(file);
+    let is_turned_off =
+        must_be_executable && !program::is_runnable(file) && !script::calls_gate(&text, hook);
+    let is_utf8 = !text.contains(char::REPLACEMENT_CHARACTER);
+    let can_hold_block = script::is_shell(&text) && is_utf8 && !is_turned_off;
+
+    let backup = backup_file(file, hook);
+    let needs_backup = file.is_symlink() || (file.exists() && !can_hold_block);
+    if needs_backup {
+        if is_present(&backup) {
             let note = format!(
-                "{hook}{SET_ASIDE} is here from before; delete the one that you do not want"
+                "{hook}{BACKUP_SUFFIX} is here from before; delete the one that you do not want"
             );
-            return Ok(Step::new(repo, Action::Conflict, file).noting(note));
+            return Ok(Step::new(repo, Action::Conflict, file).with_note(note));
         }
-        rename(file, &aside)?;
+        rename(file, &backup)?;
     }
-    let block = script::block(hook, aside.symlink_metadata().is_ok());
-    let step = Step::new(
-        repo,
-        Marked::read(file)?.put(&block, Position::Script)?,
-        file,
-    );
-    if needs_mode || step.action == Action::Created {
+
+    let block = script::block(hook, is_present(&backup));
+    let action = MarkedFile::read(file)?.write_block(&block, Position::Script)?;
+    if must_be_executable || action == Action::Created {
         program::make_runnable(file)?;
     }
-    Ok(if makes_way {
-        step.noting(format!("it runs the earlier hook, now {hook}{SET_ASIDE}"))
-    } else {
-        step
-    })
+    let step = Step::new(repo, action, file);
+    if needs_backup {
+        return Ok(step.with_note(format!(
+            "it runs the earlier hook, now {hook}{BACKUP_SUFFIX}"
+        )));
+    }
+    Ok(step)
 }
 
 fn remove_one(repo: &Repo, hook: &str, file: &Path) -> Result<Option<Step>> {
-    let Some(action) = Marked::read(file)?.take_out(Position::Script)? else {
+    if file.is_symlink() || !script::calls_gate(&read_script(file), hook) {
+        return Ok(None);
+    }
+    let Some(action) = MarkedFile::read(file)?.remove_block(Position::Script)? else {
         return Ok(None);
     };
-    let (step, aside) = (Step::new(repo, action, file), set_aside(file, hook));
-    if aside.symlink_metadata().is_err() {
+    let step = Step::new(repo, action, file);
+    let backup = backup_file(file, hook);
+    if !is_present(&backup) {
         return Ok(Some(step));
     }
     if action != Action::Removed {
-        return Ok(Some(step.noting(format!(
-            "it no longer runs {hook}{SET_ASIDE}, which was left beside it"
-        ))));
+        let note = format!("it no longer runs {hook}{BACKUP_SUFFIX}, which was left beside it");
+        return Ok(Some(step.with_note(note)));
     }
-    rename(&aside, file)?;
-    Ok(Some(step.noting("the earlier hook is back")))
+    rename(&backup, file)?;
+    Ok(Some(step.with_note("the earlier hook is back")))
 }
 
-fn hooks_dir(repo: &Repo) -> Result<PathBuf> {
-    let printed = repo.git(["rev-parse", "--git-path", "hooks"]).bytes()?;
-    Ok(paths::lexical(&repo.root.join(paths::from_bytes(
-        printed.strip_suffix(b"\n").unwrap_or(&printed),
-    ))))
-}
-
-fn is_own(repo: &Repo, dir: &Path) -> bool {
-    [
-        &repo.root,
-        &repo.common_dir,
-        repo.main_root().unwrap_or(&repo.root),
-    ]
-    .iter()
-    .any(|own| dir.starts_with(own))
-}
-
-/// husky takes over at the next `npm install`, so its scripts get the block even while it is not active.
-fn slots(repo: &Repo, dir: &Path) -> Vec<(&'static str, PathBuf)> {
-    let husky =
-        Some(repo.root.join(".husky")).filter(|husky| husky.is_dir() && !dir.starts_with(husky));
-    std::iter::once(dir)
-        .chain(husky.as_deref())
-        .flat_map(|dir| HOOKS.map(|hook| (hook, slot(dir, hook))))
-        .collect()
+/// `core.hooksPath` may reach the repository through a link.
+fn is_in_repo(repo: &Repo, dir: &Path) -> bool {
+    let real_dir = paths::real(dir);
+    let main_root = repo.main_root().unwrap_or(&repo.root);
+    [&repo.root, &repo.common_dir, main_root]
+        .iter()
+        .any(|own| dir.starts_with(own) || real_dir.starts_with(own))
 }
 
 /// The file for a hook's own lines. husky and pre-commit each generate the script that git runs, and have it call another.
-fn slot(dir: &Path, hook: &str) -> PathBuf {
+fn script_file(dir: &Path, hook: &str) -> PathBuf {
     if dir.ends_with(".husky/_") || (dir.ends_with("_") && dir.join("h").exists()) {
         dir.with_file_name(hook)
-    } else if content(&dir.join(hook)).contains("File generated by pre-commit") {
+    } else if read_script(&dir.join(hook)).contains("File generated by pre-commit") {
         dir.join(format!("{hook}.legacy"))
     } else {
         dir.join(hook)
@@ -172,18 +177,25 @@ fn slot(dir: &Path, hook: &str) -> PathBuf {
 }
 
 fn is_in_husky(file: &Path) -> bool {
-    file.parent()
-        .is_some_and(|dir| dir.ends_with(".husky") || dir.join("_/h").exists())
+    let Some(dir) = file.parent() else {
+        return false;
+    };
+    dir.ends_with(".husky") || dir.join("_/h").exists()
 }
 
-fn set_aside(file: &Path, hook: &str) -> PathBuf {
-    file.with_file_name(format!("{hook}{SET_ASIDE}"))
+fn backup_file(file: &Path, hook: &str) -> PathBuf {
+    file.with_file_name(format!("{hook}{BACKUP_SUFFIX}"))
 }
 
-fn content(file: &Path) -> String {
-    fs::read(file)
-        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-        .unwrap_or_default()
+/// True also for a link that leads nowhere.
+fn is_present(file: &Path) -> bool {
+    file.symlink_metadata().is_ok()
+}
+
+/// Empty if there is no such file.
+fn read_script(file: &Path) -> String {
+    let bytes = fs::read(file).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 fn rename(from: &Path, to: &Path) -> Result<()> {

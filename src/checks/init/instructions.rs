@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::block::{BEGIN, END, Marked, Position};
-use super::{Action, Step};
+use super::block::{BEGIN, END, MarkedFile, Position};
+use super::step::{Action, Step};
 use crate::domain::text::digest;
 use crate::git::Repo;
 
@@ -19,39 +19,46 @@ const TEXT: &str = "\
 
 pub fn install(repo: &Repo, force: bool) -> Result<Step> {
     let path = repo.root.join(FILE);
-    let file = Marked::read(&path)?;
+    let file = MarkedFile::read(&path)?;
     if is_edited(&file) && !force {
         return Ok(conflict(repo));
     }
     let block = format!(
         "<!-- {BEGIN} {} (written by `gate init`) -->\n{TEXT}<!-- {END} -->\n",
-        seal(TEXT.lines())
+        checksum(TEXT)
     );
-    Ok(Step::new(repo, file.put(&block, Position::End)?, &path))
+    Ok(Step::new(
+        repo,
+        file.write_block(&block, Position::End)?,
+        &path,
+    ))
 }
 
 pub fn remove(repo: &Repo, force: bool) -> Result<Option<Step>> {
     let path = repo.root.join(FILE);
-    let file = Marked::read(&path)?;
+    let file = MarkedFile::read(&path)?;
     if is_edited(&file) && !force {
         return Ok(Some(conflict(repo)));
     }
-    Ok(file
-        .take_out(Position::End)?
-        .map(|action| Step::new(repo, action, &path)))
+    let action = file.remove_block(Position::End)?;
+    Ok(action.map(|action| Step::new(repo, action, &path)))
 }
 
-fn is_edited(file: &Marked) -> bool {
+fn is_edited(file: &MarkedFile) -> bool {
     let lines: Vec<&str> = file.block().unwrap_or_default().lines().collect();
-    matches!(lines.as_slice(), [first, body @ .., _] if !first.contains(&seal(body.iter().copied())))
+    let [first, body @ .., _last] = lines.as_slice() else {
+        return false;
+    };
+    !first.contains(&checksum(&body.join("\n")))
 }
 
-/// Blind to spacing, which Markdown formatters change.
-fn seal<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    digest(lines.flat_map(str::split_whitespace))[..8].to_owned()
+/// It ignores spacing, which Markdown formatters change.
+fn checksum(text: &str) -> String {
+    digest(text.split_whitespace())[..8].to_owned()
 }
 
 fn conflict(repo: &Repo) -> Step {
-    Step::new(repo, Action::Conflict, &repo.root.join(FILE))
-        .noting("someone edited gate's block; move their text out of it, then repeat with --force")
+    Step::new(repo, Action::Conflict, &repo.root.join(FILE)).with_note(
+        "someone edited gate's block; move their text out of it, then repeat with --force",
+    )
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::block::{BEGIN, END, Marked, Position};
+use super::block::{BEGIN, END, MarkedFile, Position};
 use super::script::{self, HOOKS};
-use super::{Action, Step};
+use super::step::{Action, Step};
 use crate::git::Repo;
 use crate::sys::files;
 
@@ -17,33 +17,30 @@ pub fn install(repo: &Repo) -> Result<Option<Step>> {
     let Some(path) = config_file(repo) else {
         return Ok(None);
     };
-    let file = Marked::read(&path)?;
-    let is_yaml = path
-        .extension()
-        .is_some_and(|ending| ending == "yml" || ending == "yaml");
-    if file.block().is_none()
-        && (!is_yaml || file.text().lines().any(|line| line.starts_with("rc:")))
-    {
+    let file = MarkedFile::read(&path)?;
+    let extension = path.extension().unwrap_or_default();
+    let is_yaml = extension == "yml" || extension == "yaml";
+    let sets_rc = file.text().lines().any(|line| line.starts_with("rc:"));
+    if file.block().is_none() && (!is_yaml || sets_rc) {
         let note =
             "gate cannot set `rc` here, so repeat `gate init` whenever lefthook rewrites its hooks";
-        return Ok(Some(Step::new(repo, Action::Kept, &path).noting(note)));
+        return Ok(Some(Step::new(repo, Action::Kept, &path).with_note(note)));
     }
-    let cases: String = HOOKS
-        .iter()
-        .map(|hook| format!("{hook})\n{};;\n", script::block(hook, false)))
-        .collect();
-    files::write_state(
-        &repo.common_dir.join(RC_FILE),
-        format!("case \"${{0##*/}}\" in\n{cases}esac\n").as_bytes(),
-    )?;
+    files::write_state(&repo.common_dir.join(RC_FILE), rc_script().as_bytes())?;
     let block = format!(
         "# {BEGIN} (written by `gate init`)\nrc: '\"$(git rev-parse --git-common-dir)/{RC_FILE}\"'\n# {END}\n"
     );
-    Ok(Some(Step::new(
-        repo,
-        file.put(&block, Position::End)?,
-        &path,
-    )))
+    let action = file.write_block(&block, Position::End)?;
+    Ok(Some(Step::new(repo, action, &path)))
+}
+
+/// It calls gate for whichever hook sources it.
+fn rc_script() -> String {
+    let mut text = String::from("case \"${0##*/}\" in\n");
+    for hook in HOOKS {
+        text += &format!("{hook})\n{};;\n", script::block(hook, false));
+    }
+    text + "esac\n"
 }
 
 pub fn remove(repo: &Repo) -> Result<Option<Step>> {
@@ -51,9 +48,8 @@ pub fn remove(repo: &Repo) -> Result<Option<Step>> {
     let Some(path) = config_file(repo) else {
         return Ok(None);
     };
-    Ok(Marked::read(&path)?
-        .take_out(Position::End)?
-        .map(|action| Step::new(repo, action, &path)))
+    let action = MarkedFile::read(&path)?.remove_block(Position::End)?;
+    Ok(action.map(|action| Step::new(repo, action, &path)))
 }
 
 /// Whether this hook script reaches gate through `rc`.
@@ -62,12 +58,13 @@ pub fn is_called_by(repo: &Repo, script: &str) -> bool {
 }
 
 fn config_file(repo: &Repo) -> Option<PathBuf> {
-    let names = |stem| {
-        ["yml", "yaml", "toml", "json", "jsonc"]
-            .map(|ending| repo.root.join(format!("{stem}.{ending}")))
-    };
-    ["lefthook", ".lefthook", ".config/lefthook"]
-        .into_iter()
-        .flat_map(names)
-        .find(|file| file.exists())
+    for stem in ["lefthook", ".lefthook", ".config/lefthook"] {
+        for extension in ["yml", "yaml", "toml", "json", "jsonc"] {
+            let file = repo.root.join(format!("{stem}.{extension}"));
+            if file.exists() {
+                return Some(file);
+            }
+        }
+    }
+    None
 }

@@ -4,43 +4,24 @@ mod block;
 mod config_file;
 mod draft;
 mod hooks;
-mod import;
 mod instructions;
 mod lefthook;
+mod loopgate;
+mod loopgoal;
 mod script;
-
-use std::path::{Path, PathBuf};
+mod step;
 
 use anyhow::Result;
-use serde::Serialize;
 
 pub use self::hooks::missing_hooks;
+pub use self::step::{Action, Step};
 use crate::checks::vouched;
 use crate::git::Repo;
-
-/// What happened to one file.
-#[derive(Debug, Clone, Serialize)]
-pub struct Step {
-    pub action: Action,
-    pub file: String,
-    pub note: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    Created,
-    Updated,
-    Kept,
-    Removed,
-    /// It was left alone, and a person has to decide.
-    Conflict,
-}
 
 /// `force` rewrites the configuration, and a block in `AGENTS.md` that someone edited.
 pub fn install(repo: &Repo, force: bool) -> Result<Vec<Step>> {
     // Only the first time: later, the branches may hold what an agent slipped past the hooks.
-    if hooks::recorded_program(repo).is_none() {
+    if !hooks::were_installed_before(repo) {
         vouched::add_history(repo)?;
     }
     let mut steps = vec![config_file::install(repo, force)?];
@@ -54,22 +35,4 @@ pub fn remove(repo: &Repo, force: bool) -> Result<Vec<Step>> {
     steps.extend(instructions::remove(repo, force)?);
     steps.extend(config_file::remove(repo, force)?);
     Ok(steps)
-}
-
-impl Step {
-    fn new(repo: &Repo, action: Action, file: &Path) -> Self {
-        let file: PathBuf = file.strip_prefix(&repo.root).unwrap_or(file).into();
-        Self {
-            action,
-            file: file.to_string_lossy().into_owned(),
-            note: None,
-        }
-    }
-
-    fn noting(self, note: impl Into<String>) -> Self {
-        Self {
-            note: Some(note.into()),
-            ..self
-        }
-    }
 }

@@ -8,7 +8,7 @@ use super::prompt::{Briefing, NOTES_BUDGET};
 use super::setup::{Assignment, Setup};
 use super::worktree::Worktree;
 use crate::checks::rules::Rules;
-use crate::checks::{self, Options, Outcome, Status};
+use crate::checks::{self, CheckResult, Options, Status};
 use crate::domain::exit::Exit;
 use crate::git::Repo;
 use crate::loops::state::{Caller, FileOwner, HeldFile, Limits, Loop, Owner, Terms};
@@ -21,7 +21,7 @@ pub struct Rehearsal {
     #[serde(skip)]
     pub description: Vec<String>,
     pub resumes: bool,
-    pub checks: Vec<Outcome>,
+    pub checks: Vec<CheckResult>,
     pub prompt: String,
 }
 

@@ -5,22 +5,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ignore::{IncrementalIgnore, WalkBuilder};
-use notify::{ErrorKind, EventHandler, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{
+    ErrorKind, EventHandler, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
 
 use super::file;
 use crate::config::PROJECT_FILE;
-use crate::git::Repo;
+use crate::git::{Repo, index};
 
 /// inotify needs a watch for each folder, and has a limited supply. Elsewhere one watch covers a tree at no cost.
 const WATCH_EACH_FOLDER: bool = cfg!(target_os = "linux");
 
-pub struct Tree<'a> {
+pub struct Watcher<'a> {
     repo: &'a Repo,
-    watcher: RecommendedWatcher,
+    backend: RecommendedWatcher,
     folders: BTreeSet<PathBuf>,
     ignores: IncrementalIgnore,
-    /// Files that count whatever the ignore files say, and the folders above them.
-    exceptions: BTreeSet<PathBuf>,
+    /// Files that are watched whatever the ignore files say, and the folders above them.
+    always_watched: BTreeSet<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,30 +37,37 @@ impl Change {
         let (Self::File(path) | Self::Folder(path)) = self;
         path
     }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Self::Folder(_))
+    }
 }
 
-impl<'a> Tree<'a> {
-    /// Events for `beside`, some folders outside the working tree, reach the handler too.
-    pub fn watch(repo: &'a Repo, beside: &[&Path], handler: impl EventHandler) -> Result<Self> {
+impl<'a> Watcher<'a> {
+    /// Events for `extra_folders`, which are outside the working tree, reach the handler too.
+    pub fn start(
+        repo: &'a Repo,
+        extra_folders: &[&Path],
+        handler: impl EventHandler,
+    ) -> Result<Self> {
         let config = notify::Config::default()
             .with_event_kinds(EventKindMask::CORE)
             .with_follow_symlinks(false);
-        let watcher = RecommendedWatcher::new(handler, config).context("cannot watch files")?;
-        let mut tree = Self {
+        let mut watcher = Self {
             repo,
-            watcher,
+            backend: RecommendedWatcher::new(handler, config).context("cannot watch files")?,
             folders: BTreeSet::new(),
             ignores: ignores(repo)?,
-            exceptions: BTreeSet::new(),
+            always_watched: BTreeSet::new(),
         };
-        for folder in beside {
-            tree.add_watch(folder, RecursiveMode::NonRecursive)?;
+        for folder in extra_folders {
+            watcher.add_watch(folder, RecursiveMode::NonRecursive)?;
         }
         if !WATCH_EACH_FOLDER {
-            tree.add_watch(&repo.root, RecursiveMode::Recursive)?;
+            watcher.add_watch(&repo.root, RecursiveMode::Recursive)?;
         }
-        tree.rescan()?;
-        Ok(tree)
+        watcher.rescan()?;
+        Ok(watcher)
     }
 
     /// Starts afresh, for when events may have been lost.
@@ -72,100 +81,91 @@ impl<'a> Tree<'a> {
             return Ok(Vec::new());
         };
         if path.ends_with(".gitignore")
-            && let Some(folder) = path
-                .parent()
-                .filter(|folder| self.folders.contains(*folder))
+            && let Some(folder) = path.parent()
+            && self.folders.contains(folder)
         {
             self.reread_ignores(folder)?;
         }
-        let is_folder = absolute
-            .symlink_metadata()
-            .is_ok_and(|metadata| metadata.is_dir());
+        let is_folder = matches!(absolute.symlink_metadata(), Ok(metadata) if metadata.is_dir());
         let mut changes = Vec::new();
         // A folder that is there again may be another one, which the old watches know nothing of.
         if self.folders.contains(path) {
-            self.leave(path);
+            self.unwatch_tree(path);
             changes.push(Change::Folder(path.to_owned()));
-        } else if !is_folder && self.counts(path, false) {
+        } else if !is_folder && self.includes(path, false) {
             changes.push(Change::File(path.to_owned()));
         }
-        if is_folder && self.counts(path, true) {
-            self.enter(path, Some(&mut changes))?;
+        if is_folder && self.includes(path, true) {
+            self.watch_tree(path, Some(&mut changes))?;
         }
         Ok(changes)
     }
 
-    pub fn counts(&mut self, path: &Path, is_folder: bool) -> bool {
-        let is_ours_or_gits =
-            path.starts_with(file::FOLDER) || path.iter().any(|part| part == ".git");
-        !is_ours_or_gits
-            && (self.exceptions.contains(path)
-                || !self.ignores.matched(path, is_folder).is_ignore())
+    /// Whether a change to this path matters.
+    pub fn includes(&mut self, path: &Path, is_folder: bool) -> bool {
+        if path.starts_with(file::FOLDER) || path.iter().any(|part| part == ".git") {
+            return false;
+        }
+        self.always_watched.contains(path) || !self.ignores.matched(path, is_folder).is_ignore()
     }
 
     fn reread_ignores(&mut self, folder: &Path) -> Result<()> {
         self.ignores = ignores(self.repo)?;
         // This fails while the repository is being removed, which is for the daemon's loop to notice.
-        let mut files = self
-            .repo
-            .git([
-                "ls-files",
-                "-z",
-                "--cached",
-                "--ignored",
-                "--exclude-standard",
-            ])
-            .paths()
-            .unwrap_or_default();
+        let mut files = index::tracked_but_ignored(self.repo).unwrap_or_default();
         files.push(PROJECT_FILE.into());
-        self.exceptions = files
-            .iter()
-            .flat_map(|file| file.ancestors().map(Path::to_owned))
-            .collect();
-        for known in self.under(folder) {
-            if !self.counts(&known, true) {
-                self.leave(&known);
+        self.always_watched.clear();
+        for file in files {
+            self.always_watched
+                .extend(file.ancestors().map(Path::to_owned));
+        }
+        for watched in self.folders_under(folder) {
+            if !self.includes(&watched, true) {
+                self.unwatch_tree(&watched);
             }
         }
-        self.enter(folder, None)
+        self.watch_tree(folder, None)
     }
 
-    /// Each folder is watched before it is listed, so that no file made meanwhile is missed.
-    fn enter(&mut self, top: &Path, mut found: Option<&mut Vec<Change>>) -> Result<()> {
+    /// Adds the files that it finds to `found`. Each folder is watched before it is listed, so that no file made
+    /// meanwhile is missed.
+    fn watch_tree(&mut self, top: &Path, mut found: Option<&mut Vec<Change>>) -> Result<()> {
         let mut pending = vec![top.to_owned()];
         while let Some(folder) = pending.pop() {
             let absolute = self.repo.root.join(&folder);
             if WATCH_EACH_FOLDER {
                 self.add_watch(&absolute, RecursiveMode::NonRecursive)?;
             }
-            for entry in absolute.read_dir().into_iter().flatten().flatten() {
-                let (path, is_folder) = (
-                    folder.join(entry.file_name()),
-                    entry.file_type().is_ok_and(|kind| kind.is_dir()),
-                );
-                match &mut found {
-                    _ if is_folder && self.counts(&path, true) => pending.push(path),
-                    Some(found) if !is_folder && self.counts(&path, false) => {
-                        found.push(Change::File(path))
+            self.folders.insert(folder.clone());
+            let Ok(entries) = absolute.read_dir() else {
+                continue;
+            };
+            for entry in entries.flatten() {
+                let path = folder.join(entry.file_name());
+                if matches!(entry.file_type(), Ok(kind) if kind.is_dir()) {
+                    if self.includes(&path, true) {
+                        pending.push(path);
                     }
-                    _ => {}
+                } else if let Some(found) = &mut found
+                    && self.includes(&path, false)
+                {
+                    found.push(Change::File(path));
                 }
             }
-            self.folders.insert(folder);
         }
         Ok(())
     }
 
-    fn leave(&mut self, top: &Path) {
-        for folder in self.under(top) {
+    fn unwatch_tree(&mut self, top: &Path) {
+        for folder in self.folders_under(top) {
             if WATCH_EACH_FOLDER {
-                let _ = self.watcher.unwatch(&self.repo.root.join(&folder));
+                let _ = self.backend.unwatch(&self.repo.root.join(&folder));
             }
             self.folders.remove(&folder);
         }
     }
 
-    fn under(&self, top: &Path) -> Vec<PathBuf> {
+    fn folders_under(&self, top: &Path) -> Vec<PathBuf> {
         self.folders
             .range(top.to_owned()..)
             .take_while(|folder| folder.starts_with(top))
@@ -175,7 +175,7 @@ impl<'a> Tree<'a> {
 
     /// A folder that has gone or cannot be read is no error: git cannot see into it either.
     fn add_watch(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {
-        match self.watcher.watch(folder, mode) {
+        match self.backend.watch(folder, mode) {
             Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => bail!(
                 "the system has no watch left for {}; ignore large folders in git, or raise fs.inotify.max_user_watches",
                 folder.display()

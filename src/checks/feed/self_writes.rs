@@ -9,24 +9,26 @@ use std::time::Duration;
 
 /// How many disturbed runs in a row lead to a trial. Mistaking an edit for output is the worse error, so there are more
 /// once a source is involved: a file that git tracks, or that has changed while no check ran.
-const PATIENCE: u32 = 2;
-const PATIENCE_WITH_SOURCES: u32 = 5;
+const RUNS_BEFORE_TRIAL: u32 = 2;
+const RUNS_BEFORE_TRIAL_WITH_SOURCES: u32 = 5;
 
-const SHORTEST_TRIAL_PAUSE: Duration = Duration::from_millis(300);
+const MIN_TRIAL_PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
-pub struct Blame {
+pub struct SelfWrites {
+    /// Files that have changed while no check ran.
     edited: HashSet<PathBuf>,
+    /// Files that a trial showed the checks to write.
     written: BTreeMap<PathBuf, Effect>,
     streak: Streak,
 }
 
+/// Disturbed runs in a row.
 #[derive(Default)]
 struct Streak {
     runs: u32,
     has_source: bool,
-    /// The longest that any of its runs went undisturbed.
-    longest_calm: Duration,
+    longest_undisturbed: Duration,
 }
 
 /// What a run did to a file that was written during it.
@@ -37,7 +39,7 @@ pub enum Effect {
     Rewritten,
 }
 
-impl Blame {
+impl SelfWrites {
     /// A file changed while no check ran.
     pub fn note_edit(&mut self, file: &Path) {
         self.streak = Streak::default();
@@ -48,13 +50,13 @@ impl Blame {
     }
 
     /// A file was written this long into a run. Says whether to cancel the run.
-    pub fn cancels(&mut self, file: &Path, is_tracked: bool, after: Duration) -> bool {
+    pub fn note_write(&mut self, file: &Path, is_tracked: bool, after: Duration) -> bool {
         if self.written.contains_key(file) {
             return false;
         }
         let is_source = is_tracked || self.edited.contains(file);
         self.streak.has_source |= is_source;
-        self.streak.longest_calm = self.streak.longest_calm.max(after);
+        self.streak.longest_undisturbed = self.streak.longest_undisturbed.max(after);
         !self.is_trial() && (is_source || self.streak.runs == 0)
     }
 
@@ -63,21 +65,24 @@ impl Blame {
     }
 
     /// A run went to its end, and these files were written during it. Says whether its result is stale.
-    pub fn is_stale_after(&mut self, writes: Vec<(PathBuf, Effect)>) -> bool {
+    pub fn note_finished(&mut self, writes: &[(PathBuf, Effect)]) -> bool {
         if self.is_trial() {
             self.written.extend(writes.iter().cloned());
         }
-        let is_explained = |(file, effect): &(PathBuf, Effect)| {
-            self.written
-                .get(file)
-                .is_some_and(|known| *known == Effect::Changed || known == effect)
-        };
-        let is_stale = !writes.iter().all(is_explained);
+        let mut is_stale = false;
+        for (file, effect) in writes {
+            match self.written.get(file) {
+                None => is_stale = true,
+                Some(Effect::Changed) => {}
+                Some(Effect::Rewritten) => {
+                    // The checks leave this file's content alone, so a change to it is an edit.
+                    is_stale |= *effect == Effect::Changed;
+                    self.streak.has_source = true;
+                }
+            }
+        }
         if is_stale {
             self.streak.runs += 1;
-            self.streak.has_source |= writes
-                .iter()
-                .any(|(file, _)| self.written.get(file) == Some(&Effect::Rewritten));
         } else {
             self.streak = Streak::default();
         }
@@ -87,26 +92,30 @@ impl Blame {
     /// How long to wait before running again. Before a trial, it is long enough for someone still at work to save.
     pub fn pause(&self) -> Duration {
         if self.is_trial() {
-            SHORTEST_TRIAL_PAUSE.max(2 * self.streak.longest_calm)
+            MIN_TRIAL_PAUSE.max(2 * self.streak.longest_undisturbed)
         } else {
             Duration::ZERO
         }
     }
 
-    pub fn outputs(&self) -> impl Iterator<Item = &Path> {
-        self.written
-            .iter()
-            .filter(|(_, effect)| **effect == Effect::Changed)
-            .map(|(file, _)| file.as_path())
+    /// The files whose content the checks change.
+    pub fn outputs(&self) -> Vec<&Path> {
+        let mut outputs = Vec::new();
+        for (file, effect) in &self.written {
+            if *effect == Effect::Changed {
+                outputs.push(file.as_path());
+            }
+        }
+        outputs
     }
 
     fn is_trial(&self) -> bool {
-        self.streak.runs
-            >= if self.streak.has_source {
-                PATIENCE_WITH_SOURCES
-            } else {
-                PATIENCE
-            }
+        let limit = if self.streak.has_source {
+            RUNS_BEFORE_TRIAL_WITH_SOURCES
+        } else {
+            RUNS_BEFORE_TRIAL
+        };
+        self.streak.runs >= limit
     }
 }
 
@@ -117,54 +126,55 @@ mod tests {
     const SECOND: Duration = Duration::from_secs(1);
 
     /// Plays a run during which one file is written, and says whether another has to follow.
-    fn run(blame: &mut Blame, file: &str, is_tracked: bool, effect: Effect) -> bool {
-        if blame.cancels(Path::new(file), is_tracked, SECOND) {
-            blame.note_cancelled();
+    fn run(writes: &mut SelfWrites, file: &str, is_tracked: bool, effect: Effect) -> bool {
+        if writes.note_write(Path::new(file), is_tracked, SECOND) {
+            writes.note_cancelled();
             return true;
         }
-        blame.is_stale_after(vec![(file.into(), effect)])
+        writes.note_finished(&[(file.into(), effect)])
     }
 
     #[test]
     fn a_checks_own_writes_stop_causing_runs() {
         for (is_tracked, runs) in [(false, 3), (true, 6)] {
-            let mut blame = Blame::default();
+            let mut writes = SelfWrites::default();
             assert_eq!(
-                (1..99).find(|_| !run(&mut blame, "out", is_tracked, Effect::Changed)),
+                (1..99).find(|_| !run(&mut writes, "out", is_tracked, Effect::Changed)),
                 Some(runs)
             );
-            blame.note_edit(Path::new("source"));
-            assert!(!run(&mut blame, "out", is_tracked, Effect::Changed));
+            writes.note_edit(Path::new("source"));
+            assert!(!run(&mut writes, "out", is_tracked, Effect::Changed));
         }
     }
 
     #[test]
     fn output_under_a_new_name_each_time_does_not_run_for_ever() {
-        let mut blame = Blame::default();
+        let mut writes = SelfWrites::default();
         assert_eq!(
-            (1..99).find(|n| !run(&mut blame, &format!("out-{n}"), false, Effect::Changed)),
+            (1..99).find(|n| !run(&mut writes, &format!("out-{n}"), false, Effect::Changed)),
             Some(3)
         );
     }
 
     #[test]
     fn an_edit_to_a_file_that_a_check_only_rewrites_still_counts() {
-        let mut blame = Blame::default();
-        while run(&mut blame, "source", true, Effect::Rewritten) {}
-        assert!(run(&mut blame, "source", true, Effect::Changed));
+        let mut writes = SelfWrites::default();
+        while run(&mut writes, "source", true, Effect::Rewritten) {}
+        assert!(run(&mut writes, "source", true, Effect::Changed));
     }
 
     #[test]
     fn someone_who_keeps_saving_is_never_taken_for_a_check() {
-        let (mut random, mut blame) = (fastrand::Rng::with_seed(8), Blame::default());
+        let mut random = fastrand::Rng::with_seed(8);
+        let mut writes = SelfWrites::default();
         for _ in 0..1000 {
             let file = random.u8(..5).to_string();
-            if blame.pause() > SECOND {
-                blame.note_edit(Path::new(&file));
+            if writes.pause() > SECOND {
+                writes.note_edit(Path::new(&file));
             } else {
-                assert!(run(&mut blame, &file, random.bool(), Effect::Changed));
+                assert!(run(&mut writes, &file, random.bool(), Effect::Changed));
             }
         }
-        assert_eq!(blame.outputs().count(), 0);
+        assert_eq!(writes.outputs().len(), 0);
     }
 }

@@ -1,4 +1,4 @@
-//! How other processes find a worktree's daemon: by files in the git folder, where `git clean` does not reach.
+//! How other processes reach a worktree's daemon: by files in the git folder, which `git clean` leaves alone.
 
 use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
@@ -8,17 +8,17 @@ use anyhow::Result;
 use crate::git::Repo;
 use crate::sys::lock::Lock;
 
-/// The daemon watches the link's folder. A file of this name asks it, if it is idle, to look at everything again.
+/// The daemon watches the control folder. A file of this name asks it, if it is idle, to scan everything again.
 pub const WAKE: &str = "wake";
 
 /// A file of this name comes back to the daemon as an event, behind those of every earlier change.
 pub const ECHO: &str = "echo";
 
-pub struct Link {
+pub struct Control {
     pub folder: PathBuf,
 }
 
-impl Link {
+impl Control {
     pub fn of(repo: &Repo) -> Self {
         Self {
             folder: repo.state_dir().join("livefeed"),
@@ -26,21 +26,22 @@ impl Link {
     }
 
     /// Makes this process the worktree's daemon, unless there is one.
-    pub fn claim(&self) -> Result<Option<Lock>> {
-        if self.is_claimed() {
-            Ok(None)
-        } else {
-            Lock::guarding(&self.lock_file()).map(Some)
+    pub fn try_lock(&self) -> Result<Option<Lock>> {
+        if self.is_daemon_running() {
+            return Ok(None);
         }
+        Ok(Some(Lock::guarding(&self.lock_file())?))
     }
 
     /// The lock is tried as a shared one, so that two readers do not take each other for a daemon.
-    pub fn is_claimed(&self) -> bool {
-        File::open(self.lock_file())
-            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    pub fn is_daemon_running(&self) -> bool {
+        let Ok(file) = File::open(self.lock_file()) else {
+            return false;
+        };
+        matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
     }
 
-    pub fn signal(&self, name: &str) {
+    pub fn send(&self, name: &str) {
         let file = self.folder.join(name);
         let _ = fs::remove_file(&file);
         let _ = File::create_new(&file);

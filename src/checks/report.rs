@@ -1,4 +1,4 @@
-//! What came of running checks.
+//! The results of running checks.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::content::Content;
-use super::{Check, Diagnostic, MAX_ERRORS, Stage};
+use super::diagnostic::{Diagnostic, MAX_ERRORS};
+use crate::config::checks::{Check, Stage};
 use crate::domain::text::one_line;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +27,7 @@ pub enum Status {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct CheckResult {
     pub name: String,
     pub stage: Stage,
     pub blocking: bool,
@@ -41,8 +42,9 @@ pub struct Outcome {
 #[derive(Debug, Clone, Default)]
 pub struct Report {
     /// One for each check, in order.
-    pub outcomes: Vec<Outcome>,
-    /// The working tree when the checks began. `None` if none applied, or if the caller gave it.
+    pub outcomes: Vec<CheckResult>,
+    /// The working tree when the checks began. `None` if none applied, if the caller gave it, or if the run used
+    /// no receipts.
     pub content: Option<Content>,
     /// Whether files changed while the checks ran, in which case they left no receipt.
     pub disturbed: bool,
@@ -70,13 +72,13 @@ impl Status {
     }
 }
 
-impl Outcome {
-    pub(super) fn without_running(check: &Check, status: Status) -> Self {
-        let (name, stage, blocking) = (check.name.clone(), check.stage, check.blocking);
+impl CheckResult {
+    /// With no duration, errors or log.
+    pub(super) fn new(check: &Check, status: Status) -> Self {
         Self {
-            name,
-            stage,
-            blocking,
+            name: check.name.clone(),
+            stage: check.stage,
+            blocking: check.blocking,
             status,
             duration_ms: 0,
             errors: Vec::new(),
@@ -92,26 +94,33 @@ impl Outcome {
 
 impl Report {
     pub fn passed(&self) -> bool {
-        !self.outcomes.iter().any(Outcome::blocks)
+        !self.outcomes.iter().any(CheckResult::blocks)
     }
 
     /// At most [`MAX_ERRORS`] over all checks, the blocking ones' first.
     pub fn errors(&self) -> Vec<Diagnostic> {
-        let of = |blocking| {
-            self.outcomes
-                .iter()
-                .filter(move |outcome| outcome.blocking == blocking)
-        };
-        of(true)
-            .chain(of(false))
-            .flat_map(|outcome| outcome.errors.iter().cloned())
-            .take(MAX_ERRORS)
-            .collect()
+        let mut errors = Vec::new();
+        for blocking in [true, false] {
+            for result in &self.outcomes {
+                if result.blocking == blocking {
+                    errors.extend_from_slice(&result.errors);
+                }
+            }
+        }
+        errors.truncate(MAX_ERRORS);
+        errors
+    }
+
+    /// Whether some check was cancelled before it ended.
+    pub fn is_cancelled(&self) -> bool {
+        self.outcomes
+            .iter()
+            .any(|result| result.status == Status::Cancelled)
     }
 }
 
 /// A line for the check, and for a failure its errors and its log below. It is safe to print.
-impl fmt::Display for Outcome {
+impl fmt::Display for CheckResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", one_line(&self.name), self.status.words())?;
         if self.duration_ms >= 100 {
@@ -126,8 +135,9 @@ impl fmt::Display for Outcome {
         for error in &self.errors {
             write!(f, "\n    {error}")?;
         }
-        self.log
-            .iter()
-            .try_for_each(|log| write!(f, "\n    full log: {}", one_line(&log.to_string_lossy())))
+        if let Some(log) = &self.log {
+            write!(f, "\n    full log: {}", one_line(&log.to_string_lossy()))?;
+        }
+        Ok(())
     }
 }
