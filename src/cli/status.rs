@@ -189,6 +189,9 @@ fn describe_host(survey: &Survey) -> String {
     let mut parts = Vec::new();
     for installation in &survey.installations {
         parts.push(installation.to_string());
+        if !installation.has_program {
+            parts.push("the program that it names is missing".to_owned());
+        }
     }
     parts.extend_from_slice(&survey.problems);
     if parts.is_empty() {

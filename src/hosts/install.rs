@@ -103,16 +103,18 @@ pub struct Trust {
     pub step: &'static str,
     /// Where the user does it.
     pub place: &'static str,
-    /// Whether the user, whose folder this is, has reviewed all these hooks and left them on.
-    pub is_given: fn(&Path, &[HookPosition<'_>]) -> bool,
+    /// Whether the user, whose folder this is, has reviewed all these hooks as they are now, and left them on.
+    pub is_given: fn(&Path, &[LoadedHook<'_>]) -> bool,
 }
 
-pub struct HookPosition<'a> {
+pub struct LoadedHook<'a> {
     /// A file's path, or for a plugin `<id>:<file>`.
     pub source: &'a str,
     pub event: &'a str,
-    pub group: usize,
-    pub handler: usize,
+    pub matcher: Option<&'a str>,
+    pub group_index: usize,
+    pub handler_index: usize,
+    pub handler: &'a Value,
 }
 
 pub struct Plugins {

@@ -6,11 +6,12 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::change::Change;
+use super::installation::Installation;
 use super::line::{self, Owner, Program};
 use super::plan::plan_register;
 use super::probe;
 use super::site::{Site, is_present};
-use super::survey::{Installation, Survey};
+use super::survey::Survey;
 use crate::hosts::Host;
 use crate::hosts::install::LocalPlugin;
 use crate::store::activity;

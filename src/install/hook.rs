@@ -17,8 +17,10 @@ pub struct Hook {
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub hook: Hook,
-    pub group: usize,
-    pub handler: usize,
+    pub group_index: usize,
+    pub handler_index: usize,
+    /// The handler with all its fields, such as a `timeout`.
+    pub handler: Value,
     pub is_alone_in_group: bool,
 }
 
@@ -35,6 +37,16 @@ impl Hook {
         line::owner(&self.command)
     }
 
+    /// Whether it fires for every tool that `matcher` names.
+    pub fn covers(&self, matcher: Option<&str>) -> bool {
+        let own = match self.matcher.as_deref() {
+            None | Some("" | "*" | ".*") => return true,
+            Some(own) => alternatives(own),
+        };
+        let wanted = alternatives(matcher.unwrap_or(".*"));
+        wanted.iter().all(|tool| own.contains(tool))
+    }
+
     pub fn handler(&self) -> Value {
         json!({"type": "command", "command": self.command})
     }
@@ -45,6 +57,12 @@ impl Hook {
             None => json!({"hooks": [self.handler()]}),
         }
     }
+}
+
+/// The names in a matcher such as `^(Edit|Write)$`.
+fn alternatives(matcher: &str) -> Vec<&str> {
+    let names = matcher.trim_start_matches("^(").trim_end_matches(")$");
+    names.split('|').collect()
 }
 
 /// A whole settings file that runs `command` on each of `events`.
@@ -70,8 +88,9 @@ pub fn entries(events: &Map<String, Value>) -> Vec<Entry> {
                         matcher: group["matcher"].as_str().map(str::to_owned),
                         command: command_line(handler),
                     },
-                    group: group_index,
-                    handler: handler_index,
+                    group_index,
+                    handler_index,
+                    handler: handler.clone(),
                     is_alone_in_group: handlers.len() == 1,
                 });
             }

@@ -28,6 +28,12 @@ impl Program {
         };
         Ok(Self(text.to_owned()))
     }
+
+    /// A line that a user wrote may have a bare name, a `~` or a variable, which only the host's shell can resolve.
+    pub fn is_missing(&self) -> bool {
+        let path = Path::new(&self.0);
+        path.is_absolute() && !program::is_runnable(path)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,7 +58,12 @@ pub fn command(program: &Program, site: &Site) -> String {
     let stand_in = stand_in.to_string_lossy();
     let stand_in = shell_word(&stand_in);
     let program = shell_word(&program.0);
-    format!("[ -x {program} ] || exec {stand_in}; exec {program} {arguments}")
+    let line = format!("[ -x {program} ] || exec {stand_in}; exec {program} {arguments}");
+    if site.project.is_none() {
+        return line;
+    }
+    // A project's file may be committed. On a machine with neither path, every hook would fail.
+    format!("[ -x {program} ] || [ -x {stand_in} ] || exit 0; {line}")
 }
 
 pub fn owner(command: &str) -> Owner {
@@ -69,6 +80,24 @@ pub fn owner(command: &str) -> Owner {
 
 /// The binary, if these words run `gate hook` and nothing else.
 fn gate_program<'a>(words: &[&'a str]) -> Option<&'a str> {
+    let words = match words {
+        [
+            "[",
+            "-x",
+            _,
+            "]",
+            "||",
+            "[",
+            "-x",
+            _,
+            "]",
+            "||",
+            "exit",
+            "0;",
+            rest @ ..,
+        ] => rest,
+        _ => words,
+    };
     let call = match words {
         ["[", "-x", _, "]", "||", "exec", stand_in, "exec", call @ ..]
             if stand_in.trim_end_matches(';').ends_with(STAND_IN) =>
@@ -171,13 +200,15 @@ mod tests {
             path
         };
         for host in Host::ALL.iter().copied().cycle().take(300) {
-            let program = Program(path());
-            let site = Site {
-                host,
-                folder: path().into(),
-                project: None,
-            };
-            assert_eq!(owner(&command(&program, &site)), Owner::Gate(program));
+            for project in [None, Some(path().into())] {
+                let program = Program(path());
+                let site = Site {
+                    host,
+                    folder: path().into(),
+                    project,
+                };
+                assert_eq!(owner(&command(&program, &site)), Owner::Gate(program));
+            }
         }
     }
 }

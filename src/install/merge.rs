@@ -168,7 +168,9 @@ impl Editor<'_> {
         let mut unwanted = Vec::new();
         for entry in self.own_entries(events)? {
             match unseen.iter().position(|hook| *hook == entry.hook) {
-                Some(index) => drop(unseen.remove(index)),
+                Some(index) => {
+                    unseen.remove(index);
+                }
                 None => unwanted.push(entry),
             }
         }
@@ -207,10 +209,13 @@ fn child(path: &[String], step: &str) -> Vec<String> {
 }
 
 fn group_path(events: &[String], entry: &Entry) -> Vec<String> {
-    child(&child(events, &entry.hook.event), &entry.group.to_string())
+    child(
+        &child(events, &entry.hook.event),
+        &entry.group_index.to_string(),
+    )
 }
 
 fn handler_path(events: &[String], entry: &Entry) -> Vec<String> {
     let handlers = child(&group_path(events, entry), "hooks");
-    child(&handlers, &entry.handler.to_string())
+    child(&handlers, &entry.handler_index.to_string())
 }

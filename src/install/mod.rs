@@ -8,6 +8,7 @@ mod change;
 pub mod health;
 mod hook;
 mod hook_file;
+mod installation;
 mod json_text;
 mod line;
 mod merge;

@@ -182,6 +182,27 @@ class OtherHosts(Installing):
         self.gate("register", "--harness", "codex")
         self.check_codex(codex)
 
+    def test_a_codex_hook_that_changed_since_its_review_is_not_trusted(self) -> None:
+        codex = Codex(self)
+        self.gate("register", "--harness", "codex")
+        hooks = self.read("~/.codex/hooks.json")
+        tuned = '"type": "command", "timeout": 20, "statusMessage": "gate",'
+        self.write("~/.codex/hooks.json", hooks.replace('"type": "command",', tuned))
+        codex.trust_hooks()
+        self.assertIn("you have trusted gate's hooks", self.gate("doctor"))
+        self.write("~/.codex/hooks.json", hooks)
+        self.assertEqual({hook["trustStatus"] for hook in codex.hooks()}, {"modified"})
+        self.assertIn("until you trust it", self.gate("doctor"))
+
+    def test_droid_is_guarded_in_a_moved_home(self) -> None:
+        droid = Droid(self)
+        self.write("~/moved/.factory/settings.json", self.read("~/.factory/settings.json"))
+        self.env["FACTORY_HOME_OVERRIDE"] = str(self.path("~/moved"))
+        droid.register()
+        self.model.play(main=[droid.write(LOCKED, "new")])
+        droid.ask("[[main]]")
+        self.assert_guarded(0)
+
     def check_codex(self, codex: Codex) -> None:
         self.assertIn("until you trust it", self.gate("doctor"))
         codex.trust_hooks()

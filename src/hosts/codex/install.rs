@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::hosts::install::{
-    self, HookEvent, HookFileName, HookPosition, Install, Plugins, Probe, Settings, SettingsFile,
+    self, HookEvent, HookFileName, Install, LoadedHook, Plugins, Probe, Settings, SettingsFile,
     Shape, Trust,
 };
 use crate::sys::files;
@@ -78,15 +78,45 @@ fn off_switch(settings: &Settings<'_>) -> Option<String> {
     None
 }
 
-/// Only Codex can tell whether a hook has changed since its review.
-fn is_trusted(user_folder: &Path, hooks: &[HookPosition<'_>]) -> bool {
+fn is_trusted(user_folder: &Path, hooks: &[LoadedHook<'_>]) -> bool {
     let config = user_config(user_folder);
-    hooks.iter().all(|hook| {
-        let event = snake_case(hook.event);
-        let key = format!("{}:{event}:{}:{}", hook.source, hook.group, hook.handler);
+    for hook in hooks {
+        let key = format!(
+            "{}:{}:{}:{}",
+            hook.source,
+            snake_case(hook.event),
+            hook.group_index,
+            hook.handler_index
+        );
         let state = &config["hooks"]["state"][key];
-        state["trusted_hash"].is_string() && state["enabled"] != false
-    })
+        if state["enabled"] == false || state["trusted_hash"] != trust_hash(hook) {
+            return false;
+        }
+    }
+    true
+}
+
+/// What Codex stores at a review: a hash of the hook as sorted JSON, with its defaults filled in.
+fn trust_hash(hook: &LoadedHook<'_>) -> String {
+    let mut handler = json!({"async": false});
+    if let Value::Object(fields) = hook.handler {
+        for (key, value) in fields {
+            handler[key] = value.clone();
+        }
+    }
+    let timeout = handler["timeout"].as_u64();
+    handler["timeout"] = match hook.event {
+        "SessionEnd" | "Interrupt" => timeout.unwrap_or(1).clamp(1, 3).into(),
+        _ => timeout.unwrap_or(600).into(),
+    };
+    let mut identity = json!({"event_name": snake_case(hook.event), "hooks": [handler]});
+    if let Some(matcher) = hook.matcher {
+        identity["matcher"] = matcher.into();
+    }
+    identity.sort_all_objects();
+    let hash = hmac_sha256::Hash::hash(identity.to_string().as_bytes());
+    let digits = hash.map(|byte| format!("{byte:02x}"));
+    format!("sha256:{}", digits.concat())
 }
 
 fn snake_case(name: &str) -> String {

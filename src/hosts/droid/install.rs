@@ -43,7 +43,7 @@ pub const INSTALL: Install = Install {
 const WRITING_TOOLS: &str =
     "^(Execute|Script|Create|Edit|MultiEdit|ApplyPatch|GenerateDroid|.*__.*)$";
 
-/// Droid has no event of its own for a call that failed.
+/// Droid sends no event at all after a call that failed.
 const EVENTS: &[HookEvent] = &[
     HookEvent::for_tools("PreToolUse", ".*"),
     HookEvent::for_tools("PostToolUse", WRITING_TOOLS),

@@ -1,9 +1,11 @@
 //! Registering in Droid and Codex, which each load hooks in their own way.
 
+use regex::Regex;
 use serde_json::json;
 
+use super::plugin::source_json;
 use super::{commands, group, json_in};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, merged};
 
 const DROID: &[&str] = &["register", "--harness", "droid"];
 
@@ -188,4 +190,91 @@ fn the_skill_is_where_other_hosts_look_until_the_last_host_is_unregistered() {
         gate("unregister", "droid");
         assert!(!sandbox.path(skill).exists());
     }
+}
+
+#[test]
+fn droids_moved_home_is_where_gate_goes() {
+    let sandbox = Sandbox::new();
+    let moved = sandbox.path("~/moved");
+    let sandbox = sandbox.with_env("FACTORY_HOME_OVERRIDE", moved.to_str().unwrap());
+    sandbox.gate(DROID).ok();
+    assert!(moved.join(".factory/hooks.json").exists());
+    assert!(!sandbox.path("~/.factory").exists());
+    sandbox
+        .gate(&["doctor"])
+        .ok()
+        .says("[ok]   droid: registered");
+    sandbox.gate(&["unregister", "--harness", "droid"]).ok();
+    assert!(!moved.join(".factory/hooks.json").exists());
+}
+
+#[test]
+fn every_host_reports_shell_edit_and_mcp_calls_by_either_route() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.codex/config.toml", "");
+    sandbox.gate(&["register", "--harness", "all"]).ok();
+    let claude = json_in(&sandbox, "~/.claude/settings.json")["hooks"].take();
+    let droid = json_in(&sandbox, "~/.factory/hooks.json");
+    let codex = json_in(&sandbox, "~/.codex/hooks.json")["hooks"].take();
+    let plugin = source_json("hooks/hooks.json")["hooks"].take();
+    let around = "PreToolUse PostToolUse";
+    let cases = [
+        (
+            &claude,
+            around,
+            "Bash Monitor Write Edit mcp__fs__write_file",
+        ),
+        (
+            &claude,
+            "PostToolUseFailure",
+            "Bash Edit mcp__fs__write_file",
+        ),
+        (
+            &droid,
+            around,
+            "Execute Create Edit ApplyPatch fs___write_file",
+        ),
+        (&codex, around, "Bash apply_patch mcp__fs__write_file"),
+        (
+            &codex,
+            "PreToolUse",
+            "followup_task collaborationfollowup_task",
+        ),
+    ];
+    for (registered, events, tools) in cases {
+        for hooks in [registered, &plugin] {
+            assert!(hooks["UserPromptSubmit"].is_array() && hooks["Stop"].is_array());
+            for event in events.split(' ') {
+                let matcher = Regex::new(hooks[event][0]["matcher"].as_str().unwrap()).unwrap();
+                for tool in tools.split(' ') {
+                    assert!(matcher.is_match(tool), "{event} misses {tool}");
+                }
+            }
+        }
+    }
+}
+
+/// The real-client tests hold gate's hashes to Codex's own.
+#[test]
+fn a_codex_hook_is_trusted_only_as_it_was_reviewed() {
+    let sandbox = Sandbox::new();
+    let write_hook = |matcher: &str| {
+        let hook = merged(group("gate hook"), json!({"matcher": matcher}));
+        let hooks = json!({"hooks": {"PreToolUse": [hook]}});
+        sandbox.write("~/.codex/hooks.json", hooks.to_string())
+    };
+    let file = write_hook(".*");
+    let review = format!(
+        "[hooks.state.'{}:pre_tool_use:0:0']\ntrusted_hash = 'sha256:5d2bdc07f334a668dbad71aa693b847802f19e2210b1f02f665cc4c4cd87849e'",
+        file.display()
+    );
+    sandbox.write("~/.codex/config.toml", review);
+    sandbox
+        .gate(&["doctor"])
+        .says("you have trusted gate's hooks");
+    write_hook("Bash");
+    sandbox.gate(&["doctor"]).says("until you trust it");
+    sandbox
+        .gate(&["status"])
+        .says("skipped until you trust its hooks");
 }

@@ -5,7 +5,9 @@ mod hosts;
 mod launcher;
 mod plugin;
 mod register;
+mod round_trip;
 mod status;
+mod upgrade;
 
 use std::path::{Path, PathBuf};
 

@@ -335,3 +335,39 @@ fn the_default_configuration_replaces_the_users_only_by_force_and_with_a_copy() 
         (&defaults, &json!([]))
     );
 }
+
+#[test]
+fn a_projects_line_does_nothing_on_a_machine_that_lacks_its_paths() {
+    let author = Sandbox::new();
+    let gate = gate_at(&author, "~/bin/gate");
+    run(author.command(&gate).args(["register", "--project"]), "").ok();
+    let settings = json_in(&author, ".claude/settings.json");
+    let line = commands(&settings["hooks"]["PreToolUse"])[0];
+    let call = author.call("Bash", json!({"command": "ls"}));
+    fs::remove_file(gate).unwrap();
+    run_line(&author, line, &call)
+        .ok()
+        .says("gate is not active");
+    drop(author);
+
+    let teammate = Sandbox::new();
+    teammate.write(".claude/settings.json", settings.to_string());
+    Answer::of(run_line(&teammate, line, &call)).is_silent();
+    assert_eq!(teammate.gate(&["status", "--line"]).stdout, "gate off\n");
+    teammate
+        .gate(&["status"])
+        .says("the program that it names is missing");
+}
+
+#[test]
+fn a_projects_backup_is_not_left_where_git_would_add_it() {
+    let sandbox = Sandbox::new();
+    let settings = r#"{"env": {"TOKEN": "private"}}"#;
+    sandbox.write(".claude/settings.json", settings);
+    sandbox.gate(&["register", "--project"]).ok();
+    let in_project = files_under(&sandbox.path(".claude"));
+    assert!(!in_project.iter().any(|name| name.contains(".bak-")));
+    let folder = "~/.local/state/gate/backups";
+    let backup = &files_under(&sandbox.path(folder))[0];
+    assert_eq!(sandbox.read(&format!("{folder}/{backup}")), settings);
+}

@@ -132,3 +132,19 @@ fn the_line_shows_a_loop_while_it_is_open_and_the_report_afterwards_too() {
         .says(&format!("loop    {}", summary.as_str().unwrap()))
         .says("Mend it");
 }
+
+#[test]
+fn the_line_speaks_for_the_host_that_asks() {
+    let sandbox = Sandbox::new();
+    sandbox.gate(&["register", "--harness", "droid"]).ok();
+    for (folder, expected) in [("~/.claude", "gate off\n"), ("~/.factory", "gate on\n")] {
+        let transcript = sandbox.path(folder).join("session.jsonl");
+        sandbox.write(
+            "~/payload",
+            json!({"transcript_path": transcript}).to_string(),
+        );
+        let mut shell = sandbox.command("sh");
+        shell.args(["-c", "gate status --line < ~/payload"]);
+        assert_eq!(run(&mut shell, "").ok().stdout, expected);
+    }
+}

@@ -206,7 +206,12 @@ fn init_replaces_a_file_only_when_a_person_forces_it() {
         .as_agent("gate", &["tint", "init", "--config", ".gate/config.toml"])
         .exits(2);
     assert_eq!(sandbox.read(FILE), "# mine");
-    sandbox.gate(&["tint", "init", "--force"]).ok();
+    let said = sandbox.gate(&["tint", "init", "--force"]).ok().stdout;
+    let backup = said.split(['(', ')']).nth(1).unwrap();
+    assert_eq!(
+        sandbox.read(backup.trim_start_matches("backup: ")),
+        "# mine"
+    );
     assert_eq!(sandbox.gate(&["tint", "show"]).ok().stderr, "");
 }
 
@@ -243,4 +248,17 @@ fn multiset_goes_round_this_tabs_windows() {
             .map(call)
             .concat()
     );
+}
+
+#[test]
+fn a_mistake_costs_only_its_own_entry() {
+    for (mistake, cause) in [
+        ("denial_window = '10m'", "`denial_window` is not a number"),
+        ("base_color = 3", "`3` is not a colour"),
+        ("events = 'red'", "`events` is not a table"),
+    ] {
+        let sandbox = with_settings(&format!("{mistake}\n[commands]\n'ssh prod' = 'red'\n"));
+        assert_eq!(effective(&sandbox, &["-n", "ssh prod"]), "red", "{mistake}");
+        sandbox.gate(&["tint", "show"]).ok().says(cause);
+    }
 }
