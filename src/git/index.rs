@@ -74,6 +74,14 @@ pub fn tracked<T: AsRef<OsStr>>(repo: &Repo, paths: &[T]) -> Result<Vec<PathBuf>
         .paths()
 }
 
+/// The tracked files that `pathspecs` cover, with git's globs and magic. Both are relative to `folder`.
+pub fn tracked_matching(folder: &Path, pathspecs: &[String]) -> Result<Vec<PathBuf>> {
+    Git::at(folder)
+        .args(["ls-files", "-z", "--"])
+        .args(pathspecs)
+        .paths()
+}
+
 /// The files that are tracked although an ignore rule matches them.
 pub fn tracked_but_ignored(repo: &Repo) -> Result<Vec<PathBuf>> {
     repo.git(["ls-files", "-z", "--cached"])

@@ -1,9 +1,25 @@
-//! The real file system and environment, as the shell analyser sees them.
+//! The real file system, environment and hosts, as the shell analyser sees them.
 
-use std::path::Path;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use crate::analysis::shell::{Kind, World};
-use crate::sys::{env, files};
+use crate::domain::agent_cli::AgentCli;
+use crate::git;
+use crate::hosts::{Host, caller};
+use crate::sys::env;
+
+/// Clients that gate has no hooks in. Starting one is still a launch.
+const OTHER_CLIS: &[AgentCli] = &[AgentCli {
+    name: "gemini",
+    programs: "gemini gemini-cli",
+    valued_flags: "-m -p -o --model --prompt",
+    info_flags: "-h -v",
+    housekeeping: "mcp extensions",
+    model_flags: "-m --model",
+    ..AgentCli::BLANK
+}];
 
 pub struct Machine;
 
@@ -21,27 +37,47 @@ impl World for Machine {
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
-        path.metadata().ok().map(|metadata| kind(metadata.is_dir()))
+        let metadata = path.metadata().ok()?;
+        Some(kind(metadata.is_dir()))
     }
 
     fn entries(&self, folder: &Path, limit: usize) -> Vec<(String, Kind)> {
-        let entries = folder
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(limit);
+        let Ok(listing) = folder.read_dir() else {
+            return Vec::new();
+        };
+        let mut entries = Vec::new();
+        for entry in listing.flatten().take(limit) {
+            if let Ok(file_type) = entry.file_type() {
+                let name = entry.file_name().to_string_lossy().into_owned();
+                entries.push((name, kind(file_type.is_dir())));
+            }
+        }
         entries
-            .filter_map(|entry| {
-                Some((
-                    entry.file_name().into_string().ok()?,
-                    kind(entry.file_type().ok()?.is_dir()),
-                ))
-            })
-            .collect()
     }
 
-    fn text(&self, path: &Path) -> Option<String> {
-        files::read_small(path)
+    fn text(&self, path: &Path, limit: usize) -> Option<String> {
+        // Opening a named pipe would wait for a writer.
+        if !path.is_file() {
+            return None;
+        }
+        let mut bytes = Vec::new();
+        let file = File::open(path).ok()?;
+        file.take(limit as u64).read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn tracked_files(&self, folder: &Path, pathspecs: &[String]) -> Option<Vec<PathBuf>> {
+        git::index::tracked_matching(folder, pathspecs).ok()
+    }
+
+    fn agent_clis(&self) -> Vec<&'static AgentCli> {
+        let of_hosts = Host::ALL.into_iter().map(|host| &host.table().cli);
+        of_hosts.chain(OTHER_CLIS).collect()
+    }
+
+    fn is_marker(&self, variable: &str) -> bool {
+        caller::markers()
+            .chain(caller::session_variables())
+            .any(|name| name == variable)
     }
 }

@@ -310,10 +310,8 @@ impl Scanner<'_> {
 
     /// Takes everything that is left for code in which nothing closes.
     fn count_the_rest(&mut self) -> After {
-        while let Some(&byte) = self
-            .rest()
-            .first()
-            .filter(|_| self.outer.len() <= MAX_BRACKETS)
+        while let Some(&byte) = self.rest().first()
+            && self.outer.len() <= MAX_BRACKETS
         {
             let starts_token =
                 !is_word(byte) || !is_word(self.text[self.at - 1]) || !byte.is_ascii();

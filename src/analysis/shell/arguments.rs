@@ -49,33 +49,49 @@ impl Grammar {
                 parsed.options.push((word.into(), words.nth(1)));
             } else if is_listed(self.valued, word) {
                 parsed.options.push((word.into(), words.next()));
-            } else if word.starts_with("--") {
-                let (name, value) = word
-                    .split_once('=')
-                    .map_or((word, None), |(name, value)| (name, Some(value)));
-                parsed.options.push((name.into(), value));
+            } else if !word.starts_with("--") {
+                self.parse_letters(word, &mut words, &mut parsed);
+            } else if let Some((name, value)) = word.split_once('=') {
+                parsed.options.push((name.into(), Some(value)));
             } else {
-                for (index, letter) in word.char_indices().skip(1) {
-                    let (name, rest) = (format!("-{letter}"), &word[index + letter.len_utf8()..]);
-                    let value = match is_listed(self.valued, &name) {
-                        true if rest.is_empty() => words.next(),
-                        is_valued => (is_valued || is_listed(self.attached, &name)).then_some(rest),
-                    };
-                    parsed.options.push((name, value));
-                    if value.is_some() {
-                        break;
-                    }
-                }
+                parsed.options.push((word.into(), None));
             }
         }
         parsed.operands.extend(words);
         parsed
+    }
+
+    /// Reads a group of short options, such as `-rf` or `-ofile`.
+    fn parse_letters<'a>(
+        &self,
+        group: &'a str,
+        words: &mut impl Iterator<Item = &'a str>,
+        parsed: &mut Arguments<'a>,
+    ) {
+        for (index, letter) in group.char_indices().skip(1) {
+            let name = format!("-{letter}");
+            let rest = &group[index + letter.len_utf8()..];
+            let is_valued = is_listed(self.valued, &name);
+            if is_valued && rest.is_empty() {
+                parsed.options.push((name, words.next()));
+            } else if is_valued || is_listed(self.attached, &name) {
+                parsed.options.push((name, Some(rest)));
+                return;
+            } else {
+                parsed.options.push((name, None));
+            }
+        }
     }
 }
 
 impl<'a> Arguments<'a> {
     pub fn has(&self, names: &str) -> bool {
         self.spelling(names).is_some()
+    }
+
+    /// Whether the program only prints its help or its version.
+    pub fn asks_for_help(&self) -> bool {
+        self.has("--help") || self.has("--version") && self.operands.is_empty()
     }
 
     /// The last of these options that was given.
@@ -106,21 +122,33 @@ impl<'a> Arguments<'a> {
     pub fn operands_from(&self, index: usize) -> &[&'a str] {
         self.operands.get(index..).unwrap_or_default()
     }
+
+    /// The operands, or `default` alone if there are none.
+    pub fn operands_or(&self, default: &'a str) -> Vec<&'a str> {
+        if self.operands.is_empty() {
+            vec![default]
+        } else {
+            self.operands.clone()
+        }
+    }
 }
 
 /// Whether `word` is in a space-separated list.
 pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| {
-        match entry
-            .strip_suffix(']')
-            .and_then(|entry| entry.split_once('['))
-        {
-            Some((required, optional)) => word
-                .strip_prefix(required)
-                .is_some_and(|rest| optional.starts_with(rest)),
-            None => entry == word,
-        }
-    })
+    list.split_ascii_whitespace()
+        .any(|entry| is_spelling_of(entry, word))
+}
+
+fn is_spelling_of(entry: &str, word: &str) -> bool {
+    if let Some(abbreviated) = entry.strip_suffix(']')
+        && let Some((required, optional)) = abbreviated.split_once('[')
+    {
+        return match word.strip_prefix(required) {
+            Some(rest) => optional.starts_with(rest),
+            None => false,
+        };
+    }
+    entry == word
 }
 
 pub fn owned(words: &[&str]) -> Vec<String> {

@@ -4,68 +4,101 @@ use super::value::{base_name, unescape};
 
 /// `strip` is the number of leading folders to drop, as in `patch -p1`. Without it only the file's name is kept.
 pub fn paths(diff: &str, strip: Option<usize>) -> Vec<String> {
-    let stripped = |path: &str| match strip {
-        Some(count) => path
-            .splitn(count.saturating_add(1), '/')
-            .last()
-            .unwrap_or(path)
-            .to_owned(),
-        None => base_name(path).to_owned(),
-    };
+    let lines: Vec<&str> = diff.trim_start_matches('\u{FEFF}').lines().collect();
+    let mut rest = lines.as_slice();
     let mut paths = Vec::new();
-    let (mut old_lines, mut new_lines) = (0usize, 0usize);
-    let mut lines = diff.trim_start_matches('\u{FEFF}').lines().peekable();
-    while let Some(line) = lines.next() {
-        let opens_file =
-            line.starts_with("--- ") && lines.peek().is_some_and(|next| next.starts_with("+++ "));
-        // Models miscount hunks, and `git apply --recount` forgives them: a whole header ends a hunk early.
-        let is_header = opens_file
-            && lines
-                .clone()
-                .nth(1)
-                .is_some_and(|third| third.starts_with("@@"));
+    let mut hunk = Hunk::default();
+    while let [line, after @ ..] = rest {
+        rest = after;
         if let Some(ranges) = line.strip_prefix("@@ ") {
-            let mut lengths = ranges.split(' ').map(|range| {
-                range
-                    .split_once(',')
-                    .map_or(1, |(_, n)| n.parse().unwrap_or(0))
-            });
-            (old_lines, new_lines) = (lengths.next().unwrap_or(0), lengths.next().unwrap_or(0));
+            hunk = Hunk::from_ranges(ranges);
         } else if let Some(pair) = line.strip_prefix("diff --git ") {
             // This line is the only one that names a file whose mode alone changes.
-            paths.extend(
-                pair.rsplit_once(" b/")
-                    .map(|(_, path)| stripped(&format!("b/{path}"))),
-            );
-        } else if let Some(path) = ["rename from ", "rename to ", "copy to "]
-            .iter()
-            .find_map(|key| line.strip_prefix(key))
-        {
+            if let Some((_, path)) = pair.rsplit_once(" b/") {
+                paths.push(stripped(&format!("b/{path}"), strip));
+            }
+        } else if let Some(path) = renamed_path(line) {
             paths.push(unquoted(path));
-        } else if is_header || opens_file && old_lines == 0 && new_lines == 0 {
-            let names =
-                [line, lines.next().unwrap_or_default()].map(|header| unquoted(&header[4..]));
-            paths.extend(
-                names
-                    .iter()
-                    .filter(|name| *name != "/dev/null")
-                    .map(|name| stripped(name)),
-            );
+        } else if let Some(old) = line.strip_prefix("--- ")
+            && let [next, body @ ..] = after
+            && let Some(new) = next.strip_prefix("+++ ")
+            // Models miscount hunks, and `git apply --recount` forgives them: a whole header ends a hunk early.
+            && (hunk.is_over() || matches!(body, [first, ..] if first.starts_with("@@")))
+        {
+            rest = body;
+            for name in [unquoted(old), unquoted(new)] {
+                if name != "/dev/null" {
+                    paths.push(stripped(&name, strip));
+                }
+            }
         } else {
-            old_lines = old_lines.saturating_sub((!line.starts_with(['+', '\\'])).into());
-            new_lines = new_lines.saturating_sub((!line.starts_with(['-', '\\'])).into());
+            hunk.count(line);
         }
     }
     paths.dedup();
     paths
 }
 
+/// The lines of a hunk that are still to come.
+#[derive(Default)]
+struct Hunk {
+    old_lines: usize,
+    new_lines: usize,
+}
+
+impl Hunk {
+    fn from_ranges(ranges: &str) -> Self {
+        let mut lengths = ranges.split(' ').map(range_length);
+        Self {
+            old_lines: lengths.next().unwrap_or(0),
+            new_lines: lengths.next().unwrap_or(0),
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.old_lines == 0 && self.new_lines == 0
+    }
+
+    fn count(&mut self, line: &str) {
+        if !line.starts_with(['+', '\\']) {
+            self.old_lines = self.old_lines.saturating_sub(1);
+        }
+        if !line.starts_with(['-', '\\']) {
+            self.new_lines = self.new_lines.saturating_sub(1);
+        }
+    }
+}
+
+fn range_length(range: &str) -> usize {
+    match range.split_once(',') {
+        Some((_, length)) => length.parse().unwrap_or(0),
+        None => 1,
+    }
+}
+
+fn renamed_path(line: &str) -> Option<&str> {
+    ["rename from ", "rename to ", "copy to "]
+        .iter()
+        .find_map(|key| line.strip_prefix(key))
+}
+
+fn stripped(path: &str, strip: Option<usize>) -> String {
+    let Some(count) = strip else {
+        return base_name(path).into();
+    };
+    let pieces = path.splitn(count.saturating_add(1), '/');
+    pieces.last().unwrap_or(path).into()
+}
+
 /// A header's path, without the time after a tab or git's quoting.
 fn unquoted(field: &str) -> String {
     let path = field.split('\t').next().unwrap_or(field).trim_end();
-    path.strip_prefix('"')
-        .and_then(|path| path.strip_suffix('"'))
-        .map_or(path.into(), unescape)
+    if let Some(opened) = path.strip_prefix('"')
+        && let Some(quoted) = opened.strip_suffix('"')
+    {
+        return unescape(quoted);
+    }
+    path.into()
 }
 
 #[cfg(test)]

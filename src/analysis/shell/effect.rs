@@ -4,6 +4,16 @@ use std::path::PathBuf;
 
 use crate::domain::discard::{Discard, Selection};
 
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Analysis {
+    /// The words of every simple command, expanded, with `…` for what is only known at run time.
+    /// A wrapped command appears both with its wrapper and on its own.
+    pub commands: Vec<Vec<String>>,
+    pub effects: Vec<Effect>,
+    /// Whether every part is a known program that writes nothing. `false` means only that this is not proved.
+    pub is_read_only: bool,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Effect {
     File(Act, Place),
@@ -97,7 +107,10 @@ pub enum Times {
 
 impl Times {
     pub fn of(count: usize) -> Self {
-        u32::try_from(count).map_or(Self::Unknown, Self::Exactly)
+        match u32::try_from(count) {
+            Ok(count) => Self::Exactly(count),
+            Err(_) => Self::Unknown,
+        }
     }
 
     pub fn by(self, other: Self) -> Self {

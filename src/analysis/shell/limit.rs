@@ -3,11 +3,17 @@
 /// Levels of brackets, substitutions, compound commands, functions and nested shells.
 pub const MAX_DEPTH: usize = 64;
 /// Entries of the file system that one command's globs, searches and copies look at.
-pub const MAX_ENTRIES: usize = 10_000;
+pub const MAX_ENTRIES: usize = 250_000;
+/// Paths that one command's globs and searches hand to the rules.
+pub const MAX_MATCHES: usize = 50_000;
 /// Bytes of files that are searched to learn which of them `grep -l` names.
-pub const MAX_SEARCHED: usize = 8 << 20;
+pub const MAX_SEARCHED: usize = 64 << 20;
 /// A step is roughly the handling of one byte.
-const MAX_STEPS: usize = 16_000_000;
+pub const MAX_STEPS: usize = 16_000_000;
+/// What visiting one node of the tree, or recording one effect, counts for.
+pub const STEPS_PER_COMMAND: usize = 64;
+/// What one look at the disk counts for.
+pub const STEPS_PER_LOOKUP: usize = 512;
 
 /// Why a command cannot be read to its end.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,6 +21,10 @@ pub enum Unreadable {
     TooLong,
     TooDeep,
     TooMuchWork,
+    TooManyEntries,
+    TooManyMatches,
+    TooManySearches,
+    TooMuchText,
     Syntax(String),
 }
 
@@ -31,6 +41,17 @@ impl std::fmt::Display for Unreadable {
                 out,
                 "it takes more than {} million steps to follow",
                 MAX_STEPS / 1_000_000
+            ),
+            Self::TooManyEntries => write!(
+                out,
+                "it looks through more than {MAX_ENTRIES} files and folders"
+            ),
+            Self::TooManyMatches => write!(out, "it acts on more than {MAX_MATCHES} paths"),
+            Self::TooManySearches => write!(out, "it runs too many searches to follow"),
+            Self::TooMuchText => write!(
+                out,
+                "it picks its files by searching more than {} MiB of text",
+                MAX_SEARCHED >> 20
             ),
             Self::Syntax(cause) => write!(out, "it does not parse ({cause})"),
         }

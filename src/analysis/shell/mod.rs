@@ -12,6 +12,7 @@ mod inline;
 mod interpret;
 mod limit;
 mod programs;
+mod read_only;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -20,21 +21,16 @@ mod world;
 
 use std::path::Path;
 
-pub use self::effect::{Act, Effect, Launch, Model, Place, Reach, Sweep, Times};
+pub use self::effect::{Act, Analysis, Effect, Launch, Model, Place, Reach, Sweep, Times};
 pub use self::value::PLACEHOLDER;
 pub use self::world::{Kind, World};
 
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Analysis {
-    /// The words of every simple command, expanded, with `…` for what is only known at run time.
-    /// A wrapped command appears both with its wrapper and on its own.
-    pub commands: Vec<Vec<String>>,
-    pub effects: Vec<Effect>,
-}
-
 /// What `command` would do if a shell ran it in `folder`.
 pub fn analyse(command: &str, folder: &Path, world: &dyn World) -> Analysis {
-    let mut shell = interpret::Shell::new(world, folder);
-    shell.run_program(command, &value::Stream::EMPTY);
+    let mut shell = interpret::Shell::new(world, folder, programs::run);
+    if let Some(tree) = shell.parse(command) {
+        shell.run_to_exit(&tree, &value::Stream::EMPTY);
+        shell.analysis.is_read_only = read_only::is_read_only(&tree);
+    }
     shell.analysis
 }

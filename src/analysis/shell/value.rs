@@ -12,11 +12,13 @@ pub const DOWNLOADED: char = '\u{FDD1}';
 pub const NAME: char = '\u{FDD2}';
 
 /// Glob characters that were not quoted.
-const WILDCARDS: [(char, char); 3] = [('*', STAR), ('?', '\u{FDD4}'), ('[', '\u{FDD5}')];
 pub const STAR: char = '\u{FDD3}';
+const QUESTION_MARK: char = '\u{FDD4}';
+const BRACKET: char = '\u{FDD5}';
 
 /// Each of these stands for the paths that one `find` selects, which are listed only if something changes them.
-const SEARCHES: std::ops::RangeInclusive<char> = '\u{FDE0}'..='\u{FDEF}';
+/// There are too few noncharacters for them, so they come from the end of the last private-use plane.
+const SEARCHES: std::ops::RangeInclusive<char> = '\u{10F000}'..='\u{10FFFD}';
 
 /// How a part that is not known appears to people, and in a path.
 pub const PLACEHOLDER: char = '…';
@@ -26,9 +28,14 @@ pub fn search_mark(index: usize) -> Option<char> {
 }
 
 pub fn search_index(mark: char) -> Option<usize> {
-    SEARCHES
-        .contains(&mark)
-        .then(|| mark as usize - *SEARCHES.start() as usize)
+    if !is_search(mark) {
+        return None;
+    }
+    Some(mark as usize - *SEARCHES.start() as usize)
+}
+
+pub fn is_search(c: char) -> bool {
+    SEARCHES.contains(&c)
 }
 
 /// Whether `c` may stand for nothing, for several words or for a path with slashes.
@@ -37,7 +44,7 @@ pub fn is_open(c: char) -> bool {
 }
 
 pub fn is_wildcard(c: char) -> bool {
-    WILDCARDS.iter().any(|&(_, mark)| mark == c)
+    matches!(c, STAR | QUESTION_MARK | BRACKET)
 }
 
 /// Whether every character is known. A glob is: its matches can be looked up.
@@ -48,21 +55,23 @@ pub fn is_known(text: &str) -> bool {
 /// `text` with its glob characters switched on.
 pub fn globbing(text: &str) -> String {
     let has_class = text.contains(']');
-    let mark = |c| {
-        WILDCARDS
-            .iter()
-            .find(|&&(plain, _)| plain == c && (c != '[' || has_class))
-            .map_or(c, |pair| pair.1)
+    let mark = |c| match c {
+        '*' => STAR,
+        '?' => QUESTION_MARK,
+        '[' if has_class => BRACKET,
+        _ => c,
     };
     text.chars().map(mark).collect()
 }
 
 /// `text` as a person would write it.
 pub fn shown(text: &str) -> String {
-    let plain = |c| match WILDCARDS.iter().find(|&&(_, mark)| mark == c) {
-        Some(&(plain, _)) => plain,
-        None if is_open(c) || c == NAME => PLACEHOLDER,
-        None => c,
+    let plain = |c| match c {
+        STAR => '*',
+        QUESTION_MARK => '?',
+        BRACKET => '[',
+        _ if is_open(c) || c == NAME => PLACEHOLDER,
+        _ => c,
     };
     text.chars().map(plain).collect()
 }
@@ -83,6 +92,19 @@ pub fn base_name(path: &str) -> &str {
         .unwrap_or(path)
 }
 
+/// `path` as seen from `folder`, if one is given.
+pub fn inside(folder: Option<&str>, path: &str) -> String {
+    match folder {
+        Some(folder) if !path.starts_with('/') => format!("{folder}/{path}"),
+        _ => path.into(),
+    }
+}
+
+/// Stands for any one entry of `folder`.
+pub fn entry_of(folder: &str) -> String {
+    format!("{folder}/{NAME}")
+}
+
 pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
         && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
@@ -94,24 +116,14 @@ pub fn unescape(text: &str) -> String {
     let mut rest = text;
     while let Some((before, escape)) = rest.split_once('\\') {
         decoded.push_str(before);
-        let numeric = |skip: usize, radix: u32, most: usize| {
-            let digits = escape[skip..]
-                .chars()
-                .take(most)
-                .take_while(|c| c.is_digit(radix))
-                .count();
-            let code = u32::from_str_radix(&escape[skip..skip + digits], radix)
-                .ok()
-                .and_then(char::from_u32);
-            (code.unwrap_or('\\'), skip + digits)
-        };
+
         let (character, length) = match escape.chars().next() {
             Some('n') => ('\n', 1),
             Some('t') => ('\t', 1),
             Some('r') => ('\r', 1),
-            Some('x') => numeric(1, 16, 2),
-            Some('u') => numeric(1, 16, 4),
-            Some('0'..='7') => numeric(0, 8, 3),
+            Some('x') => numeric_escape(escape, 1, 16, 2),
+            Some('u') => numeric_escape(escape, 1, 16, 4),
+            Some('0'..='7') => numeric_escape(escape, 0, 8, 3),
             Some(c @ ('\\' | '\'' | '"')) => (c, 1),
             _ => ('\\', 0),
         };
@@ -119,6 +131,16 @@ pub fn unescape(text: &str) -> String {
         rest = &escape[length..];
     }
     decoded + rest
+}
+
+/// The character that up to `max_digits` digits at `start` spell, and where they end.
+fn numeric_escape(escape: &str, start: usize, radix: u32, max_digits: usize) -> (char, usize) {
+    let candidates = escape[start..].chars().take(max_digits);
+    let end = start + candidates.take_while(|c| c.is_digit(radix)).count();
+    match u32::from_str_radix(&escape[start..end], radix) {
+        Ok(code) => (char::from_u32(code).unwrap_or('\\'), end),
+        Err(_) => ('\\', end),
+    }
 }
 
 /// What flows through a pipe or a redirection.
@@ -157,11 +179,15 @@ impl Stream {
 
     /// What a program that gate knows nothing about makes of this input.
     pub fn transformed(&self) -> Self {
-        Self::of(if self.text().contains(DOWNLOADED) {
-            DOWNLOADED
+        if self.text().contains(DOWNLOADED) {
+            Self::of(DOWNLOADED)
         } else {
-            UNKNOWN
-        })
+            Self::of(UNKNOWN)
+        }
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        self.text().lines().map(String::from).collect()
     }
 
     pub fn append(&mut self, next: Self) {

@@ -1,6 +1,8 @@
 //! The little that the analyser needs to know about the machine. It asks only when an answer changes an effect.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::domain::agent_cli::AgentCli;
 
 pub trait World {
     /// A variable of the environment that the command would start in.
@@ -9,8 +11,14 @@ pub trait World {
     fn kind(&self, path: &Path) -> Option<Kind>;
     /// Up to `limit` entries of a folder. A link is a [`Kind::File`] here, so that no walk can circle.
     fn entries(&self, folder: &Path, limit: usize) -> Vec<(String, Kind)>;
-    /// The text of a regular file, if it is within the size limit.
-    fn text(&self, path: &Path) -> Option<String>;
+    /// Up to `limit` bytes of a regular file, as text.
+    fn text(&self, path: &Path, limit: usize) -> Option<String>;
+    /// The files in git's index that `pathspecs` cover, relative to `folder`. `None` if git cannot say.
+    fn tracked_files(&self, folder: &Path, pathspecs: &[String]) -> Option<Vec<PathBuf>>;
+    /// The agents' command-line clients.
+    fn agent_clis(&self) -> Vec<&'static AgentCli>;
+    /// Whether gate tells an agent's shell, or its session, by this variable.
+    fn is_marker(&self, variable: &str) -> bool;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -26,7 +26,9 @@ pub fn analyse(command: &str, folder: &Path) -> Analysis {
 }
 
 pub fn judge(cx: &Context<'_>, command: &str) -> Verdict {
-    let Analysis { commands, effects } = analyse(command, &cx.event.cwd);
+    let Analysis {
+        commands, effects, ..
+    } = analyse(command, &cx.event.cwd);
     let mut findings = judge_by_team(cx, &commands);
     let mut files = Files::new(cx);
     let (mut discards, mut precautions, mut launches) = (Vec::new(), Vec::new(), Vec::new());

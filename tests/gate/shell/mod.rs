@@ -1,7 +1,10 @@
 //! The shell guard, through the real binary. A command here is only ever text in a payload.
 
 mod cases;
+mod clients;
+mod listings;
 mod rules;
+mod spellings;
 mod state;
 
 use crate::sandbox::Sandbox;

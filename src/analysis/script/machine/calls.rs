@@ -62,7 +62,8 @@ impl<'a> Machine<'a> {
             if callee.only() == Some(Atom::Builtin(Builtin::Agent))
                 && let ([prompt, source], [_, options]) =
                     (&call.arguments[..], arguments.values_mut())
-                && let Some(source) = source.as_expression().filter(|_| !prompt.is_spread())
+                && !prompt.is_spread()
+                && let Some(source) = source.as_expression()
             {
                 *options = self.with_facts(source, options.clone());
             }
@@ -87,7 +88,12 @@ impl<'a> Machine<'a> {
         }
         let pins = self.escaped.pins;
         let result = self.call_method(&receiver, &key, &arguments);
-        match key.only().filter(|_| self.is_unknown_list(&receiver)) {
+        let method = if self.is_unknown_list(&receiver) {
+            key.only()
+        } else {
+            None
+        };
+        match method {
             Some(Atom::Text("push" | "unshift")) if arguments.any() != Value::UNKNOWN => {
                 self.assume_rows(member.object(), arguments.any().with(Atom::Unknown));
             }

@@ -43,10 +43,13 @@ impl<'a> Machine<'a> {
 
     pub(super) fn split(&mut self, value: &Value<'a>) -> Branches<'a> {
         let state = self.state.take();
-        (
-            state.clone().filter(|_| value.can_be(true)),
-            state.filter(|_| value.can_be(false)),
-        )
+        let when_true = if value.can_be(true) {
+            state.clone()
+        } else {
+            None
+        };
+        let when_false = if value.can_be(false) { state } else { None };
+        (when_true, when_false)
     }
 
     pub(super) fn conditional(&mut self, it: &'a ConditionalExpression<'a>) -> Value<'a> {

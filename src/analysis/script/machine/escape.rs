@@ -44,7 +44,9 @@ impl<'a> Machine<'a> {
 
     pub(super) fn lend(&mut self, value: &Value<'a>) {
         let (mut pending, mut seen) = (value.atoms().to_vec(), BTreeSet::new());
-        while let Some(atom) = pending.pop().filter(|_| self.live()) {
+        while let Some(atom) = pending.pop()
+            && self.live()
+        {
             match atom {
                 Atom::Ref(id) if seen.contains(&id) => {}
                 Atom::Ref(id)
@@ -106,7 +108,9 @@ impl<'a> Machine<'a> {
 
     fn release(&mut self, value: &Value<'a>) {
         let (mut pending, mut seen) = (value.atoms().to_vec(), BTreeSet::new());
-        while let Some(atom) = pending.pop().filter(|_| self.live()) {
+        while let Some(atom) = pending.pop()
+            && self.live()
+        {
             match atom {
                 Atom::Builtin(builtin @ (Builtin::Agent | Builtin::Workflow)) => {
                     let arguments = List::unknown(self.line());

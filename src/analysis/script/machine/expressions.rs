@@ -101,7 +101,9 @@ impl<'a> Machine<'a> {
             Expression::ChainExpression(chain) => chain.expression.as_member_expression(),
             other => other.as_member_expression(),
         };
-        if let Some(member) = member.filter(|_| it.operator == UnaryOperator::Delete) {
+        if it.operator == UnaryOperator::Delete
+            && let Some(member) = member
+        {
             let (object, key) = self.member_parts(member);
             self.set(&object, &key, &Atom::Missing.into());
             return Value::boolean(None);

@@ -160,7 +160,9 @@ impl<'a> Machine<'a> {
             let folded = self.fold_object(id, fold);
             self.store(id, Rc::new(folded));
         }
-        while let Some((id, summary)) = fold.pending.pop().filter(|_| self.failure.is_none()) {
+        while let Some((id, summary)) = fold.pending.pop()
+            && self.failure.is_none()
+        {
             if self.find_object(id).is_some() {
                 let folded = Object {
                     weak: true,
@@ -225,8 +227,9 @@ impl<'a> Machine<'a> {
     }
 
     fn fold_scope(&mut self, scope: &Rc<Scope<'a>>, fold: &mut Fold<'a, '_>) -> Rc<Scope<'a>> {
-        let Some(parent) = scope.parent.as_ref().filter(|_| scope.base >= fold.fresh) else {
-            return Rc::clone(scope);
+        let parent = match &scope.parent {
+            Some(parent) if scope.base >= fold.fresh => parent,
+            _ => return Rc::clone(scope),
         };
         let parent = self.fold_scope(parent, fold);
         let summary = fold

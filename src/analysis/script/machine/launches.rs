@@ -27,7 +27,10 @@ impl<'a> Machine<'a> {
                 _ => vec![Text::Absent],
             });
             self.spend(models.len() * types.len());
-            for model in models.iter().filter(|_| self.live()) {
+            for model in &models {
+                if !self.live() {
+                    break;
+                }
                 choices.extend(types.iter().map(|it| Choice {
                     model: model.clone(),
                     agent_type: it.clone(),

@@ -133,13 +133,13 @@ impl<'a> Machine<'a> {
                 .test
                 .map_or((machine.state.clone(), None), |test| machine.branch(test));
             machine.state = yes;
-            machine.divert(no.filter(|_| !exact), Jump::Break(None));
+            machine.divert(if exact { None } else { no }, Jump::Break(None));
             let before = counting
                 .as_ref()
                 .map(|counting| Rc::clone(machine.object(counting.counter)));
             machine.run_pass_on_copies(it);
-            if let Some((counting, before)) =
-                counting.as_ref().zip(before).filter(|_| machine.live())
+            if let Some((counting, before)) = counting.as_ref().zip(before)
+                && machine.live()
             {
                 let (limit, value) = &counting.limit;
                 let steady = Rc::ptr_eq(&before, machine.object(counting.counter));
@@ -237,9 +237,10 @@ impl<'a> Machine<'a> {
         let Expression::BinaryExpression(comparison) = test else {
             return None;
         };
-        let counter = self
-            .variable(name)
-            .filter(|_| comparison.left.is_specific_id(name))?;
+        let counter = self.variable(name)?;
+        if !comparison.left.is_specific_id(name) {
+            return None;
+        }
         let limit = self.rehearse(|machine| machine.eval(&comparison.right));
         let start = self.object(counter).content.as_number()?;
         let distances = limit

@@ -100,7 +100,10 @@ impl<'a> Machine<'a> {
                 [receiver, first]
                     .into_iter()
                     .for_each(|subject| self.try_each_text(subject, test, holds));
-                let Some(Atom::Ref(id)) = owner.only().filter(|_| holds) else {
+                if !holds {
+                    return None;
+                }
+                let Some(Atom::Ref(id)) = owner.only() else {
                     return None;
                 };
                 self.spend(self.object(id).size());

@@ -226,7 +226,11 @@ impl<'a> Machine<'a> {
             let fields = self.descend(|machine| machine.fields(atom));
             let joined = any.map(|any| any.or(&fields)).unwrap_or(fields);
             self.spend(joined.size());
-            any = Some(joined).filter(|_| self.failure.is_none());
+            any = if self.failure.is_none() {
+                Some(joined)
+            } else {
+                None
+            };
         }
         let Some(source) = any else { return };
         let named: Vec<_> = source

@@ -123,11 +123,9 @@ impl<'a> Object<'a> {
 
     /// In the order of `Object.keys`.
     pub fn keys(&self) -> Vec<&'a str> {
-        let index = |key: &str| {
-            key.parse::<u32>()
-                .ok()
-                .filter(|_| self.kind != Kind::Map)
-                .unwrap_or(u32::MAX)
+        let index = |key: &str| match key.parse::<u32>() {
+            Ok(index) if self.kind != Kind::Map => index,
+            _ => u32::MAX,
         };
         let mut keys: Vec<_> = self
             .properties

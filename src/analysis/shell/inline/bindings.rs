@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::paths::{MAX_CHOICES, Paths};
 use super::tokens::Token::{self, Mark, Name};
-use super::{Language, following, split_arguments};
+use super::tokens::{Language, following, split_arguments};
 
 /// The tokens after the opening bracket of each call, by the function's name.
 pub type Calls<'t, 'a> = HashMap<&'a str, Vec<&'t [Token<'a>]>>;
@@ -33,7 +33,7 @@ pub fn bind<'a>(
     calls: &Calls,
     depth: usize,
 ) {
-    let before = at.checked_sub(1).map(|before| &tokens[before]);
+    let before = tokens[..at].last();
     let starts_statement = matches!(before, None | Some(Mark('\n' | ';')));
     let is_keyword_argument = language == Language::Python && depth > 0;
     match (&tokens[at], following(tokens, at)) {
@@ -46,17 +46,8 @@ pub fn bind<'a>(
             }
         }
         (Name("def" | "function"), [Name(function), Mark('('), inside @ ..]) => {
-            let calls = calls.get(function).into_iter().flatten().take(MAX_CHOICES);
-            let calls: Vec<_> = calls.map(|inside| split_arguments(inside)).collect();
-            for (index, parameter) in split_arguments(inside).into_iter().enumerate() {
-                let [Name(name), ..] = parameter else {
-                    continue;
-                };
-                let given = calls
-                    .iter()
-                    .filter_map(|arguments| paths.value(arguments.get(index)?));
-                paths.bind(name, Some(given.flatten().take(MAX_CHOICES).collect()));
-            }
+            let calls = calls.get(function).map(Vec::as_slice);
+            bind_parameters(paths, inside, calls.unwrap_or_default());
         }
         (Name(_), [Mark('='), Mark('=' | '>' | '~'), ..]) => {}
         (Name(_), _) if is_keyword_argument || before == Some(&Mark('.')) => {}
@@ -82,17 +73,38 @@ fn bind_loop<'a>(paths: &mut Paths<'a>, head: &[Token<'a>]) {
     else {
         return;
     };
-    let names: Vec<&str> = head[..keyword]
+    let mut names = Vec::new();
+    for token in &head[..keyword] {
+        if let Name(name) = *token
+            && !matches!(name, "const" | "let" | "var")
+        {
+            names.push(name);
+        }
+    }
+    if let [name] = names[..] {
+        paths.bind(name, paths.value(&head[keyword + 1..]));
+        return;
+    }
+    for name in names {
+        paths.bind(name, None);
+    }
+}
+
+/// Each parameter stands for whatever the script's own calls pass for it.
+fn bind_parameters<'a>(paths: &mut Paths<'a>, parameters: &[Token<'a>], calls: &[&[Token]]) {
+    let calls: Vec<_> = calls
         .iter()
-        .filter_map(|token| match token {
-            Name(name) if !matches!(*name, "const" | "let" | "var") => Some(*name),
-            _ => None,
-        })
+        .take(MAX_CHOICES + 1)
+        .map(|inside| split_arguments(inside))
         .collect();
-    let items = paths
-        .value(&head[keyword + 1..])
-        .filter(|_| names.len() == 1);
-    names
-        .into_iter()
-        .for_each(|name| paths.bind(name, items.clone()));
+    for (index, parameter) in split_arguments(parameters).into_iter().enumerate() {
+        let [Name(name), ..] = parameter else {
+            continue;
+        };
+        let mut given = Vec::new();
+        for arguments in &calls {
+            given.extend(arguments.get(index));
+        }
+        paths.bind(name, paths.any_of(&given));
+    }
 }

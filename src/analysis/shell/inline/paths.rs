@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use super::split_arguments;
 use super::tokens::Token::{self, Mark, Name, Template, Text};
+use super::tokens::split_arguments;
 use crate::analysis::shell::arguments::is_listed;
 use crate::analysis::shell::value::{NAME, UNKNOWN};
 
@@ -15,8 +15,8 @@ const JOINS: &str =
 const GLOBS: &str = "glob iglob rglob globSync";
 /// No real path is longer, and the cap keeps `a = a + a` from doubling without end.
 pub const MAX_PATH: usize = 4096;
-/// Paths in one value. The rest are not seen.
-pub const MAX_CHOICES: usize = 32;
+/// Paths in one value. A value keeps one more, to show that it was cut short.
+pub const MAX_CHOICES: usize = 200;
 /// Bytes of paths that one script may build.
 const MAX_WORK: usize = 8 << 20;
 /// How far back the start of a method's receiver is looked for, in tokens.
@@ -46,9 +46,9 @@ impl<'a> Paths<'a> {
     }
 
     pub fn bind(&mut self, name: &'a str, value: Option<Choices>) {
-        match value.filter(|choices| !choices.is_empty()) {
-            Some(choices) => self.variables.insert(name, choices),
-            None => self.variables.remove(name),
+        match value {
+            Some(choices) if !choices.is_empty() => self.variables.insert(name, choices),
+            _ => self.variables.remove(name),
         };
     }
 
@@ -59,26 +59,40 @@ impl<'a> Paths<'a> {
         };
         let near = &before[before.len().saturating_sub(MAX_RECEIVER)..];
         let mut depth = 0usize;
-        let outside = near.iter().rposition(|token| {
+        for (index, token) in near.iter().enumerate().rev() {
             match token {
                 Mark(')') => depth += 1,
                 Mark('(') if depth > 0 => depth -= 1,
                 Mark('.') => {}
-                Mark(_) | Name("with" | "in" | "if" | "else" | "return") => return depth == 0,
+                Mark(_) | Name("with" | "in" | "if" | "else" | "return") if depth == 0 => {
+                    return self.value(&near[index + 1..]);
+                }
                 _ => {}
             }
-            false
-        });
-        self.value(&near[outside.map_or(0, |index| index + 1)..])
+        }
+        self.value(near)
+    }
+
+    /// Every path that one of `expressions` may stand for.
+    pub fn any_of(&self, expressions: &[&[Token]]) -> Option<Choices> {
+        let mut choices = Choices::new();
+        for expression in expressions {
+            choices.extend(self.value(expression).unwrap_or_default());
+            choices.truncate(MAX_CHOICES + 1);
+        }
+        if choices.is_empty() {
+            None
+        } else {
+            Some(choices)
+        }
     }
 
     /// The value of the expression that `tokens` start with, if it is a path.
-    pub fn value(&self, tokens: &[Token]) -> Option<Choices> {
+    pub fn value(&self, mut tokens: &[Token]) -> Option<Choices> {
         self.spend(tokens.len() + 1)?;
-        let tokens = &tokens[tokens
-            .iter()
-            .take_while(|token| **token == Mark('\n'))
-            .count()..];
+        while let [Mark('\n'), rest @ ..] = tokens {
+            tokens = rest;
+        }
         let (mut paths, mut rest) = self.term(tokens)?;
         loop {
             let (separator, next) = match rest {
@@ -107,7 +121,8 @@ impl<'a> Paths<'a> {
                 _ => return None,
             };
             let (next, after) = next.unwrap_or((unknown(), &[]));
-            (paths, rest) = (self.product(&paths, separator, &next)?, after);
+            paths = self.product(&paths, separator, &next)?;
+            rest = after;
         }
         let in_home = |path: String| match path.strip_prefix('~') {
             Some(below) if below.is_empty() || below.starts_with('/') => {
@@ -120,24 +135,30 @@ impl<'a> Paths<'a> {
 
     /// Each of `left` followed by each of `right`.
     pub fn product(&self, left: &[String], separator: &str, right: &[String]) -> Option<Choices> {
-        let pairs = left.iter().flat_map(|left| {
-            right
-                .iter()
-                .map(move |right| format!("{left}{separator}{right}"))
-        });
-        pairs
-            .take(MAX_CHOICES)
-            .map(|path| {
-                self.spend(path.len())
-                    .filter(|()| path.len() <= MAX_PATH)
-                    .map(|()| path)
-            })
-            .collect()
+        let mut paths = Choices::new();
+        for left in left {
+            for right in right {
+                let path = format!("{left}{separator}{right}");
+                self.spend(path.len())?;
+                if path.len() > MAX_PATH {
+                    return None;
+                }
+                paths.push(path);
+                if paths.len() > MAX_CHOICES {
+                    return Some(paths);
+                }
+            }
+        }
+        Some(paths)
     }
 
     fn spend(&self, work: usize) -> Option<()> {
         self.work.set(self.work.get().saturating_add(work));
-        (self.work.get() <= MAX_WORK).then_some(())
+        if self.is_spent() { None } else { Some(()) }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.work.get() > MAX_WORK
     }
 
     fn term<'t, 's>(&self, tokens: &'t [Token<'s>]) -> Option<(Choices, &'t [Token<'s>])> {
@@ -182,13 +203,7 @@ impl<'a> Paths<'a> {
             }
             [Mark('(' | '['), inside @ ..] => {
                 let (items, rest) = enclosed(inside)?;
-                let choices: Choices = items
-                    .iter()
-                    .filter_map(|item| self.value(item))
-                    .flatten()
-                    .take(MAX_CHOICES)
-                    .collect();
-                (!choices.is_empty()).then_some((choices, rest))
+                Some((self.any_of(&items)?, rest))
             }
             [
                 Name("require"),
@@ -223,8 +238,11 @@ impl<'a> Paths<'a> {
         separator: &str,
     ) -> Option<Choices> {
         let mut values = pieces.map(|piece| self.value(piece).unwrap_or_else(unknown));
-        let first = values.next()?;
-        values.try_fold(first, |paths, next| self.product(&paths, separator, &next))
+        let mut paths = values.next()?;
+        for next in values {
+            paths = self.product(&paths, separator, &next)?;
+        }
+        Some(paths)
     }
 }
 

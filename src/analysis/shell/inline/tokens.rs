@@ -1,7 +1,16 @@
 //! Splits Python, JavaScript, Perl or Ruby into names, strings and punctuation, which is enough to see a call's
 //! arguments and to keep text in strings and comments from looking like code.
 
-use super::Language;
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Python,
+    JavaScript,
+    Perl,
+    Ruby,
+}
+
+/// Calls longer than this many tokens are read no further.
+const MAX_CALL: usize = 400;
 
 /// The longest expression inside a string that is read, in bytes.
 const MAX_FILLED: usize = 100;
@@ -28,39 +37,55 @@ pub fn tokens(language: Language, code: &str) -> Vec<Token<'_>> {
         let length = if rest.starts_with(comment) {
             rest.find('\n').unwrap_or(rest.len())
         } else if language == Language::JavaScript && rest.starts_with("/*") {
-            rest.find("*/").map_or(rest.len(), |end| end + 2)
+            match rest.find("*/") {
+                Some(end) => end + 2,
+                None => rest.len(),
+            }
         } else if "'\"`".contains(first) {
-            let prefix = tokens.pop_if(|token| {
-                language == Language::Python
-                    && matches!(token, Token::Name("f" | "r" | "b" | "rf" | "fr"))
-            });
-            let opener = match language {
-                Language::Python if matches!(prefix, Some(Token::Name(prefix)) if prefix.contains('f')) => {
-                    Some("{")
-                }
-                Language::JavaScript if first == '`' => Some("${"),
-                Language::Ruby if first == '"' => Some("#{"),
-                Language::Perl if first == '"' => Some("$"),
-                _ => None,
-            };
+            let opener = interpolation_opener(language, first, &mut tokens);
             let (text, length) = string(rest, language == Language::Python);
-            let opener = opener.filter(|opener| text.contains(opener));
-            tokens.push(opener.map_or_else(
-                || Token::Text(text.into()),
-                |opener| interpolated(language, text, opener),
-            ));
+            match opener {
+                Some(opener) if text.contains(opener) => {
+                    tokens.push(interpolated(language, text, opener))
+                }
+                _ => tokens.push(Token::Text(text.into())),
+            }
             length
         } else if is_name(first) {
             let length = rest.find(|c| !is_name(c)).unwrap_or(rest.len());
             tokens.push(Token::Name(&rest[..length]));
             length
         } else {
-            tokens.extend((first == '\n' || !first.is_whitespace()).then_some(Token::Mark(first)));
+            if first == '\n' || !first.is_whitespace() {
+                tokens.push(Token::Mark(first));
+            }
             first.len_utf8()
         };
         rest = &rest[length..];
     }
     tokens
+}
+
+/// What starts a filled-in piece in a string with this quote. Python's prefix, such as `f`, is taken off `tokens`.
+fn interpolation_opener(
+    language: Language,
+    quote: char,
+    tokens: &mut Vec<Token>,
+) -> Option<&'static str> {
+    match (language, quote, tokens.last()) {
+        (Language::Python, _, Some(Token::Name("f" | "rf" | "fr"))) => {
+            tokens.pop();
+            Some("{")
+        }
+        (Language::Python, _, Some(Token::Name("r" | "b"))) => {
+            tokens.pop();
+            None
+        }
+        (Language::JavaScript, '`', _) => Some("${"),
+        (Language::Ruby, '"', _) => Some("#{"),
+        (Language::Perl, '"', _) => Some("$"),
+        _ => None,
+    }
 }
 
 /// The text of the string that `code` starts with, and the length of it with its quotes.
@@ -92,4 +117,31 @@ fn interpolated<'a>(language: Language, text: &'a str, opener: &str) -> Token<'a
         template.push(vec![Token::Text(after.into())]);
     }
     Token::Template(template)
+}
+
+pub fn following<'t, 'a>(tokens: &'t [Token<'a>], at: usize) -> &'t [Token<'a>] {
+    &tokens[at + 1..tokens.len().min(at + MAX_CALL)]
+}
+
+/// The comma-separated arguments up to the bracket that closes them, or to the end of the statement.
+pub fn split_arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
+    let mut arguments = Vec::new();
+    let mut start = 0;
+    let mut depth = 0usize;
+    for (index, token) in tokens.iter().enumerate() {
+        match token {
+            Token::Mark('(' | '[' | '{') => depth += 1,
+            Token::Mark(')' | ']' | '}') if depth > 0 => depth -= 1,
+            Token::Mark(end @ (',' | ')' | ']' | '}' | ';')) if depth == 0 => {
+                arguments.push(&tokens[start..index]);
+                start = index + 1;
+                if *end != ',' {
+                    return arguments;
+                }
+            }
+            _ => {}
+        }
+    }
+    arguments.push(&tokens[start..]);
+    arguments
 }

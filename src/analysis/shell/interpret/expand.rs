@@ -1,8 +1,8 @@
 //! Expands words into values: tildes, parameters, substitutions, field splitting and braces.
 //! Globs are only marked here; they are looked up when a program acts on the paths.
 
-use super::Shell;
-use crate::analysis::shell::limit::MAX_DEPTH;
+use super::state::Shell;
+use crate::analysis::shell::limit::{MAX_DEPTH, STEPS_PER_COMMAND};
 use crate::analysis::shell::syntax::{Part, Word};
 use crate::analysis::shell::value::{NAME, Stream, UNKNOWN, globbing, is_identifier};
 
@@ -13,9 +13,8 @@ const KEEP: char = '\u{FDD9}';
 const OPEN: char = '\u{FDDA}';
 const COMMA: char = '\u{FDDB}';
 const CLOSE: char = '\u{FDDC}';
-const BRACES: [(char, &str); 3] = [(OPEN, "{"), (COMMA, ","), (CLOSE, "}")];
 
-/// A longer range, such as `{1..100000}`, becomes a single unknown name.
+/// A longer range, such as `{1..100000}`, becomes an unknown number of unknown names.
 const MAX_RANGE: u64 = 10_000;
 
 /// Builtins whose `name=value` arguments are expanded as assignments are, without splitting.
@@ -29,19 +28,18 @@ impl Shell<'_> {
     pub(super) fn command_fields(&mut self, words: &[Word], input: &Stream) -> Vec<String> {
         let mut fields: Vec<String> = Vec::with_capacity(words.len());
         for word in words {
-            let declares = fields
-                .first()
-                .is_some_and(|name| DECLARATIONS.contains(&name.as_str()));
-            if declares && matches!(word.first(), Some(Part::Bare(text)) if text.contains('=')) {
+            if let Some(program) = fields.first()
+                && DECLARATIONS.contains(&program.as_str())
+                && let Some(Part::Bare(text)) = word.first()
+                && text.contains('=')
+            {
                 fields.push(self.text(word, input));
                 continue;
             }
-            for field in self
-                .expand(word, true, input)
-                .split(SPLIT)
-                .filter(|field| !field.is_empty())
-            {
-                self.braces(field.replace(KEEP, ""), 0, &mut fields);
+            for field in self.expand(word, true, input).split(SPLIT) {
+                if !field.is_empty() {
+                    self.braces(field.replace(KEEP, ""), 0, &mut fields);
+                }
             }
         }
         fields
@@ -55,113 +53,113 @@ impl Shell<'_> {
     fn expand(&mut self, word: &Word, splits: bool, input: &Stream) -> String {
         let mut text = String::new();
         for (index, part) in word.iter().enumerate() {
-            let (values, quoted) = match part {
-                Part::Bare(bare) => {
-                    let rest = if index == 0 {
-                        self.tilde(bare, word.len() == 1, &mut text)
-                    } else {
-                        bare
-                    };
-                    text.push_str(&if splits { live(rest) } else { rest.into() });
-                    continue;
+            if let Part::Bare(bare) = part {
+                let mut rest = bare.as_str();
+                if index == 0 {
+                    rest = self.tilde(bare, word.len() == 1, &mut text);
                 }
-                Part::Quoted(quoted) => (vec![quoted.clone()], true),
-                Part::Parameter {
-                    name,
-                    operator,
-                    operand,
-                    quoted,
-                } => (self.parameter(name, operator, operand), *quoted),
-                Part::Substitution { command, quoted } => {
-                    let output = self.subshell(|shell| shell.run(command, input));
-                    (vec![output.text().trim_end_matches('\n').into()], *quoted)
+                if splits {
+                    text.push_str(&mark_patterns(rest));
+                } else {
+                    text.push_str(rest);
                 }
-                Part::Process(command) => {
-                    let output = self.subshell(|shell| shell.run(command, input));
-                    let path = format!("/dev/fd/{}", 63 + self.contents.len());
-                    self.store(&path, output, false);
-                    (vec![path], true)
-                }
-                Part::Number(inner) => {
-                    self.text(inner, input);
-                    (vec![NAME.into()], true)
-                }
-            };
-            for (index, value) in values.iter().enumerate() {
+                continue;
+            }
+            let is_quoted = !matches!(
+                part,
+                Part::Parameter { quoted: false, .. } | Part::Substitution { quoted: false, .. }
+            );
+            for (index, value) in self.values(part, input).iter().enumerate() {
                 if !self.spend(value.len() + 1) {
                     return String::new();
                 }
                 if index > 0 {
                     text.push(if splits { SPLIT } else { ' ' });
                 }
-                match (splits, quoted) {
-                    (false, _) => text.push_str(value),
-                    (true, true) => text.extend([KEEP].into_iter().chain(value.chars())),
-                    (true, false) => {
-                        text.extend(
-                            globbing(value)
-                                .chars()
-                                .map(|c| if c.is_ascii_whitespace() { SPLIT } else { c }),
-                        );
-                    }
+                if !splits {
+                    text.push_str(value);
+                } else if is_quoted {
+                    text.push(KEEP);
+                    text.push_str(value);
+                } else {
+                    text.extend(globbing(value).chars().map(mark_space));
                 }
             }
         }
         text
     }
 
+    /// What one part of a word stands for: several values for an array, and otherwise one.
+    fn values(&mut self, part: &Part, input: &Stream) -> Vec<String> {
+        match part {
+            Part::Bare(text) | Part::Quoted(text) => vec![text.clone()],
+            Part::Parameter {
+                name,
+                operator,
+                operand,
+                ..
+            } => self.parameter(name, operator, operand),
+            Part::Substitution { command, .. } => {
+                let output = self.run_in_subshell(command, input);
+                vec![output.text().trim_end_matches('\n').into()]
+            }
+            Part::Process(command) => {
+                let output = self.run_in_subshell(command, input);
+                let path = format!("/dev/fd/{}", 63 + self.contents.len());
+                self.store(&path, output, false);
+                vec![path]
+            }
+            Part::Number(inner) => {
+                self.text(inner, input);
+                vec![NAME.into()]
+            }
+        }
+    }
+
     /// Appends the expansion of a leading `~`, or of the one in `name=~/path`, and returns what is left of `bare`.
     fn tilde<'t>(&mut self, bare: &'t str, is_whole_word: bool, text: &mut String) -> &'t str {
-        let start = bare
-            .split_once("=~")
-            .filter(|(name, _)| is_identifier(name))
-            .map_or(0, |(name, _)| name.len() + 1);
+        let start = match bare.split_once("=~") {
+            Some((name, _)) if is_identifier(name) => name.len() + 1,
+            _ => 0,
+        };
         let Some(after) = bare[start..].strip_prefix('~') else {
             return bare;
         };
-        let Some(end) = after.find('/').or(is_whole_word.then_some(after.len())) else {
-            return bare;
+        let end = match after.find('/') {
+            Some(slash) => slash,
+            None if is_whole_word => after.len(),
+            None => return bare,
         };
         let variable = match &after[..end] {
             "" => "HOME",
             "+" => "PWD",
             "-" => "OLDPWD",
-            user if self
-                .world
-                .variable("USER")
-                .is_some_and(|current| current == user) =>
-            {
-                "HOME"
-            }
+            user if self.world.variable("USER").as_deref() == Some(user) => "HOME",
             _ => "",
         };
         text.push_str(&bare[..start]);
-        text.push_str(
-            &self
-                .elements(variable)
-                .map_or(UNKNOWN.into(), |elements| elements.concat()),
-        );
+        text.push_str(&self.variable(variable));
         &after[end..]
     }
 
     fn braces(&mut self, field: String, depth: usize, fields: &mut Vec<String>) {
         if !field.contains([OPEN, COMMA, CLOSE]) {
-            return fields.push(field);
-        }
-        if !self.spend(field.len() + super::STEPS_PER_COMMAND) {
+            fields.push(field);
             return;
         }
-        let innermost = field
-            .find(CLOSE)
-            .and_then(|close| Some((field[..close].rfind(OPEN)?, close)));
-        let Some((open, close)) = innermost.filter(|_| depth < MAX_DEPTH) else {
-            return fields.push(inert(&field));
+        if !self.spend(field.len() + STEPS_PER_COMMAND) {
+            return;
+        }
+        let (open, close) = match innermost_braces(&field) {
+            Some(braces) if depth < MAX_DEPTH => braces,
+            _ => {
+                fields.push(field.chars().map(unmark_brace).collect());
+                return;
+            }
         };
-        let (before, inner, after) = (
-            &field[..open],
-            &field[open + OPEN.len_utf8()..close],
-            &field[close + CLOSE.len_utf8()..],
-        );
+        let before = &field[..open];
+        let inner = &field[open + OPEN.len_utf8()..close];
+        let after = &field[close + CLOSE.len_utf8()..];
         let choices = match range(inner) {
             Some(numbers) => numbers,
             None if inner.contains(COMMA) => inner.split(COMMA).map(String::from).collect(),
@@ -175,23 +173,62 @@ impl Shell<'_> {
     }
 }
 
-/// Unquoted text with its globs and braces switched on.
-fn live(bare: &str) -> String {
-    let mark = |c: char| {
-        BRACES
-            .iter()
-            .find(|(_, plain)| plain.starts_with(c))
-            .map_or(c, |pair| pair.0)
-    };
-    globbing(bare).chars().map(mark).collect()
+fn innermost_braces(field: &str) -> Option<(usize, usize)> {
+    let close = field.find(CLOSE)?;
+    let open = field[..close].rfind(OPEN)?;
+    Some((open, close))
 }
 
-fn inert(field: &str) -> String {
-    BRACES
-        .iter()
-        .fold(field.into(), |text: String, (mark, plain)| {
-            text.replace(*mark, plain)
-        })
+/// Unquoted text with its globs and braces switched on.
+fn mark_patterns(bare: &str) -> String {
+    globbing(&without_groups(bare))
+        .chars()
+        .map(mark_brace)
+        .collect()
+}
+
+/// Rewrites the brackets in a pattern as a plain glob that matches no less. `@(a|b)` becomes `{a,b}`. The other
+/// extended globs, such as `!(a)`, and zsh's qualifiers, as in `*(.)`, become a star.
+fn without_groups(bare: &str) -> String {
+    let mut plain = String::with_capacity(bare.len());
+    let mut rest = bare;
+    while let Some((before, opened)) = rest.split_once('(')
+        && let Some((group, after)) = opened.split_once(')')
+        && let Some(start) = before.strip_suffix(['@', '!', '*', '?', '+'])
+    {
+        plain.push_str(start);
+        if !before.ends_with('@') {
+            plain.push('*');
+        } else if group.contains('|') {
+            plain.push_str(&format!("{{{}}}", group.replace('|', ",")));
+        } else {
+            plain.push_str(group);
+        }
+        rest = after;
+    }
+    plain + rest
+}
+
+fn mark_space(c: char) -> char {
+    if c.is_ascii_whitespace() { SPLIT } else { c }
+}
+
+fn mark_brace(c: char) -> char {
+    match c {
+        '{' => OPEN,
+        ',' => COMMA,
+        '}' => CLOSE,
+        _ => c,
+    }
+}
+
+fn unmark_brace(c: char) -> char {
+    match c {
+        OPEN => '{',
+        COMMA => ',',
+        CLOSE => '}',
+        _ => c,
+    }
 }
 
 fn range(inner: &str) -> Option<Vec<String>> {
@@ -201,9 +238,10 @@ fn range(inner: &str) -> Option<Vec<String>> {
     } else {
         0
     };
-    let (first, last): (i64, i64) = (first.parse().ok()?, last.parse().ok()?);
+    let first: i64 = first.parse().ok()?;
+    let last: i64 = last.parse().ok()?;
     if first.abs_diff(last) > MAX_RANGE {
-        return Some(vec![NAME.into()]);
+        return Some(vec![format!("{NAME}{UNKNOWN}")]);
     }
     Some(
         (first.min(last)..=first.max(last))

@@ -1,6 +1,6 @@
 //! Loops. A body is walked once for each value that could change its effects, and otherwise once with a count.
 
-use super::Shell;
+use super::state::Shell;
 use crate::analysis::shell::effect::Times;
 use crate::analysis::shell::syntax::{Command, Part, Word};
 use crate::analysis::shell::value::{NAME, Stream, is_open, is_wildcard};
@@ -33,20 +33,22 @@ impl Shell<'_> {
             if item.contains(is_open) {
                 return shell.repeated(Times::Unknown, |shell| body(shell, item));
             }
-            match if item.contains(is_wildcard) {
+            let paths = if item.contains(is_wildcard) {
                 shell.glob(item)
             } else {
                 Vec::new()
-            } {
-                paths if (1..=MAX_ROUNDS).contains(&paths.len()) => {
-                    shell.each(paths, |shell, path| body(shell, &path))
-                }
-                paths => shell.repeated(Times::of(paths.len().max(1)), |shell| body(shell, item)),
+            };
+            if paths.is_empty() {
+                return body(shell, item);
             }
+            if paths.len() > MAX_ROUNDS {
+                return shell.repeated(Times::of(paths.len()), |shell| body(shell, item));
+            }
+            shell.each(paths, |shell, path| body(shell, &path))
         })
     }
 
-    pub(super) fn for_each(
+    pub(super) fn for_loop(
         &mut self,
         name: &str,
         words: &[Word],
@@ -60,7 +62,7 @@ impl Shell<'_> {
         })
     }
 
-    pub(super) fn count(
+    pub(super) fn counting_loop(
         &mut self,
         name: &str,
         rounds: Option<usize>,
@@ -68,12 +70,14 @@ impl Shell<'_> {
         input: &Stream,
     ) -> Stream {
         self.scope.set(name, NAME);
-        self.repeated(rounds.map_or(Times::Unknown, Times::of), |shell| {
-            shell.run(body, input)
-        })
+        let times = match rounds {
+            Some(rounds) => Times::of(rounds),
+            None => Times::Unknown,
+        };
+        self.repeated(times, |shell| shell.run(body, input))
     }
 
-    pub(super) fn repeat_while(
+    pub(super) fn while_loop(
         &mut self,
         condition: &Command,
         body: &Command,
@@ -85,8 +89,9 @@ impl Shell<'_> {
         if !reads_a_line(condition) || input.text().is_empty() {
             return self.repeated(Times::Unknown, |shell| round(shell, input));
         }
-        let lines: Vec<String> = input.text().lines().map(String::from).collect();
-        self.for_items(&lines, |shell, line| round(shell, &Stream::line(line)))
+        self.for_items(&input.lines(), |shell, line| {
+            round(shell, &Stream::line(line))
+        })
     }
 }
 
@@ -95,7 +100,9 @@ fn reads_a_line(condition: &Command) -> bool {
         Command::Simple { words, .. } => {
             matches!(words.first().map(Vec::as_slice), Some([Part::Bare(name)]) if name == "read")
         }
-        Command::Sequence(commands) => commands.first().is_some_and(reads_a_line),
+        Command::Sequence(commands) => {
+            matches!(commands.first(), Some(first) if reads_a_line(first))
+        }
         _ => false,
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{ARGUMENTS, Shell};
+use super::scope::ARGUMENTS;
+use super::state::Shell;
 use crate::analysis::shell::syntax::Word;
 use crate::analysis::shell::value::{NAME, Stream, UNKNOWN, is_known, matches};
 
@@ -24,54 +25,68 @@ const NAMES: [&str; 11] = [
 impl Shell<'_> {
     /// A variable's elements, or `None` if nothing is known about it.
     pub fn elements(&mut self, name: &str) -> Option<Vec<String>> {
-        if let Some(elements) = self
-            .scope
-            .variables
-            .get(name)
-            .map(|variable| variable.elements.clone())
-        {
-            return self
-                .spend(elements.iter().map(|element| element.len() + 8).sum())
-                .then(|| elements.to_vec());
+        if let Some(variable) = self.scope.variables.get(name) {
+            let elements = variable.elements.clone();
+            let steps = elements.iter().map(|element| element.len() + 8).sum();
+            if !self.spend(steps) {
+                return None;
+            }
+            return Some(elements.to_vec());
         }
-        if name == "PWD" {
-            return Some(vec![self.scope.folder.clone()]);
+        match name {
+            "PWD" => return Some(vec![self.scope.folder.clone()]),
+            "OLDPWD" => return None,
+            _ => {}
         }
         // Only locations are taken from the environment, so that no token in it can reach a message or the journal.
-        let inherited = self
-            .world
-            .variable(name)
-            .filter(|value| name == "USER" || Path::new(value).has_root());
-        inherited
-            .filter(|_| name != "OLDPWD")
-            .or_else(|| NAMES.contains(&name).then(|| NAME.into()))
-            .map(|value| vec![value])
+        match self.world.variable(name) {
+            Some(value) if name == "USER" || Path::new(&value).has_root() => Some(vec![value]),
+            _ if NAMES.contains(&name) => Some(vec![NAME.into()]),
+            _ => None,
+        }
     }
 
+    /// A variable as one value, which may be unknown.
+    pub fn variable(&mut self, name: &str) -> String {
+        match self.elements(name) {
+            Some(elements) => elements.concat(),
+            None => UNKNOWN.into(),
+        }
+    }
+
+    /// The elements that `name`, `name[index]` or a position selects.
     fn selected(&mut self, name: &str) -> Option<Vec<String>> {
-        let (array, index) = match name.strip_suffix(']').and_then(|name| name.split_once('[')) {
-            Some((array, "@" | "*")) => return self.elements(array),
-            Some((array, index)) => (array, index.parse().ok()?),
-            None if name == "@" || name == "*" => return self.elements(ARGUMENTS),
-            None => match name.parse::<usize>() {
-                Ok(position) if position > 0 => (ARGUMENTS, position - 1),
-                _ => (name, 0),
-            },
-        };
-        Some(vec![
-            self.elements(array)?
-                .into_iter()
-                .nth(index)
-                .unwrap_or_default(),
-        ])
+        if let Some(subscripted) = name.strip_suffix(']')
+            && let Some((array, index)) = subscripted.split_once('[')
+        {
+            return match index {
+                "@" | "*" => self.elements(array),
+                _ => self.element(array, index.parse().ok()?),
+            };
+        }
+        if name == "@" || name == "*" {
+            return self.elements(ARGUMENTS);
+        }
+        if let Ok(position @ 1..) = name.parse::<usize>() {
+            return self.element(ARGUMENTS, position - 1);
+        }
+        // bash takes `$array` for its first element, and zsh for all of them.
+        let mut elements = self.elements(name)?;
+        if elements.is_empty() {
+            elements.push(String::new());
+        }
+        Some(elements)
+    }
+
+    fn element(&mut self, array: &str, index: usize) -> Option<Vec<String>> {
+        let element = self.elements(array)?.into_iter().nth(index);
+        Some(vec![element.unwrap_or_default()])
     }
 
     pub(super) fn parameter(&mut self, name: &str, operator: &str, operand: &Word) -> Vec<String> {
         let values = self.selected(name);
         let operand = self.text(operand, &Stream::EMPTY);
-        let is_empty = values
-            .as_ref()
-            .is_none_or(|values| values.iter().all(String::is_empty));
+        let is_empty = values.iter().flatten().all(String::is_empty);
         match (operator.trim_start_matches(':'), values) {
             ("=", _) if is_empty => {
                 self.scope.set(name, operand.as_str());
@@ -90,33 +105,38 @@ impl Shell<'_> {
     }
 
     fn edited(&mut self, value: &str, operator: &str, operand: &str) -> String {
-        if !is_known(value)
-            || !is_known(operand)
-            || !self.spend(value.len().saturating_mul(value.len() + operand.len()))
-        {
+        if !is_known(value) || !is_known(operand) {
             return UNKNOWN.into();
         }
-        let cuts = || {
-            (0..=value.len())
-                .filter(|&cut| value.is_char_boundary(cut))
-                .map(|cut| value.split_at(cut))
-        };
-        let mut suffixes = cuts()
-            .filter(|(prefix, _)| matches(operand, prefix))
-            .map(|(_, suffix)| suffix);
-        let mut prefixes = cuts()
-            .filter(|(_, suffix)| matches(operand, suffix))
-            .map(|(prefix, _)| prefix);
+        if !self.spend(value.len().saturating_mul(value.len() + operand.len())) {
+            return UNKNOWN.into();
+        }
         let (from, to) = operand.split_once('/').unwrap_or((operand, ""));
         let is_plain = !from.is_empty() && !from.contains(['*', '?', '[', '#', '%']);
         match operator {
-            "#" => suffixes.next().unwrap_or(value).into(),
-            "##" => suffixes.next_back().unwrap_or(value).into(),
-            "%" => prefixes.next_back().unwrap_or(value).into(),
-            "%%" => prefixes.next().unwrap_or(value).into(),
+            "#" | "##" | "%" | "%%" => trimmed(value, operator, operand).into(),
             "/" if is_plain => value.replacen(from, to, 1),
             "//" if is_plain => value.replace(from, to),
             _ => UNKNOWN.into(),
         }
     }
+}
+
+/// `value` without the prefix (`#`) or suffix (`%`) that matches `pattern`: the shortest, or the longest if doubled.
+fn trimmed<'a>(value: &'a str, operator: &str, pattern: &str) -> &'a str {
+    let mut cuts: Vec<usize> = value.char_indices().map(|(cut, _)| cut).collect();
+    cuts.push(value.len());
+    if operator == "##" || operator == "%" {
+        cuts.reverse();
+    }
+    for cut in cuts {
+        let (prefix, suffix) = value.split_at(cut);
+        if operator.starts_with('#') && matches(pattern, prefix) {
+            return suffix;
+        }
+        if operator.starts_with('%') && matches(pattern, suffix) {
+            return prefix;
+        }
+    }
+    value
 }

@@ -1,13 +1,12 @@
-//! Turns a value that a program takes as a path into the places it names, and remembers what the command put there.
+//! Turns a value that a program takes as a path into the places it names.
 
 use std::path::{Path, PathBuf};
 
-use super::{Search, Shell};
+use super::search::Search;
+use super::state::Shell;
 use crate::analysis::shell::effect::{Act, Effect, Place};
-use crate::analysis::shell::programs;
-use crate::analysis::shell::value::{
-    STAR, Stream, is_known, is_open, is_wildcard, matches, search_index, shown,
-};
+use crate::analysis::shell::limit::{STEPS_PER_COMMAND, STEPS_PER_LOOKUP, Unreadable};
+use crate::analysis::shell::value::{STAR, is_known, is_open, is_search, is_wildcard, shown};
 use crate::analysis::shell::world::Kind;
 
 /// Names under `/dev` that keep nothing: sinks, terminals, descriptors and the shell's sockets.
@@ -15,7 +14,16 @@ const STREAMS: [&str; 11] = [
     "null", "zero", "full", "random", "urandom", "std", "tty", "pts/", "fd/", "tcp/", "udp/",
 ];
 
+/// A recursive delete of everything in a folder is judged as the folder's, so this many of its paths are enough.
+const WHOLE_FOLDER_SAMPLE: usize = 10_000;
+
 impl Shell<'_> {
+    pub fn touch_all(&mut self, act: Act, values: &[&str]) {
+        for value in values {
+            self.touch(act, value);
+        }
+    }
+
     /// Records that a program does `act` to the path or paths that `value` names.
     pub fn touch(&mut self, act: Act, value: &str) {
         if value.is_empty() || value == "-" || self.is_spent() {
@@ -23,112 +31,198 @@ impl Shell<'_> {
         }
         // `cd missing; rm -rf *` empties the folder that it began in.
         if matches!(act, Act::Delete { .. })
-            && value.chars().all(|c| matches!(c, STAR | '.' | '/'))
-            && !value.starts_with('/')
-            && let Some(folder) = self.stranded_in()
+            && names_whole_folder(value)
+            && let Some(folder) = self.folder_after_failed_cd()
         {
             self.scope.unchecked_cd = None;
-            return self.touch(act, &format!("{folder}/{value}"));
+            self.touch(act, &format!("{folder}/{value}"));
+            return;
         }
         let mut path = self.absolute(value);
         // Whoever judges the path looks at every folder on the way to it.
-        if !self.spend(
-            super::STEPS_PER_COMMAND + path.len().saturating_mul(path.matches('/').count() + 1),
-        ) {
+        let depth = path.matches('/').count() + 1;
+        if !self.spend(STEPS_PER_COMMAND + path.len().saturating_mul(depth)) {
             return;
         }
-        if let Some((
-            Search {
-                loss: Some(loss),
-                roots,
-                filters,
-                ..
-            },
-            suffix,
-        )) = self.search_in(&path)
-        {
-            if matches!(act, Act::Delete { .. }) && filters.is_empty() && suffix.is_empty() {
-                loss.into_iter().for_each(|effect| self.record(effect));
-            }
-            // The mark of another listing among them could lead back to this one.
-            let plain = roots
-                .iter()
-                .filter(|root| self.search_in(root).is_none_or(|it| it.0.loss.is_none()));
-            return plain
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|root| self.touch(act, &format!("{root}{suffix}")));
+        if let Some((search, suffix)) = self.search_in(&path) {
+            self.touch_found(act, &search, suffix);
+            return;
         }
-        if let Some(target) = self
-            .links
-            .get(&path)
-            .filter(|_| matches!(act, Act::Read | Act::Write | Act::Mode { .. }))
+        if matches!(act, Act::Read | Act::Write | Act::Mode { .. })
+            && let Some(target) = self.links.get(&path)
         {
             path = target.clone();
         }
-        match path
-            .strip_prefix("/dev/")
-            .filter(|name| !name.starts_with("shm"))
+        if let Some(name) = path.strip_prefix("/dev/")
+            && !name.starts_with("shm")
         {
-            Some(name)
-                if act == Act::Read || STREAMS.iter().any(|stream| name.starts_with(stream)) => {}
-            Some(_) => self.record(Effect::Device(shown(&path).into())),
-            None => {
-                for place in self.places(&path, act) {
-                    // A glob or a search in an unknown folder can reach as far as a recursive delete.
-                    let is_sweeping = matches!(
-                        (act, &place),
-                        (Act::Delete { .. }, Place::Unknown | Place::Within(_))
-                    ) && path
-                        .contains(|c| is_wildcard(c) || search_index(c).is_some());
-                    self.record(Effect::File(
-                        if is_sweeping {
-                            Act::Delete { recursive: true }
-                        } else {
-                            act
-                        },
-                        place,
-                    ));
-                }
+            if act != Act::Read && !STREAMS.iter().any(|stream| name.starts_with(stream)) {
+                self.record(Effect::Device(shown(&path).into()));
+            }
+            return;
+        }
+        let place = self.place(&path);
+        let is_pattern = path.contains(|c| is_wildcard(c) || is_search(c));
+        self.record_file(act, place, is_pattern);
+    }
+
+    /// Records a write below `target` for each path that `search` selects below `source`.
+    pub fn write_copies(&mut self, search: &Search, source: &str, target: &str) {
+        let under = self.absolute(target);
+        let mut paths = Vec::new();
+        for path in self.walk(search, source, usize::MAX) {
+            paths.push(format!("{under}{}", &path[source.len()..]));
+        }
+        let place = Place::Matches {
+            paths: self.with_suffix(&paths, ""),
+            under: under.into(),
+            everything: false,
+        };
+        self.record_file(Act::Write, place, true);
+    }
+
+    /// Does `act` to the paths that `search` selects, each followed by `suffix`.
+    fn touch_found(&mut self, act: Act, search: &Search, suffix: &str) {
+        let Some(loss) = &search.loss else {
+            for root in search.roots.iter() {
+                let place = self.found(search, root, suffix, act);
+                self.record_file(act, place, true);
+            }
+            return;
+        };
+        if matches!(act, Act::Delete { .. }) && search.filters.is_empty() && suffix.is_empty() {
+            for effect in loss {
+                self.record(effect.clone());
+            }
+        }
+        for root in search.roots.iter() {
+            // The mark of another such listing could lead back to this one.
+            if !matches!(
+                self.search_in(root),
+                Some((Search { loss: Some(_), .. }, _))
+            ) {
+                self.touch(act, &format!("{root}{suffix}"));
             }
         }
     }
 
-    fn places(&mut self, path: &str, act: Act) -> Vec<Place> {
-        if let Some((search, suffix)) = self.search_in(path) {
-            return search
-                .roots
-                .iter()
-                .map(|root| self.found(&search, root, suffix, act))
-                .collect();
+    fn record_file(&mut self, mut act: Act, mut place: Place, is_pattern: bool) {
+        match &mut place {
+            Place::Matches { paths, .. }
+                if paths.is_empty() && !matches!(act, Act::Delete { .. } | Act::Move) =>
+            {
+                return;
+            }
+            // A glob or a search in an unknown folder can reach as far as a recursive delete.
+            Place::Unknown | Place::Within(_)
+                if is_pattern && matches!(act, Act::Delete { .. }) =>
+            {
+                act = Act::Delete { recursive: true };
+            }
+            Place::Matches {
+                paths,
+                everything: true,
+                ..
+            } if act == (Act::Delete { recursive: true }) => {
+                paths.truncate(WHOLE_FOLDER_SAMPLE);
+            }
+            Place::Matches { paths, .. } => {
+                if paths.len() > self.matches_left {
+                    paths.truncate(self.matches_left);
+                    self.give_up(&Unreadable::TooManyMatches);
+                }
+                self.matches_left -= paths.len();
+            }
+            _ => {}
         }
-        vec![self.place(path)]
+        self.record(Effect::File(act, place));
     }
 
-    pub(super) fn place(&mut self, path: &str) -> Place {
+    fn place(&mut self, path: &str) -> Place {
         if path.starts_with(is_open) {
             return Place::Unknown;
         }
         // An unknown part at the start of a name may be empty or `..`. One further into a name is just part of it.
-        let mut slashes = path.match_indices('/').map(|(slash, _)| slash + 1);
-        if let Some(start) = slashes.find(|&start| path[start..].starts_with(is_open)) {
-            return Place::Within(shown(&path[..start]).into());
+        for (slash, _) in path.match_indices('/') {
+            if path[slash + 1..].starts_with(is_open) {
+                return Place::Within(shown(&path[..=slash]).into());
+            }
         }
         let Some(wildcard) = path.find(is_wildcard) else {
             return Place::Path(shown(path).into());
         };
-        let (under, pattern) =
-            path.split_at(path[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+        let pattern_start = match path[..wildcard].rfind('/') {
+            Some(slash) => slash + 1,
+            None => 0,
+        };
+        let (under, pattern) = path.split_at(pattern_start);
         let mut paths: Vec<PathBuf> = self.glob(path).into_iter().map(PathBuf::from).collect();
         if paths.is_empty() {
             paths.push(shown(path).into());
         }
-        let everything = pattern.trim_end_matches('/').chars().all(|c| c == STAR);
         Place::Matches {
             under: shown(under).into(),
-            everything,
+            everything: matches_everything(pattern),
             paths,
         }
+    }
+
+    /// The place of what `search` selects under `root`, each path followed by `suffix`.
+    fn found(&mut self, search: &Search, root: &str, suffix: &str, act: Act) -> Place {
+        let outer = std::mem::replace(&mut self.scope.folder, search.folder.clone());
+        let under = self.absolute(root);
+        let place = if !is_known(&under) {
+            self.place(&under)
+        } else if under.contains(is_wildcard) {
+            self.found_under_glob(search, root, suffix, act)
+        } else {
+            let everything = suffix.is_empty() && search.selects_everything();
+            let is_whole = everything && act == Act::Delete { recursive: true };
+            let enough = if is_whole {
+                WHOLE_FOLDER_SAMPLE
+            } else {
+                usize::MAX
+            };
+            let paths = self.selected_paths(search, root, act, enough);
+            Place::Matches {
+                paths: self.with_suffix(&paths, suffix),
+                under: under.into(),
+                everything,
+            }
+        };
+        self.scope.folder = outer;
+        place
+    }
+
+    /// `find src/* …` searches each match of the glob.
+    fn found_under_glob(&mut self, search: &Search, glob: &str, suffix: &str, act: Act) -> Place {
+        let mut place = self.place(&self.absolute(glob));
+        if matches!(act, Act::Write | Act::Mode { .. } | Act::Move)
+            || act != Act::Read && !search.selects_everything()
+        {
+            let mut selected = Vec::new();
+            for root in self.glob(glob) {
+                selected.extend(self.selected_paths(search, &root, act, usize::MAX));
+            }
+            if let Place::Matches {
+                paths, everything, ..
+            } = &mut place
+                && !selected.is_empty()
+            {
+                *paths = self.with_suffix(&selected, suffix);
+                *everything = false;
+            }
+        }
+        place
+    }
+
+    fn with_suffix(&self, paths: &[String], suffix: &str) -> Vec<PathBuf> {
+        let mut suffixed = Vec::with_capacity(paths.len());
+        for path in paths {
+            let path = self.absolute(&format!("{path}{suffix}"));
+            suffixed.push(shown(&path).into());
+        }
+        suffixed
     }
 
     /// `value` as an absolute path without `.` and `..`. A final slash stays, since it makes a program follow a link.
@@ -144,8 +238,13 @@ impl Shell<'_> {
         for name in names {
             match name {
                 "" | "." => {}
-                ".." if kept.last().is_some_and(|last| last.contains(is_open)) => {}
-                ".." => kept.truncate((kept.len() - 1).max(1)),
+                ".." => {
+                    if let [_, .., last] = kept[..]
+                        && !last.contains(is_open)
+                    {
+                        kept.pop();
+                    }
+                }
                 _ => kept.push(name),
             }
         }
@@ -158,118 +257,41 @@ impl Shell<'_> {
     /// What is at the path that `value` names, if that is known.
     pub fn kind(&mut self, value: &str) -> Option<Kind> {
         let path = self.absolute(value);
-        (is_known(&path) && self.spend(super::STEPS_PER_COMMAND * 8))
-            .then(|| self.world.kind(Path::new(&path)))?
+        if !is_known(&path) || !self.spend(STEPS_PER_LOOKUP) {
+            return None;
+        }
+        self.world.kind(Path::new(&path))
     }
 
-    /// The entries of a folder, by name, while the command's allowance lasts.
-    pub fn entries(&mut self, folder: &str) -> Vec<(String, Kind)> {
-        if self.entries_left == 0 {
-            return Vec::new();
-        }
-        let mut entries = self
-            .world
-            .entries(Path::new(&self.absolute(folder)), self.entries_left);
-        self.entries_left = self.entries_left.saturating_sub(entries.len().max(1));
-        entries.sort_by(|left, right| left.0.cmp(&right.0));
-        entries
+    pub fn exists(&mut self, value: &str) -> bool {
+        self.kind(value).is_some()
     }
 
-    /// The paths that `pattern` matches, spelled as the pattern spells them.
-    pub fn glob(&mut self, pattern: &str) -> Vec<String> {
-        let mut found = vec![String::new()];
-        for piece in pattern.split_inclusive('/') {
-            if !self.spend(found.len() * pattern.len()) {
-                return Vec::new();
-            }
-            let name = piece.trim_end_matches('/');
-            if !name.contains(is_wildcard) {
-                found.iter_mut().for_each(|path| path.push_str(piece));
-                continue;
-            }
-            let (glob, slash) = (shown(name), &piece[name.len()..]);
-            for folder in std::mem::take(&mut found) {
-                for (entry, kind) in self.entries(&folder) {
-                    let is_visible = !entry.starts_with('.') || glob.starts_with('.');
-                    if is_visible
-                        && (slash.is_empty() || kind == Kind::Folder)
-                        && matches(&glob, &entry)
-                    {
-                        found.push(format!("{folder}{entry}{slash}"));
-                    }
-                }
-            }
-        }
-        found
-    }
-
-    /// What reading the file `value` gives.
-    pub fn content(&mut self, value: &str) -> Stream {
-        let path = self.absolute(value);
-        let content = self
-            .contents
-            .get(&path)
-            .cloned()
-            .unwrap_or(Stream::File(path));
-        if self.spend(content.text().len()) {
-            content
-        } else {
-            Stream::EMPTY
-        }
-    }
-
-    /// The text of a stream, read from the disk if need be.
-    pub fn open(&mut self, stream: &Stream) -> Option<String> {
-        let text = match stream {
-            Stream::Text(text) => text.clone(),
-            Stream::Committed(_) | Stream::Edits { .. } => return None,
-            Stream::File(path) => {
-                (!self.is_spent()).then(|| self.world.text(Path::new(path)))??
-            }
-        };
-        self.spend(text.len() + super::STEPS_PER_COMMAND * 8)
-            .then_some(text)
-    }
-
-    /// Notes what the command writes to the file `value`, for a later step that runs or applies it.
-    pub fn store(&mut self, value: &str, content: Stream, appends: bool) {
-        let path = self.absolute(value);
-        if path == "/dev/null" || !self.spend(content.text().len()) {
-            return;
-        }
-        if !appends && matches!(&content, Stream::Committed(original) if *original == path) {
-            programs::revert(self, &[&path]);
-        }
-        // Edits that are saved as a patch are safe.
-        let content = if matches!(content, Stream::Edits { .. }) {
-            content.transformed()
-        } else {
-            content
-        };
-        let stored = self.contents.entry(path).or_insert(Stream::EMPTY);
-        if appends {
-            stored.append(content)
-        } else {
-            *stored = content
-        }
-    }
-
-    /// Notes that the command makes `link` another name for the absolute path `target`.
-    pub fn link(&mut self, link: &str, target: String) {
-        self.links.insert(self.absolute(link), target);
+    pub fn is_folder(&mut self, value: &str) -> bool {
+        self.kind(value) == Some(Kind::Folder)
     }
 
     pub fn change_folder(&mut self, value: &str) {
-        let folder = self.absolute(value);
-        if self.spend(folder.len()) {
-            let folder = if folder == "/" {
-                &folder
-            } else {
-                folder.trim_end_matches('/')
-            };
-            let previous = std::mem::replace(&mut self.scope.folder, folder.into());
-            self.scope.set("OLDPWD", previous);
-            self.scope.unchecked_cd = None;
+        let mut folder = self.absolute(value);
+        if !self.spend(folder.len()) {
+            return;
         }
+        if folder != "/" {
+            folder.truncate(folder.trim_end_matches('/').len());
+        }
+        let previous = std::mem::replace(&mut self.scope.folder, folder);
+        self.scope.set("OLDPWD", previous);
+        self.scope.unchecked_cd = None;
     }
+}
+
+/// Whether `value` is `*`, `.`, `./*` or the like.
+fn names_whole_folder(value: &str) -> bool {
+    !value.starts_with('/') && value.chars().all(|c| matches!(c, STAR | '.' | '/'))
+}
+
+fn matches_everything(pattern: &str) -> bool {
+    let pattern = shown(pattern);
+    let last_name = pattern.trim_start_matches("**/").trim_end_matches('/');
+    !last_name.is_empty() && last_name.chars().all(|c| c == '*')
 }

@@ -10,18 +10,27 @@ use crate::analysis::shell::value::UNKNOWN;
 /// The name under which the positional parameters are kept, as an array.
 pub const ARGUMENTS: &str = "@";
 
+/// A path without which a command fails.
+#[derive(Debug, Clone)]
+pub struct RequiredPath {
+    /// Absolute.
+    pub path: String,
+    /// The folder that the shell is in after the failure.
+    pub folder: String,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Scope {
     /// The working folder, as a value: it may be partly unknown.
     pub folder: String,
     /// A `cd` that the command begins with, while nothing depends on its success.
-    pub unchecked_cd: Option<super::Premise>,
+    pub unchecked_cd: Option<RequiredPath>,
     /// The folders that `popd` returns to.
     pub pushed: Vec<Rc<str>>,
     /// Only what the command itself has set or unset.
     pub variables: BTreeMap<Rc<str>, Variable>,
     pub functions: BTreeMap<Rc<str>, Arc<Command>>,
-    /// Set under `env -i`.
+    /// Set once any inherited variable may be gone, as under `env -i`.
     pub is_cleared: bool,
     /// Set by `set -a`.
     pub exports_all: bool,
@@ -40,18 +49,29 @@ impl Scope {
     }
 
     pub fn set_array(&mut self, name: &str, elements: Vec<String>) {
-        let is_exported = self.exports_all
-            || self
-                .variables
-                .get(name)
-                .is_some_and(|variable| variable.is_exported);
-        self.variables.insert(
-            name.into(),
-            Variable {
-                elements: elements.into(),
-                is_exported,
-            },
-        );
+        let variable = Variable {
+            elements: elements.into(),
+            is_exported: self.exports_all || self.is_exported(name),
+        };
+        self.variables.insert(name.into(), variable);
+    }
+
+    /// Puts a variable back as it was before.
+    pub fn restore(&mut self, name: &str, before: Option<Variable>) {
+        match before {
+            Some(variable) => self.variables.insert(name.into(), variable),
+            None => self.variables.remove(name),
+        };
+    }
+
+    fn is_exported(&self, name: &str) -> bool {
+        matches!(self.variables.get(name), Some(variable) if variable.is_exported)
+    }
+
+    pub fn unexport(&mut self, name: &str) {
+        if let Some(variable) = self.variables.get_mut(name) {
+            variable.is_exported = false;
+        }
     }
 
     pub fn export(&mut self, name: &str) {
@@ -61,21 +81,22 @@ impl Scope {
     }
 
     /// The variables that the command has put into the environment of the programs it starts.
-    pub fn exports(&self) -> impl Iterator<Item = (&str, &str)> {
-        let exported = self
-            .variables
-            .iter()
-            .filter(|(_, variable)| variable.is_exported);
-        exported.filter_map(|(name, variable)| Some((&**name, variable.elements.first()?.as_str())))
+    pub fn exports(&self) -> Vec<(&str, &str)> {
+        let mut exports = Vec::new();
+        for name in self.variables.keys() {
+            if let Some(value) = self.exported(name) {
+                exports.push((&**name, value));
+            }
+        }
+        exports
     }
 
     pub fn exported(&self, name: &str) -> Option<&str> {
-        self.variables
-            .get(name)
-            .filter(|variable| variable.is_exported)?
-            .elements
-            .first()
-            .map(String::as_str)
+        let variable = self.variables.get(name)?;
+        if !variable.is_exported {
+            return None;
+        }
+        variable.elements.first().map(String::as_str)
     }
 
     /// The steps that a copy takes.
@@ -91,6 +112,7 @@ impl Scope {
         } else if other.folder != start && other.folder != self.folder {
             self.folder = UNKNOWN.into();
         }
+        self.is_cleared |= other.is_cleared;
         self.functions.extend(other.functions);
         for (name, theirs) in other.variables {
             let ours = self.variables.entry(name).or_insert_with(|| theirs.clone());

@@ -1,22 +1,22 @@
-//! Works out which paths a `find` selects, by walking the folders as it would.
+//! Describes which paths a `find`, or a program like it, selects.
 //! A test that gate does not evaluate, such as `-mtime`, may go either way, so the answer errs towards more paths.
 
 use std::cell::OnceCell;
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use regex::{Regex, RegexBuilder};
 
-use super::Shell;
-use crate::analysis::shell::effect::{Act, Effect, Place};
-use crate::analysis::shell::limit::MAX_SEARCHED;
-use crate::analysis::shell::value::{
-    UNKNOWN, base_name, is_known, is_wildcard, matches, search_index, search_mark, shown,
-};
+use crate::analysis::shell::effect::Effect;
+use crate::analysis::shell::value::{base_name, is_known, matches, shown};
 use crate::analysis::shell::world::Kind;
 
-const NOT_SOURCE: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
+/// Folders that tools fill, and that are often huge.
+const GENERATED: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
+
+pub fn is_generated(name: &str) -> bool {
+    GENERATED.contains(&name)
+}
 
 #[derive(Debug, Clone)]
 pub struct Search {
@@ -24,45 +24,79 @@ pub struct Search {
     pub folder: String,
     /// The starting points, as the command spells them.
     pub roots: Rc<[String]>,
-    pub depths: std::ops::RangeInclusive<usize>,
+    pub depths: RangeInclusive<usize>,
     pub expression: Rc<Test>,
     /// The action whose paths are wanted.
     pub action: usize,
     /// What later stages of a pipeline ask of each path.
     pub filters: Vec<Rc<Test>>,
-    /// What a line of each file must pass, as in `grep -l`.
-    pub content: Option<Rc<Test>>,
-    /// Set if only git can list the paths: what deleting them all amounts to. `roots` are then the paths, as values.
+    /// Each of these must hold for some line of a file, as in `grep -l`.
+    pub contents: Vec<Rc<Test>>,
+    /// Set if the paths are the tracked files that these cover. The folders are walked only if git cannot list them.
+    pub pathspecs: Option<Rc<[String]>>,
+    /// Set for a list of changed or untracked files: what deleting them all amounts to. `roots` are then the paths.
     pub loss: Option<Vec<Effect>>,
+}
+
+/// What an expression makes of one path.
+#[derive(Default)]
+pub struct Visit {
+    pub is_selected: bool,
+    pub is_pruned: bool,
+}
+
+struct Candidate<'a> {
+    path: &'a str,
+    kind: Kind,
+    action: usize,
 }
 
 impl Search {
     /// Everything that `expression` picks with action 0, at any depth.
     pub fn new(folder: &str, roots: Rc<[String]>, expression: Test) -> Self {
-        let (folder, expression) = (folder.into(), Rc::new(expression));
-        let (filters, content, loss) = Default::default();
         Self {
-            folder,
+            folder: folder.into(),
             roots,
             depths: 0..=usize::MAX,
-            expression,
+            expression: Rc::new(expression),
             action: 0,
-            filters,
-            content,
-            loss,
+            filters: Vec::new(),
+            contents: Vec::new(),
+            pathspecs: None,
+            loss: None,
         }
     }
 
-    fn lets_through(&self, path: &str) -> bool {
+    pub fn visit(&self, path: &str, kind: Kind, depth: usize) -> Visit {
+        let mut visit = Visit::default();
+        if self.depths.contains(&depth) {
+            let candidate = Candidate {
+                path,
+                kind,
+                action: self.action,
+            };
+            self.expression.holds(&candidate, &mut visit);
+        }
+        visit
+    }
+
+    pub fn passes_filters(&self, path: &str) -> bool {
         self.filters
             .iter()
-            .all(|filter| filter.on_text(path) != Some(false))
+            .all(|test| test.on_text(path) != Some(false))
+    }
+
+    pub fn selects_everything(&self) -> bool {
+        self.filters.is_empty() && self.contents.is_empty() && self.expression.selects_everything()
     }
 }
 
-/// A regular expression, compiled only if a path is ever put to it.
+/// A regular expression, compiled only if some text is ever tested against it.
 #[derive(Debug)]
-pub struct Pattern(String, OnceCell<Option<Regex>>);
+pub struct Pattern {
+    source: String,
+    compiled: OnceCell<Option<Regex>>,
+}
 
 impl Pattern {
     /// The basic syntax has the opposite idea of which of `operators` need a backslash.
@@ -70,40 +104,58 @@ impl Pattern {
         let mut extended = String::new();
         let mut characters = source.chars();
         while let Some(character) = characters.next() {
-            match (
-                character,
-                (character == '\\').then(|| characters.next()).flatten(),
-            ) {
-                (_, Some(escaped)) if operators.contains(escaped) => extended.push(escaped),
-                (_, Some(escaped)) => extended.extend(['\\', escaped]),
-                _ if operators.contains(character) => extended.extend(['\\', character]),
-                _ => extended.push(character),
+            if character == '\\'
+                && let Some(escaped) = characters.next()
+            {
+                if !operators.contains(escaped) {
+                    extended.push('\\');
+                }
+                extended.push(escaped);
+                continue;
             }
+            if operators.contains(character) {
+                extended.push('\\');
+            }
+            extended.push(character);
         }
-        Self(extended, OnceCell::new())
+        Self {
+            source: extended,
+            compiled: OnceCell::new(),
+        }
     }
 
-    pub fn wrapped(self, before: &str, after: &str) -> Self {
-        Self(format!("{before}(?:{}){after}", self.0), self.1)
+    pub fn wrapped(mut self, before: &str, after: &str) -> Self {
+        self.source = format!("{before}(?:{}){after}", self.source);
+        self
     }
 
-    fn is_in(&self, path: &str) -> Option<bool> {
-        let compile = || {
-            RegexBuilder::new(&self.0)
-                .size_limit(1 << 18)
-                .build()
-                .ok()
-                .filter(|_| is_known(&self.0))
-        };
-        Some(self.1.get_or_init(compile).as_ref()?.is_match(path))
+    /// `None` if the expression is not known, or is not valid here.
+    fn is_in(&self, text: &str) -> Option<bool> {
+        let regex = self.compiled.get_or_init(|| self.compile()).as_ref()?;
+        Some(regex.is_match(text))
+    }
+
+    fn compile(&self) -> Option<Regex> {
+        if !is_known(&self.source) {
+            return None;
+        }
+        RegexBuilder::new(&self.source)
+            .size_limit(1 << 18)
+            .build()
+            .ok()
     }
 }
 
 #[derive(Debug)]
 pub enum Test {
-    Name { glob: String, ignores_case: bool },
+    Name {
+        glob: String,
+        ignores_case: bool,
+    },
     Path(String),
     Regex(Pattern),
+    /// A regular expression for the last name of the path.
+    NameRegex(Pattern),
     Kind(Kind),
     Not(Box<Test>),
     All(Vec<Test>),
@@ -114,34 +166,58 @@ pub enum Test {
     Maybe,
 }
 
-struct Visit<'a> {
-    path: &'a str,
-    kind: Kind,
-    action: usize,
-    is_selected: bool,
-    is_pruned: bool,
-}
-
 impl Test {
+    pub fn name(glob: &str) -> Self {
+        Self::Name {
+            glob: shown(glob),
+            ignores_case: false,
+        }
+    }
+
+    pub fn path(glob: &str) -> Self {
+        Self::Path(shown(glob))
+    }
+
+    /// Holds if one of `tests` does, or if there are none.
+    pub fn any_given(tests: Vec<Self>) -> Self {
+        if tests.is_empty() {
+            Self::Always(true)
+        } else {
+            Self::Any(tests)
+        }
+    }
+
+    /// Selects the files that pass `self`, outside generated folders and whatever passes one of `skipped`.
+    pub fn among_sources(self, skipped: Vec<Self>) -> Self {
+        Self::All(vec![Self::Kind(Kind::File), self]).outside_generated(skipped)
+    }
+
+    /// As [`Self::among_sources`], but for folders too.
+    pub fn outside_generated(self, mut skipped: Vec<Self>) -> Self {
+        skipped.extend(GENERATED.map(Self::name));
+        let skip = Self::All(vec![Self::Any(skipped), Self::Prune]);
+        let select = Self::All(vec![self, Self::Action(0)]);
+        Self::Any(vec![skip, select])
+    }
+
     /// `None` if it could go either way.
-    fn holds(&self, visit: &mut Visit) -> Option<bool> {
+    fn holds(&self, candidate: &Candidate, visit: &mut Visit) -> Option<bool> {
+        let name = base_name(candidate.path);
         match self {
             Self::Name {
                 glob,
                 ignores_case: false,
-            } => Some(matches(glob, base_name(visit.path))),
-            Self::Name { glob, .. } => Some(matches(
-                &glob.to_lowercase(),
-                &base_name(visit.path).to_lowercase(),
-            )),
-            Self::Path(glob) => Some(matches(glob, visit.path)),
-            Self::Regex(pattern) => pattern.is_in(visit.path),
-            Self::Kind(kind) => Some(*kind == visit.kind),
-            Self::Not(test) => test.holds(visit).map(|holds| !holds),
-            Self::All(tests) => Self::until(tests, false, visit),
-            Self::Any(tests) => Self::until(tests, true, visit),
+            } => Some(matches(glob, name)),
+            Self::Name { glob, .. } => Some(matches(&glob.to_lowercase(), &name.to_lowercase())),
+            Self::Path(glob) => Some(matches(glob, candidate.path)),
+            Self::Regex(pattern) => pattern.is_in(candidate.path),
+            Self::NameRegex(pattern) => pattern.is_in(name),
+            Self::Kind(kind) => Some(*kind == candidate.kind),
+            Self::Not(test) => Some(!test.holds(candidate, visit)?),
+            Self::All(tests) => Self::short_circuit(tests, false, candidate, visit),
+            Self::Any(tests) => Self::short_circuit(tests, true, candidate, visit),
             Self::Action(action) => {
-                visit.is_selected |= *action == visit.action;
+                visit.is_selected |= *action == candidate.action;
                 Some(true)
             }
             Self::Prune => {
@@ -153,41 +229,31 @@ impl Test {
         }
     }
 
-    fn on_text(&self, text: &str) -> Option<bool> {
-        self.holds(&mut Visit {
+    /// Evaluates `tests` until one gives `decisive`.
+    fn short_circuit(
+        tests: &[Self],
+        decisive: bool,
+        candidate: &Candidate,
+        visit: &mut Visit,
+    ) -> Option<bool> {
+        let mut result = Some(!decisive);
+        for test in tests {
+            match test.holds(candidate, visit) {
+                Some(holds) if holds == decisive => return Some(decisive),
+                Some(_) => {}
+                None => result = None,
+            }
+        }
+        result
+    }
+
+    pub(super) fn on_text(&self, text: &str) -> Option<bool> {
+        let candidate = Candidate {
             path: text,
             kind: Kind::File,
             action: 0,
-            is_selected: false,
-            is_pruned: false,
-        })
-    }
-
-    /// Selects the files that pass `self`, outside the folders that hold no source and those that `skipped` names.
-    pub fn among_sources(self, skipped: impl Iterator<Item = String>) -> Self {
-        let names = NOT_SOURCE.into_iter().map(String::from).chain(skipped);
-        let skipped = names
-            .map(|glob| Self::Name {
-                glob,
-                ignores_case: false,
-            })
-            .collect();
-        Self::Any(vec![
-            Self::All(vec![Self::Any(skipped), Self::Prune]),
-            Self::All(vec![Self::Kind(Kind::File), self, Self::Action(0)]),
-        ])
-    }
-
-    fn until(tests: &[Self], decisive: bool, visit: &mut Visit) -> Option<bool> {
-        let mut outcome = Some(!decisive);
-        for test in tests {
-            match test.holds(visit) {
-                Some(holds) if holds == decisive => return Some(decisive),
-                Some(_) => {}
-                None => outcome = None,
-            }
-        }
-        outcome
+        };
+        self.holds(&candidate, &mut Visit::default())
     }
 
     /// Whether the expression lets every file through.
@@ -199,7 +265,8 @@ impl Test {
         }
     }
 
-    fn names(&self) -> Vec<&str> {
+    /// The globs of the names that the expression asks for.
+    pub(super) fn names(&self) -> Vec<&str> {
         match self {
             Self::Name { glob, .. } => vec![glob],
             Self::All(tests) if tests.iter().any(|test| matches!(test, Self::Prune)) => Vec::new(),
@@ -208,124 +275,12 @@ impl Test {
         }
     }
 
-    fn size(&self) -> usize {
+    /// How many single tests it is made of.
+    pub(super) fn size(&self) -> usize {
         match self {
             Self::All(tests) | Self::Any(tests) => tests.iter().map(Self::size).sum(),
             Self::Not(test) => test.size(),
-            _ => 4,
+            _ => 1,
         }
-    }
-}
-
-impl Shell<'_> {
-    /// The value that stands for the paths of `search`.
-    pub fn defer(&mut self, search: Search) -> String {
-        let Some(mark) = search_mark(self.searches.len()) else {
-            return UNKNOWN.into();
-        };
-        self.searches.push(search);
-        mark.into()
-    }
-
-    /// If `text` stands for the paths of a search, the value that stands for those of them that pass `filter`.
-    pub fn narrowed(&mut self, text: &str, filter: impl FnOnce() -> Test) -> Option<String> {
-        let mut search = self
-            .searches
-            .get(search_index(text.trim_end().parse().ok()?)?)?
-            .clone();
-        search.filters.push(Rc::new(filter()));
-        Some(self.defer(search))
-    }
-
-    /// If `value` starts with the mark of a search: that search, and the rest of `value`.
-    pub(super) fn search_in<'v>(&self, value: &'v str) -> Option<(Search, &'v str)> {
-        let mut rest = value.chars();
-        Some((
-            self.searches.get(search_index(rest.next()?)?)?.clone(),
-            rest.as_str(),
-        ))
-    }
-
-    /// The paths that `search` selects under `root`, each followed by `suffix`.
-    pub(super) fn found(&mut self, search: &Search, root: &str, suffix: &str, act: Act) -> Place {
-        let outer = std::mem::replace(&mut self.scope.folder, search.folder.clone());
-        let under = self.absolute(root);
-        let place = if !is_known(&under) || under.contains(is_wildcard) {
-            self.place(&under)
-        } else {
-            // Reading is too common to pay for a walk: the names that are asked for say enough.
-            let mut paths = if act == Act::Read {
-                Vec::new()
-            } else {
-                self.walk(search, root)
-            };
-            if paths.is_empty() {
-                paths = search
-                    .expression
-                    .names()
-                    .iter()
-                    .map(|name| format!("{root}/{name}"))
-                    .collect();
-            }
-            paths.retain(|path| search.lets_through(path));
-            if let Some(test) = search.content.as_ref().filter(|_| act != Act::Read) {
-                paths.retain(|path| self.has_line(path, test));
-            }
-            let paths = paths
-                .iter()
-                .map(|path| PathBuf::from(shown(&self.absolute(&format!("{path}{suffix}")))));
-            let everything = suffix.is_empty()
-                && search.filters.is_empty()
-                && search.content.is_none()
-                && search.expression.selects_everything();
-            Place::Matches {
-                paths: paths.collect(),
-                under: under.into(),
-                everything,
-            }
-        };
-        self.scope.folder = outer;
-        place
-    }
-
-    fn has_line(&mut self, path: &str, test: &Test) -> bool {
-        let text = (self.searched_bytes < MAX_SEARCHED)
-            .then(|| self.world.text(Path::new(&self.absolute(path))));
-        let text = text.flatten().unwrap_or_default();
-        self.searched_bytes += text.len().saturating_mul(test.size() / 4);
-        text.lines().any(|line| test.on_text(line) == Some(true))
-    }
-
-    /// Breadth first, so that a huge build folder cannot use up the allowance before the files near the top are seen.
-    pub fn walk(&mut self, search: &Search, root: &str) -> Vec<String> {
-        let mut selected = Vec::new();
-        let mut queue = VecDeque::from_iter(self.kind(root).map(|kind| (root.to_owned(), kind, 0)));
-        let size = search.expression.size();
-        while let Some((path, kind, depth)) = queue.pop_front().filter(|_| self.spend(size)) {
-            let mut visit = Visit {
-                path: &path,
-                kind,
-                action: search.action,
-                is_selected: false,
-                is_pruned: false,
-            };
-            if search.depths.contains(&depth) {
-                search.expression.holds(&mut visit);
-            }
-            if kind == Kind::Folder && !visit.is_pruned && depth < *search.depths.end() {
-                let below = |(name, kind)| {
-                    (
-                        format!("{}/{name}", path.trim_end_matches('/')),
-                        kind,
-                        depth + 1,
-                    )
-                };
-                queue.extend(self.entries(&path).into_iter().map(below));
-            }
-            if visit.is_selected {
-                selected.push(path);
-            }
-        }
-        selected
     }
 }

@@ -1,50 +1,46 @@
-//! Agents' command-line clients: starting one is a launch, on the model that its flags name.
+//! Agents' command-line clients, as their [`AgentCli`] describes them. Starting one is a launch.
 
-use super::gate::check_environment;
-use super::row::{Call, Program, program};
-use crate::analysis::shell::arguments::is_listed;
+use serde_json::Value;
+
+use crate::analysis::shell::arguments::{Arguments, Grammar, is_listed};
 use crate::analysis::shell::effect::{Effect, Launch, Model};
 use crate::analysis::shell::interpret::Shell;
-use crate::analysis::shell::value::{is_known, shown};
+use crate::analysis::shell::value::{is_known, matches, shown};
+use crate::domain::agent_cli::{AgentCli, HooksOff};
 
-pub const PROGRAMS: &[Program] = &[
-    program("claude claude-code")
-        .valued(
-            "--model --fallback-model --settings --setting-sources --output-format --input-format --permission-mode \
-             --allowedTools --disallowedTools --append-system-prompt --system-prompt --max-turns --mcp-config --agent \
-             --agents --add-dir --session-id --plugin-dir",
-        )
-        .unless("-h -v")
-        .acts(claude),
-    program("codex")
-        .valued("-m -c -s -a -p -C -i -o --model --config --sandbox --profile --cd --enable --disable")
-        .unless("-h -V")
-        .acts(codex),
-    program("droid")
-        .valued("-m -o -f -s -r --model --auto --settings --output-format --file --cwd")
-        .unless("-h -v")
-        .acts(droid),
-    program("gemini gemini-cli").valued("-m -p -o --model --prompt").unless("-h -v").acts(|shell, call| {
-        if !is_listed("mcp extensions", call.args.operand(0)) {
-            launch(shell, "gemini", call.args.value("-m --model"));
+/// One setting that the command line gives, under its dotted key.
+struct Setting {
+    key: String,
+    value: Value,
+}
+
+pub fn run(shell: &mut Shell, cli: &AgentCli, words: &[String]) {
+    let args = Grammar::valued(cli.valued_flags).parse(words);
+    if args.asks_for_help() || args.has(cli.info_flags) {
+        return;
+    }
+    if !args.has(cli.prompt_flags) && is_listed(cli.housekeeping, args.operand(0)) {
+        if cli
+            .removals
+            .iter()
+            .any(|removal| is_removal(removal, &args))
+        {
+            let command = format!("{} {} {}", cli.name, args.operand(0), args.operand(1));
+            shell.record(Effect::HumanOnly(shown(&command)));
         }
-    }),
-];
-
-/// Variables that point a client at other settings than those that hold gate's hooks.
-const SETTINGS_VARIABLES: &str =
-    "HOME CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CODEX_HOME FACTORY_HOME_OVERRIDE";
+        return;
+    }
+    let settings = settings(shell, cli, &args);
+    if let Some(spelling) = hooks_off_by(&cli.hooks_off, &args, &settings) {
+        shell.record(Effect::UnhookedAgent(shown(&spelling)));
+    }
+    check_variables(shell, &cli.hooks_off);
+    let model = model(shell, cli, &args, &settings);
+    launch(shell, cli.name, model.as_deref());
+}
 
 pub fn launch(shell: &mut Shell, program: &str, model: Option<&str>) {
-    check_environment(shell);
-    let moved = shell
-        .scope
-        .exports()
-        .map(|(name, _)| name)
-        .find(|name| is_listed(SETTINGS_VARIABLES, name));
-    if let Some(name) = moved.map(String::from) {
-        unhooked(shell, &name);
-    }
+    shell.check_environment();
     let model = match model {
         None => Model::Default,
         Some(name) if is_known(name) => Model::Named(shown(name)),
@@ -57,103 +53,139 @@ pub fn launch(shell: &mut Shell, program: &str, model: Option<&str>) {
     }));
 }
 
-fn unhooked(shell: &mut Shell, spelling: &str) {
-    shell.record(Effect::UnhookedAgent(spelling.into()));
-}
-
-fn claude(shell: &mut Shell, call: &Call) {
-    const HOUSEKEEPING: &str =
-        "mcp plugin plugins config doctor update upgrade install auth setup-token agents";
-    if !call.args.has("-p --print") && is_listed(HOUSEKEEPING, call.args.operand(0)) {
-        let names_gate =
-            call.args.has("--all") || call.args.operand(2).split('@').next() == Some("gate");
-        if call.args.operand(0).starts_with("plugin")
-            && is_listed("uninstall remove disable", call.args.operand(1))
-            && names_gate
-        {
-            shell.record(Effect::HumanOnly(format!(
-                "claude plugin {}",
-                call.args.operand(1)
-            )));
-        }
-        return;
-    }
-    if let Some(option) = call.args.spelling("--bare --safe-mode") {
-        unhooked(shell, option);
-    }
-    if call
-        .args
-        .value("--setting-sources")
-        .is_some_and(|sources| !sources.split(',').any(|source| source.trim() == "user"))
+/// Records a variable that the command exports and that would start a client without its hooks.
+pub fn check_variables(shell: &mut Shell, hooks_off: &HooksOff) {
+    let exports = shell.scope.exports();
+    if let Some((name, _)) = exports
+        .iter()
+        .find(|(name, value)| is_unhooking_variable(hooks_off, name, value))
     {
-        unhooked(shell, "--setting-sources");
+        let name = name.to_string();
+        shell.record(Effect::UnhookedAgent(name));
     }
-    check_settings(shell, call, "disableAllHooks");
-    let from_environment = shell.scope.exported("ANTHROPIC_MODEL").map(String::from);
-    launch(
-        shell,
-        "claude",
-        call.args.value("--model").or(from_environment.as_deref()),
-    );
 }
 
-/// `--settings` takes JSON or the path of a JSON file.
-fn check_settings(shell: &mut Shell, call: &Call, switch: &str) {
-    for settings in call.args.values("--settings") {
-        let content = shell.content(settings);
-        let json = if settings.trim_start().starts_with('{') {
-            Some(settings.into())
+fn is_unhooking_variable(hooks_off: &HooksOff, name: &str, value: &str) -> bool {
+    let is_on = !value.is_empty() && !is_listed("0 false no off", &value.to_lowercase());
+    name == "HOME"
+        || is_listed(hooks_off.locations, name)
+        || is_on && is_listed(hooks_off.switches, name)
+}
+
+/// Whether the words of `removal` are all there: its flags anywhere, and the others in order.
+fn is_removal(removal: &[&str], args: &Arguments) -> bool {
+    let mut operands = args.operands.iter();
+    for globs in removal {
+        let is_given = if globs.starts_with('-') {
+            args.has(globs)
         } else {
-            shell.open(&content)
+            operands.any(|operand| globs.split(' ').any(|glob| matches(glob, operand)))
         };
-        if json
-            .and_then(|json| serde_json::from_str::<serde_json::Value>(&json).ok())
-            .is_some_and(|json| json[switch] == true)
-        {
-            unhooked(shell, switch);
+        if !is_given {
+            return false;
         }
     }
+    true
 }
 
-fn codex(shell: &mut Shell, call: &Call) {
-    const HOUSEKEEPING: &str =
-        "login logout mcp completion help features apply debug sandbox app-server";
-    if is_listed(HOUSEKEEPING, call.args.operand(0)) {
+/// The flag or setting that switches the hooks off.
+fn hooks_off_by(hooks_off: &HooksOff, args: &Arguments, settings: &[Setting]) -> Option<String> {
+    if let Some(flag) = args.spelling(hooks_off.flags) {
+        return Some(flag.into());
+    }
+    if let Some((flag, needed)) = hooks_off.list_without
+        && let Some(list) = args.value(flag)
+        && !list.split(',').any(|item| item.trim() == needed)
+    {
+        return Some(flag.into());
+    }
+    for Setting { key, value } in settings {
+        if hooks_off
+            .settings
+            .iter()
+            .any(|(glob, off)| matches(glob, key) && value == off)
+        {
+            return Some(format!("{key} = {value}"));
+        }
+        // Settings can set the client's own variables.
+        if let Some(name) = key.strip_prefix("env.")
+            && is_unhooking_variable(hooks_off, name, value.to_string().trim_matches('"'))
+        {
+            return Some(name.into());
+        }
+    }
+    None
+}
+
+fn model(shell: &Shell, cli: &AgentCli, args: &Arguments, settings: &[Setting]) -> Option<String> {
+    if let Some(model) = args.value(cli.model_flags) {
+        return Some(model.into());
+    }
+    for variable in cli.model_variables.split_ascii_whitespace() {
+        if let Some(model) = shell.scope.exported(variable) {
+            return Some(model.into());
+        }
+    }
+    let setting = settings
+        .iter()
+        .rfind(|setting| setting.key == cli.model_setting)?;
+    setting.value.as_str().map(String::from)
+}
+
+fn settings(shell: &mut Shell, cli: &AgentCli, args: &Arguments) -> Vec<Setting> {
+    let mut settings = Vec::new();
+    for given in args.values(cli.json_flags) {
+        if let Some(json) = json_or_file(shell, given) {
+            flatten("", json, &mut settings);
+        }
+    }
+    for given in args.values(cli.toml_flags) {
+        if let Some((key, value)) = given.split_once('=') {
+            flatten(
+                &key.replace(['"', '\'', ' '], ""),
+                toml_or_text(value),
+                &mut settings,
+            );
+        }
+    }
+    if let Some((flag, table)) = cli.disable_flag {
+        for feature in args.values(flag) {
+            flatten(&format!("{table}.{feature}"), false.into(), &mut settings);
+        }
+    }
+    settings
+}
+
+fn json_or_file(shell: &mut Shell, given: &str) -> Option<Value> {
+    if given.trim_start().starts_with('{') {
+        return serde_json::from_str(given).ok();
+    }
+    let content = shell.content(given);
+    let text = shell.open(&content)?;
+    serde_json::from_str(text.trim_start_matches('\u{FEFF}')).ok()
+}
+
+fn toml_or_text(value: &str) -> Value {
+    match toml::from_str::<Value>(&format!("value = {value}")) {
+        Ok(mut table) => table["value"].take(),
+        Err(_) => value.trim().into(),
+    }
+}
+
+fn flatten(key: &str, value: Value, settings: &mut Vec<Setting>) {
+    let Value::Object(table) = value else {
+        settings.push(Setting {
+            key: key.into(),
+            value,
+        });
         return;
-    }
-    let settings = || {
-        call.args
-            .values("-c --config")
-            .filter_map(|setting| setting.split_once('='))
     };
-    let is_hooks = |feature: &str| {
-        is_listed(
-            "hooks codex_hooks",
-            feature.trim().trim_start_matches("features."),
-        )
-    };
-    if call.args.values("--disable").any(is_hooks)
-        || settings().any(|(key, value)| is_hooks(key) && value.trim() == "false")
-    {
-        unhooked(shell, "the hooks feature switched off");
-    }
-    if let Some(option) = call.args.spelling("--ignore-user-config") {
-        unhooked(shell, option);
-    }
-    let configured = settings().filter(|(key, _)| key.trim() == "model").last();
-    launch(
-        shell,
-        "codex",
-        call.args
-            .value("-m --model")
-            .or(configured.map(|(_, model)| model.trim_matches(['"', '\'', ' ']))),
-    );
-}
-
-fn droid(shell: &mut Shell, call: &Call) {
-    if !is_listed("mcp plugin update help", call.args.operand(0)) && !call.args.has("--list-tools")
-    {
-        check_settings(shell, call, "hooksDisabled");
-        launch(shell, "droid", call.args.value("-m --model"));
+    for (name, value) in table {
+        let inner = if key.is_empty() {
+            name
+        } else {
+            format!("{key}.{name}")
+        };
+        flatten(&inner, value, settings);
     }
 }

@@ -1,9 +1,9 @@
 //! Builtins that change the shell's own state.
 
 use super::row::{Call, Program, program};
-use super::variable_cleared;
+
 use crate::analysis::shell::arguments::{is_listed, owned};
-use crate::analysis::shell::interpret::{ARGUMENTS, Premise, Shell};
+use crate::analysis::shell::interpret::{ARGUMENTS, RequiredPath, Shell};
 use crate::analysis::shell::value::{Stream, UNKNOWN, is_known};
 
 pub const PROGRAMS: &[Program] = &[
@@ -27,24 +27,19 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn change_folder(shell: &mut Shell, call: &Call) -> Stream {
-    let mut variable = |name| {
-        shell
-            .elements(name)
-            .map_or(UNKNOWN.into(), |elements| elements.concat())
-    };
     let folder = match call.args.operands.first() {
-        None => variable("HOME"),
-        Some(&"-") => variable("OLDPWD"),
+        None => shell.variable("HOME"),
+        Some(&"-") => shell.variable("OLDPWD"),
         Some(&folder) => folder.into(),
     };
     if call.name == "pushd" {
         shell.scope.pushed.push(shell.scope.folder.as_str().into());
     }
-    depend_on(shell, &folder);
+    require_path(shell, &folder);
     shell.change_folder(&folder);
     // Any earlier command may have made the folder, or be `set -e`.
     if shell.analysis.commands.len() == 1 {
-        shell.scope.unchecked_cd.clone_from(&shell.premise);
+        shell.scope.unchecked_cd.clone_from(&shell.required_path);
     }
     Stream::EMPTY
 }
@@ -53,13 +48,13 @@ fn test(shell: &mut Shell, call: &Call) -> Stream {
     if let [option, path, ..] = call.words
         && is_listed("-d -e -f", option)
     {
-        depend_on(shell, path);
+        require_path(shell, path);
     }
     Stream::EMPTY
 }
 
-fn depend_on(shell: &mut Shell, path: &str) {
-    shell.premise = Some(Premise {
+fn require_path(shell: &mut Shell, path: &str) {
+    shell.required_path = Some(RequiredPath {
         path: shell.absolute(path),
         folder: shell.scope.folder.clone(),
     });
@@ -74,18 +69,15 @@ fn pop_folder(shell: &mut Shell, _: &Call) {
 fn declare(shell: &mut Shell, call: &Call) {
     let unexports =
         call.name == "export" && call.args.has("-n") || call.args.operands.contains(&"+x");
-    for operand in &call.args.operands {
-        let name = operand.split('=').next().unwrap_or_default();
-        if let Some(value) = operand.get(name.len() + 1..) {
+    for &operand in &call.args.operands {
+        let mut name = operand;
+        if let Some((assigned, value)) = operand.split_once('=') {
+            name = assigned;
             shell.assign(name, vec![value.into()]);
         }
         if unexports {
-            variable_cleared(shell, name);
-            shell
-                .scope
-                .variables
-                .entry(name.into())
-                .and_modify(|variable| variable.is_exported = false);
+            shell.note_cleared(name);
+            shell.scope.unexport(name);
         } else if call.name == "export" || call.args.has("-x") {
             shell.scope.export(name);
         }
@@ -93,36 +85,37 @@ fn declare(shell: &mut Shell, call: &Call) {
 }
 
 fn unset(shell: &mut Shell, call: &Call) {
-    call.args
-        .operands
-        .iter()
-        .for_each(|name| shell.assign(name, Vec::new()));
+    for name in &call.args.operands {
+        shell.assign(name, Vec::new());
+    }
 }
 
 fn read(shell: &mut Shell, call: &Call) {
     let line = call.input.text().lines().next().unwrap_or_default();
     let names = &call.args.operands;
+    // An unknown part may hold spaces, so the fields around it cannot be counted.
+    let can_split = names.len() == 1 || is_known(line);
     let mut fields = line.trim().splitn(names.len().max(1), ' ');
     for name in names.iter().copied().chain(call.args.value("-a")) {
-        let field = fields
-            .next()
-            .filter(|field| !field.is_empty() && (names.len() == 1 || is_known(line)));
-        shell
-            .scope
-            .set(name, field.map_or(UNKNOWN.into(), String::from));
+        match fields.next() {
+            Some(field) if can_split && !field.is_empty() => shell.scope.set(name, field),
+            _ => shell.scope.set(name, UNKNOWN),
+        }
     }
 }
 
 fn read_array(shell: &mut Shell, call: &Call) {
-    shell.scope.set_array(
-        call.args.operand(0),
-        call.input.text().lines().map(String::from).collect(),
-    );
+    shell
+        .scope
+        .set_array(call.args.operand(0), call.input.lines());
 }
 
 fn set(shell: &mut Shell, call: &Call) {
-    shell.scope.exports_all =
-        call.args.has("-a") || shell.scope.exports_all && call.args.operand(0) != "+a";
+    if call.args.has("-a") {
+        shell.scope.exports_all = true;
+    } else if call.args.operand(0) == "+a" {
+        shell.scope.exports_all = false;
+    }
     if call.args.separator.is_some() {
         shell.scope.set_array(ARGUMENTS, owned(&call.args.operands));
     }

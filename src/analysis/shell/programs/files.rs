@@ -5,7 +5,7 @@ use crate::analysis::shell::effect::Act::{self, Delete, Mode, Read, Write};
 use crate::analysis::shell::interpret::Shell;
 
 pub const PROGRAMS: &[Program] = &[
-    program("rm grm").acts(|shell, call| remove(shell, call, call.args.has("-r -R --r[ecursive]"))),
+    program("rm srm").acts(|shell, call| remove(shell, call, call.args.has("-r -R --r[ecursive]"))),
     program("rimraf del-cli").acts(|shell, call| remove(shell, call, true)),
     program("unlink rmdir").operands(Delete { recursive: false }),
     program("trash trash-put").operands(Act::Move),
@@ -36,9 +36,6 @@ pub const PROGRAMS: &[Program] = &[
     program("fdisk sfdisk gdisk sgdisk cfdisk parted")
         .unless("-l --list -p --print -d --dump")
         .acts(partition),
-    program("diskutil")
-        .subcommand("eraseDisk eraseVolume zeroDisk secureErase partitionDisk")
-        .acts(partition),
     program("cryptsetup")
         .subcommand("luksFormat erase luksErase")
         .acts(partition),
@@ -61,16 +58,13 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn remove(shell: &mut Shell, call: &Call, recursive: bool) {
-    call.args
-        .operands
-        .iter()
-        .for_each(|path| shell.touch(Delete { recursive }, path));
+    shell.touch_all(Delete { recursive }, &call.args.operands);
 }
 
 /// `mkdir -p` of a folder that is there changes nothing, and it is how agents start most writes.
 fn make_folders(shell: &mut Shell, call: &Call) {
     for path in &call.args.operands {
-        if shell.kind(path).is_none() {
+        if !shell.exists(path) {
             shell.touch(Write, path);
         }
     }
@@ -79,14 +73,12 @@ fn make_folders(shell: &mut Shell, call: &Call) {
 fn change_mode(shell: &mut Shell, call: &Call) {
     // In `chmod -x file` the mode looks like an option, so that the first operand is already a path.
     let mode_is_option = call.args.has("--reference")
-        || call.name != "chown" && call.args.has("-r -w -x -X -s -t -i");
+        || call.name != "chown" && call.args.has("-r -w -x -X -s -t -i -N");
     let act = Mode {
         recursive: call.args.has("-R --recursive"),
     };
-    call.args
-        .operands_from((!mode_is_option).into())
-        .iter()
-        .for_each(|path| shell.touch(act, path));
+    let first_path = if mode_is_option { 0 } else { 1 };
+    shell.touch_all(act, call.args.operands_from(first_path));
 }
 
 fn copy_blocks(shell: &mut Shell, call: &Call) {
@@ -100,11 +92,12 @@ fn copy_blocks(shell: &mut Shell, call: &Call) {
 }
 
 fn partition(shell: &mut Shell, call: &Call) {
-    if call.args.operands.last() != Some(&"print") {
-        call.args
-            .operands
-            .iter()
-            .filter(|word| word.starts_with("/dev/"))
-            .for_each(|device| shell.touch(Write, device));
+    if call.args.operands.last() == Some(&"print") {
+        return;
+    }
+    for operand in &call.args.operands {
+        if operand.starts_with("/dev/") {
+            shell.touch(Write, operand);
+        }
     }
 }

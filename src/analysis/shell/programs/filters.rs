@@ -6,24 +6,19 @@ use super::row::{Call, Program, program};
 use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::Act::Read;
 use crate::analysis::shell::interpret::{Pattern, Search, Shell, Test};
-use crate::analysis::shell::value::{
-    DOWNLOADED, NAME, Stream, UNKNOWN, is_open, is_wildcard, shown,
-};
+use crate::analysis::shell::value::{Stream, UNKNOWN, entry_of, is_open, is_wildcard};
+
+const GREP_OPTIONS: &str = "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir \
+    --max-count --context --after-context --before-context";
+const RIPGREP_OPTIONS: &str = "-e -f -m -A -B -C -g -t -T -r -j -M -E -d --regexp --file --glob --iglob \
+    --type --type-not --replace --type-add --color --colors --context --after-context --before-context \
+    --max-count --max-depth --max-columns --max-filesize --sort --sortr --threads --encoding --ignore-file";
 
 pub const PROGRAMS: &[Program] = &[
     program("grep egrep fgrep zgrep")
-        .valued(
-            "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir --max-count \
- --context --after-context --before-context",
-        )
+        .valued(GREP_OPTIONS)
         .prints(grep),
-    program("rg ag")
-        .valued(
-            "-e -f -m -A -B -C -g -t -T -r -j -M -E --regexp --file --glob --iglob --type --type-not --replace \
- -d --type-add --color --colors --context --after-context --before-context --max-count --max-depth \
- --max-columns --max-filesize --sort --sortr --threads --encoding --ignore-file",
-        )
-        .prints(search_tree),
+    program("rg ag").valued(RIPGREP_OPTIONS).prints(search_tree),
     program("head tail")
         .valued("-n -c --lines --bytes")
         .operands(Read)
@@ -39,56 +34,157 @@ pub fn search_tree(shell: &mut Shell, call: &Call) -> Stream {
 }
 
 fn search(shell: &mut Shell, call: &Call, is_recursive: bool) -> Stream {
-    let paths = call
-        .args
-        .operands_from((!call.args.has("-e -f --regexp --file --files")).into());
+    let first_path = if call.args.has("-e -f --regexp --file --files") {
+        0
+    } else {
+        1
+    };
+    let paths = call.args.operands_from(first_path);
     if call
         .args
         .has("-l --name-only --files-with-matches --files-without-match --files")
     {
-        let below = |path: &str| format!("{path}/{NAME}");
-        let roots = if paths.is_empty() { &["."] } else { paths };
-        // A forbidden folder stays one, whether or not a file in it matches today.
-        let mut names = shell.each(roots, |_, &root| {
-            Stream::line(&if root.contains(is_wildcard) {
-                root.into()
-            } else {
-                below(root)
-            })
-        });
-        if is_recursive && let Some(found) = files_with_matches(shell, call, roots) {
-            names.append(Stream::line(&found));
-        }
-        return names;
+        return file_names(shell, call, paths, is_recursive);
     }
     if !call.args.has("-q -c --quiet --silent --count") {
-        paths.iter().for_each(|path| shell.touch(Read, path));
+        shell.touch_all(Read, paths);
     }
     some_lines(shell, call, || line_test(call))
 }
 
+/// What `grep -l` prints.
+fn file_names(shell: &mut Shell, call: &Call, paths: &[&str], is_recursive: bool) -> Stream {
+    let roots = if paths.is_empty() { &["."] } else { paths };
+    let mut names = Stream::EMPTY;
+    let mut searched = Vec::new();
+    for &root in roots {
+        if let Some((mut search, "")) = shell.search_in(root)
+            && search.loss.is_none()
+        {
+            // As in `find … | xargs grep -l`.
+            search.contents.extend(content_test(call));
+            names.append(Stream::line(&shell.defer(search)));
+        } else if root.contains(is_wildcard) {
+            names.append(Stream::line(root));
+        } else {
+            // A forbidden folder stays one, whether or not a file in it matches today.
+            names.append(Stream::line(&entry_of(root)));
+            if !root.starts_with(':') {
+                searched.push(root);
+            }
+        }
+    }
+    if !searched.is_empty() {
+        let mut search = Search::new(
+            &shell.scope.folder,
+            owned(&searched).into(),
+            file_test(call),
+        );
+        search.contents.extend(content_test(call));
+        if !is_recursive {
+            search.depths = 0..=0;
+        }
+        names.append(Stream::line(&shell.defer(search)));
+    }
+    names
+}
+
+/// What a line of each named file must pass. Without a test, any file may be named.
+fn content_test(call: &Call) -> Option<Rc<Test>> {
+    if call.args.has("-f --file --files --files-without-match") {
+        return None;
+    }
+    Some(Rc::new(line_test(call)))
+}
+
+/// Which files are searched.
+fn file_test(call: &Call) -> Test {
+    let mut included: Vec<Test> = call.args.values("--include").map(Test::name).collect();
+    let mut skipped: Vec<Test> = call
+        .args
+        .values("--exclude --exclude-dir")
+        .map(Test::name)
+        .collect();
+    for glob in call.args.values("-g --glob --iglob") {
+        match glob.strip_prefix('!') {
+            Some(glob) => skipped.push(glob_test(glob)),
+            None => included.push(glob_test(glob)),
+        }
+    }
+    included.extend(call.args.values("-t --type").map(type_test));
+    skipped.extend(call.args.values("-T --type-not").map(type_test));
+    if call.name == "rg" && !call.args.has("--hidden") {
+        skipped.push(Test::name(".?*"));
+    }
+    Test::any_given(included).among_sources(skipped)
+}
+
+/// One of ripgrep's globs, which may hold one pair of braces.
+fn glob_test(glob: &str) -> Test {
+    if let Some((before, opened)) = glob.split_once('{')
+        && let Some((choices, after)) = opened.split_once('}')
+    {
+        let test = |choice| plain_glob_test(&format!("{before}{choice}{after}"));
+        return Test::Any(choices.split(',').map(test).collect());
+    }
+    plain_glob_test(glob)
+}
+
+fn plain_glob_test(glob: &str) -> Test {
+    let glob = glob.trim_start_matches("**/").trim_end_matches('/');
+    if glob.contains('/') {
+        Test::path(&format!("*{}", glob.replace("**/", "*")))
+    } else {
+        Test::name(glob)
+    }
+}
+
+/// Most of ripgrep's file types are named for their extension.
+fn type_test(name: &str) -> Test {
+    let extensions = match name {
+        "rust" => "rs",
+        "python" => "py",
+        "ruby" => "rb",
+        "markdown" => "md",
+        "yaml" => "{yaml,yml}",
+        "js" => "{js,jsx,mjs,cjs,vue}",
+        "ts" | "typescript" => "{ts,tsx,mts,cts}",
+        "c" => "{c,h}",
+        "cpp" => "{cpp,cc,hpp,h}",
+        "kotlin" => "{kt,kts}",
+        "csharp" => "cs",
+        extension => extension,
+    };
+    glob_test(&format!("*.{extensions}"))
+}
+
 fn line_test(call: &Call) -> Test {
     let operators = match call.name {
-        _ if call.args.has("-F --fixed-strings") => "(){}|+?.*[]^$",
+        _ if call.name == "fgrep" || call.args.has("-F --fixed-strings") => "(){}|+?.*[]^$",
         "grep" if !call.args.has("-E -P --extended-regexp") => "(){}|+?",
         _ => "",
+    };
+    let (before, after) = match call.args.spelling("-w -x --word-regexp --line-regexp") {
+        Some("-w" | "--word-regexp") => (r"(?:^|\W)", r"(?:\W|$)"),
+        Some(_) => ("^", "$"),
+        None => ("", ""),
     };
     let case = if call.args.has("-i --ignore-case") {
         "(?i)"
     } else {
         ""
     };
-    let operand = call
-        .args
-        .operands
-        .first()
-        .filter(|_| !call.args.has("-e --regexp"));
-    let sources = call.args.values("-e --regexp").chain(operand.copied());
-    let test = Test::Any(
-        sources
-            .map(|source| Test::Regex(Pattern::new(source, operators).wrapped(case, "")))
-            .collect(),
-    );
+    let mut sources: Vec<&str> = call.args.values("-e --regexp").collect();
+    if sources.is_empty() {
+        sources.extend(call.args.operands.first());
+    }
+    let mut tests = Vec::new();
+    for source in sources {
+        tests.push(Test::Regex(
+            Pattern::new(source, operators).wrapped(&format!("{case}{before}"), after),
+        ));
+    }
+    let test = Test::Any(tests);
     if call.args.has("-v --invert-match") {
         Test::Not(Box::new(test))
     } else {
@@ -98,69 +194,21 @@ fn line_test(call: &Call) -> Test {
 
 /// A filter keeps some of its input. Of the paths from a search, those that pass `test`; otherwise gate cannot tell.
 fn some_lines(shell: &mut Shell, call: &Call, test: impl FnOnce() -> Test) -> Stream {
-    let text = call.input.text();
+    let text = call.input.text().trim_end();
     if let Some(paths) = shell.narrowed(text, test) {
         return Stream::line(&paths);
     }
-    if text
-        .strip_prefix("./")
-        .is_some_and(|rest| rest.trim_end().parse() == Ok(UNKNOWN))
-    {
+    if text == format!("./{UNKNOWN}") {
         return call.input.clone();
     }
     // Some of the entries of one folder are still in that folder.
-    match text.trim_end().rsplit_once('/') {
-        Some((folder, name))
-            if name.contains(is_wildcard)
-                && !folder.contains(['\n', DOWNLOADED])
-                && !folder.contains(is_open) =>
-        {
-            let start = name.split(is_wildcard).next().unwrap_or_default();
-            Stream::line(&format!(
-                "{folder}/{start}{}",
-                call.input.transformed().text()
-            ))
-        }
-        _ => call.input.transformed(),
-    }
-}
-
-/// The files that `grep -rl` would name, unless an option picks them in a way that is not followed here.
-fn files_with_matches(shell: &mut Shell, call: &Call, roots: &[&str]) -> Option<String> {
-    let is_followed = !call
-        .args
-        .has("-t -T -g -f -w -x --type --type-not --glob --iglob --files --files-without-match");
-    if !is_followed
-        || roots
-            .iter()
-            .any(|root| root.contains(is_wildcard) || root.starts_with(':'))
+    if let Some((folder, name)) = text.rsplit_once('/')
+        && let Some((start, _)) = name.split_once(is_wildcard)
+        && !folder.contains('\n')
+        && !folder.contains(is_open)
     {
-        return None;
+        let rest = call.input.transformed();
+        return Stream::line(&format!("{folder}/{start}{}", rest.text()));
     }
-    let name = |glob| Test::Name {
-        glob: shown(glob),
-        ignores_case: false,
-    };
-    let included: Vec<Test> = call.args.values("--include").map(name).collect();
-    let wanted = if included.is_empty() {
-        Test::Always(true)
-    } else {
-        Test::Any(included)
-    };
-    let hidden = (call.name == "rg" && !call.args.has("--hidden")).then(|| ".?*".into());
-    let skipped = call
-        .args
-        .values("--exclude --exclude-dir")
-        .map(shown)
-        .chain(hidden);
-    let search = Search::new(
-        &shell.scope.folder,
-        owned(roots).into(),
-        wanted.among_sources(skipped),
-    );
-    Some(shell.defer(Search {
-        content: Some(Rc::new(line_test(call))),
-        ..search
-    }))
-    .filter(|mark| !mark.contains(UNKNOWN))
+    call.input.transformed()
 }

@@ -5,18 +5,16 @@ use std::rc::Rc;
 use std::slice::Iter;
 
 use super::row::{Call, Program, program};
-use crate::analysis::shell::arguments::{is_listed, owned};
+use crate::analysis::shell::arguments::{Arguments, Grammar, is_listed};
 use crate::analysis::shell::effect::{Act, Times};
 use crate::analysis::shell::interpret::{Pattern, Search, Shell, Test};
 use crate::analysis::shell::limit::MAX_DEPTH;
-use crate::analysis::shell::value::{NAME, Stream, shown};
+use crate::analysis::shell::value::{Stream, shown};
 use crate::analysis::shell::world::Kind;
 
 pub const PROGRAMS: &[Program] = &[
-    program("find gfind").prints(find),
-    program("fd fdfind")
-        .valued("-e -t -E -d --extension --type --exclude --max-depth")
-        .prints(fd),
+    program("find").prints(find),
+    program("fd fdfind").prints(fd),
 ];
 
 /// Tests that take a value and that gate does not evaluate.
@@ -42,61 +40,32 @@ struct Reader<'a> {
 }
 
 fn find(shell: &mut Shell, call: &Call) -> Stream {
-    let mut words = call.words.iter().peekable();
-    while words
-        .next_if(|word| is_listed("-H -L -P -E", word))
-        .is_some()
-    {}
-    let is_root = |word: &&String| !word.starts_with(['-', '(', '!']);
-    let roots: Rc<[String]> = std::iter::from_fn(|| words.next_if(is_root).cloned()).collect();
-    let roots = if roots.is_empty() {
-        [".".into()].into()
-    } else {
-        roots
-    };
-    let is_extended = call.words.first().is_some_and(|word| word == "-E");
     let mut reader = Reader {
-        words,
+        words: call.words.iter().peekable(),
         actions: Vec::new(),
         min_depth: 0,
         max_depth: usize::MAX,
-        is_extended,
+        is_extended: false,
     };
+    let roots = reader.roots();
     let mut expression = reader.alternatives(0);
     if reader.actions.is_empty() {
         expression = Test::All(vec![expression, reader.action(Action::Print)]);
     }
-    let (is_everything, expression) = (expression.selects_everything(), Rc::new(expression));
-    let depths = reader.min_depth..=reader.max_depth;
+    let mut search = Search::new(&shell.scope.folder, roots, expression);
+    search.depths = reader.min_depth..=reader.max_depth;
+    let recursive = search.selects_everything();
     shell.each(
-        reader.actions.into_iter().enumerate(),
+        reader.actions.iter().enumerate(),
         |shell, (index, action)| {
-            let (folder, roots, expression) = (
-                shell.scope.folder.clone(),
-                roots.clone(),
-                expression.clone(),
-            );
-            let found = shell.defer(Search {
-                folder,
-                roots,
-                depths: depths.clone(),
-                expression,
-                action: index,
-                filters: Vec::new(),
-                content: None,
-                loss: None,
-            });
+            search.action = index;
+            let found = shell.defer(search.clone());
             match action {
                 Action::Print => return Stream::line(&found),
-                Action::Delete => shell.touch(
-                    Act::Delete {
-                        recursive: is_everything,
-                    },
-                    &found,
-                ),
-                Action::WriteTo(path) => shell.touch(Act::Write, &path),
+                Action::Delete => shell.touch(Act::Delete { recursive }, &found),
+                Action::WriteTo(path) => shell.touch(Act::Write, path),
                 Action::Run { words, is_batched } => {
-                    return run_on(shell, &words, &found, is_batched);
+                    return run_on(shell, words, &found, *is_batched);
                 }
             }
             Stream::EMPTY
@@ -111,12 +80,35 @@ fn run_on(shell: &mut Shell, words: &[String], found: &str, is_batched: bool) ->
     } else {
         Times::Unknown
     };
-    shell.repeated(times, |shell| {
-        shell.subshell(|shell| shell.execute(&words, &Stream::EMPTY))
-    })
+    shell.repeated(times, |shell| shell.spawn(&words, &Stream::EMPTY))
 }
 
 impl Reader<'_> {
+    /// Reads the leading options, BSD's among them, and the starting points.
+    fn roots(&mut self) -> Rc<[String]> {
+        let mut roots = Vec::new();
+        while let Some(option) = self
+            .words
+            .next_if(|word| is_listed("-H -L -P -E -X -d -s -x -f", word))
+        {
+            match option.as_str() {
+                "-E" => self.is_extended = true,
+                "-f" => roots.push(self.value()),
+                _ => {}
+            }
+        }
+        while let Some(root) = self
+            .words
+            .next_if(|word| !word.starts_with(['-', '(', '!']))
+        {
+            roots.push(root.clone());
+        }
+        if roots.is_empty() {
+            roots.push(".".into());
+        }
+        roots.into()
+    }
+
     fn alternatives(&mut self, depth: usize) -> Test {
         let mut alternatives = Vec::new();
         let mut tests = Vec::new();
@@ -135,11 +127,12 @@ impl Reader<'_> {
                 }
                 word => self.test(word),
             };
-            tests.push(if std::mem::take(&mut is_negated) {
-                Test::Not(Box::new(test))
+            if is_negated {
+                tests.push(Test::Not(Box::new(test)));
             } else {
-                test
-            });
+                tests.push(test);
+            }
+            is_negated = false;
         }
         alternatives.push(Test::All(tests));
         Test::Any(alternatives)
@@ -187,20 +180,25 @@ impl Reader<'_> {
                 self.value();
                 self.action(Action::Print)
             }
-            "-fprint" | "-fprint0" | "-fls" => {
+            "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
                 let path = self.value();
+                if word == "-fprintf" {
+                    self.value();
+                }
                 self.action(Action::WriteTo(path))
             }
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                let words = std::iter::from_fn(|| {
-                    self.words.next_if(|word| !is_listed("; +", word)).cloned()
-                })
-                .collect();
+                let mut words = Vec::new();
+                while let Some(word) = self.words.next_if(|word| !is_listed("; +", word)) {
+                    words.push(word.clone());
+                }
                 let is_batched = self.value() == "+";
                 self.action(Action::Run { words, is_batched })
             }
             _ => {
-                self.words.next_if(|_| is_listed(UNEVALUATED, word));
+                if is_listed(UNEVALUATED, word) {
+                    self.words.next();
+                }
                 Test::Maybe
             }
         }
@@ -216,32 +214,68 @@ impl Reader<'_> {
     }
 }
 
-/// `fd` matches by regular expression, so all that is known of a match is the folder it is in.
+/// Ignore files are not read, so the answer errs towards more paths.
 fn fd(shell: &mut Shell, call: &Call) -> Stream {
     let start = call
         .words
         .iter()
         .position(|word| is_listed("-x -X --exec --exec-batch", word));
     let (own, command) = call.words.split_at(start.unwrap_or(call.words.len()));
-    let root = call
-        .args
-        .operands
-        .get(1)
-        .filter(|root| own.iter().any(|word| word == *root))
-        .unwrap_or(&".");
-    let found = format!("{root}/{NAME}");
+    let args = Grammar::valued("-e -t -E -d --extension --type --exclude --max-depth").parse(own);
+    let mut roots: Vec<String> = args
+        .operands_from(1)
+        .iter()
+        .map(|&root| root.into())
+        .collect();
+    if roots.is_empty() {
+        roots.push(".".into());
+    }
+    let mut search = Search::new(&shell.scope.folder, roots.into(), fd_expression(&args));
+    let max_depth = args.value("-d --max-depth").unwrap_or_default().parse();
+    search.depths = 1..=max_depth.unwrap_or(usize::MAX);
+    let found = shell.defer(search);
     let Some((option, command)) = command.split_first() else {
         return Stream::line(&found);
     };
-    let appended = if command.iter().any(|word| word.contains("{}")) {
-        Vec::new()
+    let mut words = command.to_vec();
+    if !words.iter().any(|word| word.contains("{}")) {
+        words.push("{}".into());
+    }
+    run_on(shell, &words, &found, is_listed("-X --exec-batch", option))
+}
+
+fn fd_expression(args: &Arguments) -> Test {
+    let pattern = args.operand(0);
+    let name = if args.has("-g --glob") {
+        Test::name(pattern)
+    } else if args.has("-p --full-path") {
+        Test::Regex(Pattern::new(pattern, "").wrapped("(?i)", ""))
     } else {
-        owned(&["{}"])
+        Test::NameRegex(Pattern::new(pattern, "").wrapped("(?i)", ""))
     };
-    run_on(
-        shell,
-        &[command, &appended].concat(),
-        &found,
-        is_listed("-X --exec-batch", option),
-    )
+    let mut extensions = Vec::new();
+    for extension in args.values("-e --extension") {
+        extensions.push(Test::name(&format!(
+            "*.{}",
+            extension.trim_start_matches('.')
+        )));
+    }
+    let mut kinds = Vec::new();
+    for kind in args.values("-t --type") {
+        kinds.push(match kind {
+            "f" | "file" => Test::Kind(Kind::File),
+            "d" | "dir" | "directory" => Test::Kind(Kind::Folder),
+            _ => Test::Maybe,
+        });
+    }
+    let mut skipped: Vec<Test> = args.values("-E --exclude").map(Test::name).collect();
+    if !args.has("-H -u --hidden --unrestricted") {
+        skipped.push(Test::name(".?*"));
+    }
+    Test::All(vec![
+        name,
+        Test::any_given(extensions),
+        Test::any_given(kinds),
+    ])
+    .outside_generated(skipped)
 }

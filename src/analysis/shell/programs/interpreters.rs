@@ -1,8 +1,7 @@
-//! Python, Node, Perl and Ruby. Their inline code is searched for visible writes and nothing else.
+//! Python, Node, Perl and Ruby. Their inline code is searched for the writes and commands that are plain to see.
 
 use super::row::{Call, Program, program};
 use super::shells::run_script;
-use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::{Act, Effect};
 use crate::analysis::shell::inline::{self, Language};
 use crate::analysis::shell::interpret::Shell;
@@ -52,8 +51,9 @@ pub const PROGRAMS: &[Program] = &[
 /// `-c` and `-m` end Python's own options, so what they introduce is read as the first operand.
 fn python(shell: &mut Shell, call: &Call) -> Stream {
     if call.args.has("-m") {
-        return shell.subshell(|shell| shell.execute(&owned(&call.args.operands), call.input));
-    } else if call.args.has("-c") {
+        return shell.spawn(&call.args.operands, call.input);
+    }
+    if call.args.has("-c") {
         code(
             shell,
             Language::Python,
@@ -68,14 +68,14 @@ fn python(shell: &mut Shell, call: &Call) -> Stream {
 
 /// Perl and Ruby edit their operands in place under `-i`, and read them under `-n` and `-p`.
 fn line_editor(shell: &mut Shell, call: &Call, language: Language) {
-    let files = call.args.operands_from((!call.args.has("-e -E")).into());
+    let first_file = if call.args.has("-e -E") { 0 } else { 1 };
     if call.args.has("-i -n -p") {
         let act = if call.args.has("-i") {
             Act::Write
         } else {
             Act::Read
         };
-        files.iter().for_each(|path| shell.touch(act, path));
+        shell.touch_all(act, call.args.operands_from(first_file));
     }
     interpret(shell, call, language, "-e -E");
 }
@@ -99,27 +99,40 @@ fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
     if code.trim() == UNKNOWN.to_string() || !shell.spend(code.len()) {
         return;
     }
-    let home = shell
-        .elements("HOME")
-        .map_or(UNKNOWN.into(), |elements| elements.concat());
+    let home = shell.variable("HOME");
     let visible = inline::read(language, code, &home, arguments);
-    visible
-        .writes
-        .iter()
-        .for_each(|(act, path)| shell.touch(*act, path));
-    // The call may sit in a branch or a function that never runs, so only the changes to files are kept.
-    let change_to_files = |effect| match effect {
-        Effect::File(Act::Read, _) => None,
-        Effect::File(Act::Delete { .. } | Act::Move, place) => {
-            Some(Effect::File(Act::WriteTree, place))
+    if visible.is_incomplete {
+        shell.record(Effect::CannotTell(
+            "its inline code builds too many paths to follow".into(),
+        ));
+    }
+    for (act, path) in &visible.writes {
+        shell.touch(*act, path);
+    }
+    for command in &visible.commands {
+        for effect in shell.effects_of(|shell| run_script(shell, command, &[], &Stream::EMPTY)) {
+            record_from_code(shell, effect);
         }
-        Effect::File(..) => Some(effect),
-        _ => None,
-    };
-    shell.keeping(change_to_files, |shell| {
-        visible
-            .commands
-            .iter()
-            .for_each(|command| drop(run_script(shell, command, &[], &Stream::EMPTY)));
-    });
+    }
+}
+
+/// The call may sit in a branch that never runs, and its words are only partly known. So an effect that merely says
+/// that something is unknown is dropped, and a delete counts as a change.
+fn record_from_code(shell: &mut Shell, effect: Effect) {
+    match effect {
+        Effect::File(Act::Read, _) => {}
+        Effect::File(Act::Delete { .. } | Act::Move, place) => {
+            shell.record(Effect::File(Act::WriteTree, place))
+        }
+        Effect::File(..)
+        | Effect::Device(_)
+        | Effect::Discard(_)
+        | Effect::Precaution(_)
+        | Effect::RemoteRewrite(_)
+        | Effect::HookBypass(_)
+        | Effect::HumanOnly(_)
+        | Effect::Launch(_)
+        | Effect::UnhookedAgent(_) => shell.record(effect),
+        _ => {}
+    }
 }

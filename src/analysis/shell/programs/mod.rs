@@ -2,6 +2,7 @@
 //! A program that is in no table has no effects.
 
 mod agents;
+mod archives;
 mod builtins;
 mod files;
 mod filters;
@@ -9,6 +10,7 @@ mod find;
 mod gate;
 mod git;
 mod interpreters;
+mod macos;
 mod network;
 mod output;
 mod patches;
@@ -18,15 +20,15 @@ mod terminals;
 mod text;
 mod transfers;
 mod wrappers;
+mod xargs;
 
-pub use self::gate::variable_cleared;
-pub use self::git::{Steps as GitSteps, revert};
 use self::row::Program;
+use super::arguments::is_listed;
 use super::effect::Effect;
 use super::interpret::Shell;
 use super::value::{DOWNLOADED, Stream, base_name};
 
-const FAMILIES: [&[Program]; 16] = [
+const FAMILIES: [&[Program]; 18] = [
     git::PROGRAMS,
     builtins::PROGRAMS,
     output::PROGRAMS,
@@ -41,9 +43,17 @@ const FAMILIES: [&[Program]; 16] = [
     interpreters::PROGRAMS,
     network::PROGRAMS,
     patches::PROGRAMS,
-    agents::PROGRAMS,
+    archives::PROGRAMS,
+    xargs::PROGRAMS,
+    macos::PROGRAMS,
     gate::PROGRAMS,
 ];
+
+/// Homebrew and MacPorts install these with a `g` in front, as in `gcp` and `gsed`.
+const GNU_PROGRAMS: &str = "awk base32 base64 basename cat chgrp chmod chown cp cut date dd diff dirname \
+    echo egrep env fgrep find fold grep head install link ln ls mkdir mkfifo mktemp mv nice nl nohup od \
+    paste patch printf pwd readlink realpath rm rmdir sed seq shred sort split stdbuf tac tail tar tee \
+    time timeout touch truncate uniq unlink xargs";
 
 /// Records the effects of one simple command, and returns what it prints.
 pub fn run(shell: &mut Shell, words: &[String], input: &Stream) -> Stream {
@@ -57,24 +67,36 @@ pub fn run(shell: &mut Shell, words: &[String], input: &Stream) -> Stream {
         return output;
     }
     let name = table_name(path);
-    match FAMILIES
-        .iter()
-        .copied()
-        .flatten()
-        .find_map(|program| Some((program, program.claims(name, words)?)))
-    {
-        Some((program, words)) => program.run(shell, name, words, input),
-        None if words.iter().any(|word| word.contains(DOWNLOADED)) => Stream::of(DOWNLOADED),
-        None => input.transformed(),
+    for family in FAMILIES {
+        if let Some((program, words)) = row::find(family, name, words) {
+            return program.run(shell, name, words, input);
+        }
     }
+    for cli in shell.world.agent_clis() {
+        if is_listed(cli.programs, name) {
+            agents::run(shell, cli, words);
+            return input.transformed();
+        }
+    }
+    if words.iter().any(|word| word.contains(DOWNLOADED)) {
+        return Stream::of(DOWNLOADED);
+    }
+    input.transformed()
 }
 
-/// A program's name without its folder, its package version (`codex@latest`) or its variant (`python3.12`).
+/// A program's name without its folder, its package version (`tool@latest`) or its variant (`python3.12`, `gcp`).
 fn table_name(path: &str) -> &str {
     let name = base_name(path).trim_end_matches(".exe");
-    match name.split_once(['.', '@']) {
-        Some((stem @ ("mkfs" | "python2" | "python3"), _)) => stem,
-        Some((stem, _)) if name[stem.len()..].starts_with('@') => stem,
-        _ => name,
+    if let Some(plain) = name.strip_prefix('g')
+        && is_listed(GNU_PROGRAMS, plain)
+    {
+        return plain;
+    }
+    if let Some((stem @ ("mkfs" | "python2" | "python3"), _)) = name.split_once('.') {
+        return stem;
+    }
+    match name.split_once('@') {
+        Some((package, _)) => package,
+        None => name,
     }
 }

@@ -34,13 +34,18 @@ pub fn located(name: &str) -> Stream {
 }
 
 fn echo(_: &mut Shell, call: &Call) -> Stream {
-    let is_option = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en");
-    let text = call.words[call.words.iter().take_while(is_option).count()..].join(" ");
-    Stream::line(&if call.args.has("-e") {
-        unescape(&text)
+    let mut words = call.words;
+    while let [option, rest @ ..] = words
+        && matches!(option.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en")
+    {
+        words = rest;
+    }
+    let text = words.join(" ");
+    if call.args.has("-e") {
+        Stream::line(&unescape(&text))
     } else {
-        text
-    })
+        Stream::line(&text)
+    }
 }
 
 fn printf(shell: &mut Shell, call: &Call) -> Stream {
@@ -74,17 +79,8 @@ fn printf(shell: &mut Shell, call: &Call) -> Stream {
 }
 
 fn concatenate(shell: &mut Shell, call: &Call) -> Stream {
-    let sources = if call.args.operands.is_empty() {
-        &["-"]
-    } else {
-        call.args.operands.as_slice()
-    };
-    shell.each(sources, |shell, &source| {
-        if source == "-" {
-            call.input.clone()
-        } else {
-            shell.content(source)
-        }
+    shell.each(call.args.operands_or("-"), |shell, source| {
+        shell.content_or_input(source, call.input)
     })
 }
 
@@ -119,14 +115,17 @@ fn mktemp(shell: &mut Shell, call: &Call) -> Stream {
     let template = call.args.operands.first();
     let name = format!(
         "{}{NAME}",
-        template.map_or("tmp.", |template| template.trim_end_matches('X'))
+        template.unwrap_or(&"tmp.").trim_end_matches('X')
     );
-    let folder = match call.args.value("-p --tmpdir") {
-        Some(folder) => folder.into(),
-        None if template.is_some() && !call.args.has("-t --tmpdir") => return Stream::line(&name),
-        None => shell
-            .elements("TMPDIR")
-            .map_or("/tmp".into(), |elements| elements.concat()),
+    if let Some(folder) = call.args.value("-p --tmpdir") {
+        return Stream::line(&format!("{folder}/{name}"));
+    }
+    if template.is_some() && !call.args.has("-t --tmpdir") {
+        return Stream::line(&name);
+    }
+    let folder = match shell.elements("TMPDIR") {
+        Some(elements) => elements.concat(),
+        None => "/tmp".into(),
     };
     Stream::line(&format!("{folder}/{name}"))
 }

@@ -1,11 +1,11 @@
 //! Programs that apply a patch: the paths they write are in the patch's text.
 
 use super::row::{Call, Program, program};
-use super::transfers::inside;
+
 use crate::analysis::shell::diff;
 use crate::analysis::shell::effect::Act;
 use crate::analysis::shell::interpret::Shell;
-use crate::analysis::shell::value::Stream;
+use crate::analysis::shell::value::{Stream, inside};
 use crate::domain::patch;
 
 pub const PROGRAMS: &[Program] = &[
@@ -19,46 +19,30 @@ pub const PROGRAMS: &[Program] = &[
 
 fn patch(shell: &mut Shell, call: &Call) {
     undo_edits(shell, call);
-    let folder = call.args.value("-d --directory");
-    match call.args.operands.first() {
-        _ if call.args.has("-o --output") => {}
-        Some(original) => shell.touch(Act::Write, &inside(folder, original)),
-        None => {
-            let source = call
-                .args
-                .value("-i --input")
-                .map_or(call.input.clone(), |path| shell.content(path));
-            apply(
-                shell,
-                &source,
-                call.args
-                    .value("-p --strip")
-                    .and_then(|count| count.parse().ok()),
-                folder,
-            );
-        }
+    if call.args.has("-o --output") {
+        return;
     }
+    let folder = call.args.value("-d --directory");
+    if let Some(original) = call.args.operands.first() {
+        shell.touch(Act::Write, &inside(folder, original));
+        return;
+    }
+    let path = call.args.value("-i --input").unwrap_or("-");
+    let source = shell.content_or_input(path, call.input);
+    apply(shell, &source, strip_count(call), folder);
+}
+
+fn strip_count(call: &Call) -> Option<usize> {
+    call.args.value("-p --strip")?.parse().ok()
 }
 
 /// `git apply` and `git am`.
 pub fn git_apply(shell: &mut Shell, call: &Call) {
     undo_edits(shell, call);
-    let strip = call
-        .args
-        .value("-p")
-        .and_then(|count| count.parse().ok())
-        .or(Some(1));
-    for &path in if call.args.operands.is_empty() {
-        &["-"]
-    } else {
-        call.args.operands.as_slice()
-    } {
-        let source = if path == "-" {
-            call.input.clone()
-        } else {
-            shell.content(path)
-        };
-        apply(shell, &source, strip, call.args.value("--directory"));
+    let strip = strip_count(call).unwrap_or(1);
+    for path in call.args.operands_or("-") {
+        let source = shell.content_or_input(path, call.input);
+        apply(shell, &source, Some(strip), call.args.value("--directory"));
     }
 }
 
@@ -67,7 +51,8 @@ fn undo_edits(shell: &mut Shell, call: &Call) {
     if let Stream::Edits { paths, is_reversed } = call.input
         && call.args.has("-R --reverse") != *is_reversed
     {
-        super::revert(shell, &paths.iter().map(String::as_str).collect::<Vec<_>>());
+        let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+        shell.revert(&paths);
     }
 }
 
@@ -78,12 +63,10 @@ fn apply(shell: &mut Shell, source: &Stream, strip: Option<usize>, folder: Optio
 }
 
 fn apply_envelope(shell: &mut Shell, call: &Call) {
-    let text = call
-        .words
-        .first()
-        .cloned()
-        .or_else(|| shell.open(call.input))
-        .unwrap_or_default();
+    let text = match call.words.first() {
+        Some(text) => text.clone(),
+        None => shell.open(call.input).unwrap_or_default(),
+    };
     for path in patch::paths(&text) {
         shell.touch(Act::Write, path);
     }

@@ -17,13 +17,13 @@ pub struct Program {
     in_place: &'static str,
     read_options: &'static str,
     written_options: &'static str,
-    rest: Rest,
+    handler: Handler,
 }
 
 /// Whatever the columns of a row cannot say.
 #[derive(Clone, Copy)]
-enum Rest {
-    Nothing,
+enum Handler {
+    None,
     Acts(fn(&mut Shell, &Call)),
     Prints(fn(&mut Shell, &Call) -> Stream),
 }
@@ -47,7 +47,7 @@ pub const fn program(names: &'static str) -> Program {
         in_place: "",
         read_options: "",
         written_options: "",
-        rest: Rest::Nothing,
+        handler: Handler::None,
     }
 }
 
@@ -148,33 +148,36 @@ impl Program {
 
     pub const fn acts(self, acts: fn(&mut Shell, &Call)) -> Self {
         Self {
-            rest: Rest::Acts(acts),
+            handler: Handler::Acts(acts),
             ..self
         }
     }
 
     pub const fn prints(self, prints: fn(&mut Shell, &Call) -> Stream) -> Self {
         Self {
-            rest: Rest::Prints(prints),
+            handler: Handler::Prints(prints),
             ..self
         }
     }
 
     /// The words that this row reads, if it is the row for the command.
-    pub fn claims<'a>(&self, name: &str, words: &'a [String]) -> Option<&'a [String]> {
+    fn claims<'a>(&self, name: &str, words: &'a [String]) -> Option<&'a [String]> {
         if !self.names.split(' ').any(|listed| listed == name) {
             return None;
         }
         if self.subcommands.is_empty() {
             return Some(words);
         }
-        let leading = Grammar {
+        let grammar = Grammar {
             stops_at_operand: true,
             ..self.grammar
+        };
+        let leading = grammar.parse(words);
+        if !is_listed(self.subcommands, leading.operand(0)) {
+            return None;
         }
-        .parse(words);
-        is_listed(self.subcommands, leading.operand(0))
-            .then(|| &words[words.len() + 1 - leading.operands.len()..])
+        let subcommand = words.len() - leading.operands.len();
+        Some(&words[subcommand + 1..])
     }
 
     pub fn run(&self, shell: &mut Shell, name: &str, words: &[String], input: &Stream) -> Stream {
@@ -184,40 +187,54 @@ impl Program {
             args: self.grammar.parse(words),
             input,
         };
-        let only_informs =
-            call.args.has("--help") || call.args.has("--version") && call.args.operands.is_empty();
-        if only_informs || call.args.has(self.harmless) {
+        if call.args.asks_for_help() || call.args.has(self.harmless) {
             return input.transformed();
         }
-        if let Some(act) = if call.args.has(self.in_place) {
-            Some(Act::Write)
-        } else {
-            self.operands
-        } {
-            let has_script = self
-                .script_options
-                .is_some_and(|options| !call.args.has(options));
-            // BSD's `sed -i ''` has an empty suffix before its script.
-            let has_suffix = act == Act::Write
-                && call.args.operand(0).is_empty()
-                && call.args.operands.len() > 2;
-            let skipped = usize::from(has_suffix) + usize::from(has_script);
-            call.args
-                .operands_from(skipped)
-                .iter()
-                .for_each(|path| shell.touch(act, path));
+        self.touch_operands(shell, &call.args);
+        for path in call.args.values(self.read_options) {
+            shell.touch(Act::Read, path);
         }
-        call.args
-            .values(self.read_options)
-            .for_each(|path| shell.touch(Act::Read, path));
-        call.args
-            .values(self.written_options)
-            .for_each(|path| shell.touch(Act::Write, path));
-        match self.rest {
-            Rest::Prints(prints) => return prints(shell, &call),
-            Rest::Acts(acts) => acts(shell, &call),
-            Rest::Nothing => {}
+        for path in call.args.values(self.written_options) {
+            shell.touch(Act::Write, path);
+        }
+        match self.handler {
+            Handler::Prints(prints) => return prints(shell, &call),
+            Handler::Acts(acts) => acts(shell, &call),
+            Handler::None => {}
         }
         input.transformed()
     }
+
+    fn touch_operands(&self, shell: &mut Shell, args: &Arguments) {
+        let act = match self.operands {
+            _ if args.has(self.in_place) => Act::Write,
+            Some(act) => act,
+            None => return,
+        };
+        let mut first_path = 0;
+        // BSD's `sed -i ''` has an empty suffix before its script.
+        if act == Act::Write && args.operand(0).is_empty() && args.operands.len() > 2 {
+            first_path += 1;
+        }
+        if let Some(options) = self.script_options
+            && !args.has(options)
+        {
+            first_path += 1;
+        }
+        shell.touch_all(act, args.operands_from(first_path));
+    }
+}
+
+/// The row of `table` for a command, and the words that it reads.
+pub fn find<'t, 'w>(
+    table: &'t [Program],
+    name: &str,
+    words: &'w [String],
+) -> Option<(&'t Program, &'w [String])> {
+    for program in table {
+        if let Some(words) = program.claims(name, words) {
+            return Some((program, words));
+        }
+    }
+    None
 }

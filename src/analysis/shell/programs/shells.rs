@@ -1,7 +1,7 @@
 //! Programs that take text and run it as shell. This is the only way that quoted text or a here-document becomes code.
 
 use super::row::{Call, Program, program};
-use crate::analysis::shell::arguments::owned;
+use crate::analysis::shell::arguments::{is_listed, owned};
 use crate::analysis::shell::effect::Effect;
 use crate::analysis::shell::interpret::{ARGUMENTS, Shell};
 use crate::analysis::shell::value::{DOWNLOADED, Stream, UNKNOWN, base_name};
@@ -23,10 +23,7 @@ pub const PROGRAMS: &[Program] = &[
 /// Runs `script` in a new shell, which sees only exported variables.
 pub fn run_script(shell: &mut Shell, script: &str, arguments: &[&str], input: &Stream) -> Stream {
     shell.subshell(|shell| {
-        shell
-            .scope
-            .variables
-            .retain(|_, variable| variable.is_exported);
+        shell.drop_unexported();
         shell.scope.set_array(ARGUMENTS, owned(arguments));
         shell.run_program(script, input)
     })
@@ -40,7 +37,8 @@ fn start(shell: &mut Shell, call: &Call) -> Stream {
             .operands_from(1 + usize::from(option.ends_with(['o', 'O'])));
         return shell.execute(&owned(&[&[call.name], rest].concat()), call.input);
     }
-    let (first, rest) = (call.args.operand(0), call.args.operands_from(1));
+    let first = call.args.operand(0);
+    let rest = call.args.operands_from(1);
     if call.args.has("-c") {
         return shell.subshell(|shell| {
             shell.scope.set("0", call.args.operand(1));
@@ -49,11 +47,12 @@ fn start(shell: &mut Shell, call: &Call) -> Stream {
         });
     }
     let reads_input = call.args.has("-s") || matches!(first, "" | "-" | "/dev/stdin");
-    match if reads_input {
+    let source = if reads_input {
         call.input.clone()
     } else {
         shell.content(first)
-    } {
+    };
+    match source {
         Stream::Text(script) if reads_input && script.trim() == UNKNOWN.to_string() => {
             shell.record(Effect::CannotTell(
                 "it pipes text that only exists at run time into a shell".into(),
@@ -74,34 +73,31 @@ pub fn run_written_script(
     words: &[String],
     input: &Stream,
 ) -> Option<Stream> {
-    let Stream::Text(script) = path.contains('/').then(|| shell.content(path))? else {
+    if !path.contains('/') {
+        return None;
+    }
+    let Stream::Text(script) = shell.content(path) else {
         return None;
     };
     if script.starts_with(DOWNLOADED) && !path.ends_with(".sh") {
         // A downloaded binary is an installation like any other.
         return None;
     }
-    let is_shell = |line: &str| {
-        line.split(' ')
-            .any(|word| SHELLS.split(' ').any(|name| name == base_name(word)))
-    };
+    let first_line = script.lines().next().unwrap_or_default();
+    if let Some(interpreter) = first_line.strip_prefix("#!")
+        && !interpreter
+            .split(' ')
+            .any(|word| is_listed(SHELLS, base_name(word)))
+    {
+        return None;
+    }
     let arguments: Vec<&str> = words.iter().map(String::as_str).collect();
-    let interpreter = script
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix("#!"));
-    interpreter
-        .is_none_or(is_shell)
-        .then(|| run_script(shell, &script, &arguments, input))
+    Some(run_script(shell, &script, &arguments, input))
 }
 
 fn source(shell: &mut Shell, call: &Call) -> Stream {
     let path = call.args.operand(0);
-    let content = if path == "/dev/stdin" {
-        call.input.clone()
-    } else {
-        shell.content(path)
-    };
+    let content = shell.content_or_input(path, call.input);
     if let Stream::Text(script) = &content {
         return shell.run_text(script, call.input);
     }
@@ -114,7 +110,8 @@ fn source(shell: &mut Shell, call: &Call) -> Stream {
     if below.contains("/.") || below.ends_with(".env") || below.starts_with("/etc/") {
         return Stream::EMPTY;
     }
-    shell
-        .open(&content)
-        .map_or(Stream::EMPTY, |script| shell.run_text(&script, call.input))
+    match shell.open(&content) {
+        Some(script) => shell.run_text(&script, call.input),
+        None => Stream::EMPTY,
+    }
 }

@@ -28,9 +28,9 @@ pub const PROGRAMS: &[Program] = &[
 
 fn start(shell: &mut Shell, call: &Call, folder: Option<&str>) -> Stream {
     shell.subshell(|shell| {
-        folder
-            .into_iter()
-            .for_each(|folder| shell.change_folder(folder));
+        if let Some(folder) = folder {
+            shell.change_folder(folder);
+        }
         match call.args.operands.as_slice() {
             [script] => run_script(shell, script, &[], &Stream::EMPTY),
             words => shell.execute(&owned(words), &Stream::EMPTY),
@@ -40,20 +40,17 @@ fn start(shell: &mut Shell, call: &Call, folder: Option<&str>) -> Stream {
 
 /// The keys may be meant for any program, so text that is not shell is no fault.
 fn type_keys(shell: &mut Shell, call: &Call) {
-    let text: String = call
-        .args
-        .operands
-        .iter()
-        .map(|&key| {
-            if is_listed("Enter C-m", key) {
-                "\n"
-            } else {
-                key
-            }
-        })
-        .collect();
-    shell.keeping(
-        |effect| (!matches!(effect, Effect::CannotTell(_))).then_some(effect),
-        |shell| drop(run_script(shell, &text, &[], &Stream::EMPTY)),
-    );
+    let mut text = String::new();
+    for key in &call.args.operands {
+        if is_listed("Enter C-m", key) {
+            text.push('\n');
+        } else {
+            text.push_str(key);
+        }
+    }
+    for effect in shell.effects_of(|shell| run_script(shell, &text, &[], &Stream::EMPTY)) {
+        if !matches!(effect, Effect::CannotTell(_)) {
+            shell.record(effect);
+        }
+    }
 }

@@ -15,8 +15,13 @@ pub const PROGRAMS: &[Program] = &[
         .writes("-o --output")
         .prints(same_lines),
     program("uniq").valued("-f -s -w").prints(unique),
-    program("less more bat batcat nl tac rev strings od hexdump base64 base32 paste column fold")
+    program("less more bat batcat nl tac rev strings od hexdump base32 paste column fold")
         .operands(Read),
+    program("base64")
+        .valued("-b -w -o --input --output")
+        .operands(Read)
+        .reads("--input")
+        .writes("-o --output"),
     program("diff sdiff comm")
         .valued("-x -X -I -L --exclude --label")
         .unless("-q --brief")
@@ -58,25 +63,20 @@ pub const PROGRAMS: &[Program] = &[
         .valued("-f -v -t -r -w -o --file")
         .unless("-o --out")
         .writes("-f --file"),
-    program("sed gsed")
+    program("sed")
         .valued("-e -f -l --expression --file")
-        .attached("-i")
+        .attached("-i -I")
         .script_or("-e -f --expression --file")
         .operands(Read)
-        .in_place("-i --in[-place]")
+        .in_place("-i -I --in[-place]")
         .acts(sed),
-    program("awk gawk mawk")
+    program("awk mawk nawk")
         .valued("-f -F -v -i -e --file --include")
         .acts(awk),
     program("sd")
         .valued("-f -n")
         .unless("-p --preview")
-        .acts(|shell, call| {
-            call.args
-                .operands_from(2)
-                .iter()
-                .for_each(|path| shell.touch(Write, path));
-        }),
+        .acts(|shell, call| shell.touch_all(Write, call.args.operands_from(2))),
     program("ed ex vi vim nvim nano emacs")
         .valued("-c -u -S -p --cmd --eval")
         .unless("-R")
@@ -130,45 +130,49 @@ fn source_then_destination(shell: &mut Shell, call: &Call) {
     shell.touch(Write, call.args.operand(1));
 }
 
-/// The `w file` command, and the flag of the same name on `s`.
 fn sed(shell: &mut Shell, call: &Call) {
-    let script = call
-        .args
-        .value("-e --expression")
-        .unwrap_or(call.args.operand(0));
-    if let Some((address, path)) = script.rsplit_once("w ") {
-        let is_command = address
-            .chars()
-            .all(|c| c.is_ascii_digit() || ",$".contains(c));
-        let slashes = address.matches('/').count();
-        if is_command
-            || address.trim_end_matches('g').ends_with('/')
-                && slashes == 2 + usize::from(address.starts_with('s'))
-        {
-            shell.touch(Write, path.trim());
+    let mut scripts: Vec<&str> = call.args.values("-e --expression").collect();
+    if scripts.is_empty() {
+        scripts.push(call.args.operand(0));
+    }
+    for script in scripts {
+        if let Some(path) = sed_output(script) {
+            shell.touch(Write, path);
         }
     }
 }
 
+/// The file of the `w file` command, or of the flag of the same name on `s`.
+fn sed_output(script: &str) -> Option<&str> {
+    let (before, path) = script.rsplit_once("w ")?;
+    let is_after_lines = before
+        .chars()
+        .all(|c| c.is_ascii_digit() || ",$".contains(c));
+    let slashes = if before.starts_with('s') { 3 } else { 2 };
+    let is_after_pattern =
+        before.trim_end_matches('g').ends_with('/') && before.matches('/').count() == slashes;
+    if is_after_lines || is_after_pattern {
+        Some(path.trim())
+    } else {
+        None
+    }
+}
+
 fn awk(shell: &mut Shell, call: &Call) {
-    let has_script = !call.args.has("-f -e --file");
-    let act = if call
+    let is_in_place = call
         .args
         .values("-i --include")
-        .any(|library| library == "inplace")
-    {
-        Write
-    } else {
-        Read
-    };
-    call.args
-        .operands_from(has_script.into())
-        .iter()
-        .for_each(|path| shell.touch(act, path));
+        .any(|library| library == "inplace");
+    let act = if is_in_place { Write } else { Read };
+    if call.args.has("-f -e --file") {
+        shell.touch_all(act, &call.args.operands);
+        return;
+    }
+    shell.touch_all(act, call.args.operands_from(1));
     // Split at the quotes, code and strings alternate: `print … > "file"` is code that ends in `>`, then a string.
     let pieces: Vec<&str> = call.args.operand(0).split('"').collect();
     let mut is_printing = false;
-    for [code, string] in pieces.as_chunks().0.iter().filter(|_| has_script) {
+    for [code, string] in pieces.as_chunks().0 {
         let statement = code.rsplit([';', '{', '}']).next().unwrap_or_default();
         is_printing = statement.contains("print") || is_printing && statement.len() == code.len();
         if is_printing && code.trim_end().ends_with('>') {

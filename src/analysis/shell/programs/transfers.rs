@@ -1,11 +1,10 @@
-//! Programs with sources and a destination: copying, moving, linking and archiving.
+//! Programs with sources and a destination: copying, moving and linking.
 
 use super::row::{Call, Program, program};
 use crate::analysis::shell::effect::Act::{self, Delete, Move, Read, Write};
 use crate::analysis::shell::effect::{Effect, Place};
 use crate::analysis::shell::interpret::{Search, Shell, Test};
-use crate::analysis::shell::value::{NAME, base_name, is_open, is_wildcard, shown};
-use crate::analysis::shell::world::Kind;
+use crate::analysis::shell::value::{base_name, entry_of, is_open, shown};
 
 const TARGET: &str = "-t --target-directory";
 const VALUED: &str = "-t --target-directory -S --suffix";
@@ -35,40 +34,6 @@ pub const PROGRAMS: &[Program] = &[
         .unless("-n --no-act")
         .script_or("")
         .operands(Move),
-    program("tar bsdtar gtar")
-        .valued("-f -C -T -X --file --directory --exclude")
-        .acts(tar),
-    program("unzip")
-        .valued("-d -x -P")
-        .unless("-l -t -p -v -Z")
-        .acts(|shell, call| {
-            extract(shell, call.args.value("-d"), call.args.operands_from(1));
-        }),
-    program("7z 7za 7zz")
-        .subcommand("x e")
-        .attached("-o -p")
-        .acts(|shell, call| {
-            extract(shell, call.args.value("-o"), call.args.operands_from(1));
-        }),
-    program("split")
-        .valued("-a -b -C -l -n")
-        .acts(|shell, call| {
-            shell.touch(Read, call.args.operand(0));
-            shell.touch(Write, &format!("{}{NAME}", call.args.operand(1)));
-        }),
-    program("zip").acts(|shell, call| {
-        shell.touch(Write, call.args.operand(0));
-        let end = call
-            .words
-            .iter()
-            .position(|word| word == "-x")
-            .unwrap_or(call.words.len());
-        call.words[..end]
-            .iter()
-            .filter(|word| !word.starts_with('-'))
-            .skip(1)
-            .for_each(|path| shell.touch(Read, path));
-    }),
 ];
 
 pub fn move_files(shell: &mut Shell, call: &Call) {
@@ -76,176 +41,127 @@ pub fn move_files(shell: &mut Shell, call: &Call) {
 }
 
 fn is_remote(call: &Call, path: &str) -> bool {
-    matches!(call.name, "scp" | "rsync")
-        && path
-            .split('/')
-            .next()
-            .is_some_and(|first| first.contains(':'))
+    let first_name = path.split('/').next().unwrap_or(path);
+    matches!(call.name, "scp" | "rsync") && first_name.contains(':')
+}
+
+/// One source, and the path that it ends up at.
+struct Transfer {
+    source: String,
+    target: String,
 }
 
 fn transfer(shell: &mut Shell, call: &Call, to_sources: Act) {
-    for (source, landing) in landings(shell, call) {
-        if !is_remote(call, &source) {
-            let copy = landing
-                .as_ref()
-                .map(|landing| shell.absolute(landing))
-                .filter(|it| !it.contains(is_open));
-            let as_copy = |effect| match (effect, &copy) {
-                (Effect::File(Read, place @ Place::Path(_)), Some(copy)) => {
-                    Some(Effect::Copy(place, shown(copy).into()))
-                }
-                (effect, _) => Some(effect),
-            };
-            shell.keeping(as_copy, |shell| shell.touch(to_sources, &source));
+    let is_recursive = call.args.has("-r -R -a --recursive --archive") || to_sources == Move;
+    for Transfer { source, target } in transfers(shell, call) {
+        match (is_remote(call, &source), is_remote(call, &target)) {
+            (false, false) => copy_to(shell, &source, &target, to_sources, is_recursive),
+            (false, true) => shell.touch(to_sources, &source),
+            (true, false) => write_target(shell, &source, &target, is_recursive),
+            (true, true) => {}
         }
-        let Some(landing) = landing else { continue };
-        shell.touch(Write, &landing);
-        let content = shell.content(&source);
-        shell.store(&landing, content, false);
-        let is_whole = call.args.has("-r -R -a --recursive --archive") || to_sources == Move;
-        if is_whole && (source.ends_with(['/', '.']) || shell.kind(&source) == Some(Kind::Folder)) {
-            fill_folder(shell, source.trim_end_matches('/'), &landing);
+    }
+}
+
+/// Copies or moves one local path to another.
+pub fn copy_to(shell: &mut Shell, source: &str, target: &str, to_source: Act, is_recursive: bool) {
+    let absolute = shell.absolute(target);
+    for effect in shell.effects_of(|shell| shell.touch(to_source, source)) {
+        match effect {
+            Effect::File(Read, place @ Place::Path(_)) if !absolute.contains(is_open) => {
+                shell.record(Effect::Copy(place, shown(&absolute).into()));
+            }
+            effect => shell.record(effect),
         }
+    }
+    write_target(shell, source, target, is_recursive);
+}
+
+fn write_target(shell: &mut Shell, source: &str, target: &str, is_recursive: bool) {
+    shell.touch(Write, target);
+    let content = shell.content(source);
+    shell.store(target, content, false);
+    if is_recursive && (source.ends_with(['/', '.']) || shell.is_folder(source)) {
+        fill_folder(shell, source.trim_end_matches('/'), target);
     }
 }
 
 /// A folder brings its files with it. Merged into one that is there, any of them may replace a file that matters.
-fn fill_folder(shell: &mut Shell, source: &str, landing: &str) {
-    shell.touch(Write, &format!("{landing}/{NAME}"));
-    if shell.kind(landing).is_some() {
-        let search = Search {
-            depths: 1..=usize::MAX,
-            ..Search::new(&shell.scope.folder, [].into(), Test::Action(0))
-        };
-        for path in shell.walk(&search, source) {
-            shell.touch(Write, &format!("{landing}{}", &path[source.len()..]));
-        }
+fn fill_folder(shell: &mut Shell, source: &str, target: &str) {
+    shell.touch(Write, &entry_of(target));
+    if !shell.exists(target) {
+        return;
+    }
+    let mut search = Search::new(&shell.scope.folder, [source.into()].into(), Test::Action(0));
+    search.depths = 1..=usize::MAX;
+    shell.write_copies(&search, source, target);
+}
+
+/// The sources and the destination, as the command gives them.
+fn sources_and_destination<'c>(call: &'c Call) -> Option<(&'c [&'c str], &'c str)> {
+    let operands = call.args.operands.as_slice();
+    if let Some(folder) = call.args.value(TARGET) {
+        return Some((operands, folder));
+    }
+    match operands {
+        [_] if call.name == "ln" => Some((operands, ".")),
+        [sources @ .., last] => Some((sources, last)),
+        [] => None,
     }
 }
 
-/// Each source, with the local path it ends up at.
-fn landings(shell: &mut Shell, call: &Call) -> Vec<(String, Option<String>)> {
-    let (destination, sources) = match (
-        call.args.value(TARGET).filter(|_| call.name != "rsync"),
-        &call.args.operands[..],
-    ) {
-        (Some(folder), sources) => (folder, sources),
-        (None, sources @ [_]) if call.name == "ln" => (".", sources),
-        (None, [sources @ .., last]) => (*last, sources),
-        (None, []) => return Vec::new(),
+fn transfers(shell: &mut Shell, call: &Call) -> Vec<Transfer> {
+    let Some((sources, destination)) = sources_and_destination(call) else {
+        return Vec::new();
     };
-    let into_folder = !call.args.has("-T --no-target-directory")
-        && (sources.len() > 1
-            || call.name != "rsync" && call.args.has(TARGET)
-            || destination.ends_with('/')
-            || shell.kind(destination) == Some(Kind::Folder)
-                && !(call.name == "ln" && call.args.has("-n")));
-    let mut landings = Vec::new();
-    for &source in sources {
-        let matches = if source.contains(is_wildcard) {
-            shell.glob(source)
-        } else {
-            Vec::new()
-        };
-        for source in if matches.is_empty() {
-            vec![source.into()]
-        } else {
-            matches
-        } {
-            let landing = match base_name(&source) {
+    let replaces_link = call.name == "ln" && call.args.has("-n -h");
+    let is_folder = sources.len() > 1
+        || call.args.value(TARGET).is_some()
+        || destination.ends_with('/')
+        || !replaces_link && shell.is_folder(destination);
+    let into_folder = is_folder && !call.args.has("-T --no-target-directory");
+    let mut transfers = Vec::new();
+    for pattern in sources {
+        for source in shell.matches_or_itself(pattern) {
+            let target = match base_name(&source) {
                 _ if !into_folder || call.name == "rsync" && source.ends_with('/') => {
                     destination.into()
                 }
-                name if name.contains(is_open) => format!("{destination}/{NAME}"),
+                name if name.contains(is_open) => entry_of(destination),
                 name => format!("{destination}/{name}"),
             };
-            landings.push((source, (!is_remote(call, destination)).then_some(landing)));
+            transfers.push(Transfer { source, target });
         }
     }
-    landings
+    transfers
 }
 
 fn link(shell: &mut Shell, call: &Call) {
-    for (target, link) in landings(shell, call) {
-        let Some(link) = link else { continue };
-        shell.touch(Write, &link);
-        let beside_link = call.args.has("-s --symbolic") && !target.starts_with('/');
-        let target = shell.absolute(&if beside_link {
-            format!("{link}/../{target}")
-        } else {
-            target
-        });
-        shell.link(&link, target);
+    for Transfer { mut source, target } in transfers(shell, call) {
+        shell.touch(Write, &target);
+        // A symbolic link's text is relative to the link.
+        if call.args.has("-s --symbolic") && !source.starts_with('/') {
+            source = format!("{target}/../{source}");
+        }
+        shell.link(&target, shell.absolute(&source));
     }
 }
 
 fn synchronise(shell: &mut Shell, call: &Call) {
-    transfer(
-        shell,
-        call,
-        if call.args.has("--remove-source-files") {
-            Move
-        } else {
-            Read
-        },
-    );
-    if call
-        .args
-        .has("--del --delete --delete-before --delete-during --delete-after --delete-excluded")
-    {
-        for landing in landings(shell, call)
-            .into_iter()
-            .filter_map(|(_, landing)| landing)
-        {
-            shell.touch(Delete { recursive: true }, &landing);
+    const DELETES: &str =
+        "--del --delete --delete-before --delete-during --delete-after --delete-excluded";
+    let to_sources = if call.args.has("--remove-source-files") {
+        Move
+    } else {
+        Read
+    };
+    transfer(shell, call, to_sources);
+    if !call.args.has(DELETES) {
+        return;
+    }
+    for Transfer { target, .. } in transfers(shell, call) {
+        if !is_remote(call, &target) {
+            shell.touch(Delete { recursive: true }, &target);
         }
     }
-}
-
-fn tar(shell: &mut Shell, call: &Call) {
-    // The old spelling, `tar czf a.tgz src`, leaves out the dash.
-    let mut words = call.words.to_vec();
-    if let Some(first) = words.first_mut().filter(|first| !first.starts_with('-')) {
-        first.insert(0, '-');
-        return drop(super::run(
-            shell,
-            &[vec![call.name.into()], words].concat(),
-            call.input,
-        ));
-    }
-    if call.args.has("-c -r -u --create --append --update") {
-        shell.touch(Write, call.args.value("-f --file").unwrap_or_default());
-        let act = if call.args.has("--remove-files") {
-            Move
-        } else {
-            Read
-        };
-        let folder = call.args.value("-C --directory");
-        call.args
-            .operands
-            .iter()
-            .for_each(|member| shell.touch(act, &inside(folder, member)));
-    } else if call.args.has("-x --extract --get") && !call.args.has("-O --to-stdout") {
-        extract(
-            shell,
-            call.args.value("-C --directory"),
-            &call.args.operands,
-        );
-    }
-}
-
-/// An archive's listing is not read: what is written is the members that are named, or else something in the folder.
-fn extract(shell: &mut Shell, folder: Option<&str>, members: &[&str]) {
-    if members.is_empty() {
-        shell.touch(Write, &inside(folder, &NAME.to_string()));
-    }
-    members
-        .iter()
-        .for_each(|member| shell.touch(Write, &inside(folder, member)));
-}
-
-pub fn inside(folder: Option<&str>, path: &str) -> String {
-    folder
-        .filter(|_| !path.starts_with('/'))
-        .map_or(path.into(), |folder| format!("{folder}/{path}"))
 }

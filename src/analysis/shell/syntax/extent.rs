@@ -13,10 +13,9 @@ pub fn prepared<'a>(text: &'a str, steps: &mut Steps) -> Result<Cow<'a, str>, Un
     scanner.commands(false)?;
     steps.spend(text.len().saturating_add(scanner.work))?;
     let mut text = Cow::Borrowed(text);
-    scanner
-        .breaks_in_tests
-        .into_iter()
-        .for_each(|at| text.to_mut().replace_range(at..=at, " "));
+    for at in scanner.blanks {
+        text.to_mut().replace_range(at..=at, " ");
+    }
     Ok(text)
 }
 
@@ -45,8 +44,9 @@ struct Scanner<'a> {
     /// The `!` words of the current line, and the operators of the current arithmetic. rable recurses for each.
     negations: usize,
     operators: usize,
-    /// Line breaks inside `[[ … ]]`, which bash allows and rable does not.
-    breaks_in_tests: Vec<usize>,
+    /// Bytes that rable must see as spaces: line breaks inside `[[ … ]]`, zsh's glob qualifiers, and the
+    /// mark that makes a redirection overwrite in zsh, as in `>!` and `>>|`.
+    blanks: Vec<usize>,
 }
 
 /// The compound commands that are open at one level of brackets.
@@ -127,20 +127,20 @@ impl<'a> Scanner<'a> {
     fn commands(&mut self, in_brackets: bool) -> Result<(), Unreadable> {
         let mut documents = Vec::new();
         let mut blocks = Blocks::default();
-        let (mut starts_command, mut is_in_test) = (true, false);
+        let mut starts_command = true;
+        let mut is_in_test = false;
         loop {
             match self.rest() {
                 [] => return Ok(()),
                 [b' ' | b'\t', ..] => self.at += 1,
                 [b'\\', b'\n', ..] => self.at += 2,
-                [b'\n', ..] if is_in_test => {
-                    self.breaks_in_tests.push(self.at);
-                    self.at += 1;
-                }
+                [b'\n', ..] if is_in_test => self.blank(0),
                 [b'#', ..] => self.at += self.line().len(),
                 [b'<', b'<', b'<', ..] => self.at += 3,
                 [b'<', b'<', ..] => documents.push(self.delimiter()?),
                 [b'<' | b'>', b'(', ..] => self.substitution()?,
+                [b'>', b'>' | b'&', b'!' | b'|', ..] => self.blank(2),
+                [b'>', b'!', ..] => self.blank(1),
                 [b'<' | b'>', ..] => self.at += 1,
                 [b'(', b'(', ..] => self.arithmetic(1)?,
                 [b'(', ..] => {
@@ -156,13 +156,14 @@ impl<'a> Scanner<'a> {
                     starts_command = true;
                     if *separator == b'\n' {
                         self.negations = 0;
-                        documents
-                            .drain(..)
-                            .for_each(|delimiter| self.document(&delimiter));
+                        for delimiter in documents.drain(..) {
+                            self.document(&delimiter);
+                        }
                     }
                 }
                 _ => {
                     let word = self.word()?;
+                    self.blank_qualifier(word);
                     is_in_test = if is_in_test {
                         word != b"]]"
                     } else {
@@ -171,9 +172,34 @@ impl<'a> Scanner<'a> {
                     if word == b"!" {
                         self.negations = deeper(self.negations)?;
                     }
-                    starts_command =
-                        (starts_command || word == b"{") && blocks.keyword(word, self.depth)?;
+                    if starts_command || word == b"{" {
+                        starts_command = blocks.keyword(word, self.depth)?;
+                    }
                 }
+            }
+        }
+    }
+
+    /// Steps over the byte at `offset`, and notes that it is to become a space.
+    fn blank(&mut self, offset: usize) {
+        self.blanks.push(self.at + offset);
+        self.at += offset + 1;
+    }
+
+    /// Drops the zsh qualifier after a glob, as in `*.py(.N)`, if it only narrows the matches.
+    fn blank_qualifier(&mut self, word: &[u8]) {
+        let [b'(', rest @ ..] = self.rest() else {
+            return;
+        };
+        let length = rest
+            .iter()
+            .take_while(|byte| b"./@NmoOL+-0123456789".contains(byte))
+            .count();
+        // After one of these, the bracket is part of an extended glob.
+        let is_extended = matches!(word, [.., b'*' | b'?' | b'+' | b'@' | b'!']);
+        if word.contains(&b'*') && !is_extended && length > 0 && rest.get(length) == Some(&b')') {
+            for _ in 0..length + "()".len() {
+                self.blank(0);
             }
         }
     }
@@ -184,53 +210,45 @@ impl<'a> Scanner<'a> {
     }
 
     fn word(&mut self) -> Result<&'a [u8], Unreadable> {
-        let (start, marks) = (self.at, self.marks);
-        while self
-            .rest()
-            .first()
-            .is_some_and(|byte| !b" \t\n;&|()<>".contains(byte))
+        let start = self.at;
+        let marks_before = self.marks;
+        while let Some(byte) = self.rest().first()
+            && !b" \t\n;&|()<>".contains(byte)
         {
             self.piece(false)?;
         }
-        self.work = self
-            .work
-            .saturating_add((self.marks - marks).saturating_mul(self.at - start) / 16);
+        let comparisons = (self.marks - marks_before).saturating_mul(self.at - start);
+        self.work = self.work.saturating_add(comparisons / 16);
         Ok(self.text.get(start..self.at).unwrap_or_default())
     }
 
     fn delimiter(&mut self) -> Result<Vec<u8>, Unreadable> {
-        self.at += if self.rest().starts_with(b"<<-") {
-            3
-        } else {
-            2
-        };
-        self.at += self
-            .rest()
-            .iter()
-            .take_while(|byte| b" \t".contains(byte))
-            .count();
-        Ok(self
-            .word()?
-            .iter()
-            .copied()
-            .filter(|byte| !b"'\"\\".contains(byte))
-            .collect())
+        self.at += "<<".len();
+        if self.rest().starts_with(b"-") {
+            self.at += 1;
+        }
+        while let [b' ' | b'\t', ..] = self.rest() {
+            self.at += 1;
+        }
+        let mut delimiter = self.word()?.to_vec();
+        delimiter.retain(|byte| !b"'\"\\".contains(byte));
+        Ok(delimiter)
     }
 
     fn document(&mut self, delimiter: &[u8]) {
         while !self.rest().is_empty() {
             let line = self.line();
-            let after = line[line.iter().take_while(|&&byte| byte == b'\t').count()..]
-                .strip_prefix(delimiter);
+            self.at += line.len() + 1;
+            let tabs = line.iter().take_while(|&&byte| byte == b'\t').count();
+            let Some(after) = line[tabs..].strip_prefix(delimiter) else {
+                continue;
+            };
             // `EOF)` closes both the document and the substitution around it.
-            if let Some(after) =
-                after.filter(|after| self.depth > 0 && after.trim_ascii_start().starts_with(b")"))
-            {
-                self.at += line.len() - after.len();
+            if self.depth > 0 && after.trim_ascii_start().starts_with(b")") {
+                self.at -= after.len() + 1;
                 return;
             }
-            self.at += line.len() + 1;
-            if after.is_some_and(|after| after.trim_ascii().is_empty()) {
+            if after.trim_ascii().is_empty() {
                 return;
             }
         }
@@ -238,9 +256,9 @@ impl<'a> Scanner<'a> {
 
     /// Steps over one byte, or over all of the construct that it opens.
     fn piece(&mut self, quoted: bool) -> Result<(), Unreadable> {
-        self.marks += usize::from(
-            matches!(self.rest(), [b'$' | b'`', ..]) || !quoted && self.rest().starts_with(b"{"),
-        );
+        if matches!(self.rest(), [b'$' | b'`', ..]) || !quoted && self.rest().starts_with(b"{") {
+            self.marks += 1;
+        }
         match self.rest() {
             [b'\\', ..] | [b'$', b'$', ..] => self.at += 2,
             [b'$', b'(', b'(', ..] => self.arithmetic(2)?,
@@ -269,7 +287,9 @@ impl<'a> Scanner<'a> {
                 }
                 b'(' if closer == b')' => self.nested(1, |scanner| scanner.until(b')', false))?,
                 _ => {
-                    self.operators += usize::from(closer == b')' && b"+-*!~?=".contains(&byte));
+                    if closer == b')' && b"+-*!~?=".contains(&byte) {
+                        self.operators += 1;
+                    }
                     self.piece(quoted)?;
                 }
             }

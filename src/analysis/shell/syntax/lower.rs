@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use rable::{ListItem, ListOperator, Node, NodeKind};
 
+use super::extent;
+use super::parser::Parser;
+use super::tree::{Command, Part, Redirect, Word};
 use super::word::{Quoting, assigns_array};
-use super::{Command, Parser, Part, Redirect, Word, extent};
 use crate::analysis::shell::limit::Unreadable;
 
 type Lowered<T = Command> = Result<T, Unreadable>;
@@ -14,12 +16,19 @@ impl Parser<'_> {
     pub(super) fn script(&mut self, text: &str) -> Lowered {
         let text = &extent::prepared(text, self.steps)?;
         // Extended globs make `!(a)` a pattern, where plain bash reads a negated subshell.
-        let nodes =
-            rable::parse(text, false).or_else(|error| rable::parse(text, true).map_err(|_| error));
-        let nodes = nodes.map_err(|error| {
-            let cause: String = error.message().chars().take(80).collect();
-            Unreadable::Syntax(format!("line {}: {cause}", error.line()))
-        })?;
+        let nodes = match rable::parse(text, false) {
+            Ok(nodes) => nodes,
+            Err(error) => match rable::parse(text, true) {
+                Ok(nodes) => nodes,
+                Err(_) => {
+                    let cause: String = error.message().chars().take(80).collect();
+                    return Err(Unreadable::Syntax(format!(
+                        "line {}: {cause}",
+                        error.line()
+                    )));
+                }
+            },
+        };
         match nodes.as_slice() {
             [only] => self.command(only),
             nodes => self.commands(nodes).map(Command::Sequence),
@@ -55,17 +64,18 @@ impl Parser<'_> {
                 patterns,
                 redirects,
             } => {
-                let arms = patterns.iter().filter_map(|pattern| pattern.body.as_ref());
-                let arms = arms
-                    .map(|arm| self.body(arm).map(|arm| *arm))
-                    .collect::<Lowered<_>>()?;
-                (
-                    Command::Sequence(vec![
-                        Command::Expand(vec![self.node_word(word)?]),
-                        Command::OneOf(arms),
-                    ]),
-                    redirects,
-                )
+                let mut arms = Vec::new();
+                for pattern in patterns {
+                    if let Some(arm) = &pattern.body {
+                        arms.push(*self.body(arm)?);
+                    }
+                }
+                let mut words = vec![self.node_word(word)?];
+                for pattern in patterns {
+                    words.extend(self.node_words(&pattern.patterns)?);
+                }
+                let steps = vec![Command::Expand(words), Command::OneOf(arms)];
+                (Command::Sequence(steps), redirects)
             }
             NodeKind::While {
                 condition,
@@ -96,10 +106,7 @@ impl Parser<'_> {
                 redirects,
             } => {
                 let words = match words {
-                    Some(words) => words
-                        .iter()
-                        .map(|word| self.node_word(word))
-                        .collect::<Lowered<_>>()?,
+                    Some(words) => self.node_words(words)?,
                     None => vec![self.word("$@", Quoting::Double)?],
                 };
                 (
@@ -119,7 +126,8 @@ impl Parser<'_> {
                 ..
             } => {
                 let (name, first) = init.split_once('=').unwrap_or_default();
-                let (name, rounds) = (name.trim().into(), rounds(first, cond));
+                let name = name.trim().into();
+                let rounds = rounds(first, cond);
                 (
                     Command::Count {
                         name,
@@ -149,31 +157,32 @@ impl Parser<'_> {
                 Command::Expand(vec![self.word(raw_content, Quoting::Document)?]),
                 redirects,
             ),
-            _ => (Command::Sequence(Vec::new()), &[]),
+            NodeKind::Empty | NodeKind::Comment { .. } => (Command::Sequence(Vec::new()), &[]),
+            _ => (Command::Unparsed, &[]),
         };
-        let redirects: Vec<_> = redirects
-            .iter()
-            .filter_map(|node| self.redirect(node).transpose())
-            .collect::<Lowered<_>>()?;
-        Ok(if redirects.is_empty() {
-            command
-        } else {
-            Command::Redirected(Box::new(command), redirects)
-        })
+        let mut lowered = Vec::new();
+        for redirect in redirects {
+            lowered.extend(self.redirect(redirect)?);
+        }
+        if lowered.is_empty() {
+            return Ok(command);
+        }
+        Ok(Command::Redirected(Box::new(command), lowered))
     }
 
-    fn simple(&mut self, assignments: &[Node], words: &[Node]) -> Lowered {
-        let (arrays, words): (Vec<_>, Vec<_>) =
-            words.iter().partition(|word| assigns_array(text_of(word)));
-        let assignments = assignments
-            .iter()
-            .chain(arrays)
-            .map(|node| self.assignment(text_of(node)));
-        let assignments = assignments.collect::<Lowered<_>>()?;
-        let words = words
-            .into_iter()
-            .map(|word| self.node_word(word))
-            .collect::<Lowered<_>>()?;
+    fn simple(&mut self, assignment_nodes: &[Node], word_nodes: &[Node]) -> Lowered {
+        let mut assignments = Vec::new();
+        let mut words = Vec::new();
+        for node in assignment_nodes {
+            assignments.push(self.assignment(text_of(node))?);
+        }
+        for node in word_nodes {
+            if assigns_array(text_of(node)) {
+                assignments.push(self.assignment(text_of(node))?);
+            } else {
+                words.push(self.node_word(node)?);
+            }
+        }
         Ok(Command::Simple { assignments, words })
     }
 
@@ -192,10 +201,10 @@ impl Parser<'_> {
                     }
                     _ if is_job => commands.push(Command::Subshell(self.body(&item.command)?)),
                     _ if follows(ListOperator::Or) => {
-                        commands.push(Command::Fallback(Box::new(self.command(&item.command)?)))
+                        commands.push(Command::OnFailure(Box::new(self.command(&item.command)?)))
                     }
                     _ if follows(ListOperator::And) => {
-                        commands.push(Command::Sequel(Box::new(self.command(&item.command)?)))
+                        commands.push(Command::OnSuccess(Box::new(self.command(&item.command)?)))
                     }
                     _ => commands.push(self.command(&item.command)?),
                 }
@@ -207,14 +216,16 @@ impl Parser<'_> {
 
     /// All the conditions of an `if` and its `elif`s, then one of the arms.
     fn conditional(&mut self, node: &Node) -> Lowered {
-        let (mut commands, mut arms) = (Vec::new(), Vec::new());
+        let mut commands = Vec::new();
+        let mut arms = Vec::new();
         let mut next = Some(node);
-        while let Some(NodeKind::If {
-            condition,
-            then_body,
-            else_body,
-            redirects,
-        }) = next.map(|node| &node.kind)
+        while let Some(node) = next
+            && let NodeKind::If {
+                condition,
+                then_body,
+                else_body,
+                redirects,
+            } = &node.kind
         {
             if !arms.is_empty() && !redirects.is_empty() {
                 break;
@@ -223,9 +234,10 @@ impl Parser<'_> {
             arms.push(*self.body(then_body)?);
             next = else_body.as_deref();
         }
-        arms.push(next.map_or(Ok(Command::Sequence(Vec::new())), |last| {
-            self.body(last).map(|arm| *arm)
-        })?);
+        match next {
+            Some(last) => arms.push(*self.body(last)?),
+            None => arms.push(Command::Sequence(Vec::new())),
+        }
         commands.push(Command::OneOf(arms));
         Ok(Command::Sequence(commands))
     }
@@ -262,11 +274,18 @@ impl Parser<'_> {
                 "<" => Some(Redirect::Input(self.node_word(target)?)),
                 "<<<" => Some(Redirect::Text(self.node_word(target)?)),
                 "<&" | ">&-" => None,
-                ">&" if text_of(target).starts_with(|c: char| c.is_ascii_digit() || c == '$') => {
+                ">&" if text_of(target)
+                    .chars()
+                    .all(|c| c.is_ascii_digit() || c == '-') =>
+                {
                     None
                 }
+                ">&" if text_of(target).starts_with('$') => {
+                    Some(Redirect::Descriptor(self.node_word(target)?))
+                }
                 _ => {
-                    let (is_stdout, appends) = (matches!(fd, -1 | 1), op.ends_with(">>"));
+                    let is_stdout = matches!(fd, -1 | 1);
+                    let appends = op.ends_with(">>");
                     Some(Redirect::Output {
                         target: self.node_word(target)?,
                         is_stdout,
@@ -276,6 +295,10 @@ impl Parser<'_> {
             },
             _ => None,
         })
+    }
+
+    fn node_words(&mut self, nodes: &[Node]) -> Lowered<Vec<Word>> {
+        nodes.iter().map(|node| self.node_word(node)).collect()
     }
 
     fn node_word(&mut self, node: &Node) -> Lowered<Word> {

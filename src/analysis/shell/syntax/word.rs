@@ -2,7 +2,8 @@
 //! here-documents, `${x:-…}` and backticks as text, so all of them are read here in one way.
 
 use super::extent::end_of;
-use super::{Assigned, Assignment, Command, Parser, Part, Word};
+use super::parser::Parser;
+use super::tree::{Assigned, Assignment, Command, Part, Word};
 use crate::analysis::shell::limit::Unreadable;
 use crate::analysis::shell::value::{is_identifier, unescape};
 
@@ -57,103 +58,55 @@ impl Parser<'_> {
         parts: &mut Word,
     ) -> Result<Option<usize>, Unreadable> {
         let quoted = quoting != Quoting::None;
-        let enclosed = |opener: usize| {
-            let end = end_of(text, 0)?;
-            Ok((text.get(opener..end - 1).unwrap_or_default(), end))
-        };
-        let (part, length) = match text.as_bytes() {
+        let opener = match text.as_bytes() {
             [b'\\', b'\n', ..] => return Ok(Some(2)),
-            [b'\\', ..] => {
-                let escapes = |&c: &char| {
-                    !quoted || "$`\\".contains(c) || c == '"' && quoting == Quoting::Double
-                };
-                let Some(escaped) = text[1..].chars().next().filter(escapes) else {
-                    return Ok(None);
-                };
-                (Part::Quoted(escaped.into()), 1 + escaped.len_utf8())
-            }
-            [b'\'', ..] => enclosed(1).map(|(inner, end)| (Part::Quoted(inner.into()), end))?,
-            [b'$', b'\'', ..] if !quoted => {
-                enclosed(2).map(|(inner, end)| (Part::Quoted(unescape(inner)), end))?
-            }
+            [b'\\', ..] => return Ok(escape(text, quoting, parts)),
             [b'$', b'"', ..] if !quoted => return Ok(Some(1)),
-            [b'"', ..] => {
-                let (inner, end) = enclosed(1)?;
-                if inner.is_empty() {
-                    parts.push(Part::Quoted(String::new()));
-                }
+            [b'$', b'\'', ..] if !quoted => &text[..2],
+            [b'\'' | b'"' | b'`', ..] => &text[..1],
+            [b'$' | b'<' | b'>', b'(', ..] | [b'$', b'{', ..] => &text[..2],
+            [b'$', ..] => return Ok(bare_parameter(text, quoted, parts)),
+            _ => return Ok(None),
+        };
+        let end = end_of(text, 0)?;
+        let inner = text.get(opener.len()..end - 1).unwrap_or_default();
+        let part = match opener {
+            "'" => Part::Quoted(inner.into()),
+            "$'" => Part::Quoted(unescape(inner)),
+            "\"" if inner.is_empty() => Part::Quoted(String::new()),
+            "\"" => {
                 parts.extend(self.word(inner, Quoting::Double)?);
                 return Ok(Some(end));
             }
-            [b'$', b'(', b'(', ..] => {
-                let (inner, end) = enclosed(2)?;
-                (
-                    Part::Number(self.nested(|parser| parser.word(inner, Quoting::Document))?),
-                    end,
-                )
+            "$(" if text.starts_with("$((") => {
+                Part::Number(self.nested(|parser| parser.word(inner, Quoting::Document))?)
             }
-            [b'$', b'(', ..] => {
-                let (inner, end) = enclosed(2)?;
-                (
-                    Part::Substitution {
-                        command: self.substituted(inner)?,
-                        quoted,
-                    },
-                    end,
-                )
-            }
-            [b'`', ..] => {
-                let (inner, end) = enclosed(1)?;
+            "$(" => Part::Substitution {
+                command: self.substituted(inner)?,
+                quoted,
+            },
+            "`" => {
                 let inner = inner
                     .replace("\\`", "`")
                     .replace("\\$", "$")
                     .replace("\\\\", "\\");
-                (
-                    Part::Substitution {
-                        command: self.substituted(&inner)?,
-                        quoted,
-                    },
-                    end,
-                )
-            }
-            [b'<' | b'>', b'(', ..] => {
-                let (inner, end) = enclosed(2)?;
-                (Part::Process(self.substituted(inner)?), end)
-            }
-            [b'$', b'{', ..] => {
-                let (inner, end) = enclosed(2)?;
-                (self.nested(|parser| parser.braced(inner, quoted))?, end)
-            }
-            [b'$', next, ..] => {
-                let length = if next.is_ascii_digit() {
-                    1
-                } else {
-                    name_length(&text[1..])
-                };
-                if length == 0 {
-                    return Ok(None);
+                Part::Substitution {
+                    command: self.substituted(&inner)?,
+                    quoted,
                 }
-                (
-                    Part::Parameter {
-                        name: text[1..=length].into(),
-                        operator: "",
-                        operand: Word::new(),
-                        quoted,
-                    },
-                    1 + length,
-                )
             }
-            _ => return Ok(None),
+            "${" => self.nested(|parser| parser.braced(inner, quoted))?,
+            _ => Part::Process(self.substituted(inner)?),
         };
         parts.push(part);
-        Ok(Some(length))
+        Ok(Some(end))
     }
 
     /// A shell parses backticks, and substitutions in a here-document, only when it gets to them, and carries on if it
     /// cannot. Prose in backticks is therefore no reason to give up on the command around it.
     fn substituted(&mut self, text: &str) -> Result<Command, Unreadable> {
         match self.nested(|parser| parser.script(text)) {
-            Err(Unreadable::Syntax(_)) => Ok(Command::Sequence(Vec::new())),
+            Err(Unreadable::Syntax(_)) => Ok(Command::Unparsed),
             parsed => parsed,
         }
     }
@@ -163,8 +116,10 @@ impl Parser<'_> {
             return Ok(Part::Number(self.word(counted, Quoting::Document)?));
         }
         let mut length = name_length(inner);
-        if inner[length..].starts_with('[') {
-            length = inner.find(']').map_or(length, |bracket| bracket + 1);
+        if inner[length..].starts_with('[')
+            && let Some(bracket) = inner.find(']')
+        {
+            length = bracket + 1;
         }
         let (name, rest) = inner.split_at(length);
         let (operator, operand) = match OPERATORS
@@ -183,25 +138,25 @@ impl Parser<'_> {
         })
     }
 
+    /// The words between an array's brackets.
+    fn elements(&mut self, text: &str) -> Result<Vec<Word>, Unreadable> {
+        let command = format!(": {}", text.replace('\n', " "));
+        match self.nested(|parser| parser.script(&command))? {
+            Command::Simple { words, .. } => Ok(words.into_iter().skip(1).collect()),
+            _ => Ok(Vec::new()),
+        }
+    }
+
     /// Reads `name=value`, `name+=value` or `name=(a b)`.
     pub(super) fn assignment(&mut self, text: &str) -> Result<Assignment, Unreadable> {
         let (target, value) = text.split_once('=').unwrap_or((text, ""));
         let name = target.trim_end_matches('+');
-        let value = match value
-            .strip_prefix('(')
-            .and_then(|value| value.strip_suffix(')'))
+        let value = if let Some(opened) = value.strip_prefix('(')
+            && let Some(elements) = opened.strip_suffix(')')
         {
-            Some(elements) => {
-                match self
-                    .nested(|parser| parser.script(&format!(": {}", elements.replace('\n', " "))))?
-                {
-                    Command::Simple { words, .. } => {
-                        Assigned::Array(words.into_iter().skip(1).collect())
-                    }
-                    _ => Assigned::Array(Vec::new()),
-                }
-            }
-            None => Assigned::Scalar(self.word(value, Quoting::None)?),
+            Assigned::Array(self.elements(elements)?)
+        } else {
+            Assigned::Scalar(self.word(value, Quoting::None)?)
         };
         Ok(Assignment {
             name: name.into(),
@@ -211,19 +166,51 @@ impl Parser<'_> {
     }
 }
 
+/// Reads a backslash and the character after it, if that is an escape here. Returns its length.
+fn escape(text: &str, quoting: Quoting, parts: &mut Word) -> Option<usize> {
+    let escaped = text[1..].chars().next()?;
+    let is_escape = match quoting {
+        Quoting::None => true,
+        Quoting::Double => "$`\\\"".contains(escaped),
+        Quoting::Document => "$`\\".contains(escaped),
+    };
+    if !is_escape {
+        return None;
+    }
+    parts.push(Part::Quoted(escaped.into()));
+    Some(1 + escaped.len_utf8())
+}
+
+/// Reads `$name` or `$1`, if a name follows the `$`. Returns its length.
+fn bare_parameter(text: &str, quoted: bool, parts: &mut Word) -> Option<usize> {
+    let rest = &text[1..];
+    let length = if rest.starts_with(|c: char| c.is_ascii_digit()) {
+        1
+    } else {
+        name_length(rest)
+    };
+    if length == 0 {
+        return None;
+    }
+    parts.push(Part::Parameter {
+        name: rest[..length].into(),
+        operator: "",
+        operand: Word::new(),
+        quoted,
+    });
+    Some(1 + length)
+}
+
 /// Whether a word is an array assignment, which `declare` and its kin also accept as an argument.
 pub fn assigns_array(text: &str) -> bool {
-    text.split_once("=(")
-        .is_some_and(|(name, _)| is_identifier(name))
+    matches!(text.split_once("=("), Some((name, _)) if is_identifier(name))
 }
 
 fn name_length(text: &str) -> usize {
-    match text
-        .bytes()
+    if text.starts_with(['@', '*', '#', '?', '$', '!', '-']) {
+        return 1;
+    }
+    text.bytes()
         .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
         .count()
-    {
-        0 => usize::from(text.starts_with(['@', '*', '#', '?', '$', '!', '-'])),
-        length => length,
-    }
 }

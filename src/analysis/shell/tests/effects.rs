@@ -1,7 +1,8 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{analyse, analysed};
 use crate::analysis::shell::{Act, Effect, Kind, Launch, Model, Place, Times, World};
+use crate::domain::agent_cli::AgentCli;
 
 /// The file effects of `command`, one short phrase each.
 fn files(command: &str) -> String {
@@ -151,28 +152,24 @@ fn a_target_is_as_exact_as_the_text_allows() {
 fn a_launch_carries_its_model_and_how_often_loops_start_it() {
     let named = |name: &str| Model::Named(name.into());
     let cases = [
+        ("pilot -p hi --model opus", named("opus"), Times::Exactly(1)),
         (
-            "claude -p hi --model opus",
-            named("opus"),
-            Times::Exactly(1),
-        ),
-        (
-            "npx -y @openai/codex@latest exec -c model='\"o3\"' hi",
+            "npx -y @acme/pilot@latest exec -c model='\"o3\"' hi",
             named("o3"),
             Times::Exactly(1),
         ),
         (
-            "for i in {1..100}; do droid exec hi & done",
+            "for i in {1..100}; do pilot exec hi & done",
             Model::Default,
             Times::Exactly(100),
         ),
         (
-            "for ((i=0; i<7; i++)); do claude -p --model=$M; done",
+            "for ((i=0; i<7; i++)); do pilot -p --model=$M; done",
             Model::Unknown,
             Times::Exactly(7),
         ),
         (
-            "while true; do ANTHROPIC_MODEL=haiku claude -p hi; done",
+            "while true; do PILOT_MODEL=haiku pilot -p hi; done",
             named("haiku"),
             Times::Unknown,
         ),
@@ -189,7 +186,7 @@ fn a_launch_carries_its_model_and_how_often_loops_start_it() {
         );
     }
     assert_eq!(
-        analysed("for f in src/*.rs; do claude -p $f; done")
+        analysed("for f in src/*.rs; do pilot -p $f; done")
             .effects
             .len(),
         2
@@ -209,14 +206,24 @@ fn an_ordinary_command_never_looks_at_the_disk() {
         fn entries(&self, folder: &Path, _: usize) -> Vec<(String, Kind)> {
             panic!("listed {folder:?}")
         }
-        fn text(&self, path: &Path) -> Option<String> {
+        fn text(&self, path: &Path, _: usize) -> Option<String> {
             panic!("read {path:?}")
+        }
+        fn tracked_files(&self, folder: &Path, _: &[String]) -> Option<Vec<PathBuf>> {
+            panic!("ran git in {folder:?}")
+        }
+        fn agent_clis(&self) -> Vec<&'static AgentCli> {
+            Vec::new()
+        }
+        fn is_marker(&self, _: &str) -> bool {
+            false
         }
     }
     for command in [
         "cargo test 2>&1 | tail -5",
         "cd src && ls *.rs",
         "git status",
+        "git ls-files | xargs grep -n todo",
         "find . -name '*.rs' | wc -l",
     ] {
         assert_eq!(

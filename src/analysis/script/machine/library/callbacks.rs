@@ -118,11 +118,10 @@ impl<'a> Machine<'a> {
                 .map(|it| Atom::Bool(it != (name == "every")))
                 .collect()
         });
-        let certain = hits
-            .values()
-            .iter()
-            .position(|hit| !hit.has(Atom::Missing))
-            .filter(|_| matches!(hits, List::Exact(_)));
+        let certain = match hits {
+            List::Exact(_) => hits.values().iter().position(|hit| !hit.has(Atom::Missing)),
+            _ => None,
+        };
         let found = certain
             .map_or_else(|| hits.any(), |first| hits.take(first + 1).any())
             .without(Atom::Missing);

@@ -191,9 +191,9 @@ impl<'a> Machine<'a> {
         let pick = |_: &Self, a: Atom<'a>, b: Atom<'a>| match (a.as_number(), b.as_number()) {
             (Some(a), Some(b)) => Atom::number(if least { a.min(b) } else { a.max(b) }).into(),
             _ if !(a.is_natural() && b.is_natural()) => Value::UNKNOWN,
-            _ => match a.as_index().or(b.as_index()).filter(|_| least) {
-                Some(limit) => naturals_below(limit.saturating_add(1)),
-                None => Atom::Natural.into(),
+            _ => match a.as_index().or(b.as_index()) {
+                Some(limit) if least => naturals_below(limit.saturating_add(1)),
+                _ => Atom::Natural.into(),
             },
         };
         values

@@ -18,7 +18,10 @@ impl<'a> Machine<'a> {
         let only_argument = |call: &'a CallExpression<'a>, method| {
             let is_it =
                 call.arguments.len() == 1 && call.callee.is_specific_member_access("JSON", method);
-            call.arguments.first().filter(|_| is_it)?.as_expression()
+            if !is_it {
+                return None;
+            }
+            call.arguments.first()?.as_expression()
         };
         let Expression::CallExpression(inner) = only_argument(call, "parse")? else {
             return None;

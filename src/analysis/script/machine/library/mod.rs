@@ -125,7 +125,11 @@ impl<'a> Machine<'a> {
             };
             let joined = any.map(|any| any.or(&items)).unwrap_or(items);
             self.spend(joined.size());
-            any = Some(joined).filter(|_| self.failure.is_none());
+            any = if self.failure.is_none() {
+                Some(joined)
+            } else {
+                None
+            };
         }
         any.unwrap_or_default()
     }

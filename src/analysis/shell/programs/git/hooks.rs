@@ -3,7 +3,7 @@
 use crate::analysis::shell::arguments::is_listed;
 use crate::analysis::shell::effect::{Act, Effect};
 use crate::analysis::shell::interpret::Shell;
-use crate::analysis::shell::programs::gate::check_environment;
+
 use crate::analysis::shell::programs::row::Call;
 
 const HOOKS_PATH: &str = "core.hookspath";
@@ -42,27 +42,39 @@ pub fn check(shell: &mut Shell, call: &Call) {
         "npm" | "pnpm" | "yarn" => ("", "--no-commit-hooks"),
         _ => ("git ", "--no-veri[fy] --verify"),
     };
-    let option = call
-        .args
-        .spelling(options)
-        .filter(|&option| option != "--verify");
-    let variable = shell.scope.exports().find_map(|(name, value)| {
-        let is_off = is_listed(OFF, value);
-        if is_listed(SWITCHES, name) && is_off
-            || is_listed(SKIPS, name) && !is_off && !value.is_empty()
-        {
-            return Some(format!("the {name} variable"));
-        }
-        (name.starts_with("GIT_CONFIG_") && names_hooks_path(value))
-            .then(|| "core.hooksPath".into())
-    });
-    if let Some(spelling) = option
-        .map(|option| format!("{program}{} {option}", call.name))
-        .or(variable)
+    if let Some(option) = call.args.spelling(options)
+        && option != "--verify"
     {
+        shell.record(Effect::HookBypass(format!(
+            "{program}{} {option}",
+            call.name
+        )));
+    } else if let Some(spelling) = bypassing_variable(shell) {
         shell.record(Effect::HookBypass(spelling));
     }
-    check_environment(shell);
+    shell.check_environment();
+}
+
+fn bypassing_variable(shell: &Shell) -> Option<String> {
+    for (name, value) in shell.scope.exports() {
+        let is_off = is_listed(OFF, value);
+        let is_on = !is_off && !value.is_empty();
+        if is_off && is_listed(SWITCHES, name) || is_on && is_listed(SKIPS, name) {
+            return Some(format!("the {name} variable"));
+        }
+        if name.starts_with("GIT_CONFIG_") && names_hooks_path(value) {
+            return Some("core.hooksPath".into());
+        }
+    }
+    None
+}
+
+/// The shell text that an alias stands for.
+pub fn alias_command(alias: &str) -> String {
+    match alias.strip_prefix('!') {
+        Some(command) => command.into(),
+        None => format!("git {alias}"),
+    }
 }
 
 pub fn configure(shell: &mut Shell, call: &Call) {
@@ -72,26 +84,26 @@ pub fn configure(shell: &mut Shell, call: &Call) {
         }
         _ => ("", call.args.operands.as_slice()),
     };
+    let Some((key, values)) = operands.split_first() else {
+        return;
+    };
     let removes = is_listed("unset remove-section", verb)
         || call.args.has("--unset --unset-all --remove-section");
     let only_reads = verb == "get" || call.args.has("--get --get-all --get-regexp");
-    let Some((key, values)) = operands
-        .split_first()
-        .filter(|(_, values)| !only_reads && (removes || !values.is_empty()))
-    else {
+    if only_reads || values.is_empty() && !removes {
         return;
-    };
+    }
     if key.eq_ignore_ascii_case(HOOKS_PATH) {
         shell.record(Effect::HookBypass("git config core.hooksPath".into()));
     } else if key.starts_with("alias.") {
-        let alias = values.join(" ");
-        let command = alias
-            .strip_prefix('!')
-            .map_or(format!("git {alias}"), String::from);
-        let bypass = |effect| matches!(effect, Effect::HookBypass(_)).then_some(effect);
-        shell.keeping(bypass, |shell| drop(shell.run_text(&command, call.input)));
+        let command = alias_command(&values.join(" "));
+        for effect in shell.effects_of(|shell| shell.run_text(&command, call.input)) {
+            if matches!(effect, Effect::HookBypass(_)) {
+                shell.record(effect);
+            }
+        }
     }
-    call.args
-        .values("-f --file")
-        .for_each(|path| shell.touch(Act::Write, path));
+    for path in call.args.values("-f --file") {
+        shell.touch(Act::Write, path);
+    }
 }

@@ -1,50 +1,42 @@
 //! The git commands that print paths or content for another command to act on.
 
-use super::discards;
+use super::{discards, pathspecs};
 use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::Act;
 use crate::analysis::shell::interpret::{Search, Shell, Test};
 use crate::analysis::shell::programs::row::Call;
-use crate::analysis::shell::value::{
-    NAME, Stream, UNKNOWN, globbing, is_known, is_wildcard, shown,
-};
+use crate::analysis::shell::value::{NAME, Stream, UNKNOWN, is_known};
 
 pub fn show(shell: &mut Shell, call: &Call) -> Stream {
-    let paths = call
-        .args
-        .operands
-        .iter()
-        .filter_map(|object| Some(object.split_once(':')?.1));
-    paths.fold(Stream::of(UNKNOWN), |_, path| {
-        shell.touch(Act::Read, path);
-        Stream::Committed(shell.absolute(path))
-    })
+    let mut output = Stream::of(UNKNOWN);
+    for object in &call.args.operands {
+        if let Some((_, path)) = object.split_once(':') {
+            shell.touch(Act::Read, path);
+            output = Stream::Committed(shell.absolute(path));
+        }
+    }
+    output
 }
 
 pub fn diff(shell: &mut Shell, call: &Call) -> Stream {
     if call.args.has("--no-index") {
-        call.args
-            .operands
-            .iter()
-            .for_each(|path| shell.touch(Act::Read, path));
+        shell.touch_all(Act::Read, &call.args.operands);
     }
-    let first_path = || {
-        call.args
-            .operands
+    let operands = &call.args.operands;
+    let first_path = match call.args.separator {
+        Some(separator) => separator,
+        None => operands
             .iter()
-            .take_while(|word| !discards::is_path(shell, word))
-            .count()
+            .take_while(|word| !pathspecs::is_path(shell, word))
+            .count(),
     };
-    let (revisions, paths) = call
-        .args
-        .operands
-        .split_at(call.args.separator.unwrap_or_else(first_path));
+    let (revisions, paths) = operands.split_at(first_path);
     // With two revisions, or a range, the patch is between commits.
     let is_of_edits = !(call.args.has("--no-index --cached --staged")
         || revisions.len() > 1
         || revisions.concat().contains(".."));
     match (call.args.has("--name-only"), is_of_edits) {
-        (true, true) => at_stake(shell, &some_files(), |shell| discards::revert(shell, paths)),
+        (true, true) => with_loss(shell, &some_files(), |shell| shell.revert(paths)),
         (true, false) => some_files(),
         (false, true) => Stream::Edits {
             paths: owned(paths),
@@ -58,58 +50,43 @@ fn some_files() -> Stream {
     Stream::line(&format!("./{UNKNOWN}"))
 }
 
-/// Some of the files that each pathspec covers.
+/// `git ls-files`.
 pub fn files(shell: &mut Shell, call: &Call) -> Stream {
-    let named = shell.each(&call.args.operands, |shell, pathspec| {
-        if !globbing(pathspec).contains(is_wildcard) {
-            return Stream::line(&format!("{pathspec}/{UNKNOWN}"));
-        }
-        Stream::line(&matching(shell, pathspec))
-    });
-    let names = if call.args.operands.is_empty() {
-        some_files()
-    } else {
-        named
-    };
-    if call.args.has("-o --others") {
-        let flags: &[&str] = match (
-            call.args.has("-i --ignored"),
-            call.args.has("--exclude-standard"),
-        ) {
-            (true, _) => &["-d", "-X"],
-            (false, true) => &["-d"],
-            (false, false) => &["-d", "-x"],
-        };
-        at_stake(shell, &names, |shell| {
-            discards::clean_with(shell, call, owned(flags), "-x --exclude")
-        })
-    } else if call.args.has("-m --modified") {
-        at_stake(shell, &names, |shell| {
-            discards::revert(shell, &call.args.operands)
-        })
-    } else {
-        names
+    let operands = &call.args.operands;
+    if !call.args.has("-o --others -m --modified")
+        && operands.iter().all(|operand| is_known(operand))
+    {
+        return Stream::line(&pathspecs::tracked(shell, operands));
     }
+    let names = shell.each(call.args.operands_or("."), |shell, pathspec| {
+        if pathspecs::is_pattern(pathspec) {
+            Stream::line(&pathspecs::on_disk(shell, pathspec))
+        } else {
+            Stream::line(&format!("{pathspec}/{UNKNOWN}"))
+        }
+    });
+    if call.args.has("-m --modified") && !call.args.has("-o --others") {
+        return with_loss(shell, &names, |shell| shell.revert(operands));
+    }
+    if !call.args.has("-o --others") {
+        return names;
+    }
+    let mut flags = owned(&["-d"]);
+    if call.args.has("-i --ignored") {
+        flags.push("-X".into());
+    } else if !call.args.has("--exclude-standard") {
+        flags.push("-x".into());
+    }
+    with_loss(shell, &names, |shell| {
+        discards::clean_with(shell, call, flags, "-x --exclude")
+    })
 }
 
 /// Stands for `names`, and remembers that deleting them all loses as much as `discard` would.
-fn at_stake(shell: &mut Shell, names: &Stream, discard: impl FnOnce(&mut Shell)) -> Stream {
-    let loss = Some(shell.effects_of(discard));
-    let names = names.text().lines().map(String::from).collect();
-    Stream::line(&shell.defer(Search {
-        loss,
-        ..Search::new("", names, Test::Maybe)
-    }))
-}
-
-/// The value that stands for the files that a glob matches, where a star also matches slashes.
-pub fn matching(shell: &mut Shell, pathspec: &str) -> String {
-    let expression = Test::Path(format!("./{}", shown(pathspec))).among_sources(std::iter::empty());
-    shell.defer(Search::new(
-        &shell.scope.folder,
-        [".".into()].into(),
-        expression,
-    ))
+fn with_loss(shell: &mut Shell, names: &Stream, discard: impl FnOnce(&mut Shell)) -> Stream {
+    let mut search = Search::new("", names.lines().into(), Test::Maybe);
+    search.loss = Some(shell.effects_of(discard));
+    Stream::line(&shell.defer(search))
 }
 
 pub fn rev_parse(shell: &mut Shell, call: &Call) -> Stream {
@@ -119,21 +96,22 @@ pub fn rev_parse(shell: &mut Shell, call: &Call) -> Stream {
     {
         Some("--show-toplevel") => String::new(),
         Some(_) => format!("/.git/{}", call.args.operand(0)),
-        None => {
-            return Stream::of(if call.args.has("--short") {
-                NAME
-            } else {
-                UNKNOWN
-            });
-        }
+        None if call.args.has("--short") => return Stream::of(NAME),
+        None => return Stream::of(UNKNOWN),
     };
-    let folder = shell.scope.folder.clone();
-    let mut ancestors = std::iter::successors(Some(folder.as_str()), |folder| {
-        Some(folder.rsplit_once('/')?.0)
-    });
-    let root =
-        ancestors.find(|root| is_known(&folder) && shell.kind(&format!("{root}/.git")).is_some());
-    root.map_or(Stream::of(UNKNOWN), |root| {
-        Stream::line(&format!("{root}{suffix}"))
-    })
+    match repository_root(shell) {
+        Some(root) => Stream::line(&format!("{root}{suffix}")),
+        None => Stream::of(UNKNOWN),
+    }
+}
+
+fn repository_root(shell: &mut Shell) -> Option<String> {
+    let mut folder = shell.scope.folder.clone();
+    if !is_known(&folder) {
+        return None;
+    }
+    while !shell.exists(&format!("{folder}/.git")) {
+        folder.truncate(folder.rfind('/')?);
+    }
+    Some(folder)
 }

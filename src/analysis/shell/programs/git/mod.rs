@@ -3,16 +3,16 @@
 mod discards;
 mod hooks;
 mod listings;
+mod pathspecs;
 mod sweeps;
 
-pub use self::discards::{Steps, revert};
 use super::patches::git_apply;
-use super::row::{Call, Program, program};
+use super::row::{self, Call, Program, program};
 use super::transfers::move_files;
 use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::{Act, Effect};
 use crate::analysis::shell::interpret::Shell;
-use crate::analysis::shell::value::{NAME, Stream, UNKNOWN, shown};
+use crate::analysis::shell::value::{Stream, UNKNOWN, entry_of, shown};
 
 pub const PROGRAMS: &[Program] = &[
     program("git")
@@ -43,55 +43,108 @@ pub const PROGRAMS: &[Program] = &[
 
 const MESSAGE_OPTIONS: &str = "-m -F -s -X --message --file --strategy --strategy-option";
 
+const COMMIT_OPTIONS: &str = "-m -F -C -c -t --message --file --author --date --template --fixup \
+    --squash --trailer --cleanup";
+
 const SUBCOMMANDS: &[Program] = &[
     program("commit")
-        .valued("-m -F -C -c -t --message --file --author --date --template --fixup --squash --trailer --cleanup")
+        .valued(COMMIT_OPTIONS)
         .attached("-u -S")
         .unless("-h --dry-run")
         .acts(commit),
-    program("push").valued("-o --push-option --repo --receive-pack").unless("-h -n --dry-run").acts(push),
-    program("merge pull cherry-pick revert").valued(MESSAGE_OPTIONS).acts(hooks::check),
-    program("rebase").valued("-x -s -X --exec --onto").acts(rebase),
-    program("config").valued("-f --file --type --default").acts(hooks::configure),
-    program("add stage").unless("-n -N -p -i --dry-run --intent-to-add --patch").acts(discards::add),
+    program("push")
+        .valued("-o --push-option --repo --receive-pack")
+        .unless("-h -n --dry-run")
+        .acts(push),
+    program("merge pull cherry-pick revert")
+        .valued(MESSAGE_OPTIONS)
+        .acts(hooks::check),
+    program("rebase")
+        .valued("-x -s -X --exec --onto")
+        .acts(rebase),
+    program("config")
+        .valued("-f --file --type --default")
+        .acts(hooks::configure),
+    program("add stage")
+        .unless("-n -N -p -i --dry-run --intent-to-add --patch")
+        .acts(discards::add),
     program("reset").acts(discards::reset),
-    program("checkout").valued("-b -B --orphan").acts(discards::checkout),
-    program("switch").valued("-c -C --create --force-create --orphan").acts(discards::switch),
-    program("restore").valued("-s --source").acts(discards::restore),
+    program("checkout")
+        .valued("-b -B --orphan")
+        .acts(discards::checkout),
+    program("switch")
+        .valued("-c -C --create --force-create --orphan")
+        .acts(discards::switch),
+    program("restore")
+        .valued("-s --source")
+        .acts(discards::restore),
     program("checkout-index read-tree filter-repo").acts(discards::plumbing),
-    program("clean").valued("-e --exclude").unless("-h -n --d[ry-run]").acts(discards::clean),
-    program("stash").valued("-m --message").acts(discards::stash),
-    program("branch").valued("-u --set-upstream-to --format --sort").acts(discards::branch),
-    program("reflog").subcommand("expire delete").unless("-n --dry-run").acts(discards::reflog),
-    program("update-ref").valued("-m").acts(discards::update_ref),
-    program("worktree").subcommand("remove").acts(discards::remove_worktree),
-    program("rm").unless("-n --dry-run --cached").operands(Act::WriteTree).acts(discards::remove),
+    program("clean")
+        .valued("-e --exclude")
+        .unless("-h -n --d[ry-run]")
+        .acts(discards::clean),
+    program("stash")
+        .valued("-m --message")
+        .acts(discards::stash),
+    program("branch")
+        .valued("-u --set-upstream-to --format --sort")
+        .acts(discards::branch),
+    program("reflog")
+        .subcommand("expire delete")
+        .unless("-n --dry-run")
+        .acts(discards::reflog),
+    program("update-ref")
+        .valued("-m")
+        .acts(discards::update_ref),
+    program("worktree")
+        .subcommand("remove")
+        .acts(discards::remove_worktree),
+    program("rm")
+        .unless("-n --dry-run --cached")
+        .acts(discards::remove),
     program("mv").unless("-n --dry-run").acts(move_files),
-    program("apply").valued("-p --directory --exclude --include").acts(apply),
+    program("apply")
+        .valued("-p --directory --exclude --include")
+        .acts(apply),
     program("am").valued("-p --directory").acts(|shell, call| {
         hooks::check(shell, call);
         git_apply(shell, call);
     }),
-    program("submodule").subcommand("foreach").options_first().prints(|shell, call| {
-        shell.change_folder(&UNKNOWN.to_string());
-        shell.run_text(&call.args.operands.join(" "), call.input)
-    }),
-    program("bisect").subcommand("run").options_first().prints(|shell, call| shell.execute(call.words, call.input)),
+    program("submodule")
+        .subcommand("foreach")
+        .options_first()
+        .prints(|shell, call| {
+            shell.change_folder(&UNKNOWN.to_string());
+            shell.run_text(&call.args.operands.join(" "), call.input)
+        }),
+    program("bisect")
+        .subcommand("run")
+        .options_first()
+        .prints(|shell, call| shell.execute(call.words, call.input)),
     program("show cat-file").prints(listings::show),
-    program("diff").valued("--output").writes("--output").prints(listings::diff),
+    program("diff")
+        .valued("--output")
+        .writes("--output")
+        .prints(listings::diff),
     program("log").valued("--output").writes("--output"),
-    program("grep").valued("-e -f -m -A -B -C").prints(super::filters::search_tree),
-    program("archive").valued("-o --output").writes("-o --output"),
-    program("clone").valued("-b -o -c -j --branch --origin --config --depth --filter --reference").acts(
-        |shell, call| {
+    program("grep")
+        .valued("-e -f -m -A -B -C")
+        .prints(super::filters::search_tree),
+    program("archive")
+        .valued("-o --output")
+        .writes("-o --output"),
+    program("clone")
+        .valued("-b -o -c -j --branch --origin --config --depth --filter --reference")
+        .acts(|shell, call| {
             fill(shell, call.args.operands.get(1));
-        },
-    ),
+        }),
     program("worktree")
         .subcommand("add")
         .valued("-b -B --reason")
         .acts(|shell, call| fill(shell, call.args.operands.first())),
-    program("ls-files").valued("-x -X --exclude").prints(listings::files),
+    program("ls-files")
+        .valued("-x -X --exclude")
+        .prints(listings::files),
     program("rev-parse").prints(listings::rev_parse),
 ];
 
@@ -100,49 +153,42 @@ fn git(shell: &mut Shell, call: &Call) -> Stream {
         return Stream::EMPTY;
     };
     let words = owned(words);
-    let row = SUBCOMMANDS
-        .iter()
-        .find_map(|row| Some((row, row.claims(name, &words)?)));
-    let alias = call.args.values("-c").find_map(|setting| {
-        setting
-            .strip_prefix("alias.")?
-            .strip_prefix(name)?
-            .strip_prefix('=')
-    });
     shell.subshell(|shell| {
-        call.args
-            .values("-C")
-            .for_each(|folder| shell.change_folder(folder));
-        enter_work_tree(shell, call);
+        for folder in call.args.values("-C") {
+            shell.change_folder(folder);
+        }
+        if let Some(folder) = work_tree(shell, call) {
+            shell.change_folder(&folder);
+        }
         hooks::note_settings(shell, call);
         sweeps::note(shell, name, &words);
-        match (row, alias) {
-            (Some((row, words)), _) => row.run(shell, name, words, call.input),
-            (None, Some(alias)) => {
-                let command = alias
-                    .strip_prefix('!')
-                    .map_or(format!("git {alias}"), String::from);
-                shell.run_text(&format!("{command} {}", words.join(" ")), call.input)
-            }
-            (None, None) => Stream::of(UNKNOWN),
+        if let Some((row, words)) = row::find(SUBCOMMANDS, name, &words) {
+            return row.run(shell, name, words, call.input);
         }
+        let prefix = format!("alias.{name}=");
+        let Some(alias) = call
+            .args
+            .values("-c")
+            .find_map(|setting| setting.strip_prefix(&prefix))
+        else {
+            return Stream::of(UNKNOWN);
+        };
+        let command = format!("{} {}", hooks::alias_command(alias), words.join(" "));
+        shell.run_text(&command, call.input)
     })
 }
 
-fn enter_work_tree(shell: &mut Shell, call: &Call) {
+fn work_tree(shell: &Shell, call: &Call) -> Option<String> {
     let setting = |option, variable| call.args.value(option).or(shell.scope.exported(variable));
-    // Without a work tree of its own, the repository is the one that keeps the stashes and branches at risk.
-    let beside_git_dir = || {
-        setting("--git-dir", "GIT_DIR")?
-            .trim_end_matches('/')
-            .strip_suffix("/.git")
-    };
-    if let Some(folder) = setting("--work-tree", "GIT_WORK_TREE")
-        .or_else(beside_git_dir)
-        .map(String::from)
-    {
-        shell.change_folder(&folder);
+    if let Some(folder) = setting("--work-tree", "GIT_WORK_TREE") {
+        return Some(folder.into());
     }
+    // Without a work tree of its own, the repository is the one that keeps the stashes and branches at risk.
+    let git_dir = setting("--git-dir", "GIT_DIR")?;
+    git_dir
+        .trim_end_matches('/')
+        .strip_suffix("/.git")
+        .map(String::from)
 }
 
 fn commit(shell: &mut Shell, call: &Call) {
@@ -180,7 +226,7 @@ fn apply(shell: &mut Shell, call: &Call) {
 }
 
 fn fill(shell: &mut Shell, folder: Option<&&str>) {
-    folder
-        .into_iter()
-        .for_each(|folder| shell.touch(Act::Write, &format!("{folder}/{NAME}")));
+    if let Some(folder) = folder {
+        shell.touch(Act::Write, &entry_of(folder));
+    }
 }

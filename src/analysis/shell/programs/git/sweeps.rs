@@ -2,9 +2,8 @@
 
 use crate::analysis::shell::arguments::Grammar;
 use crate::analysis::shell::effect::{Effect, Reach, Sweep};
-use crate::analysis::shell::interpret::Shell;
-use crate::analysis::shell::value::{is_known, shown};
-use crate::domain::discard::Selection;
+use crate::analysis::shell::interpret::{Shell, selection};
+use crate::analysis::shell::value::is_known;
 
 pub fn note(shell: &mut Shell, subcommand: &str, words: &[String]) {
     let args = Grammar::valued("-m --message -s --source").parse(words);
@@ -22,7 +21,7 @@ pub fn note(shell: &mut Shell, subcommand: &str, words: &[String]) {
         ("restore", _) if args.has("-S --st[aged]") => (Reach::Staged, operands),
         // A revision among the operands matches no file. On its own it stands for every file.
         ("reset", _) if args.has("--soft --ha[rd]") => return,
-        ("reset", [only]) if args.separator != Some(0) && shell.kind(only).is_none() => {
+        ("reset", [only]) if args.separator != Some(0) && !shell.exists(only) => {
             (Reach::Staged, &[][..])
         }
         ("reset", _) => (Reach::Staged, operands),
@@ -32,12 +31,7 @@ pub fn note(shell: &mut Shell, subcommand: &str, words: &[String]) {
         _ => return,
     };
     let dir = shell.scope.folder.clone();
-    let are_known = !paths.is_empty() && paths.iter().all(|path| is_known(path));
-    let paths = if are_known {
-        Selection::Only(paths.iter().map(|path| shown(path)).collect())
-    } else {
-        Selection::All
-    };
+    let paths = selection(paths);
     if is_known(&dir) {
         shell.record(Effect::Sweep(Sweep {
             dir: dir.into(),
