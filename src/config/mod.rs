@@ -34,5 +34,5 @@ pub use self::layers::Config;
 pub use self::problem::Problem;
 pub use self::project::{PROJECT_FILE, Project};
 pub use self::settings::{Owner, Settings};
-pub use self::toml_file::{in_any_case, read_toml};
+pub use self::toml_file::{in_any_case, read_toml, recover_toml};
 pub use self::zones::{patterns_in, zones};

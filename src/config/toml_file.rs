@@ -4,8 +4,11 @@ use std::path::Path;
 
 use serde::de::value::StringDeserializer;
 use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+use toml::de::ValueDeserializer;
 
 use super::problem::{Problem, line_at};
+use super::syntax;
+use super::tree::Reading;
 use crate::domain::limits::MAX_TEXT;
 use crate::sys::files;
 
@@ -20,6 +23,14 @@ pub fn read_toml<T: Default + DeserializeOwned>(file: &Path) -> Result<T, Proble
             message: error.root_cause().to_string(),
         }),
     }
+}
+
+/// What can still be read of a file that [`read_toml`] rejects.
+pub fn recover_toml(file: &Path) -> toml::Table {
+    let text = with_unix_line_ends(&files::read_small(file).unwrap_or_default());
+    let repaired = syntax::repair(&text, Reading::Main);
+    let document = syntax::recover(&repaired, Reading::Main);
+    toml::Table::deserialize(ValueDeserializer::from(document)).unwrap_or_default()
 }
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T, Problem> {

@@ -28,7 +28,7 @@ impl Settings {
     pub fn read(file: &Path) -> Self {
         let (values, error) = match config::read_toml(file) {
             Ok(values) => (values, None),
-            Err(problem) => (Table::new(), Some(problem)),
+            Err(problem) => (config::recover_toml(file), Some(problem)),
         };
         Self {
             file: file.to_owned(),

@@ -254,6 +254,9 @@ fn multiset_goes_round_this_tabs_windows() {
 fn a_mistake_costs_only_its_own_entry() {
     for (mistake, cause) in [
         ("denial_window = '10m'", "`denial_window` is not a number"),
+        ("base_color = \"jade", "tint.toml:1"),
+        ("[places]\n'~/a' = red", "tint.toml:2"),
+        ("[commands]\nls = “jade”", "tint.toml:2"),
         ("base_color = 3", "`3` is not a colour"),
         ("events = 'red'", "`events` is not a table"),
     ] {
