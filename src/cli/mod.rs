@@ -3,8 +3,10 @@
 mod approve;
 mod chat;
 mod check;
+mod checkpoints;
 mod completions;
 mod daemon;
+mod diff;
 mod doctor;
 mod explain;
 mod git_hook;
@@ -30,6 +32,7 @@ mod snapshots;
 mod status;
 mod status_line;
 pub mod tint;
+mod undo;
 mod unregister;
 
 use anyhow::Result;
@@ -78,6 +81,8 @@ enum Verb {
     Tint(tint::Args),
     Preflight(preflight::Args),
     Check(check::Args),
+    Undo(undo::Args),
+    Diff(diff::Args),
     Snapshots(snapshots::Args),
     Restore(restore::Args),
     Loop(loops::Args),
@@ -112,6 +117,8 @@ impl Verb {
             Self::Tint(args) => tint::run(&args),
             Self::Preflight(args) => preflight::run(&args),
             Self::Check(args) => check::run(&args),
+            Self::Undo(args) => undo::run(&args),
+            Self::Diff(args) => diff::run(&args),
             Self::Snapshots(args) => snapshots::run(&args),
             Self::Restore(args) => restore::run(&args),
             Self::Loop(args) => loops::run(args),

@@ -2,16 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Result, bail};
 
-use crate::domain::event::{Action, Change, Edit, Event, Host, Kind};
+use super::checkpoints;
 use crate::domain::exit::Exit;
-use crate::domain::text::{self, counted};
+use crate::domain::patterns::PathPatterns;
+use crate::domain::text::one_line;
 use crate::git::Repo;
-use crate::hook::{self, Context};
-use crate::hosts::caller;
+use crate::rules::paths::SECRETS;
 use crate::sys::{env, output, paths};
-use crate::undo::{self, Objection, Outcome, Request, Shelf, Snapshot};
+use crate::undo::calls::{Entry, History, Project, Selection};
+use crate::undo::{self, Request, Restored, Saved, Snapshot, Snapshots, file_list};
+
+/// A shorter operand is never taken for an id.
+const MIN_ID_DIGITS: usize = 4;
 
 /// Bring back work that gate saved before it was discarded
 #[derive(clap::Args)]
@@ -27,155 +31,198 @@ pub struct Args {
     force: bool,
 }
 
+enum Source {
+    Snapshot(Box<Snapshot>),
+    Call(Selection),
+}
+
+/// Everything that there is to restore from.
+struct Sources<'a> {
+    root: &'a Path,
+    snapshots: Option<Snapshots>,
+    history: History,
+    agent: Option<&'a str>,
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
     if args.force {
         super::require_human("restore --force")?;
     }
-    let (repo, cwd) = (Repo::here()?, env::cwd()?);
-    let (snapshot, paths) = choose(&repo, &cwd, &args.operands)?;
-    let objection = |file: &Path| objection_to_editing(&cwd, file);
-    let objection = caller::agent_marker().map(|_| &objection as Objection<'_>);
-    let outcome = undo::restore(
-        &repo,
-        &snapshot,
-        &Request {
-            paths: &paths,
-            force: args.force,
-            objection,
-        },
-    )?;
-    Ok(report(&repo, &snapshot, &paths, &outcome))
+    let cwd = env::cwd()?;
+    let repo = Repo::around(&cwd);
+    let project = Project::around(&cwd);
+    let agent = checkpoints::agent_session();
+    let sources = Sources {
+        root: repo.as_ref().map_or(&project.root, |repo| &repo.root),
+        snapshots: repo.as_ref().map(Snapshots::open).transpose()?,
+        // A snapshot must come back even where the checkpoints cannot be reached.
+        history: checkpoints::history(&project).unwrap_or_default(),
+        agent: agent.as_deref(),
+    };
+    let (source, full_paths) = sources.choose(&cwd, &args.operands)?;
+    let mut request = Request {
+        paths: &full_paths,
+        force: args.force,
+        judge: None,
+    };
+    let snapshot = match source {
+        Source::Snapshot(snapshot) => snapshot,
+        Source::Call(selection) => {
+            let report = super::undo::reverse(&cwd, sources.agent, request, |_| Ok(selection))?;
+            return Ok(report.print());
+        }
+    };
+    let paths = sources.relative(&full_paths)?;
+    let judge = |files: &[PathBuf]| checkpoints::refused_edits(&cwd, files);
+    request.paths = &paths;
+    if agent.is_some() {
+        request.judge = Some(&judge);
+    }
+    let restored = undo::restore(&Repo::here()?, &snapshot, &request)?;
+    Ok(report(sources.root, &snapshot, &request, &restored))
 }
 
-/// The first operand is an id if some snapshot's starts with it. Otherwise the newest one with those paths is meant.
-fn choose(repo: &Repo, cwd: &Path, operands: &[PathBuf]) -> Result<(Snapshot, Vec<PathBuf>)> {
-    let shelf = Shelf::of(repo);
-    let id = operands
-        .first()
-        .and_then(|first| first.to_str())
-        .filter(|first| shelf.knows(first));
-    let inside = |path: &PathBuf| {
-        let full = paths::real_entry(&cwd.join(path));
-        let inside = full.strip_prefix(&repo.root).map(Path::to_owned);
-        inside.map_err(|_| {
-            Exit::Refused.because(format!(
-                "{} is outside {}",
-                path.display(),
-                repo.root.display()
-            ))
-        })
-    };
-    let paths = operands
-        .iter()
-        .skip(id.iter().len())
-        .map(inside)
-        .collect::<Result<Vec<_>>>()?;
-    let snapshot = match id {
-        Some(id) => shelf.find(id)?,
-        None => shelf.latest(&paths)?.with_context(|| match operands {
-            [] => "there is no snapshot of this worktree to restore".to_owned(),
-            [one] => format!(
+impl Sources<'_> {
+    /// The first operand is an id if one starts with it. The rest are given as absolute paths.
+    fn choose(&self, cwd: &Path, operands: &[PathBuf]) -> Result<(Source, Vec<PathBuf>)> {
+        let full = |operands: &[PathBuf]| -> Vec<PathBuf> {
+            let paths = operands
+                .iter()
+                .map(|path| paths::real_entry(&cwd.join(path)));
+            paths.collect()
+        };
+        if let Some((first, rest)) = operands.split_first()
+            && let Some(source) = self.with_id(&first.to_string_lossy())?
+        {
+            return Ok((source, full(rest)));
+        }
+        let paths = full(operands);
+        match (self.newest(&paths)?, operands) {
+            (Some(source), _) => Ok((source, paths)),
+            (None, []) => bail!("there is no snapshot of this worktree to restore"),
+            (None, [one]) => bail!(
                 "no snapshot has the id or the path `{}`; `gate snapshots` lists them",
                 one.display()
             ),
-            _ => "no snapshot has that id, or all of those paths; `gate snapshots` lists them"
-                .to_owned(),
-        })?,
-    };
-    Ok((snapshot, paths))
-}
-
-/// An agent can arrange what a snapshot holds, so its restore is judged as its edit of each file would be.
-fn objection_to_editing(cwd: &Path, file: &Path) -> Option<String> {
-    let event = Event {
-        host: Host::Claude,
-        session: String::new(),
-        cwd: cwd.to_owned(),
-        transcript: None,
-        model: None,
-        agent: None,
-        call: None,
-        can_ask: false,
-        kind: Kind::Tool(Action::Edit(vec![Edit {
-            path: file.to_owned(),
-            change: Change::Opaque("".into()),
-        }])),
-    };
-    let cx = Context::dry_run(&event);
-    hook::respond(&cx);
-    cx.findings
-        .take()
-        .into_iter()
-        .next()
-        .map(|finding| finding.reason)
-}
-
-fn report(repo: &Repo, snapshot: &Snapshot, paths: &[PathBuf], outcome: &Outcome) -> Exit {
-    let id = &snapshot.id;
-    let list = |files: &[PathBuf]| {
-        format!(
-            "{} ({})",
-            counted(files.len() as u64, "file"),
-            undo::names(files)
-        )
-    };
-    let warn = |line: String| output::note(output::styled(output::WARNING, text::one_line(&line)));
-    let elsewhere = if outcome.root == repo.root {
-        String::new()
-    } else {
-        format!(" in {}", outcome.root.display())
-    };
-    let files = (!outcome.restored.is_empty()).then(|| list(&outcome.restored) + &elsewhere);
-    for what in outcome.revived.iter().chain(&files) {
-        output::line(format!(
-            "{} {}",
-            output::styled(output::GOOD, "Restored"),
-            text::one_line(what)
-        ));
+            (None, _) => {
+                bail!("no snapshot has that id, or all of those paths; `gate snapshots` lists them")
+            }
+        }
     }
-    if let Some(overwritten) = &outcome.overwritten {
+
+    fn with_id(&self, prefix: &str) -> Result<Option<Source>> {
+        if prefix.len() < MIN_ID_DIGITS {
+            return Ok(None);
+        }
+        if let Some(snapshots) = &self.snapshots
+            && let Some(snapshot) = snapshots.find(prefix)?
+        {
+            return Ok(Some(Source::Snapshot(Box::new(snapshot))));
+        }
+        let entry = self.history.find(prefix)?;
+        Ok(entry.map(|entry| Source::Call(Selection::of(entry))))
+    }
+
+    /// A snapshot goes before the calls, unless a later one deleted one of the paths, or a secret.
+    fn newest(&self, paths: &[PathBuf]) -> Result<Option<Source>> {
+        let call = self.history.last_with(self.agent, paths);
+        let snapshot = match (&self.snapshots, self.relative(paths)) {
+            (Some(snapshots), Ok(relative)) => snapshots.latest(&relative)?,
+            (_, Err(outside)) if call.is_none() => return Err(outside),
+            _ => None,
+        };
+        let Some(snapshot) = snapshot else {
+            return Ok(call.map(|entry| Source::Call(Selection::of(entry))));
+        };
+        for entry in self.history.calls(self.agent) {
+            let is_later = entry.time > snapshot.time && entry.label != snapshot.label;
+            if is_later && deletes_wanted(entry, paths) {
+                return Ok(Some(Source::Call(Selection::of(entry))));
+            }
+        }
+        Ok(Some(Source::Snapshot(Box::new(snapshot))))
+    }
+
+    fn relative(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut relative = Vec::new();
+        for path in paths {
+            let Ok(inside) = path.strip_prefix(self.root) else {
+                let problem = format!("{} is outside {}", path.display(), self.root.display());
+                return Err(Exit::Refused.because(problem));
+            };
+            relative.push(inside.to_owned());
+        }
+        Ok(relative)
+    }
+}
+
+fn deletes_wanted(entry: &Entry, paths: &[PathBuf]) -> bool {
+    let deletions = entry.files.iter().filter(|change| change.is_deletion());
+    let deleted: Vec<&PathBuf> = deletions.map(|change| &change.path.0).collect();
+    if paths.is_empty() {
+        let secrets = PathPatterns::new(SECRETS);
+        return deleted.iter().any(|path| secrets.covers(path));
+    }
+    paths.iter().all(|path| deleted.contains(&path))
+}
+
+fn report(root: &Path, snapshot: &Snapshot, request: &Request<'_>, restored: &Restored) -> Exit {
+    let id = &snapshot.id;
+    let mut done = restored.revived.clone();
+    if !restored.files.is_empty() {
+        let mut files = file_list(root, &restored.files);
+        if restored.root != root {
+            files += &format!(" in {}", restored.root.display());
+        }
+        done.push(files);
+    }
+    for what in &done {
+        let verb = output::styled(output::GOOD, "Restored");
+        output::line(format!("{verb} {}", one_line(what)));
+    }
+    if let Some(overwritten) = &restored.overwritten {
         output::line(format!(
             "What it overwrote is saved; undo with `gate restore {overwritten}`."
         ));
     }
-    if paths.is_empty() && !snapshot.state.unsaved.is_empty() {
-        warn(
-            undo::Saved {
-                ids: Vec::new(),
-                unsaved: snapshot.state.unsaved.clone(),
-            }
-            .to_string(),
-        );
+    if request.paths.is_empty() && !snapshot.state.unsaved.is_empty() {
+        let unsaved = Saved {
+            ids: Vec::new(),
+            unsaved: snapshot.state.unsaved.clone(),
+        };
+        warn(&unsaved.to_string());
     }
-    if !outcome.newer.is_empty() {
-        warn(format!("Kept {} with newer changes.", list(&outcome.newer)));
-        let who = if caller::agent_marker().is_some() {
-            "ask the user to run this again"
-        } else {
-            "run this again"
+    if !restored.newer.is_empty() {
+        let newer = file_list(root, &restored.newer);
+        warn(&format!("Kept {newer} with newer changes."));
+        let who = match request.judge {
+            Some(_) => "ask the user to run this again",
+            None => "run this again",
         };
         output::note(format!(
             "To overwrite them, {who} with --force; they are saved first."
         ));
     }
-    outcome
-        .refused
-        .iter()
-        .for_each(|objection| warn(format!("Not restored: {objection}")));
-    if !outcome.refused.is_empty() {
+    for reason in &restored.refused {
+        warn(&format!("Not restored: {reason}"));
+    }
+    if !restored.refused.is_empty() {
         output::note(format!(
             "Ask the user to run `gate restore {id}` in a terminal of their own."
         ));
         return Exit::Refused;
     }
-    if outcome.newer.is_empty() && outcome.revived.is_empty() && files.is_none() {
+    if !restored.newer.is_empty() {
+        return Exit::Failed;
+    }
+    if done.is_empty() {
         output::line(format!(
             "Nothing to restore: it is all as in snapshot {id}."
         ));
     }
-    if outcome.newer.is_empty() {
-        Exit::Fine
-    } else {
-        Exit::Failed
-    }
+    Exit::Fine
+}
+
+fn warn(line: &str) {
+    output::note(output::styled(output::WARNING, one_line(line)));
 }

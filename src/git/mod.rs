@@ -9,14 +9,18 @@ mod config_file;
 pub mod diff;
 mod diff_parser;
 pub mod history;
+mod hookless;
 pub mod ignore;
 pub mod index;
 pub mod objects;
+pub mod packs;
 pub mod refs;
 pub mod remotes;
 mod repo;
+pub mod staging;
 pub mod stashes;
 pub mod status;
+pub mod unfiltered;
 pub mod versions;
 pub mod worktrees;
 

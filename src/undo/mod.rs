@@ -1,25 +1,21 @@
-//! Measures what a discard would lose, saves it, and brings it back.
+//! Saves work before it is destroyed, and brings it back.
 //!
-//! Measuring and saving change nothing that the user sees, and run no command that a repository configures.
+//! `calls` records what each tool call changed. `forecast` measures a discard before it runs, and
+//! `snapshots` saves chosen files for a discard or a loop. Both keep content in `store`.
+//! Saving changes nothing that the user sees, and runs no command that a repository configures.
 
-mod capture;
-mod change;
-mod checkpoint;
-mod history;
-mod loss;
-mod measure;
-mod quoting;
-mod removal;
-mod restore;
-mod revive;
-mod shelf;
-mod snapshot;
-mod worktree;
+pub mod calls;
+pub mod diff;
+mod forecast;
+mod names;
+mod request;
+mod snapshots;
+mod store;
 
-pub use self::capture::{Saved, save};
-pub use self::checkpoint::{checkpoint, roll_back};
-pub use self::loss::{Loss, names};
-pub use self::measure::{any_edited, at_risk};
-pub use self::restore::{Objection, Outcome, Request, restore};
-pub use self::shelf::Shelf;
-pub use self::snapshot::Snapshot;
+pub use self::forecast::{Loss, any_edited, at_risk};
+pub use self::names::file_list;
+pub use self::request::{EditJudge, Request};
+pub use self::snapshots::{
+    Restored, Saved, Snapshot, Snapshots, checkpoint, restore, roll_back, save,
+};
+pub use self::store::Limits;

@@ -16,9 +16,14 @@ const READERS: [&str; 5] = ["grants", "approve", "log", "snapshots", "loop log"]
 /// Whether `new` has all that `old` had. It may have more fields and more items.
 fn holds(new: &Value, old: &Value, is_alike: fn(&Value, &Value) -> bool) -> bool {
     match (new, old) {
-        (Value::Object(new), Value::Object(old)) => old
-            .iter()
-            .all(|(key, old)| new.get(key).is_some_and(|new| holds(new, old, is_alike))),
+        (Value::Object(new), Value::Object(old)) => {
+            old.iter().all(|(key, old)| match new.get(key) {
+                // A snapshot is no longer kept under a git ref.
+                Some(new) if key == "ref" => new.is_null(),
+                Some(new) => holds(new, old, is_alike),
+                None => false,
+            })
+        }
         (Value::Array(new), Value::Array(old)) => old
             .iter()
             .all(|old| new.iter().any(|new| holds(new, old, is_alike))),
@@ -97,6 +102,21 @@ fn what_a_release_stored_opens_whole() {
         sandbox.write("src/b.py", "mended\n");
         step(&["commit", "-m", "Mend b"]).ok();
         step(&["finish"]).ok();
+        sandbox.gate(&["restore", "draft.txt"]).ok();
+        assert_eq!(sandbox.read("draft.txt"), "unsaved work\n");
+    }
+}
+
+#[test]
+fn a_releases_snapshots_leave_gits_refs_and_outlive_its_objects() {
+    for release in Frozen::all() {
+        let sandbox = release.thaw();
+        sandbox.gate(&["snapshots"]).ok().says("draft.txt");
+        assert_eq!(sandbox.git(&["for-each-ref", "refs/gate"]), "");
+        sandbox.git(&["reflog", "expire", "--expire=now", "--all"]);
+        sandbox.git(&["gc", "-q", "--prune=now"]);
+        let objects = sandbox.git(&["cat-file", "--batch-all-objects", "--batch"]);
+        assert!(!objects.contains("unsaved work"));
         sandbox.gate(&["restore", "draft.txt"]).ok();
         assert_eq!(sandbox.read("draft.txt"), "unsaved work\n");
     }

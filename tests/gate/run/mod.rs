@@ -116,8 +116,11 @@ impl Project {
 
     /// Whether any snapshot holds this text.
     fn has_saved(&self, text: &str) -> bool {
-        self.git(&["log", "-p", "-m", "--glob=refs/gate/*"])
-            .contains(text)
+        let blobs = self.path(".git/gate/snapshots/blobs");
+        let holds_text = |file: &std::path::PathBuf| {
+            String::from_utf8_lossy(&std::fs::read(file).unwrap()).contains(text)
+        };
+        blobs.exists() && crate::sandbox::files_in(&blobs).iter().any(holds_text)
     }
 
     /// Whether the process whose id is in this file runs. A zombie does not.

@@ -44,7 +44,14 @@ fn a_discard_names_what_is_at_risk() {
 #[test]
 fn work_is_saved_only_once_a_discard_can_go_ahead() {
     let sandbox = busy_repository();
-    let snapshots = || sandbox.git(&["for-each-ref", "refs/gate/"]).lines().count();
+    let snapshots = || {
+        sandbox
+            .gate(&["snapshots", "--json"])
+            .json()
+            .as_array()
+            .unwrap()
+            .len()
+    };
     let call = || sandbox.call("Bash", serde_json::json!({"command": "git reset --hard"}));
     let id = sandbox
         .hook_in("codex", &call())

@@ -56,7 +56,7 @@ fn saving_runs_nothing_that_the_repository_configures_and_leaves_the_index_file_
 }
 
 #[test]
-fn an_ignored_file_is_saved_where_no_push_can_reach() {
+fn files_are_saved_where_no_push_can_reach() {
     let sandbox = project();
     sh(
         &sandbox,
@@ -64,12 +64,9 @@ fn an_ignored_file_is_saved_where_no_push_can_reach() {
     );
     round_trip(&sandbox, "git clean -fdx");
     let everything = sandbox.git(&["cat-file", "--batch-all-objects", "--batch"]);
-    assert!(everything.contains("work") && !everything.contains("hunter2"));
-    let reference = snapshots(&sandbox)[0]["ref"].as_str().unwrap().to_owned();
-    assert_eq!(
-        sandbox.git(&["ls-tree", "-r", "--name-only", &reference]),
-        "files/new"
-    );
+    assert!(!everything.contains("work") && !everything.contains("hunter2"));
+    assert_eq!(snapshots(&sandbox)[0]["ref"], Value::Null);
+    assert_eq!(sandbox.git(&["for-each-ref", "refs/gate"]), "");
 }
 
 #[test]
@@ -78,7 +75,7 @@ fn what_is_too_large_is_named_and_the_rest_is_saved() {
     sandbox.write("small", "work");
     fs::File::create(sandbox.path("huge"))
         .unwrap()
-        .set_len(17 << 20)
+        .set_len(65 << 20)
         .unwrap();
     assert!(discard(&sandbox, "git clean -f").contains("huge (too large to save)"));
     sandbox
@@ -116,10 +113,7 @@ fn hooks_that_save_the_same_work_at_once_make_one_snapshot() {
         answers.iter().all(|answer| answer.reason().contains(&undo)),
         "{answers:#?}"
     );
-    assert_eq!(
-        sandbox.git(&["for-each-ref", "refs/gate"]).lines().count(),
-        1
-    );
+    assert_eq!(snapshots(&sandbox).len(), 1);
     sandbox
         .gate(&["snapshots"])
         .ok()
@@ -140,10 +134,7 @@ fn old_snapshots_and_those_past_fifty_are_pruned() {
         manifest["time"] = json!("2020-01-01T00:00:00Z")
     });
     let recent = save("recent");
-    assert_eq!(
-        sandbox.git(&["for-each-ref", "--format=%(refname:lstrip=3)", "refs/gate"]),
-        recent
-    );
+    assert_eq!(snapshots(&sandbox).len(), 1);
     assert!(!sandbox.path(&manifest(&old)).exists());
 
     for id in (0..60).map(|number| format!("{number:08}")) {
@@ -175,7 +166,7 @@ fn a_manifest_that_cannot_be_trusted_is_named_and_left_alone() {
             "not in the worktree",
         ),
         (
-            sound.replace("\"version\":1", "\"version\":2"),
+            sound.replace("\"version\":2", "\"version\":3"),
             "newer gate",
         ),
     ] {

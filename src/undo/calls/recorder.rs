@@ -1,0 +1,274 @@
+//! Opens and closes calls, and starts turns. A recorder holds its project's lock.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::attribution::Occasion;
+use super::log::{self, Cause, Entry};
+use super::observe::{Observed, observe};
+use super::open_calls::{Call, OpenCall, OpenCalls};
+use super::project::{Project, Store, stores_folder};
+use super::prune;
+use super::watch::Watch;
+use crate::sys::lock::Lock;
+use crate::sys::{clock, files};
+use crate::undo::store::{self, FullPath, Limits};
+
+const MAX_OPEN_CALLS: usize = 64;
+
+pub struct Recorder<'a> {
+    pub(super) project: &'a Project,
+    limits: Limits,
+    state: OpenCalls,
+    _lock: Lock,
+}
+
+impl Project {
+    /// The project in which this call is open. A call that changes folder ends in another than its own.
+    pub fn with_open_call(session: &str, key: &str) -> Option<Self> {
+        for folder in files::entries(&stores_folder()) {
+            let state = OpenCalls::load(&Store::at(folder));
+            if state.position(session, key).is_some() {
+                return Some(Self::at(&state.root?.0));
+            }
+        }
+        None
+    }
+}
+
+impl<'a> Recorder<'a> {
+    pub fn lock(project: &'a Project, limits: Limits) -> Result<Self> {
+        let lock = store::lock(&project.store.lock_file())?;
+        let mut state = OpenCalls::load(&project.store);
+        state.root = Some(FullPath(project.root.clone()));
+        Ok(Self {
+            project,
+            limits,
+            state,
+            _lock: lock,
+        })
+    }
+
+    /// Saves what the call may destroy. Gives the folders that are too large for that.
+    pub fn open(&mut self, call: Call) -> Result<Vec<PathBuf>> {
+        let too_large = self.begin(call, Cause::Call)?;
+        self.save_state()?;
+        Ok(too_large)
+    }
+
+    pub(super) fn begin(&mut self, call: Call, cause: Cause) -> Result<Vec<PathBuf>> {
+        let mut files = call.files.clone();
+        let mut folders = call.folders.clone();
+        let mut too_large = Vec::new();
+        if call.may_change_anything {
+            match self.observe(Occasion::Other)? {
+                Some(Observed { tree, .. }) => {
+                    let root = &self.project.root;
+                    files.extend(folders.iter().filter(|it| it.is_file()).cloned());
+                    files.extend(call.guarded.iter().cloned());
+                    files.retain(|path| tree.get(path).is_none() && !path.is_dir());
+                    folders.retain(|path| !path.starts_with(root) && !root.starts_with(path));
+                }
+                None => too_large.push(self.project.root.clone()),
+            }
+        }
+        let now = clock::now();
+        let surplus = (self.state.calls.len() + 1).saturating_sub(MAX_OPEN_CALLS);
+        let repeated = self.state.position(&call.session, &call.key);
+        self.abandon(|position, open| {
+            position < surplus || Some(position) == repeated || open.is_overdue(now)
+        })?;
+        let (watch, unsaved) =
+            Watch::start(&files, &folders, &self.project.store.blobs, self.limits);
+        too_large.extend(unsaved);
+        self.state.calls.push(OpenCall::new(call, cause, watch));
+        Ok(too_large)
+    }
+
+    pub fn find(&self, session: &str, key: &str) -> Option<&Call> {
+        let position = self.state.position(session, key)?;
+        Some(&self.state.calls[position].call)
+    }
+
+    /// For a call that the host has moved to the background.
+    pub fn keep_open(&mut self, session: &str, key: &str) -> Result<()> {
+        if let Some(position) = self.state.position(session, key) {
+            self.state.calls[position].call.is_background = true;
+        }
+        self.save_state()
+    }
+
+    /// Records what the call changed. `ran_since` is when it really began, if the host says.
+    pub fn close(
+        &mut self,
+        session: &str,
+        key: &str,
+        ran_since: Option<SystemTime>,
+    ) -> Result<Option<Entry>> {
+        let Some(position) = self.state.position(session, key) else {
+            return Ok(None);
+        };
+        Ok(Some(self.finish(position, ran_since, Vec::new())?))
+    }
+
+    /// The keys of a session's background calls.
+    pub fn background_calls(&self, session: &str) -> Vec<String> {
+        let mut keys = Vec::new();
+        for OpenCall { call, .. } in &self.state.calls {
+            if call.is_background && call.session == session {
+                keys.push(call.key.clone());
+            }
+        }
+        keys
+    }
+
+    pub(super) fn finish_newest(&mut self, undoes: Vec<String>) -> Result<Entry> {
+        self.finish(self.state.calls.len() - 1, None, undoes)
+    }
+
+    fn finish(
+        &mut self,
+        position: usize,
+        ran_since: Option<SystemTime>,
+        undoes: Vec<String>,
+    ) -> Result<Entry> {
+        let store = &self.project.store;
+        let was_logged = self.state.calls[position].is_logged;
+        let may_change_anything = self.state.calls[position].call.may_change_anything;
+        let mut scanned = None;
+        if may_change_anything {
+            let occasion = Occasion::CallEnded {
+                position,
+                ran_since,
+            };
+            scanned = self.observe(occasion)?.and_then(|observed| observed.ended);
+        }
+        let open = self.state.calls.remove(position);
+        let mut rest = open.entry();
+        rest.is_finished = true;
+        rest.undoes = undoes;
+        rest.files = open.watch.changes(&store.blobs, self.limits);
+        self.state.tell_watches(&rest.files);
+        if !rest.is_empty() || !rest.undoes.is_empty() || (was_logged && scanned.is_none()) {
+            log::append(store, std::slice::from_ref(&rest))?;
+        }
+
+        let mut whole = open.entry();
+        let parts = if was_logged {
+            log::read_from(store, 0)?
+        } else {
+            scanned.into_iter().chain([rest]).collect()
+        };
+        for part in parts {
+            if part.id == open.id {
+                whole.merge(part);
+            }
+        }
+        self.state.bytes_since_pruning += store.blobs.take_written();
+        if prune::is_due(&self.state, self.limits, may_change_anything) {
+            // The call is recorded by now, and the next one prunes again.
+            let _ = prune::all_projects(store, &mut self.state, self.limits);
+        }
+        self.save_state()?;
+        Ok(whole)
+    }
+
+    /// A person has sent a prompt.
+    pub fn start_turn(&mut self, session: &str) -> Result<()> {
+        self.end_turn(session)?;
+        if self.state.calls.iter().any(|open| open.call.is_background) {
+            self.observe(Occasion::Prompt)?;
+        }
+        let prompt = Entry::new(log::new_id(session), Cause::Prompt, session, "");
+        log::append(&self.project.store, &[prompt])?;
+        self.save_state()
+    }
+
+    /// The main agent has stopped, so those of its calls that have not reported back never will.
+    pub fn end_turn(&mut self, session: &str) -> Result<()> {
+        self.give_up_on(|call| {
+            call.session == session && !call.is_background && !call.is_in_subagent
+        })
+    }
+
+    pub fn end_session(&mut self, session: &str) -> Result<()> {
+        self.give_up_on(|call| call.session == session)
+    }
+
+    fn give_up_on(&mut self, is_over: impl Fn(&Call) -> bool) -> Result<()> {
+        let calls = self.state.calls.iter().map(|open| &open.call);
+        let over: Vec<&Call> = calls.filter(|call| is_over(call)).collect();
+        if over.is_empty() {
+            return Ok(());
+        }
+        if over.iter().any(|call| call.may_change_anything) {
+            self.observe(Occasion::Prompt)?;
+        }
+        self.abandon(|_, open| is_over(&open.call))?;
+        self.save_state()
+    }
+
+    /// Brings the log up to date for a command that reads it.
+    pub fn catch_up(&mut self) -> Result<()> {
+        if self.state.calls.iter().all(|open| open.call.has_snapshot) {
+            return Ok(());
+        }
+        if self
+            .state
+            .calls
+            .iter()
+            .any(|it| it.call.may_change_anything)
+        {
+            self.observe(Occasion::Other)?;
+        }
+        let store = &self.project.store;
+        for position in 0..self.state.calls.len() {
+            let open = &mut self.state.calls[position];
+            let mut part = open.entry();
+            part.files = open.watch.changes(&store.blobs, self.limits);
+            if !part.is_empty() {
+                open.is_logged = true;
+                self.state.tell_watches(&part.files);
+                log::append(store, &[part])?;
+            }
+        }
+        self.save_state()
+    }
+
+    /// Deletes the entry with this id, or with none, everything that is saved of the project.
+    pub fn delete(&mut self, id: Option<&str>) -> Result<()> {
+        match id {
+            Some(id) => prune::delete_entry(&self.project.store, &self.state, id),
+            None => prune::delete_all(&self.project.store),
+        }
+    }
+
+    /// Forgets calls, and logs what became of their watched files as unfinished.
+    fn abandon(&mut self, is_over: impl Fn(usize, &OpenCall) -> bool) -> Result<()> {
+        let store = &self.project.store;
+        for position in (0..self.state.calls.len()).rev() {
+            if !is_over(position, &self.state.calls[position]) {
+                continue;
+            }
+            let open = self.state.calls.remove(position);
+            let mut entry = open.entry();
+            entry.files = open.watch.changes(&store.blobs, self.limits);
+            if !entry.is_empty() {
+                self.state.tell_watches(&entry.files);
+                log::append(store, &[entry])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn save_state(&mut self) -> Result<()> {
+        self.state.bytes_since_pruning += self.project.store.blobs.take_written();
+        self.state.save(&self.project.store)
+    }
+
+    fn observe(&mut self, occasion: Occasion) -> Result<Option<Observed>> {
+        observe(self.project, &mut self.state, self.limits, occasion)
+    }
+}

@@ -1,0 +1,9 @@
+//! Measures what a discard would destroy, so that gate can ask before it runs.
+
+mod history;
+mod loss;
+mod measure;
+mod removal;
+
+pub use self::loss::{Branch, Loss, WorktreeLoss, Worth};
+pub use self::measure::{any_edited, at_risk};
