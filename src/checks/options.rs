@@ -7,8 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, bail};
 
 use super::content::Content;
-use crate::config::checks::Check;
-use crate::domain::patterns::PathPatterns;
+use crate::config::{self, checks::Check};
 use crate::domain::text::one_line;
 use crate::sys::signals;
 
@@ -73,11 +72,11 @@ impl<'a> Options<'a> {
     }
 
     /// Whether the check's `paths` filter, if it has one, matches a changed file.
-    pub(super) fn selects(&self, check: &Check) -> bool {
+    pub(super) fn selects(&self, root: &Path, check: &Check) -> bool {
         let Some(changed) = self.changed else {
             return true;
         };
-        let filter = PathPatterns::new(&check.paths);
+        let filter = config::patterns_in(root, &check.paths);
         filter.is_empty() || changed.iter().any(|path| filter.covers(path))
     }
 

@@ -23,7 +23,7 @@ pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
     let mut runner: Option<Runner<'_>> = None;
     let mut report = Report::default();
     for check in options.named_checks()? {
-        let result = if !options.selects(check) {
+        let result = if !options.selects(&repo.root, check) {
             CheckResult::new(check, Status::Skipped)
         } else if options.is_cancelled() || (options.fail_fast && !report.passed()) {
             CheckResult::new(check, Status::Cancelled)
@@ -135,5 +135,71 @@ impl<'a> Runner<'a> {
             (Some(start), Some(end)) => self.content.changed_between(self.repo, start, end),
             _ => !self.content.is_current(self.repo),
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::config::checks::{Run, Stage};
+    use crate::git::Git;
+
+    #[test]
+    fn a_run_in_another_folder_or_environment_neither_uses_nor_changes_receipts() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().join("repo");
+        let copy = scratch.path().join("copy");
+        for (top, script) in [
+            (&root, "exit ${CODE:-0}"),
+            (&copy, "echo a.c:3: $WORD; exit 1"),
+        ] {
+            fs::create_dir_all(top.join("web")).unwrap();
+            fs::write(top.join("web/check.sh"), script).unwrap();
+        }
+        let init = Git::at(&root).args(["init", "-q", "--template="]);
+        init.env("GIT_DIR", root.join(".git")).run().unwrap();
+        let repo = Repo::at(&root).unwrap();
+        let checks = [Check {
+            dir: "web".into(),
+            ..Check::new("test", Stage::Full, Run::Shell("sh check.sh".into()))
+        }];
+        let plain = Options {
+            checks: &checks,
+            ..Options::default()
+        };
+        let result = |options: &Options<'_>| run(&repo, options).unwrap().outcomes.remove(0);
+
+        let passing = [("CODE".into(), "0".into())];
+        assert_eq!(
+            result(&Options {
+                env: &passing,
+                ..plain
+            })
+            .status,
+            Status::Passed
+        );
+        let own = result(&plain);
+        assert_eq!(own.status, Status::Passed);
+
+        let failing = [("CODE".into(), "1".into())];
+        assert_eq!(
+            result(&Options {
+                env: &failing,
+                ..plain
+            })
+            .status,
+            Status::Failed
+        );
+        let word = [("WORD".into(), "broken".into())];
+        let copied = result(&Options {
+            dir: Some(&copy),
+            env: &word,
+            ..plain
+        });
+        assert_eq!(copied.errors[0].to_string(), "web/a.c:3: broken");
+        assert_ne!(copied.log, own.log);
+        assert_eq!(result(&plain).status, Status::Cached);
     }
 }

@@ -45,9 +45,14 @@ pub fn matching(repo: &Repo, pattern: &str) -> Result<Vec<(String, String)>> {
 
 /// The folder whose hooks git runs here.
 pub fn hooks_dir(repo: &Repo) -> Result<PathBuf> {
-    let printed = repo.git(["rev-parse", "--git-path", "hooks"]).bytes()?;
-    let dir = paths::from_bytes(printed.strip_suffix(b"\n").unwrap_or(&printed));
-    Ok(paths::lexical(&repo.root.join(dir)))
+    // With an empty `core.hooksPath`, git names the current folder for `hooks` but looks for each hook in `/`.
+    let printed = repo
+        .git(["rev-parse", "--git-path", "hooks/pre-commit"])
+        .bytes()?;
+    let hook = paths::from_bytes(printed.strip_suffix(b"\n").unwrap_or(&printed));
+    let mut dir = paths::lexical(&repo.root.join(hook));
+    dir.pop();
+    Ok(dir)
 }
 
 /// Whether git knows a name and an email address to commit with.

@@ -1,6 +1,7 @@
 //! Reads a git configuration file without starting git, for the hook, which cannot afford a process.
 //!
-//! The syntax is git's own (`git help config`). `[include]` is followed, and `[includeIf]` is not.
+//! The syntax is git's own (`git help config`). `[includeIf]` is followed without testing its condition, and its
+//! settings are marked as conditional.
 
 use std::iter::Peekable;
 use std::path::Path;
@@ -14,49 +15,77 @@ const MAX_INCLUDE_DEPTH: usize = 10;
 /// The settings of one or more files, in order. Those in a subsection are left out.
 #[derive(Debug, Default)]
 pub(super) struct ConfigFile {
-    /// Each key is `section.name` in lower case. A name with no `=` has no value, which means true.
-    settings: Vec<(String, Option<String>)>,
+    settings: Vec<Setting>,
+}
+
+#[derive(Debug)]
+struct Setting {
+    /// `section.name` in lower case.
+    key: String,
+    /// A name with no `=` has no value, which means true.
+    value: Option<String>,
+    applies: Applies,
+}
+
+/// Whether git is known to read a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Applies {
+    Always,
+    Maybe,
 }
 
 impl ConfigFile {
     /// Adds a file's settings, which win over the earlier ones. A missing file has none.
-    pub(super) fn read(&mut self, path: &Path) {
-        self.include(path, 0);
+    pub(super) fn read(&mut self, path: &Path, applies: Applies) {
+        self.include(path, applies, 0);
     }
 
-    fn include(&mut self, path: &Path, depth: usize) {
+    fn include(&mut self, path: &Path, applies: Applies, depth: usize) {
+        if depth > MAX_INCLUDE_DEPTH {
+            return;
+        }
         let Some(text) = files::read_small(path) else {
             return;
         };
+        let folder = path.parent().unwrap_or(path);
+        let resolve = |file: String| folder.join(env::expand_home(file.into()));
         for (key, value) in parse(&text) {
-            match value {
-                Some(included) if key == "include.path" && depth < MAX_INCLUDE_DEPTH => {
-                    let folder = path.parent().unwrap_or(path);
-                    self.include(&folder.join(env::expand_home(included.into())), depth + 1);
+            match (key.as_str(), value) {
+                ("include.path", Some(file)) => self.include(&resolve(file), applies, depth + 1),
+                ("includeif.path", Some(file)) => {
+                    self.include(&resolve(file), Applies::Maybe, depth + 1)
                 }
-                _ => self.settings.push((key, value)),
+                (_, value) => self.settings.push(Setting {
+                    key,
+                    value,
+                    applies,
+                }),
             }
         }
     }
 
     pub(super) fn text(&self, key: &str) -> Option<&str> {
-        self.last(key)?.as_deref()
+        self.last(key)?.value.as_deref()
     }
 
     pub(super) fn is_true(&self, key: &str) -> bool {
-        match self.last(key) {
-            None => false,
-            Some(None) => true,
-            Some(Some(value)) => !matches!(
-                value.to_ascii_lowercase().as_str(),
-                "" | "false" | "no" | "off" | "0"
-            ),
-        }
+        let Some(setting) = self.last(key) else {
+            return false;
+        };
+        let value = setting.value.as_deref().unwrap_or("true");
+        !matches!(
+            value.to_ascii_lowercase().as_str(),
+            "" | "false" | "no" | "off" | "0"
+        )
     }
 
-    fn last(&self, key: &str) -> Option<&Option<String>> {
-        let (_, value) = self.settings.iter().rfind(|(name, _)| name == key)?;
-        Some(value)
+    /// Whether the key's value comes from a file that git may not read.
+    pub(super) fn is_conditional(&self, key: &str) -> bool {
+        matches!(self.last(key), Some(setting) if setting.applies == Applies::Maybe)
+    }
+
+    fn last(&self, key: &str) -> Option<&Setting> {
+        self.settings.iter().rfind(|setting| setting.key == key)
     }
 }
 
@@ -82,7 +111,7 @@ fn parse(text: &str) -> Vec<(String, Option<String>)> {
     settings
 }
 
-/// Reads up to the closing bracket. `None` for a header with a subsection.
+/// Reads up to the closing bracket. `None` for a header with a subsection, other than an `includeIf` condition.
 fn read_section(input: &mut Input<'_>) -> Option<String> {
     let mut name = String::new();
     let mut is_quoted = false;
@@ -93,6 +122,9 @@ fn read_section(input: &mut Input<'_>) -> Option<String> {
             '\\' => name.extend(input.next()),
             _ => name.push(next.to_ascii_lowercase()),
         }
+    }
+    if name.split_whitespace().next() == Some("includeif") {
+        return Some("includeif".to_owned());
     }
     if name.contains([' ', '\t', '.']) {
         return None;
@@ -223,7 +255,7 @@ mod tests {
                 continue;
             };
             let mut config = ConfigFile::default();
-            config.read(&file);
+            config.read(&file, Applies::Always);
             let actual = config.text("core.hookspath");
             assert_eq!(actual, expected.as_deref(), "{text:?}");
             found += usize::from(expected.is_some());

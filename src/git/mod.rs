@@ -10,6 +10,7 @@ pub mod diff;
 mod diff_parser;
 pub mod history;
 mod hookless;
+mod hooks_path;
 pub mod ignore;
 pub mod index;
 pub mod objects;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::command::Git;
-use super::config_file::ConfigFile;
+use super::hooks_path;
 use crate::sys::{env, files, paths};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,20 +75,15 @@ impl Repo {
         self.git_dir.join("gate")
     }
 
-    /// The folder that `core.hooksPath` names in the repository's or this worktree's configuration.
-    /// It starts no process. Where one is affordable, use [`super::config::hooks_dir`].
+    /// The folder that `core.hooksPath` names, in any scope of git's configuration. It seldom starts a process.
     pub fn moved_hooks_dir(&self) -> Option<PathBuf> {
-        let mut config = ConfigFile::default();
-        config.read(&self.common_dir.join("config"));
-        if config.is_true("extensions.worktreeconfig") {
-            config.read(&self.git_dir.join("config.worktree"));
-        }
-        let value = config.text("core.hookspath")?;
-        if value.is_empty() {
+        let value = hooks_path::configured(&self.root, &self.git_dir, &self.common_dir)?;
+        let dir = paths::lexical(&self.root.join(&value));
+        // People turn hooks off with an empty value, or with `/dev/null`.
+        if value.as_os_str().is_empty() || (dir.exists() && !dir.is_dir()) {
             return None;
         }
-        let dir = self.root.join(env::expand_home(value.into()));
-        Some(paths::lexical(&dir))
+        Some(dir)
     }
 
     /// git, run at the top of this worktree.

@@ -41,7 +41,7 @@ impl Stack {
         let dir = self.dir.to_string_lossy().replace(MAIN_SEPARATOR, "/");
         if !dir.is_empty() {
             check.name = format!("{}-{name}", dir.replace('/', "-"));
-            check.paths = vec![format!("/{}/", escape_pattern(&dir))];
+            check.paths = vec![path_pattern(&self.dir, true)];
             check.dir = dir.into();
         }
         let position = self.checks.len();
@@ -54,14 +54,17 @@ impl Stack {
     }
 }
 
-/// A pattern that matches only this name.
-fn escape_pattern(name: &str) -> String {
-    let mut pattern = String::new();
-    for c in name.chars() {
+/// A pattern that matches only this path from the repository's top.
+pub(super) fn path_pattern(path: &Path, is_folder: bool) -> String {
+    let mut pattern = String::from("/");
+    for c in path.to_string_lossy().replace(MAIN_SEPARATOR, "/").chars() {
         if matches!(c, '[' | '{' | '*' | '?' | '\\') {
             pattern.push('\\');
         }
         pattern.push(c);
+    }
+    if is_folder {
+        pattern.push('/');
     }
     pattern
 }

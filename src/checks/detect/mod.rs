@@ -1,6 +1,7 @@
 //! Works out a project's checks from its files, running nothing of the project's.
 
 mod cargo;
+mod dependencies;
 mod folder;
 mod go;
 mod make;
@@ -15,11 +16,16 @@ use self::folder::Folder;
 use crate::config::checks::{Check, Stage};
 use crate::domain::role;
 
-/// Folders whose manifests are only samples.
-const SAMPLE_FOLDERS: &[&str] = &["fixtures", "examples", "fuzz", "templates"];
-
-/// How far below the top a monorepo's packages are looked for.
-const MAX_DEPTH: usize = 3;
+/// Folders whose manifests are only samples, or another project's.
+const SAMPLE_FOLDERS: &[&str] = &[
+    "fixtures",
+    "__fixtures__",
+    "examples",
+    "samples",
+    "fuzz",
+    "templates",
+    "third_party",
+];
 
 type Detector = fn(&Folder<'_>) -> Option<Stack>;
 
@@ -53,6 +59,7 @@ pub fn stacks(root: &Path) -> Vec<Stack> {
     if stacks.is_empty() {
         stacks.extend(python::without_manifest(&top));
     }
+    dependencies::add_to_paths(root, &mut stacks);
     make_names_unique(&mut stacks);
     stacks
 }
@@ -76,7 +83,6 @@ fn has_stage(stacks: &[Stack], stage: Stage) -> bool {
 /// Outer folders come before inner ones.
 fn candidate_folders(root: &Path) -> Vec<Folder<'_>> {
     let walk = ignore::WalkBuilder::new(root)
-        .max_depth(Some(MAX_DEPTH))
         .parents(false)
         .filter_entry(may_hold_packages)
         .sort_by_file_name(Ord::cmp)

@@ -96,12 +96,12 @@ fn read(file: &Path) -> Result<Option<Loopgate>> {
 }
 
 fn import_forbidden(forbidden: Forbidden, draft: &mut Draft) {
-    for dir in forbidden.dirs {
-        if dir != ".git/" {
-            draft.forbidden_paths.push(format!("/{dir}"));
+    // loopgate compares both lists with a path from the top. Without the slash, a bare name would match at any depth.
+    for path in forbidden.dirs.iter().chain(&forbidden.files) {
+        if path != ".git/" {
+            draft.forbidden_paths.push(format!("/{path}"));
         }
     }
-    draft.forbidden_paths.extend(forbidden.files);
     if !forbidden.patterns.is_empty() {
         draft.forbidden_patterns = forbidden.patterns;
         draft.patterns_allowed_in.push("*.toml".into());

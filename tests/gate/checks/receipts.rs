@@ -124,3 +124,35 @@ fn damaged_or_newer_receipts_cover_nothing() {
     assert!(reruns(&sandbox));
     assert_eq!(sandbox.read(".git/gate/receipts.json"), "{\"version\":99}");
 }
+
+#[test]
+fn new_dependencies_or_local_settings_are_checked_again() {
+    let sandbox = counting();
+    sandbox.write(".gitignore", "node_modules\n.venv\n.env\n");
+    assert!(reruns(&sandbox));
+    for file in [
+        "node_modules/.package-lock.json",
+        ".venv/lib/python3.12/site-packages/a.py",
+        ".env",
+    ] {
+        sandbox.write(file, "");
+        assert!(reruns(&sandbox), "{file}");
+        assert!(!reruns(&sandbox), "{file}");
+    }
+}
+
+#[test]
+fn a_pass_under_other_tool_options_or_another_tool_does_not_count() {
+    let sandbox = with_config("[checks.full]\ntest = 'runner'");
+    sandbox.script("~/old/runner", r#"[ "$PYTEST_ADDOPTS" = "-k nothing" ]"#);
+    sandbox.script("~/new/runner", "true");
+    for (setting, code) in [
+        ("PATH=~/old:$PATH PYTEST_ADDOPTS='-k nothing'", 0),
+        ("PATH=~/old:$PATH", 1),
+        ("PATH=~/new:$PATH", 0),
+        ("PATH=~/old:$PATH", 1),
+    ] {
+        let line = format!("{setting} gate check");
+        crate::sandbox::run(sandbox.command("sh").args(["-c", &line]), "").exits(code);
+    }
+}

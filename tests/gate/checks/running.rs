@@ -179,3 +179,31 @@ fn a_running_check_is_shown_on_a_terminal_and_only_there() {
         1
     );
 }
+
+#[test]
+fn named_checks_run_alone_and_an_unknown_name_runs_nothing() {
+    let sandbox = with_config(
+        "[checks.preflight]\nlint = 'echo >> ~/runs'\ntypes = 'false'\n[checks.full]\ntest = 'true'",
+    );
+    let refused = sandbox
+        .gate(&["check", "lint", "tset"])
+        .says("no check is named `tset`; the checks are lint, types, test");
+    assert_ne!(refused.code, 0);
+    assert!(!sandbox.path("~/runs").exists());
+
+    let named = sandbox
+        .gate(&["check", "test", "lint", "--json"])
+        .ok()
+        .json();
+    assert_eq!(statuses(&named), ["lint passed", "test passed"]);
+    let by_agent = sandbox
+        .as_agent("gate", &["check", "types", "--json"])
+        .exits(1)
+        .json();
+    assert_eq!(statuses(&by_agent), ["types failed"]);
+    let all = sandbox.gate(&["check", "--json"]).exits(1).json();
+    assert_eq!(
+        statuses(&all),
+        ["lint cached", "types failed", "test cached"]
+    );
+}

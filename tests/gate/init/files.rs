@@ -122,7 +122,7 @@ fn loopgates_settings_are_imported() {
     assert_eq!(check(1), json!(["pytest", "full", ["pytest", "-q"]]));
     assert_eq!(
         [&info["paths"][0]["pattern"], &info["paths"][1]["pattern"]],
-        ["/harness/", "agents.md"]
+        ["/harness/", "/agents.md"]
     );
     let commit = json!({"behavior": "fail", "max_diff_lines": 123, "forbidden_patterns": ["# nosec"], "from": ".gate/config.toml"});
     assert_eq!(info["commit"], commit);
@@ -212,4 +212,18 @@ fn loopgoals_file_may_leave_a_section_empty_and_a_limit_that_cannot_apply_is_nam
             .says("config.yaml")
             .says(cause);
     }
+}
+
+#[test]
+fn a_second_backup_does_not_replace_the_first() {
+    let sandbox = Sandbox::new();
+    for own in ["# first\n", "# second\n"] {
+        sandbox.project_config(own);
+        sandbox.gate(&["init", "--force"]).ok();
+    }
+    assert_eq!(sandbox.read(".git/gate/config.previous.toml"), "# first\n");
+    assert_eq!(
+        sandbox.read(".git/gate/config.previous.2.toml"),
+        "# second\n"
+    );
 }

@@ -2,6 +2,7 @@
 
 mod files;
 mod hooks;
+mod hooks_path;
 mod managers;
 mod stacks;
 

@@ -228,3 +228,35 @@ fn a_real_node_project_needs_no_editing() {
     ]);
     works_unedited(&sandbox, "add.js", "add.test.js:1");
 }
+
+#[test]
+fn a_package_is_checked_at_any_depth_and_whenever_what_it_rests_on_changes() {
+    let app = r#"{"scripts": {"test": "x"}, "dependencies": {"@acme/ui": "workspace:*"}}"#;
+    let ui = r#"{"name": "@acme/ui", "dependencies": {"core": "file:../core"}}"#;
+    let files = [
+        ("pnpm-lock.yaml", ""),
+        ("a/b/c/app/package.json", app),
+        ("libs/ui/package.json", ui),
+        ("libs/core/package.json", "{}"),
+        ("libs/unused/package.json", r#"{"name": "unused"}"#),
+        (
+            "svc/api/go.mod",
+            "module x.dev/api\nrequire x.dev/db v0.0.0\n",
+        ),
+        ("svc/db/go.mod", "module x.dev/db\n"),
+    ];
+    let result = project(&files).gate(&["init", "--json"]).ok().json();
+    let paths = |name: &str| {
+        let checks = result["checks"].as_array().unwrap();
+        checks.iter().find(|check| check["name"] == name).unwrap()["paths"].clone()
+    };
+    assert_eq!(
+        paths("a-b-c-app-test"),
+        serde_json::json!(["/a/b/c/app/", "/libs/core/", "/libs/ui/", "/pnpm-lock.yaml"])
+    );
+    assert_eq!(paths("svc-api-test")[2], "/svc/db/");
+    assert_eq!(
+        paths("svc-db-test"),
+        serde_json::json!(["/svc/db/", "/pnpm-lock.yaml"])
+    );
+}

@@ -148,3 +148,29 @@ fn a_damaged_feed_is_named_and_replaced_and_a_newer_one_is_kept() {
         .says("newer gate");
     assert_eq!(sandbox.read(FEED), "{\"version\": 2}");
 }
+
+#[test]
+fn a_result_does_not_outlast_an_install() {
+    let sandbox = project("test -e node_modules/.package-lock.json");
+    sandbox.write(".gitignore", "node_modules\n");
+    let _daemon = daemon(&sandbox);
+    sandbox.gate(&["livefeed", "--wait"]).exits(1);
+    let installed = sandbox.write("node_modules/.package-lock.json", "");
+    sandbox.gate(&["livefeed", "--wait"]).ok();
+    std::fs::remove_file(installed).unwrap();
+    sandbox.gate(&["livefeed", "--wait"]).exits(1);
+}
+
+#[test]
+fn a_missing_tool_is_tried_again_once_it_is_installed() {
+    let sandbox = project("new-linter");
+    let search_path = format!("{}:/usr/bin:/bin", sandbox.path("~/bin").display());
+    let sandbox = sandbox.with_env("PATH", &search_path);
+    let _daemon = daemon(&sandbox);
+    sandbox
+        .gate(&["livefeed", "--wait"])
+        .exits(1)
+        .says("not found");
+    sandbox.script("~/bin/new-linter", "true");
+    sandbox.gate(&["livefeed", "--wait"]).ok();
+}
