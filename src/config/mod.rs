@@ -16,6 +16,7 @@ mod undo;
 
 // From text to settings
 mod parse;
+mod parsed;
 mod problem;
 mod schema;
 mod syntax;

@@ -1,21 +1,17 @@
 //! Turns one config file's text into settings. A mistake costs only its own key, and is always reported.
 
-use std::path::Path;
-
 use toml::Spanned;
 use toml::de::{DeValue, Error, ValueDeserializer};
 
-use super::problem::{Problem, line_at};
+use super::parsed::{Kind, Parsed};
+use super::problem::line_at;
 use super::schema::{keys_at, nearest};
 use super::settings::{Owner, Settings};
 use super::syntax;
 use super::toml_file::with_unix_line_ends;
 use super::tree::{self, Node, Reading, Step};
+use crate::domain::patterns::likely_mistake;
 use crate::domain::rule;
-use crate::domain::text::clipped;
-
-/// Nobody reads more than this about one file.
-const MAX_MISTAKES: usize = 10;
 
 /// Each bad value costs another pass. After this many, one takes its whole table with it.
 const MAX_PASSES: usize = 200;
@@ -26,36 +22,6 @@ const MAX_TYPO_EDITS: usize = 2;
 /// The tables whose arrays are lists of separate restrictions, unlike the words of a command.
 const LIST_TABLES: [&str; 4] = ["files", "commands", "commit", "loop"];
 
-/// Ordered from the mildest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    /// Understood, and without effect. No restriction can be missing because of it.
-    NoEffect,
-    UnknownKey,
-    /// A syntax error or a bad value.
-    Error,
-}
-
-struct Mistake {
-    kind: Kind,
-    line: Option<usize>,
-    cause: String,
-}
-
-#[derive(Default)]
-pub struct Parsed {
-    pub settings: Settings,
-    mistakes: Vec<Mistake>,
-    worst: Option<Kind>,
-}
-
-/// An earlier copy of a file, which had no mistake.
-pub struct ValidCopy {
-    /// For a message, as in "its last valid copy".
-    pub name: String,
-    pub settings: Settings,
-}
-
 pub fn parse(text: &str, owner: Owner) -> Parsed {
     let text = with_unix_line_ends(text);
     let mut parsed = read(&text, owner, Reading::Main);
@@ -64,57 +30,6 @@ pub fn parse(text: &str, owner: Owner) -> Parsed {
         parsed.settings.tighten_with(alternative.settings);
     }
     parsed
-}
-
-impl Parsed {
-    pub fn unreadable(cause: impl ToString) -> Self {
-        let mut parsed = Self::default();
-        parsed.report(Kind::Error, None, cause.to_string());
-        parsed
-    }
-
-    pub fn is_valid(&self) -> bool {
-        self.worst < Some(Kind::UnknownKey)
-    }
-
-    /// The settings, with the restrictions of `earlier`. Each mistake is added to `problems`.
-    pub fn finish(
-        mut self,
-        file: &Path,
-        earlier: Option<ValidCopy>,
-        problems: &mut Vec<Problem>,
-    ) -> Settings {
-        let mut in_force = "gate applies all that it can still read".to_owned();
-        if let Some(earlier) = earlier {
-            in_force += &format!(", and the restrictions of {} stay in force", earlier.name);
-            self.settings.tighten_with(earlier.settings);
-        }
-        self.mistakes.sort_by_key(|mistake| mistake.line);
-        for mistake in self.mistakes {
-            let cause = clipped(&mistake.cause, 300);
-            let message = if mistake.kind == Kind::NoEffect {
-                format!("{cause}. It has no effect, and the rest of the file applies.")
-            } else {
-                format!("{cause}. Until the file is fixed, {in_force}.")
-            };
-            problems.push(Problem {
-                file: file.to_owned(),
-                line: mistake.line,
-                message,
-            });
-        }
-        self.settings.has_errors = self.worst == Some(Kind::Error);
-        self.settings
-    }
-
-    /// Only a line's first mistake is kept, since the others mostly follow from it.
-    fn report(&mut self, kind: Kind, line: Option<usize>, cause: String) {
-        self.worst = self.worst.max(Some(kind));
-        let is_known = self.mistakes.iter().any(|mistake| mistake.line == line);
-        if !is_known && self.mistakes.len() < MAX_MISTAKES {
-            self.mistakes.push(Mistake { kind, line, cause });
-        }
-    }
 }
 
 fn read(text: &str, owner: Owner, reading: Reading) -> Parsed {
@@ -138,6 +53,8 @@ fn read(text: &str, owner: Owner, reading: Reading) -> Parsed {
     reader.parsed.settings = reader.deserialize();
     reader.report_misplaced_keys(owner);
     reader.report_unknown_rules();
+    reader.report_doubtful_patterns();
+    reader.report_bad_encoding();
     reader.parsed
 }
 
@@ -189,15 +106,15 @@ impl Reader<'_> {
                 _ => "at the top level".to_owned(),
             };
             let cause = format!("unknown key `{name}` in this table; it belongs {place}");
-            self.report_at(path, Kind::UnknownKey, cause);
+            self.report_at(path, Kind::Typo, cause);
             return may_guess && self.move_value(path, &[], &home);
         }
         let Some((edits, known)) = nearest else {
-            self.report_at(path, Kind::UnknownKey, format!("unknown key `{name}`"));
+            self.report_at(path, Kind::Typo, format!("unknown key `{name}`"));
             return false;
         };
         let cause = format!("unknown key `{name}`; the nearest is `{known}`");
-        self.report_at(path, Kind::UnknownKey, cause);
+        self.report_at(path, Kind::Typo, cause);
         may_guess && edits <= MAX_TYPO_EDITS && self.move_value(path, table, &[known])
     }
 
@@ -277,6 +194,29 @@ impl Reader<'_> {
         }
     }
 
+    fn report_doubtful_patterns(&mut self) {
+        let files = self.parsed.settings.files.clone();
+        for (key, patterns) in [("forbidden", files.forbidden), ("secret", files.secret)] {
+            for (index, pattern) in patterns.iter().enumerate() {
+                if let Some(mistake) = likely_mistake(pattern) {
+                    let path = [Step::key("files"), Step::key(key), Step::Index(index)];
+                    self.report_at(&path, Kind::Typo, format!("`{pattern}` {mistake}"));
+                }
+            }
+        }
+    }
+
+    /// Bytes that are not UTF-8 were replaced on reading, so a name that had them matches nothing.
+    fn report_bad_encoding(&mut self) {
+        for (index, line) in self.text.lines().enumerate() {
+            let before_comment = line.split('#').next().unwrap_or(line);
+            if before_comment.contains(char::REPLACEMENT_CHARACTER) {
+                let cause = "this line is not UTF-8; save the file in that encoding".to_owned();
+                self.parsed.report(Kind::Typo, Some(index + 1), cause);
+            }
+        }
+    }
+
     fn report_at(&mut self, path: &[Step], kind: Kind, cause: String) {
         let value = tree::get(&self.document, path);
         let line = value.map(|value| line_at(self.text, value.span().start));
@@ -313,6 +253,13 @@ fn steps(path: &serde_ignored::Path<'_>) -> Vec<Step> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Problem;
+
+    fn problems(parsed: Parsed) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        parsed.finish("config.toml".as_ref(), None, &mut problems);
+        problems
+    }
 
     const SAMPLE: &str = "on_heavy = \"deny\"\n[budget]\nagents = 3\n[files]\nforbidden = [\n  \"a.txt\",\n]\n\
         [[commands.rules]]\nwords = [\"deploy\", \"live\"]\naction = \"deny\"\n[checks.full]\ntest = { run = \"true\" }\n";
@@ -338,7 +285,7 @@ mod tests {
                 "{text}"
             );
             if syntax::parse(&text).is_err() {
-                assert!(!parsed.is_valid() && !parsed.mistakes.is_empty(), "{text}");
+                assert!(!parsed.is_valid() && !problems(parsed).is_empty(), "{text}");
             }
         }
     }
@@ -346,6 +293,6 @@ mod tests {
     #[test]
     fn the_file_that_init_config_writes_has_no_mistake() {
         let parsed = parse(include_str!("default.toml"), Owner::User);
-        assert_eq!(parsed.worst, None);
+        assert_eq!(problems(parsed), []);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::parse::{Parsed, ValidCopy, parse};
+use super::parse::parse;
+use super::parsed::{Parsed, ValidCopy};
 use super::problem::Problem;
 use super::settings::{Owner, Settings};
 use crate::domain::limits::MAX_TEXT;

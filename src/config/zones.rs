@@ -21,7 +21,11 @@ pub fn zones(root: &Path, patterns: &[String]) -> Vec<Zone> {
                 Some(glob) => ("!", glob),
                 None => ("", glob.as_str()),
             };
-            for (zone_root, glob) in meanings(root, glob) {
+            let mut found = meanings(root, glob);
+            if has_windows_separator(glob) {
+                found.extend(meanings(root, &glob.replace('\\', "/")));
+            }
+            for (zone_root, glob) in found {
                 zone_at(&mut zones, zone_root).push(written, &format!("{sign}{glob}"));
             }
         }
@@ -53,9 +57,6 @@ fn meanings(root: &Path, glob: &str) -> Vec<(PathBuf, String)> {
             return meanings(root, &format!("~/{rest}"));
         }
     }
-    if has_windows_separator(glob) {
-        return meanings(root, &glob.replace('\\', "/"));
-    }
     let (start, rest) = split_at_wildcard(root, glob);
     if glob.starts_with("~/") {
         let start = env::expand_home(start.into());
@@ -75,7 +76,7 @@ fn meanings(root: &Path, glob: &str) -> Vec<(PathBuf, String)> {
     meanings
 }
 
-/// Nobody escapes a letter, a digit or a dot, so a backslash before one is a path as Windows writes it.
+/// A letter, a digit or a dot needs no escape, so a backslash before one may be a path as Windows writes it.
 fn has_windows_separator(glob: &str) -> bool {
     let mut after_backslashes = glob.split('\\').skip(1);
     after_backslashes.any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '.'))

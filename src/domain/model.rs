@@ -43,9 +43,11 @@ impl TryFrom<String> for ModelPattern {
         let is_word = |word: &str| {
             !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
         };
-        if source.split('|').all(is_word) {
+        // No model's name has a space or a comma, so `opus | fable` and `opus, fable` can only be lists.
+        let words: Vec<&str> = source.split(['|', ',']).map(str::trim).collect();
+        if words.iter().all(|word| is_word(word)) {
             return Ok(Self {
-                source,
+                source: words.join("|"),
                 regex: None,
             });
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use gix_glob::pattern::Case;
 use gix_glob::wildmatch::Mode;
+use unicode_normalization::UnicodeNormalization;
 
 /// The most patterns that the braces in one may stand for.
 const MAX_EXPANSIONS: usize = 1024;
@@ -27,7 +28,7 @@ impl PathPatterns {
 
     /// Adds `glob`, in which braces are plain text. Messages call it `written`.
     pub fn push(&mut self, written: &str, glob: &str) {
-        let mut glob = glob.to_lowercase();
+        let mut glob = fold(glob);
         if glob.starts_with("./") || glob.starts_with("!./") {
             glob = glob.replacen("./", "/", 1);
         }
@@ -140,12 +141,47 @@ fn innermost_group(glob: &str) -> Option<Vec<usize>> {
     None
 }
 
-/// A path in lower case, with `/` between its parts and none in front.
+/// What is wrong with a pattern that is valid, and almost surely not what its writer meant.
+pub fn likely_mistake(pattern: &str) -> Option<&'static str> {
+    let mut open_braces = 0_usize;
+    let mut chars = pattern.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => {
+                chars.next();
+            }
+            '{' => open_braces += 1,
+            '}' => open_braces = open_braces.saturating_sub(1),
+            ',' if open_braces == 0 && chars.peek() == Some(&' ') => {
+                return Some(
+                    "looks like several paths; quote each one, or put a backslash before the comma",
+                );
+            }
+            _ => {}
+        }
+    }
+    if open_braces > 0 {
+        return Some("has a `{` that is never closed; close it, or put a backslash before it");
+    }
+    None
+}
+
+/// Gives names that look alike one spelling: macOS stores an accent apart from its letter, and a web page's spaces
+/// may be non-breaking.
+fn fold(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
+    let composed: String = name.nfc().collect();
+    composed.to_lowercase().replace('\u{a0}', " ")
+}
+
+/// A path as patterns see it: in lower case, with `/` between its parts and none in front.
 pub fn folded(path: &Path) -> String {
-    let lower = path
-        .to_string_lossy()
-        .trim_start_matches(std::path::is_separator)
-        .to_lowercase();
+    let lower = fold(
+        path.to_string_lossy()
+            .trim_start_matches(std::path::is_separator),
+    );
     if cfg!(windows) {
         lower.replace('\\', "/")
     } else {

@@ -109,6 +109,7 @@ fn a_path_is_forbidden_however_the_pattern_spells_it() {
         "$HOME/app/conf/app.toml".to_owned(),
         "../app/conf/app.toml".to_owned(),
         r"conf\app.toml".to_owned(),
+        r"conf/app\.toml".to_owned(),
         format!("{repo}/conf/app.toml"),
         format!("{repo}/conf/*.{{toml,cfg}}"),
     ] {
@@ -120,6 +121,54 @@ fn a_path_is_forbidden_however_the_pattern_spells_it() {
         );
         sandbox.edit("conf/app.ini").is_silent();
         sandbox.edit("sub/conf/app.toml").is_silent();
+    }
+}
+
+#[test]
+fn a_name_matches_however_its_accents_and_spaces_are_encoded() {
+    let sandbox = Sandbox::new();
+    let spellings = ["café notes", "cafe\u{301} notes", "CAFÉ\u{a0}notes"];
+    for pattern in spellings {
+        sandbox.project_config(&format!("[files]\nforbidden = ['{pattern}']"));
+        for file in spellings {
+            sandbox.edit(file).is("deny", "forbidden-path");
+        }
+        sandbox.edit("cafe notes").is_silent();
+    }
+}
+
+#[test]
+fn a_pattern_that_cannot_be_what_was_meant_is_reported_and_keeps_the_last_rules() {
+    for (pattern, message) in [
+        (&b"pyproject.{toml,cfg"[..], "never closed"),
+        (b"pyproject.toml, setup.cfg", "several paths"),
+        (b"caf\xe9.toml", "not UTF-8"),
+    ] {
+        let sandbox = committed(RULES);
+        let text = [b"[files]\nforbidden = ['", pattern, b"']"].concat();
+        sandbox.write(".gate/config.toml", text);
+        let answer = sandbox.edit("other.toml");
+        assert!(notice(&answer).contains(message), "{answer:?}");
+        assert_rules_hold(&sandbox);
+    }
+
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".gate/config.toml",
+        b"# caf\xe9\nfiles.forbidden = ['a\\, b', 'c.{d, e}']",
+    );
+    sandbox.edit("other.toml").is_silent();
+    sandbox.edit("a, b").is("deny", "forbidden-path");
+}
+
+#[test]
+fn a_list_of_models_may_have_spaces_and_commas() {
+    for pattern in ["big | huge", "big, huge", " huge "] {
+        let sandbox = Sandbox::new();
+        sandbox.user_config(&format!("superheavy_pattern = '{pattern}'"));
+        sandbox
+            .launch(SONNET, json!({"model": "huge"}))
+            .is("deny", "huge");
     }
 }
 
