@@ -131,6 +131,14 @@ fn is_reader(words: &[Word]) -> bool {
     }
 }
 
+/// Whether a simple command with these expanded words only reads.
+pub fn is_reading_command(words: &[String]) -> bool {
+    match words.split_first() {
+        Some((name, words)) => is_listed(READERS, name) || only_reads_with(name, words),
+        None => true,
+    }
+}
+
 /// For the programs that write with some words and not with others.
 fn only_reads_with(name: &str, words: &[String]) -> bool {
     let args = Grammar::default().parse(words);

@@ -37,6 +37,7 @@ fn a_large_folder_does_not_hide_the_files_beside_it() {
 #[test]
 fn a_bulk_edit_is_judged_by_the_files_that_any_lister_names() {
     let sandbox = with_locked_file();
+    sandbox.write("list", "\u{FEFF}src/a/b/locked.py\r\nsrc/free.py\r\n");
     let edit = |lister: &str| sandbox.bash(&format!("{lister} | xargs sed -i s/x/y/"));
     let reaching = [
         "git ls-files | grep py",
@@ -45,6 +46,11 @@ fn a_bulk_edit_is_judged_by_the_files_that_any_lister_names() {
         "fd -e py",
         "fd lock src",
         "rg --files",
+        "grep -rL other_name src",
+        "grep -rl old_name src/*",
+        "find . -ipath '*LOCKED*'",
+        "cd docs; rg -l old_name ..",
+        "cat list",
         "rg -l -t py old_name",
         "rg -l -g '*.{py,rs}' old_name",
         "grep -rlw old_name .",
@@ -57,6 +63,8 @@ fn a_bulk_edit_is_judged_by_the_files_that_any_lister_names() {
         "git ls-files docs",
         "git ls-files src | grep -v locked",
         "fd -e md",
+        "grep -rl other_name src/*",
+        "grep -l absent src/a/b/*.py",
         "fd free",
         "rg -l -t md old_name",
         "rg -l -g '!*.py' old_name",

@@ -212,6 +212,7 @@ fn emptying_a_folder_after_a_cd_that_will_fail_is_a_wipe() {
         "cd build; rm -rf *",
         "cd build\nrm -rf ./*",
         "cd build && ls; rm -rf *",
+        "git status; ls; cd build; rm -rf *",
     ] {
         sandbox.bash(command).is("deny", "the repository");
     }
@@ -220,6 +221,9 @@ fn emptying_a_folder_after_a_cd_that_will_fail_is_a_wipe() {
         "cd build && rm -rf *",
         "cd build || exit; rm -rf *",
         "mkdir build; cd build; rm -rf *",
+        "make; cd build; rm -rf *",
+        "[ -d build ] || exit; cd build; rm -rf *",
+        "if [[ -d build ]]; then cd build; rm -rf *; fi",
     ];
     for command in safe.into_iter().chain([
         "cd build && ls && rm -rf *",

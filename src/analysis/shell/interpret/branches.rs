@@ -18,7 +18,7 @@ impl Shell<'_> {
         output
     }
 
-    /// The folder that the shell is really in, if the command began with a `cd` that will fail unnoticed.
+    /// The folder that the shell is really in, after a `cd` that will fail unnoticed.
     pub(super) fn folder_after_failed_cd(&mut self) -> Option<String> {
         let cd = self.scope.unchecked_cd.clone()?;
         if !is_known(&cd.path) || cd.path.contains(is_wildcard) || self.exists(&cd.path) {

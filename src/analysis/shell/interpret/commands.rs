@@ -77,8 +77,17 @@ impl Shell<'_> {
         if self.open_nodes == MAX_OPEN_NODES {
             return self.give_up(&Unreadable::TooDeep);
         }
+        let was_conditional = self.is_conditional;
+        self.is_conditional |= matches!(
+            command,
+            Command::OnSuccess(_)
+                | Command::OnFailure(_)
+                | Command::OneOf(_)
+                | Command::While { .. }
+        );
         self.open_nodes += 1;
         let output = self.visit(command, input);
+        self.is_conditional = was_conditional;
         self.open_nodes -= 1;
         output
     }

@@ -207,7 +207,7 @@ impl Shell<'_> {
             if let Place::Matches {
                 paths, everything, ..
             } = &mut place
-                && !selected.is_empty()
+                && (!selected.is_empty() || !search.contents.is_empty())
             {
                 *paths = self.with_suffix(&selected, suffix);
                 *everything = false;

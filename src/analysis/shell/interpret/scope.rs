@@ -23,7 +23,7 @@ pub struct RequiredPath {
 pub struct Scope {
     /// The working folder, as a value: it may be partly unknown.
     pub folder: String,
-    /// A `cd` that the command begins with, while nothing depends on its success.
+    /// A `cd` with nothing but readers before it, while nothing depends on its success.
     pub unchecked_cd: Option<RequiredPath>,
     /// The folders that `popd` returns to.
     pub pushed: Vec<Rc<str>>,

@@ -48,6 +48,7 @@ pub struct Visit {
 struct Candidate<'a> {
     path: &'a str,
     kind: Kind,
+    depth: usize,
     action: usize,
 }
 
@@ -73,6 +74,7 @@ impl Search {
             let candidate = Candidate {
                 path,
                 kind,
+                depth,
                 action: self.action,
             };
             self.expression.holds(&candidate, &mut visit);
@@ -152,7 +154,12 @@ pub enum Test {
         glob: String,
         ignores_case: bool,
     },
-    Path(String),
+    Path {
+        glob: String,
+        ignores_case: bool,
+    },
+    /// Holds for the starting point.
+    IsRoot,
     Regex(Pattern),
     /// A regular expression for the last name of the path.
     NameRegex(Pattern),
@@ -175,7 +182,10 @@ impl Test {
     }
 
     pub fn path(glob: &str) -> Self {
-        Self::Path(shown(glob))
+        Self::Path {
+            glob: shown(glob),
+            ignores_case: false,
+        }
     }
 
     /// Holds if one of `tests` does, or if there are none.
@@ -195,7 +205,9 @@ impl Test {
     /// As [`Self::among_sources`], but for folders too.
     pub fn outside_generated(self, mut skipped: Vec<Self>) -> Self {
         skipped.extend(GENERATED.map(Self::name));
-        let skip = Self::All(vec![Self::Any(skipped), Self::Prune]);
+        // What the command names itself is searched, whatever it is called.
+        let is_below_root = Self::Not(Box::new(Self::IsRoot));
+        let skip = Self::All(vec![is_below_root, Self::Any(skipped), Self::Prune]);
         let select = Self::All(vec![self, Self::Action(0)]);
         Self::Any(vec![skip, select])
     }
@@ -204,12 +216,11 @@ impl Test {
     fn holds(&self, candidate: &Candidate, visit: &mut Visit) -> Option<bool> {
         let name = base_name(candidate.path);
         match self {
-            Self::Name {
-                glob,
-                ignores_case: false,
-            } => Some(matches(glob, name)),
-            Self::Name { glob, .. } => Some(matches(&glob.to_lowercase(), &name.to_lowercase())),
-            Self::Path(glob) => Some(matches(glob, candidate.path)),
+            Self::Name { glob, ignores_case } => Some(matches_glob(glob, name, *ignores_case)),
+            Self::Path { glob, ignores_case } => {
+                Some(matches_glob(glob, candidate.path, *ignores_case))
+            }
+            Self::IsRoot => Some(candidate.depth == 0),
             Self::Regex(pattern) => pattern.is_in(candidate.path),
             Self::NameRegex(pattern) => pattern.is_in(name),
             Self::Kind(kind) => Some(*kind == candidate.kind),
@@ -251,6 +262,7 @@ impl Test {
         let candidate = Candidate {
             path: text,
             kind: Kind::File,
+            depth: 0,
             action: 0,
         };
         self.holds(&candidate, &mut Visit::default())
@@ -283,4 +295,11 @@ impl Test {
             _ => 1,
         }
     }
+}
+
+fn matches_glob(glob: &str, text: &str, ignores_case: bool) -> bool {
+    if ignores_case {
+        return matches(&glob.to_lowercase(), &text.to_lowercase());
+    }
+    matches(glob, text)
 }

@@ -27,6 +27,8 @@ pub struct Shell<'a> {
     pub git: GitState,
     /// Set by a command that fails if a path is missing, and cleared by the next one.
     pub required_path: Option<RequiredPath>,
+    /// Whether the current command runs only on a condition.
+    pub is_conditional: bool,
     pub analysis: Analysis,
     pub(super) dispatch: Dispatch,
     /// The content that the command itself has given to files, by absolute path.
@@ -59,6 +61,7 @@ impl<'a> Shell<'a> {
             traps: Vec::new(),
             git: GitState::default(),
             required_path: None,
+            is_conditional: false,
             analysis: Analysis::default(),
             dispatch,
             contents: BTreeMap::new(),

@@ -4,6 +4,8 @@ use super::row::{Call, Program, program};
 
 use crate::analysis::shell::arguments::{is_listed, owned};
 use crate::analysis::shell::interpret::{ARGUMENTS, RequiredPath, Shell};
+use crate::analysis::shell::limit::STEPS_PER_COMMAND;
+use crate::analysis::shell::read_only::is_reading_command;
 use crate::analysis::shell::value::{Stream, UNKNOWN, is_known};
 
 pub const PROGRAMS: &[Program] = &[
@@ -37,11 +39,25 @@ fn change_folder(shell: &mut Shell, call: &Call) -> Stream {
     }
     require_path(shell, &folder);
     shell.change_folder(&folder);
-    // Any earlier command may have made the folder, or be `set -e`.
-    if shell.analysis.commands.len() == 1 {
+    if is_unguarded(shell) {
         shell.scope.unchecked_cd.clone_from(&shell.required_path);
     }
     Stream::EMPTY
+}
+
+/// Whether no earlier step can have made the folder, checked for it, or be `set -e`.
+fn is_unguarded(shell: &mut Shell) -> bool {
+    if shell.is_conditional {
+        return false;
+    }
+    let commands = &shell.analysis.commands;
+    let readers = commands
+        .iter()
+        .take_while(|words| words[0] != "exit" && is_reading_command(words))
+        .count();
+    let are_all_readers = readers == commands.len();
+    shell.spend(readers * STEPS_PER_COMMAND);
+    are_all_readers
 }
 
 fn test(shell: &mut Shell, call: &Call) -> Stream {

@@ -40,16 +40,18 @@ fn search(shell: &mut Shell, call: &Call, is_recursive: bool) -> Stream {
         1
     };
     let paths = call.args.operands_from(first_path);
-    if call
-        .args
-        .has("-l --name-only --files-with-matches --files-without-match --files")
-    {
+    if call.args.has("-l --name-only --files-with-matches --files") || lists_non_matching(call) {
         return file_names(shell, call, paths, is_recursive);
     }
     if !call.args.has("-q -c --quiet --silent --count") {
         shell.touch_all(Read, paths);
     }
     some_lines(shell, call, || line_test(call))
+}
+
+/// To ripgrep, `-L` means following links.
+fn lists_non_matching(call: &Call) -> bool {
+    call.args.has("--files-without-match") || call.name != "rg" && call.args.has("-L")
 }
 
 /// What `grep -l` prints.
@@ -65,7 +67,7 @@ fn file_names(shell: &mut Shell, call: &Call, paths: &[&str], is_recursive: bool
             search.contents.extend(content_test(call));
             names.append(Stream::line(&shell.defer(search)));
         } else if root.contains(is_wildcard) {
-            names.append(Stream::line(root));
+            searched.push(root);
         } else {
             // A forbidden folder stays one, whether or not a file in it matches today.
             names.append(Stream::line(&entry_of(root)));
@@ -91,7 +93,7 @@ fn file_names(shell: &mut Shell, call: &Call, paths: &[&str], is_recursive: bool
 
 /// What a line of each named file must pass. Without a test, any file may be named.
 fn content_test(call: &Call) -> Option<Rc<Test>> {
-    if call.args.has("-f --file --files --files-without-match") {
+    if call.args.has("-f --file --files") || lists_non_matching(call) {
         return None;
     }
     Some(Rc::new(line_test(call)))

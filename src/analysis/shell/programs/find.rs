@@ -144,7 +144,10 @@ impl Reader<'_> {
                 glob: shown(&self.value()),
                 ignores_case: word == "-iname",
             },
-            "-path" | "-ipath" | "-wholename" => Test::Path(shown(&self.value())),
+            "-path" | "-wholename" | "-ipath" | "-iwholename" => Test::Path {
+                glob: shown(&self.value()),
+                ignores_case: word.starts_with("-i"),
+            },
             "-regex" | "-iregex" => {
                 let start = if word == "-iregex" { "(?i)^" } else { "^" };
                 let operators = if self.is_extended { "" } else { "(){}|" };

@@ -4,7 +4,7 @@ use super::row::{Call, Program, program};
 use super::shells::run_script;
 use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::interpret::Shell;
-use crate::analysis::shell::value::{Stream, UNKNOWN};
+use crate::analysis::shell::value::{Stream, UNKNOWN, base_name};
 
 pub const PROGRAMS: &[Program] = &[
     program("xargs")
@@ -45,10 +45,18 @@ fn xargs(shell: &mut Shell, call: &Call) -> Stream {
 }
 
 fn items(shell: &mut Shell, call: &Call, has_placeholder: bool) -> Vec<String> {
-    let input = match call.args.value("-a --arg-file") {
+    let mut input = match call.args.value("-a --arg-file") {
         Some(path) => shell.content(path),
         None => call.input.clone(),
     };
+    // A hidden file may hold secrets, which must not reach a message.
+    if let Stream::File(path) = &input
+        && !base_name(path).starts_with('.')
+        && !call.args.operands.is_empty()
+        && let Some(list) = shell.open(&input)
+    {
+        input = Stream::Text(list.trim_start_matches('\u{FEFF}').replace('\0', "\n"));
+    }
     if input.text().is_empty() {
         return vec![UNKNOWN.into()];
     }
