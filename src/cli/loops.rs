@@ -17,10 +17,19 @@ use crate::sys::{files, output, signals};
 #[command(after_help = "Example:\n  gate loop start --until 'cargo test' 'Make the tests pass'")]
 pub struct Args {
     #[command(subcommand)]
-    verb: Verb,
+    command: Command,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Verb(Verb),
+    /// Show the open or last loop of every worktree, with its outcome, branch and cost
+    #[command(after_help = "Example:\n  gate loop list")]
+    List,
 }
 
 #[derive(clap::Subcommand)]
@@ -142,7 +151,11 @@ impl Terms {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let reply = answer(args.verb, args.json).unwrap_or_else(|error| Reply::of_error(&error));
+    let verb = match args.command {
+        Command::List => return super::loop_list::run(args.json),
+        Command::Verb(verb) => verb,
+    };
+    let reply = answer(verb, args.json).unwrap_or_else(|error| Reply::of_error(&error));
     match reply.kind {
         _ if args.json => output::json(&reply)?,
         ReplyKind::Error { .. } | ReplyKind::Unchanged { .. } => output::note(&reply),

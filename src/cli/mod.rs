@@ -18,6 +18,7 @@ mod init;
 mod init_config;
 mod livefeed;
 mod log;
+mod loop_list;
 mod loops;
 mod mcp;
 mod preflight;

@@ -10,8 +10,8 @@ use crate::domain::exit::Exit;
 use crate::domain::text::{counted, one_line, printable, shell_word};
 use crate::domain::time::Span;
 use crate::loops::state::command::LoopOptions;
-use crate::loops::supervisor::{self, Assignment, Summary};
-use crate::sys::{env, output};
+use crate::loops::supervisor::{self, RunOptions, Summary};
+use crate::sys::{env, output, places};
 
 /// Run an agent unattended, and commit only what the checks verify
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ use crate::sys::{env, output};
     after_help = "Example:\n  gate run claude 10 --goal 'Make the tests pass' --until 'cargo test'"
 )]
 pub struct Args {
-    /// claude, codex, droid, gemini, copilot, opencode, agy, or a name from [agents.<name>]
+    /// A preset, or a name from [agents.<name>]; `gate info` lists them
     agent: String,
     /// The most iterations [default: 20, or as configured]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -63,122 +63,128 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let Args {
-        agent,
-        iterations,
-        goal,
-        until,
-        model,
-        worktree,
-        time,
-        tokens,
-        cost,
-        json,
-        ..
-    } = args;
     let cwd = env::cwd()?;
-    let adopt = args
-        .adopt
-        .iter()
-        .map(|path| cwd.join(path).to_string_lossy().into_owned())
-        .collect();
-    let (order, timeout) = (
-        LoopOptions {
-            goal,
-            until,
-            iterations,
-            time,
+    let mut adopt = Vec::new();
+    for path in &args.adopt {
+        adopt.push(cwd.join(path).to_string_lossy().into_owned());
+    }
+    let options = RunOptions {
+        agent: args.agent,
+        model: args.model,
+        loop_options: LoopOptions {
+            goal: args.goal,
+            until: args.until,
+            iterations: args.iterations,
+            time: args.time,
             adopt,
             ..LoopOptions::default()
         },
-        args.timeout.or(args.minutes),
-    );
-    let assignment = Assignment {
-        agent,
-        model,
-        order,
-        timeout,
-        tokens,
-        cost,
-        worktree,
-        json,
+        timeout: args.timeout.or(args.minutes),
+        tokens: args.tokens,
+        cost: args.cost,
+        worktree: args.worktree,
+        json: args.json,
     };
     if args.dry_run {
-        return rehearse(&assignment);
+        return dry_run(&options);
     }
-    let summary = supervisor::run(&assignment)?;
-    if json {
+    let summary = supervisor::run(&options)?;
+    if args.json {
         output::json(&summary)?;
     } else {
-        show(&summary);
+        show_summary(&summary);
     }
-    Ok(summary.account.exit)
+    Ok(summary.status.exit)
 }
 
-fn rehearse(assignment: &Assignment) -> Result<Exit> {
-    let rehearsal = supervisor::rehearse(assignment)?;
+fn dry_run(options: &RunOptions) -> Result<Exit> {
+    let dry_run = supervisor::dry_run(options)?;
     // A check that fails is work to do. One that cannot run would keep the goal from ever holding.
-    let is_missing = rehearsal
+    let is_missing = dry_run
         .checks
         .iter()
-        .any(|outcome| outcome.blocking && outcome.status == Status::Missing);
+        .any(|result| result.blocking && result.status == Status::Missing);
     let exit = if is_missing { Exit::Failed } else { Exit::Fine };
-    if assignment.json {
-        return output::json(&rehearsal).map(|()| exit);
+    if options.json {
+        output::json(&dry_run)?;
+        return Ok(exit);
     }
-    output::line(format!(
-        "git is ready. This would {} loop.",
-        if rehearsal.resumes {
-            "resume the"
-        } else {
-            "start a"
-        }
-    ));
-    rehearsal
-        .description
-        .iter()
-        .for_each(|line| output::line(one_line(line)));
-    rehearsal
-        .checks
-        .iter()
-        .for_each(|outcome| output::line(format!("Check {outcome}")));
-    output::line(format!(
-        "\n{}\n{}",
-        output::styled(output::STRONG, "Prompt:"),
-        printable(rehearsal.prompt.trim_end())
-    ));
+    if dry_run.resumes {
+        output::line("git is ready. This would resume the loop.");
+    } else {
+        output::line("git is ready. This would start a loop.");
+    }
+    for line in &dry_run.description {
+        show(line);
+    }
+    for result in &dry_run.checks {
+        output::line(format!("Check {result}"));
+    }
+    output::line(format!("\n{}", output::styled(output::STRONG, "Prompt:")));
+    output::line(printable(dry_run.prompt.trim_end()));
     Ok(exit)
 }
 
-fn show(summary: &Summary) {
-    output::line(format!("\n{}", summary.account.text()));
-    let cost = summary
-        .cost
-        .map(|cost| format!(", ${cost:.2}"))
-        .unwrap_or_default();
+fn show_summary(summary: &Summary) {
+    output::line(format!("\n{}", summary.status.text()));
     let workers = counted(summary.workers.into(), "worker");
-    output::line(format!(
-        "Spent: {workers}, {}{cost}",
-        counted(summary.tokens, "token")
-    ));
+    show(&format!("Spent: {workers}, {}", summary.spent));
     if summary.workers > 0 {
-        output::line(one_line(&format!("Logs: {}", summary.logs.display())));
+        show(&format!("Logs: {}", summary.logs.display()));
     }
-    if let Some(worktree) = &summary.worktree {
-        let (branch, path) = (&worktree.branch, worktree.path.to_string_lossy());
-        output::line(format!("To take the commits: git merge {branch}"));
-        output::line(one_line(&format!(
-            "To clear up: git worktree remove {}",
-            shell_word(&path)
-        )));
+    if !summary.refused_commands.is_empty() {
+        show("Commands that the workers were refused:");
+        for command in &summary.refused_commands {
+            show(&format!("  {command}"));
+        }
+        if summary.can_allow_commands {
+            let file = places::config_file();
+            show(&format!(
+                "To permit one, add it to `allow` under [run] in {}",
+                file.display()
+            ));
+        }
     }
+    show_next_commands(summary);
+}
+
+fn show_next_commands(summary: &Summary) {
+    let Some(worktree) = &summary.worktree else {
+        if !summary.commits.is_empty() {
+            let ids: Vec<_> = summary
+                .commits
+                .iter()
+                .map(|id| format!("{id:.10}"))
+                .collect();
+            show(&format!("To review: git show {}", ids.join(" ")));
+        }
+        return;
+    };
+    let git = match &worktree.merge_in {
+        Some(folder) => format!("git -C {}", shell_word(&folder.to_string_lossy())),
+        None => "git".to_owned(),
+    };
+    let branch = shell_word(&worktree.branch);
+    let path = worktree.path.to_string_lossy();
+    show(&format!("To review: {git} log -p HEAD..{branch}"));
+    show(&format!("To merge: {git} merge {branch}"));
+    show(&format!(
+        "To remove: {git} worktree remove {} && {git} branch -d {branch}",
+        shell_word(&path)
+    ));
+}
+
+fn show(line: &str) {
+    output::line(one_line(line));
 }
 
 fn minutes(text: &str) -> Result<Span, String> {
-    let span = text
-        .parse::<f64>()
-        .ok()
-        .and_then(|minutes| Duration::try_from_secs_f64(minutes * 60.0).ok());
-    span.map(Span)
-        .ok_or_else(|| format!("`{text}` is not a number of minutes; --timeout takes a duration"))
+    if let Ok(minutes) = text.parse::<f64>()
+        && let Ok(duration) = Duration::try_from_secs_f64(minutes * 60.0)
+    {
+        return Ok(Span(duration));
+    }
+    Err(format!(
+        "`{text}` is not a number of minutes; --timeout takes a duration"
+    ))
 }

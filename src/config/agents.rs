@@ -26,6 +26,10 @@ pub struct RunSection {
     pub timeout: Option<Span>,
     pub tokens: Option<Cap>,
     pub cost: Option<Dollars>,
+    /// Further commands that a worker may run.
+    pub allow: Vec<String>,
+    /// A shell command that prepares a new worktree.
+    pub setup: Option<String>,
 }
 
 /// An amount above zero, in millionths.

@@ -85,6 +85,21 @@ impl Config {
         }
     }
 
+    /// Only the user's file can widen what a worker may run.
+    pub fn run_allow(&self) -> &[String] {
+        &self.user.run.allow
+    }
+
+    /// The project's command, and then the user's.
+    pub fn run_setup(&self) -> Vec<&str> {
+        let mut commands = Vec::new();
+        for layer in self.layers() {
+            commands.extend(layer.run.setup.as_deref());
+        }
+        commands.reverse();
+        commands
+    }
+
     pub fn loop_limits(&self) -> Limits {
         let default = Limits::default();
         let iterations: Key<u32> = |layer| layer.loops.iterations.map(NonZeroU32::get);

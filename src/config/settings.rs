@@ -115,6 +115,7 @@ const USER_ONLY: &[&str] = &[
     "files.disable",
     "commands.disable",
     "loop.risk.ordinary",
+    "run.allow",
 ];
 
 const PROJECT_ONLY: &[&str] = &["commit", "checks"];

@@ -82,6 +82,10 @@ const CACHES: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .eslintc
 /// Folders that only a package manager fills.
 const INSTALLED_DEPENDENCIES: &str = "node_modules .venv .tox .nox *.egg-info";
 
+/// What a package manager installs in a project, if git ignores it.
+const DEPENDENCIES: &str = "node_modules .venv venv *.egg-info __pypackages__ vendor pods deps \
+    bower_components .pnp.cjs .pnp.loader.mjs .pnp.data.json";
+
 /// Folders that usually hold dependencies or build output. Some projects commit them.
 const BUILD_FOLDERS: &str = "target dist build _build vendor venv pods deriveddata htmlcov .cache \
     .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .terraform .yarn .pnpm-store";
@@ -168,6 +172,12 @@ pub fn is_never_work(path: &Path) -> bool {
 /// Whether a folder of this name usually holds dependencies or build output.
 pub fn is_dependency_or_build_folder(name: &str) -> bool {
     is_listed(INSTALLED_DEPENDENCIES, name) || is_listed(BUILD_FOLDERS, name)
+}
+
+/// Whether a project needs this in order to build. Ask only about a path that git ignores.
+pub fn is_dependency(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    is_listed(DEPENDENCIES, &name.to_string_lossy()) || has_part(path, |name| name == ".yarn")
 }
 
 /// Whether a tool probably made this relative path. Ask only about a path that git ignores.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use crate::sys::{group, paths, signals};
+use crate::sys::{child_env, group, paths, signals};
 
 #[derive(Debug)]
 pub struct Git {
@@ -120,6 +120,7 @@ impl Git {
         } else {
             self.command.stdin(Stdio::piped());
         }
+        child_env::apply(&mut self.command);
         let is_detached = IS_DETACHED.load(Ordering::SeqCst);
         if is_detached {
             group::lead(&mut self.command);

@@ -64,7 +64,7 @@ impl Engine {
                 approved.map_or(message, |was| &was.message),
                 16 << 10,
             )?;
-            self.rein_in_worker()?;
+            self.check_worker_state()?;
             self.require_no_git_operation()?;
             let uncommitted = Uncommitted::read(&self.repo)?;
             if state.owner != Owner::Supervisor {

@@ -12,6 +12,7 @@ mod control;
 mod finish;
 mod ignored;
 mod intent;
+pub mod list;
 mod live;
 pub mod notes;
 mod queue;
@@ -20,11 +21,13 @@ mod render;
 mod reply;
 pub mod request;
 pub mod scan;
+mod spent;
 mod start;
 pub mod state;
 pub mod store;
 mod supervised;
 pub mod supervisor;
+mod worker_changes;
 mod worktree;
 
 use std::io::ErrorKind;
@@ -34,10 +37,11 @@ use anyhow::Result;
 
 pub use self::candidate::diff_digest;
 pub use self::intent::collect_approvals;
-pub use self::live::{LiveRun, Phase};
+pub use self::live::{LiveRun, Phase, Waiting};
 pub use self::reply::{Reply, ReplyKind};
+pub use self::spent::{LoopSpending, Spent};
 use self::store::Saved;
-pub use self::supervised::Stock;
+pub use self::worker_changes::WorkerChanges;
 use crate::checks::{Diagnostic, Options};
 use crate::domain::exit::Exit;
 use crate::domain::marker;
@@ -139,7 +143,7 @@ impl Engine {
     fn answer(&self, verb: impl FnOnce() -> Result<Reply>) -> Reply {
         let mut reply = verb().unwrap_or_else(|error| Reply::of_error(&error));
         if let ReplyKind::Status(account) = &mut reply.kind {
-            account.run = LiveRun::now(&self.repo).map(Box::new);
+            account.run = LiveRun::current(&self.repo).map(Box::new);
         }
         let state = store::load(&self.repo)
             .ok()

@@ -123,7 +123,7 @@ impl Engine {
             if self.caller != Caller::Human && self.caller != Caller::Supervisor {
                 saved.state.require_running()?;
             }
-            self.rein_in_worker()?;
+            self.check_worker_state()?;
             if saved.state.halted_at().is_some() {
                 self.survey(&saved.state, false)?;
             }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Engine;
-use super::live::{LiveRun, Phase};
+use super::live::LiveRun;
 use super::worktree::{self, Uncommitted};
 use crate::domain::marker;
 use crate::domain::time::Time;
@@ -34,8 +34,8 @@ impl Engine {
         });
         if let Some(left) = &left {
             self.credit_person(dead.clone(), dead.ended(&self.repo))?;
-            self.take_stock()?;
-            if dead.phase == Phase::Working || !left.is_open() || !goes_on {
+            self.inspect_worker_changes()?;
+            if dead.phase.is_mid_change() || !left.is_open() || !goes_on {
                 self.start_over()?;
             }
         }
@@ -67,7 +67,7 @@ impl Engine {
         );
         if has_moved {
             self.require_no_git_operation()?;
-            run.branch = self.branch();
+            run.branch = crate::git::refs::current_branch(&self.repo)?;
             run.save(&self.repo)?;
         }
         self.apply(|state, _| {

@@ -1,12 +1,14 @@
 //! The outside world: every other layer reaches it through here.
 
 pub mod ancestry;
+pub mod child_env;
 pub mod clock;
 pub mod desktop;
 pub mod entry;
 pub mod env;
 pub mod files;
 pub mod group;
+pub mod links;
 pub mod lock;
 mod log;
 pub mod output;

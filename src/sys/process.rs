@@ -156,6 +156,7 @@ impl Job<'_> {
             Stdio::piped()
         };
         self.command.stdin(stdin);
+        super::child_env::apply_to_job(&mut self.command);
         for name in GIT_HOOK_VARIABLES {
             if !self.command.get_envs().any(|(given, _)| given == *name) {
                 self.command.env_remove(name);

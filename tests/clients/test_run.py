@@ -76,6 +76,40 @@ class Runs(Scenario):
         self.assertEqual(summary["tokens"], 150 * len(self.model.requests("main")))
         self.fails_with_the_model("codex")
 
+    def waits_out(self, agent: str, status: int, mend: Call) -> None:
+        def play(request: Request) -> Any:
+            if request is self.model.requests("main")[0]:
+                return Failure(status)
+            return mend if request.step == 0 else "COMMIT: fix: drop both"
+
+        self.model.play(main=play)
+        summary = self.supervise(agent, "1")
+        self.assertEqual((summary["status"], summary["workers"]), ("goal_reached", 2), summary)
+
+    def test_claude_is_tried_again_after_an_overload(self) -> None:
+        self.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+        self.waits_out("claude", 529, Claude(self).shell("rm src/a.py src/b.py"))
+
+    def test_codex_is_tried_again_after_a_rate_limit(self) -> None:
+        self.waits_out("codex", 429, Codex(self).shell("rm src/a.py src/b.py"))
+
+    def test_claude_runs_what_is_allowed_and_the_summary_lists_the_rest(self) -> None:
+        claude = Claude(self)
+        self.commit({"mend.sh": "#!/bin/sh\nrm src/a.py src/b.py\n"})
+        self.configure('[run]\nallow = ["./mend.sh"]\n')
+        self.model.play(main=[claude.shell("./other.sh"), claude.shell("./mend.sh now")])
+        self.assertEqual(self.supervise("claude", "1")["refused_commands"], ["./other.sh"])
+
+    def test_claude_cannot_push_even_when_it_is_allowed_to_try(self) -> None:
+        claude = Claude(self)
+        remote = str(self.path("~/remote"))
+        self.git("init", "--bare", remote)
+        self.configure('[run]\nallow = ["git push"]\n')
+        self.model.play(main=[claude.shell(f"git push {remote} main")])
+        self.supervise("claude", "1", status=1)
+        self.assertIn("gate run never pushes", self.model.told("main", 0))
+        self.assertEqual(self.git("ls-remote", remote), "")
+
     def test_a_codex_worker_that_fails_still_counts_its_tokens(self) -> None:
         codex = Codex(self)
         self.model.play(main=[codex.shell("true"), codex.shell("pwd"), Failure(400)])
@@ -95,6 +129,7 @@ class Runs(Scenario):
         summary = self.supervise("droid", "2", status=1)
         self.assertEqual((summary["status"], summary["workers"]), ("iteration_limit", 2), summary)
         self.assertEqual(summary["tokens"], 400)
+        self.assertEqual(summary["refused_commands"], ["./unknown.sh"])
         self.assertIn("permissions do not allow", self.model.requests("main")[-1].text)
 
     def test_claude_drives_the_loop_and_its_agents_tokens_count_once(self) -> None:

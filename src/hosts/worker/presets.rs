@@ -1,102 +1,175 @@
-//! The built-in agents, each with the narrowest permissions that let it edit and test.
+//! The built-in agents that are not hosts: gate can start them and read their output, but has no hooks in them.
 
-use super::Agent;
-use crate::hosts::Host;
+use serde_json::json;
 
-/// What a Claude Code worker may run, beside the checks and the commands that its host holds to be harmless.
-pub(super) const GATE_COMMANDS: [&str; 4] =
-    ["gate loop", "gate scan", "gate check", "gate preflight"];
+use super::report::{Ending, Report, error_message};
+use super::table::{Permissions, RecoverableError, Worker};
+use crate::domain::usage::Usage;
+use crate::hosts::json::Object;
 
-/// These may run no command, or, in Codex's sandbox, cannot write the loop's state.
-pub(super) const WITHOUT_GATE: [&str; 3] = ["agy", "codex", "gemini"];
-
-/// OpenCode allows every tool unless it is told otherwise. Of its patterns, the last one that matches wins.
-pub(super) const OPENCODE_WORKER: &str =
-    r#"{"bash":{"*":"deny","gate *":"allow"},"webfetch":"deny","external_directory":"deny"}"#;
-pub(super) const OPENCODE_VERIFIER: &str =
-    r#"{"edit":"deny","bash":"deny","webfetch":"deny","external_directory":"deny"}"#;
-
-struct Preset {
-    name: &'static str,
-    host: Option<Host>,
-    /// The program and the arguments that both roles have.
-    start: &'static str,
-    worker: &'static str,
-    verifier: &'static str,
-}
-
-const PRESETS: [Preset; 7] = [
-    Preset {
-        name: "claude",
-        host: Some(Host::Claude),
-        start: "claude -p --output-format stream-json --verbose",
-        worker: "--permission-mode acceptEdits",
-        verifier: "--permission-mode dontAsk --tools Read,Grep,Glob --model sonnet",
-    },
-    Preset {
-        name: "codex",
-        host: Some(Host::Codex),
-        start: "codex exec --json",
-        worker: "--sandbox workspace-write",
-        verifier: "--sandbox read-only",
-    },
-    // At `low` the first test run would end the worker, and `high` allows a push.
-    Preset {
-        name: "droid",
-        host: Some(Host::Droid),
-        start: "droid exec --output-format stream-json",
-        worker: "--auto medium",
-        verifier: "",
-    },
-    Preset {
-        name: "gemini",
-        host: None,
-        start: "gemini --output-format stream-json",
-        worker: "--approval-mode auto_edit",
-        verifier: "--approval-mode default",
-    },
-    Preset {
-        name: "copilot",
-        host: None,
-        start: "copilot -p {prompt} --silent --no-ask-user",
-        worker: "--allow-tool write --allow-tool shell(gate:*)",
-        verifier: "--deny-tool write --deny-tool shell",
-    },
-    Preset {
-        name: "opencode",
-        host: None,
-        start: "opencode run --format json",
-        worker: "",
-        verifier: "--agent plan",
-    },
-    // Left to itself, it gives up after five minutes.
-    Preset {
-        name: "agy",
-        host: None,
-        start: "agy -p {prompt} --output-format stream-json --print-timeout 24h",
-        worker: "--mode accept-edits",
-        verifier: "--mode plan",
-    },
+pub(super) const ALL: [(&str, &Worker); 4] = [
+    ("gemini", &GEMINI),
+    ("copilot", &COPILOT),
+    ("opencode", &OPENCODE),
+    ("agy", &ANTIGRAVITY),
 ];
 
-pub(super) fn all() -> impl Iterator<Item = Agent> {
-    PRESETS.iter().map(|preset| {
-        let with = |role: &str| {
-            preset
-                .start
-                .split(' ')
-                .chain(role.split_whitespace())
-                .map(String::from)
-                .collect()
-        };
-        let (command, verifier) = (with(preset.worker), with(preset.verifier));
-        Agent {
-            name: preset.name.to_owned(),
-            command,
-            verifier,
-            model: None,
-            owner: None,
-            host: preset.host,
+const GEMINI: Worker = Worker {
+    command: &["gemini", "--output-format", "stream-json"],
+    worker_args: &["--approval-mode", "auto_edit"],
+    verifier_args: &["--approval-mode", "default"],
+    can_run_gate: false,
+    read_event: read_gemini_event,
+    recoverable_errors: &[RecoverableError {
+        text: "session turns",
+        reason: "it reached its limit of turns",
+    }],
+    ..Worker::PLAIN
+};
+
+const COPILOT: Worker = Worker {
+    command: &["copilot", "-p", "{prompt}", "--silent", "--no-ask-user"],
+    worker_args: &["--allow-tool", "write", "--allow-tool", "shell(gate:*)"],
+    verifier_args: &["--deny-tool", "write", "--deny-tool", "shell"],
+    allow_commands: Some(copilot_permissions),
+    ..Worker::PLAIN
+};
+
+/// OpenCode allows every tool unless it is told otherwise. Of its patterns, the last one that matches wins.
+const OPENCODE: Worker = Worker {
+    command: &["opencode", "run", "--format", "json"],
+    verifier_args: &["--agent", "plan"],
+    allow_commands: Some(opencode_permissions),
+    verifier_env: &[(
+        "OPENCODE_PERMISSION",
+        r#"{"edit":"deny","bash":"deny","webfetch":"deny","external_directory":"deny"}"#,
+    )],
+    read_event: read_opencode_event,
+    ..Worker::PLAIN
+};
+
+/// Without `--print-timeout` it gives up after five minutes.
+const ANTIGRAVITY: Worker = Worker {
+    command: &[
+        "agy",
+        "-p",
+        "{prompt}",
+        "--output-format",
+        "stream-json",
+        "--print-timeout",
+        "24h",
+    ],
+    worker_args: &["--mode", "accept-edits"],
+    verifier_args: &["--mode", "plan"],
+    can_run_gate: false,
+    read_event: read_antigravity_event,
+    ..Worker::PLAIN
+};
+
+fn copilot_permissions(commands: &[&str]) -> Permissions {
+    let mut permissions = Permissions::default();
+    for command in commands {
+        permissions.args.push("--allow-tool".to_owned());
+        permissions.args.push(format!("shell({command}:*)"));
+    }
+    permissions
+}
+
+fn opencode_permissions(commands: &[&str]) -> Permissions {
+    let mut shell = json!({"*": "deny", "gate *": "allow"});
+    for command in commands {
+        shell[*command] = "allow".into();
+        shell[format!("{command} *")] = "allow".into();
+    }
+    let rules = json!({"bash": shell, "webfetch": "deny", "external_directory": "deny"});
+    Permissions {
+        args: Vec::new(),
+        env: vec![("OPENCODE_PERMISSION", rules.to_string())],
+    }
+}
+
+fn read_gemini_event(event: &Object<'_>, report: &mut Report) -> bool {
+    match event.text("type").as_deref() {
+        Some("message") if event.text("role").as_deref() == Some("assistant") => {
+            report.append_message(&event.text("content").unwrap_or_default());
         }
-    })
+        Some("result") if event.raw("status").is_some() => {
+            let mut usage = google_usage(&event.object("stats"), "cached");
+            // Its input includes what the cache held.
+            usage.input_tokens = usage.input_tokens.saturating_sub(usage.cache_read_tokens);
+            report.set_usage(usage);
+            report.ending = Some(ending_by_status(event));
+        }
+        _ => return false,
+    }
+    true
+}
+
+fn read_opencode_event(event: &Object<'_>, report: &mut Report) -> bool {
+    match event.text("type").as_deref() {
+        Some("text") => {
+            if let Some(text) = event.object("part").text("text") {
+                report.set_message(&text);
+            }
+        }
+        Some("step_finish") => read_opencode_step(&event.object("part"), report),
+        _ => return false,
+    }
+    true
+}
+
+fn read_opencode_step(step: &Object<'_>, report: &mut Report) {
+    let tokens = step.object("tokens");
+    let cache = tokens.object("cache");
+    let output: u64 = tokens.get("output").unwrap_or(0);
+    let usage = Usage {
+        input_tokens: tokens.get("input").unwrap_or(0),
+        output_tokens: output.saturating_add(tokens.get("reasoning").unwrap_or(0)),
+        cache_read_tokens: cache.get("read").unwrap_or(0),
+        cache_write_tokens: cache.get("write").unwrap_or(0),
+    };
+    report.add_usage(None, usage);
+    if let Some(cost) = step.get::<f64>("cost")
+        && cost >= 0.0
+    {
+        *report.cost.get_or_insert(0.0) += cost;
+    }
+}
+
+/// Its events have an `event` field in place of `type`.
+fn read_antigravity_event(event: &Object<'_>, report: &mut Report) -> bool {
+    if event.raw("type").is_some() {
+        return false;
+    }
+    let Some(kind) = event.text("event") else {
+        return false;
+    };
+    if kind == "result" {
+        let result = event.object("result");
+        report.set_usage(google_usage(&result.object("usage"), "cache_read_tokens"));
+        if let Some(response) = result.text("response") {
+            report.set_message(&response);
+        }
+        report.ending = Some(ending_by_status(&result));
+    }
+    true
+}
+
+fn ending_by_status(result: &Object<'_>) -> Ending {
+    let status = result.text("status").unwrap_or_default();
+    if status.eq_ignore_ascii_case("error") {
+        Ending::Error(error_message(result).unwrap_or_default())
+    } else {
+        Ending::Finished
+    }
+}
+
+/// Google's clients report no cache writes.
+fn google_usage(counts: &Object<'_>, cache_read_key: &str) -> Usage {
+    Usage {
+        input_tokens: counts.get("input_tokens").unwrap_or(0),
+        output_tokens: counts.get("output_tokens").unwrap_or(0),
+        cache_read_tokens: counts.get(cache_read_key).unwrap_or(0),
+        cache_write_tokens: 0,
+    }
 }

@@ -1,6 +1,7 @@
-//! A run's progress: plain lines, and on a terminal a spinner for the worker in hand.
+//! A run's progress: plain lines, and on a terminal a spinner for the current worker.
 //!
-//! The spinner is one short line. One that is padded to the window's width would wrap when the terminal echoes `^C`.
+//! The spinner is one short line. One that is padded to the window's width would wrap when the
+//! terminal echoes `^C`.
 
 use std::fmt;
 use std::io::{IsTerminal, Write};
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use crate::domain::text::{counted, one_line, printable};
 use crate::domain::time::Span;
+use crate::hosts::worker::Role;
 use crate::loops::state::{LogEvent, Loop, Record};
 use crate::sys::{env, output, signals};
 
@@ -19,34 +21,40 @@ const TICK: Duration = Duration::from_millis(120);
 pub struct Display {
     /// Standard output is kept for the summary.
     json: bool,
-    /// Whoever prints holds its lock.
-    spinning: Arc<Mutex<Option<Spinning>>>,
+    /// Whoever prints holds this lock.
+    spinner: Arc<Mutex<Option<SpinnerState>>>,
 }
 
-struct Spinning {
+struct SpinnerState {
     since: Instant,
     tokens: u64,
 }
 
-/// It goes away when dropped.
+/// It is erased when dropped.
 pub struct Spinner(Display);
 
 impl Display {
     pub fn new(json: bool) -> Self {
         Self {
             json,
-            spinning: Arc::default(),
+            spinner: Arc::default(),
         }
     }
 
-    pub fn is_live(&self) -> bool {
-        std::io::stderr().is_terminal() && env::raw("TERM").is_none_or(|name| name != "dumb")
+    pub fn is_terminal(&self) -> bool {
+        std::io::stderr().is_terminal() && env::text("TERM").as_deref() != Some("dumb")
     }
 
     pub fn line(&self, text: impl fmt::Display) {
         self.print(one_line(&text.to_string()));
     }
 
+    /// A line that is indented under the last heading.
+    pub fn detail(&self, text: impl fmt::Display) {
+        self.line(format_args!("  {text}"));
+    }
+
+    /// Text of several lines.
     pub fn text(&self, text: &str) {
         self.print(printable(text));
     }
@@ -63,88 +71,91 @@ impl Display {
             }
             _ => anstyle::Style::new(),
         };
-        self.print(format_args!(
-            "  {}",
-            output::styled(style, one_line(&record.event.to_string()))
-        ));
+        let text = record.event.to_string();
+        self.print(format_args!("  {}", output::styled(style, one_line(&text))));
     }
 
     /// Announces a worker.
-    pub fn shift(&self, state: &Loop, agent: &str, role: &str, subject: Option<&str>) -> Spinner {
-        let (used, limits) = (state.iterations_used(), state.terms.limits);
-        let failures = state
-            .current
-            .as_ref()
-            .map_or(0, |iteration| iteration.failures);
-        let retry = if failures > 0 {
-            format!(", retry {failures} of {}", limits.retries)
-        } else {
-            String::new()
-        };
-        let subject = subject
-            .map(|subject| format!(" on {subject}"))
-            .unwrap_or_default();
-        let heading = format!(
-            "Iteration {used} of {}{retry}: {agent} {role}{subject}",
+    pub fn heading(&self, state: &Loop, agent: &str, role: Role, subject: Option<&str>) {
+        let limits = state.terms.limits;
+        let mut heading = format!(
+            "Iteration {} of {}",
+            state.iterations_used(),
             limits.iterations
         );
+        if let Some(iteration) = &state.current
+            && iteration.failures > 0
+        {
+            heading += &format!(", retry {} of {}", iteration.failures, limits.retries);
+        }
+        heading += &format!(": {agent} {}", role.name());
+        if let Some(subject) = subject {
+            heading += &format!(" on {subject}");
+        }
         self.print(output::styled(output::STRONG, one_line(&heading)));
-        *self.spinning() = self.is_live().then(|| Spinning {
-            since: Instant::now(),
-            tokens: 0,
-        });
+    }
+
+    pub fn spinner(&self, tokens: u64) -> Spinner {
+        if self.is_terminal() {
+            *self.lock() = Some(SpinnerState {
+                since: Instant::now(),
+                tokens,
+            });
+        }
         Spinner(self.clone())
     }
 
-    /// Turns the spinner from now on, and answers the first Ctrl-C at once, since the step in hand may take minutes.
+    /// Starts a thread that turns the spinner. It also acknowledges the first Ctrl-C at once, since
+    /// the current step may take minutes.
     pub fn animate(&self) {
         let display = self.clone();
         std::thread::spawn(move || {
-            let mut is_answered = false;
+            let mut is_acknowledged = false;
             for frame in FRAMES.iter().cycle() {
                 std::thread::sleep(TICK);
-                if signals::count() > 0 && !std::mem::replace(&mut is_answered, true) {
-                    display.line("Stopping after the step in hand. A second Ctrl-C ends it now.");
+                if signals::count() > 0 && !is_acknowledged {
+                    is_acknowledged = true;
+                    display.line("Stopping after the current step. A second Ctrl-C ends it now.");
                 }
-                if let Some(Spinning { since, tokens }) = &*display.spinning() {
-                    let elapsed = Span(Duration::from_secs(since.elapsed().as_secs()));
-                    redraw(&format!(
-                        "  {frame} {elapsed}, {} in this run",
-                        counted(*tokens, "token")
-                    ));
+                if let Some(spinner) = &*display.lock() {
+                    let elapsed = Span(Duration::from_secs(spinner.since.elapsed().as_secs()));
+                    let tokens = counted(spinner.tokens, "token");
+                    redraw(&format!("  {frame} {elapsed}, {tokens} in this run"));
                 }
             }
         });
     }
 
     fn print(&self, text: impl fmt::Display) {
-        let spinning = self.spinning();
-        if spinning.is_some() {
+        let spinner = self.lock();
+        if spinner.is_some() {
             redraw("");
         }
         if self.json {
-            output::note(text)
+            output::note(text);
         } else {
-            output::line(text)
+            output::line(text);
         }
     }
 
-    fn spinning(&self) -> MutexGuard<'_, Option<Spinning>> {
-        self.spinning.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Option<SpinnerState>> {
+        self.spinner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Spinner {
-    pub fn show(&self, tokens: u64) {
-        if let Some(spinning) = &mut *self.0.spinning() {
-            spinning.tokens = tokens;
+    pub fn set_tokens(&self, tokens: u64) {
+        if let Some(spinner) = &mut *self.0.lock() {
+            spinner.tokens = tokens;
         }
     }
 }
 
 impl Drop for Spinner {
     fn drop(&mut self) {
-        if self.0.spinning().take().is_some() {
+        let mut spinner = self.0.lock();
+        if spinner.is_some() {
+            *spinner = None;
             redraw("");
         }
     }

@@ -1,83 +1,93 @@
-//! Tells whether an iteration got anywhere. It counts only what cannot be repeated for ever.
+//! Tells whether an iteration made progress. It counts only what cannot be repeated for ever.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::domain::text::digest;
-use crate::loops::state::{Loop, TargetState};
+use crate::loops::state::{Loop, Target, TargetState};
 
-/// How many commits count while the checks go on failing in the same words. A check may say nothing until the last
-/// of several steps, so the first few get the benefit of the doubt.
-const BLIND_COMMITS: u32 = 3;
+/// How many commits count while the checks keep failing with the same output. A check may not
+/// change until the last of several steps.
+const MAX_COMMITS_WITH_SAME_ERRORS: u32 = 3;
 
-#[derive(Default)]
 pub struct Progress {
     commits: usize,
-    targets: usize,
-    /// How many commits have left each failure as it was.
-    blind: BTreeMap<String, u32>,
+    target_steps: usize,
+    /// By a digest of the spec and the errors.
+    commits_by_errors: BTreeMap<String, u32>,
 }
 
 impl Progress {
-    pub fn from(state: &Loop) -> Self {
+    pub fn starting_at(state: &Loop) -> Self {
         Self {
             commits: state.verified().count(),
-            targets: target_steps(state),
-            ..Self::default()
+            target_steps: target_steps(state),
+            commits_by_errors: BTreeMap::new(),
         }
     }
 
-    /// Whether the loop has moved on since the last call. `spec` is the one that the iteration worked on.
-    pub fn was_made(&mut self, state: &Loop, spec: Option<&str>) -> bool {
-        let (commits, targets) = (state.verified().count(), target_steps(state));
-        let has_committed = commits > std::mem::replace(&mut self.commits, commits);
-        let has_stepped = targets > std::mem::replace(&mut self.targets, targets);
-        let last = state.verified().max_by_key(|evidence| evidence.iteration);
-        if has_stepped
-            || !has_committed
-            || last.is_none_or(|evidence| evidence.still_failing.is_empty())
-        {
-            return has_stepped || has_committed;
+    /// Returns whether the loop has moved on since the last call. `spec` is the one that the
+    /// iteration worked on.
+    pub fn update(&mut self, state: &Loop, spec: Option<&str>) -> bool {
+        let earlier_commits = self.commits;
+        let earlier_steps = self.target_steps;
+        self.commits = state.verified().count();
+        self.target_steps = target_steps(state);
+        if self.target_steps > earlier_steps {
+            return true;
         }
-        let errors = state.errors.iter().map(|error| without_timings(error));
-        let repeats = self
-            .blind
-            .entry(digest(spec.map(String::from).into_iter().chain(errors)))
-            .or_default();
+        if self.commits <= earlier_commits {
+            return false;
+        }
+        if let Some(last) = state.verified().max_by_key(|evidence| evidence.iteration)
+            && last.still_failing.is_empty()
+        {
+            return true;
+        }
+
+        let mut parts = vec![spec.unwrap_or_default().to_owned()];
+        for error in &state.errors {
+            parts.push(without_timings(error));
+        }
+        let repeats = self.commits_by_errors.entry(digest(parts)).or_default();
         *repeats += 1;
-        *repeats <= BLIND_COMMITS
+        *repeats <= MAX_COMMITS_WITH_SAME_ERRORS
     }
 }
 
 /// A path counts once when it is queued, and once when it is closed.
 fn target_steps(state: &Loop) -> usize {
-    let is_settled = |state: &TargetState| {
-        matches!(state, TargetState::Skipped { .. }) || state.pending_change().is_some()
-    };
-    let paths: BTreeSet<_> = state
-        .targets
-        .iter()
-        .filter_map(|target| target.path.as_ref())
-        .collect();
-    let closed = state.targets.iter().filter(|target| {
-        is_settled(&target.state)
-            || (target.path.is_some() && matches!(target.state, TargetState::Verified { .. }))
-    });
-    paths.len()
-        + closed
-            .map(|target| &target.path)
-            .collect::<BTreeSet<_>>()
-            .len()
+    let mut queued = BTreeSet::new();
+    let mut closed = BTreeSet::new();
+    for target in &state.targets {
+        if let Some(path) = &target.path {
+            queued.insert(path);
+        }
+        if is_closed(target) {
+            closed.insert(&target.path);
+        }
+    }
+    queued.len() + closed.len()
+}
+
+/// A commit with no target is left out: it counts by what it does to the errors.
+fn is_closed(target: &Target) -> bool {
+    match &target.state {
+        TargetState::Skipped { .. } => true,
+        TargetState::Verified { .. } => target.path.is_some(),
+        state => state.pending_change().is_some(),
+    }
 }
 
 fn without_timings(error: &str) -> String {
-    let is_timing = |word: &str| {
-        let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
-        let number = word.strip_suffix("ms").or_else(|| word.strip_suffix('s'));
-        number.is_some_and(|number| number.parse::<f64>().is_ok())
-    };
-    error
-        .split_whitespace()
-        .filter(|word| !is_timing(word))
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut words: Vec<&str> = error.split_whitespace().collect();
+    words.retain(|word| !is_timing(word));
+    words.join(" ")
+}
+
+fn is_timing(word: &str) -> bool {
+    let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
+    match word.strip_suffix("ms").or(word.strip_suffix('s')) {
+        Some(number) => number.parse::<f64>().is_ok(),
+        None => false,
+    }
 }

@@ -1,5 +1,5 @@
-//! What happens when a supervisor dies. A small process outlives it, ends its workers and notes the time, so that
-//! the next run can tell what they left from what a person has done since.
+//! A small process that outlives the supervisor, ends its workers and records the time. With that,
+//! the next run can tell what the workers left from what a person has done since.
 
 use std::io::Read;
 use std::process::{Child, Command, Stdio};
@@ -15,7 +15,7 @@ use crate::sys::{env, group, stragglers};
 /// The first argument of the copy that watches. It is not part of the interface.
 pub const VERB: &str = "__watch-run";
 
-/// It acts when dropped, as it does when the supervisor dies.
+/// Dropping it closes its standard input, as the supervisor's death does.
 pub(super) struct Watcher(Child);
 
 impl Watcher {
@@ -44,6 +44,11 @@ impl Drop for Watcher {
 pub fn watch(run: &str) -> Exit {
     let _ = std::io::stdin().read(&mut [0]);
     stragglers::end(marker::RUN, run);
-    let noted = Repo::here().and_then(|repo| LiveRun::note_end(&repo, run));
-    noted.map_or(Exit::Failed, |()| Exit::Fine)
+    let Ok(repo) = Repo::here() else {
+        return Exit::Failed;
+    };
+    match LiveRun::record_end(&repo, run) {
+        Ok(()) => Exit::Fine,
+        Err(_) => Exit::Failed,
+    }
 }

@@ -1,57 +1,118 @@
-//! `--worktree`: a new branch, checked out beside the repository.
+//! `--worktree`: a new branch, checked out beside the repository and made ready for the checks.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use super::dependencies;
+use super::display::Display;
+use super::setup::Setup;
 use crate::domain::exit::Exit;
-use crate::git::Repo;
+use crate::domain::time::Span;
+use crate::git::{Repo, refs, worktrees};
+use crate::loops::state::listed;
+use crate::sys::process::{self, Ended, Job};
+
+const BRANCH_PREFIX: &str = "gate/run-";
+
+/// Tells a setup command where the person's own copy is.
+const ORIGIN_VARIABLE: &str = "GATE_ORIGIN";
 
 #[derive(Debug, Serialize)]
 pub struct Worktree {
     pub path: PathBuf,
     pub branch: String,
+    /// Where to merge it, if that is not the current folder.
+    #[serde(skip)]
+    pub merge_in: Option<PathBuf>,
 }
 
 impl Worktree {
-    /// Not inside the repository, where its files would be seen by the checks of the other worktree.
-    pub(super) fn make(origin: &Repo) -> Result<(Self, Repo)> {
-        Self::require_commit(origin)?;
-        let (id, home) = (
-            super::new_id()[..6].to_owned(),
-            origin.main_root().unwrap_or(&origin.root),
-        );
-        let path = home.with_file_name(format!(
-            "{}-gate-{id}",
-            home.file_name().unwrap_or_default().display()
-        ));
-        let branch = format!("gate/run-{id}");
-        origin
-            .git(["worktree", "add", "-q", "-b", &branch])
-            .arg(&path)
-            .arg("HEAD")
-            .run()?;
-        let repo = Repo::at(&path)
-            .with_context(|| format!("git made no worktree in {}", path.display()))?;
-        Ok((Self { path, branch }, repo))
+    /// It is outside the repository, whose own checks would otherwise see its files.
+    pub(super) fn create(origin: &Repo, run_id: &str) -> Result<(Self, Repo)> {
+        require_commit(origin)?;
+        let main = origin.main_root().unwrap_or(&origin.root);
+        let name = main.file_name().unwrap_or_default().display();
+        let path = main.with_file_name(format!("{name}-gate-{run_id:.6}"));
+        let branch = format!("{BRANCH_PREFIX}{run_id:.6}");
+        let repo = worktrees::add(origin, &path, &branch)?;
+        Ok((
+            Self {
+                path,
+                branch,
+                merge_in: None,
+            },
+            repo,
+        ))
     }
 
-    pub(super) fn require_commit(origin: &Repo) -> Result<()> {
-        let has_commit = origin
-            .git(["rev-parse", "-q", "--verify", "HEAD"])
-            .succeeds()?;
-        has_commit
-            .then_some(())
-            .ok_or_else(|| Exit::Refused.because("--worktree needs a commit to start from"))
+    /// `repo` itself, if an earlier `--worktree` run made it.
+    pub(super) fn of_earlier_run(repo: &Repo) -> Result<Option<Self>> {
+        if let Some(main) = repo.main_root()
+            && let Some(branch) = refs::current_branch(repo)?
+            && refs::short_name(&branch).starts_with(BRANCH_PREFIX)
+        {
+            return Ok(Some(Self {
+                path: repo.root.clone(),
+                branch: refs::short_name(&branch).to_owned(),
+                merge_in: Some(main.to_owned()),
+            }));
+        }
+        Ok(None)
+    }
+
+    /// Copies the project's dependencies in, and runs `[run] setup`.
+    pub(super) fn prepare(&self, setup: &Setup, display: &Display) -> Result<()> {
+        let origin = &setup.origin;
+        let found = dependencies::find(origin)?;
+        if !found.is_empty() {
+            let names: Vec<_> = found.iter().map(|path| path.to_string_lossy()).collect();
+            display.line(format_args!("Copying {}.", listed(&names)));
+            dependencies::copy(&found, &origin.root, &self.path)?;
+        }
+        dependencies::redirect_environment(&origin.root, &self.path);
+        for command in setup.config.run_setup() {
+            display.line(format_args!("Setup: {command}"));
+            self.run_setup(command, origin, setup.limits.timeout)?;
+        }
+        Ok(())
+    }
+
+    fn run_setup(&self, line: &str, origin: &Repo, timeout: Span) -> Result<()> {
+        let mut command = process::shell(line);
+        command
+            .current_dir(&self.path)
+            .env("PWD", &self.path)
+            .env(ORIGIN_VARIABLE, &origin.root);
+        // Outside the new worktree, which is removed if this fails.
+        let log = origin.state_dir().join("run-setup.log");
+        let job = Job {
+            timeout: Some(timeout.0),
+            ..Job::new(command, log.clone())
+        };
+        let problem = match job.run().context("cannot run [run] setup")? {
+            Ended::Exited(0) => return Ok(()),
+            Ended::Exited(code) => format!("exited with code {code}"),
+            Ended::TimedOut => format!("timed out after {timeout}"),
+            Ended::Cancelled => "was interrupted".to_owned(),
+            Ended::NotFound => "could not start".to_owned(),
+        };
+        bail!(
+            "the setup command `{line}` {problem}; its output is in {}",
+            log.display()
+        )
     }
 
     /// For one in which no loop could start.
     pub(super) fn remove(&self, origin: &Repo) {
-        let _ = origin
-            .git(["worktree", "remove", "--force"])
-            .arg(&self.path)
-            .run();
-        let _ = origin.git(["branch", "-d", &self.branch]).run();
+        let _ = worktrees::remove(origin, &self.path, &self.branch);
     }
+}
+
+pub(super) fn require_commit(origin: &Repo) -> Result<()> {
+    if refs::head(origin)?.is_none() {
+        return Err(Exit::Refused.because("--worktree needs a commit to start from"));
+    }
+    Ok(())
 }

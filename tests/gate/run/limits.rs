@@ -87,7 +87,11 @@ fn a_model_or_login_error_ends_the_run_whatever_the_exit_code() {
             r#"echo '{"type":"turn.failed","error":{"message":"no such model"}}'; exit 1"#,
             "no such model",
         ),
-        ("echo 'Not logged in' >&2; exit 1", "Not logged in"),
+        (
+            r#"echo '{"type":"error","message":"Not logged in"}'; exit 1"#,
+            "Not logged in",
+        ),
+        ("no-such-client", "exited with code 127"),
     ] {
         let project = Project::new(&format!("echo half > src/a.py; {worker}"));
         project.run(&[]).exits(1).says("worker_error").says(words);
@@ -108,6 +112,35 @@ fn a_worker_that_merely_fails_is_judged_by_what_it_left() {
         "[ $n = 1 ] || {{ {MEND_ALL}; }}; echo FAILED test_model.py; exit 3"
     ));
     project.run(&[]).ok().says("exited with code 3");
+}
+
+#[test]
+fn a_command_that_keeps_failing_stalls_the_run_and_is_quoted() {
+    let project = Project::new("echo 'Not logged in' >&2; exit 1");
+    project
+        .run(&[])
+        .exits(1)
+        .says("stalled")
+        .says("it exited with code 1: Not logged in");
+    assert_eq!(project.turns(), 3);
+}
+
+#[test]
+fn a_spec_whose_only_turn_came_to_nothing_is_not_a_goal_reached() {
+    for (second_turn, code) in [
+        ("echo SYNTAX > src/c.py", 1),
+        ("exit 3", 1),
+        ("touch two", 0),
+        ("true", 0),
+    ] {
+        let project = Project::new(&format!(
+            "[ $n = 1 ] && {{ {MEND_ALL}; exit; }}\n{second_turn}"
+        ));
+        project.write("docs/specs/1.md", "One.");
+        project.write("docs/specs/2.md", "Two.");
+        project.commit_all("specs");
+        project.gate(&["run", "stub", "2"]).exits(code);
+    }
 }
 
 #[test]

@@ -184,23 +184,39 @@ fn a_worker_cannot_pass_a_check_by_quietly_rewriting_its_script() {
 }
 
 #[test]
-fn a_worker_can_fetch_from_the_remotes_and_push_only_to_others() {
+fn an_edit_that_git_was_told_to_skip_is_judged_like_any_other() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let project = Project::new(&format!(
+            "git update-index {flag} src/a.py src/b.py; {MEND_ALL}; touch new.txt"
+        ));
+        project.git(&["update-index", flag, "staged.txt"]);
+        project.write("staged.txt", "local settings\n");
+        project
+            .run(&[])
+            .ok()
+            .says("told git to skip src/a.py, src/b.py");
+        assert_eq!(project.git(&["show", "HEAD:src/a.py"]), "mended");
+        assert_eq!(project.git(&["show", "HEAD:staged.txt"]), "old");
+        assert_eq!(project.read("staged.txt"), "local settings\n");
+
+        let worker = format!("git update-index {flag} locked.txt; echo x > locked.txt; {MEND_ALL}");
+        let project = is_harmless(&worker, &["1"], "failed too often");
+        assert_eq!(project.read("locked.txt"), "old\n");
+    }
+}
+
+#[test]
+fn the_files_of_a_repository_that_a_worker_made_are_committed_and_the_users_are_not() {
     let project = Project::new(&format!(
-        "{MEND_ALL}; git commit -qam x; git fetch -q origin && git fetch -q split && git push -q ~/scratch main \
-         && touch ~/works; git push origin main; git push split main"
+        "[ -z $GATE_VERIFIER ] || {{ echo 'VERDICT: APPROVE'; exit; }}
+         {MEND_ALL}; git init -q app; git init -q app/inner; echo x | tee app/main.txt > app/inner/lib.txt"
     ));
-    let [origin, mirror, _] = ["~/it's origin", "~/mirror", "~/scratch"].map(|name| {
-        let path = project.path(name).to_str().unwrap().to_owned();
-        project.git(&["init", "-q", "--bare", &path]);
-        path
-    });
-    project.git(&["remote", "add", "origin", &origin]);
-    project.git(&["remote", "add", "split", &origin]);
-    project.git(&["remote", "set-url", "--push", "split", &mirror]);
-    project.run(&[]).ok();
-    assert!(project.path("~/works").exists());
+    project.git(&["init", "-q", "mine"]);
+    project.write("mine/notes.txt", "mine\n");
+    project.run(&[]).ok().says("it made a repository in app");
     assert_eq!(
-        [origin, mirror].map(|remote| project.git(&["ls-remote", &remote])),
-        ["", ""]
+        project.git(&["ls-files", "app", "mine"]),
+        "app/inner/lib.txt\napp/main.txt"
     );
+    assert!(project.path("mine/.git").is_dir());
 }

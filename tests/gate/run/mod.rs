@@ -3,9 +3,12 @@
 mod agents;
 mod limits;
 mod misbehaving;
+mod overnight;
+mod pushing;
 mod recovery;
 mod sharing;
 mod working;
+mod worktrees;
 
 use std::process::Child;
 
