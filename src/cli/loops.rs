@@ -51,7 +51,7 @@ enum Verb {
         #[arg(long)]
         no_commit: bool,
         #[command(flatten)]
-        terms: Terms,
+        shared: SharedArgs,
     },
     /// Queue files or folders as targets
     #[command(
@@ -63,11 +63,11 @@ enum Verb {
         /// What to do there
         #[arg(long, allow_hyphen_values = true)]
         note: Option<String>,
-        /// Add them to the iteration in hand instead
+        /// Add them to the current iteration instead
         #[arg(long, conflicts_with = "note")]
         now: bool,
     },
-    /// Lock the next target, or repeat the one in hand, and give its context
+    /// Lock the next target, or repeat the current one, and give its context
     #[command(after_help = "Example:\n  gate loop next")]
     Next,
     /// Verify this iteration, and commit its files only
@@ -80,7 +80,7 @@ enum Verb {
     /// Close a target that needs no change
     #[command(after_help = "Example:\n  gate loop skip --why 'It rounds correctly already'")]
     Skip {
-        /// The target, if not the one in hand
+        /// The target, if not the current one
         path: Option<String>,
         /// The reason, for the summary
         #[arg(long, allow_hyphen_values = true)]
@@ -102,7 +102,7 @@ enum Verb {
     /// Show each target's state and evidence
     #[command(after_help = "Example:\n  gate loop status --json")]
     Status {
-        /// Show the diff of the iteration in hand instead
+        /// Show the diff of the current iteration instead
         #[arg(long)]
         diff: bool,
     },
@@ -111,7 +111,7 @@ enum Verb {
     Stop,
     /// Reconcile the loop with git and go on
     #[command(after_help = "Example:\n  gate loop resume --adopt src/tax.rs")]
-    Resume(Terms),
+    Resume(SharedArgs),
     /// Show what has happened in the loop
     #[command(after_help = "Example:\n  gate loop log")]
     Log,
@@ -123,8 +123,9 @@ enum Verb {
     },
 }
 
+// The options of both `start` and `resume`.
 #[derive(clap::Args)]
-struct Terms {
+struct SharedArgs {
     /// The most iterations [default: 20, or as configured]
     #[arg(long, value_name = "N")]
     iterations: Option<u32>,
@@ -139,8 +140,8 @@ struct Terms {
     session: Option<String>,
 }
 
-impl Terms {
-    fn order(&self) -> LoopOptions {
+impl SharedArgs {
+    fn options(&self) -> LoopOptions {
         LoopOptions {
             iterations: self.iterations,
             time: self.time,
@@ -155,7 +156,10 @@ pub fn run(args: Args) -> Result<Exit> {
         Command::List => return super::loop_list::run(args.json),
         Command::Verb(verb) => verb,
     };
-    let reply = answer(verb, args.json).unwrap_or_else(|error| Reply::of_error(&error));
+    let reply = match run_verb(verb, args.json) {
+        Ok(reply) => reply,
+        Err(error) => Reply::of_error(&error),
+    };
     match reply.kind {
         _ if args.json => output::json(&reply)?,
         ReplyKind::Error { .. } | ReplyKind::Unchanged { .. } => output::note(&reply),
@@ -164,32 +168,25 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(reply.exit)
 }
 
-fn answer(verb: Verb, json: bool) -> Result<Reply> {
+fn run_verb(verb: Verb, json: bool) -> Result<Reply> {
     let mut engine = Engine::here()?;
     engine.check_options.progress = !json && std::io::stderr().is_terminal();
-    Ok(match verb {
+    let reply = match verb {
         Verb::Start {
             goal,
             goal_file,
             until,
             no_commit,
-            terms,
+            shared,
         } => {
-            let goal = match (goal_file, goal.join(" ")) {
-                (Some(file), _) => Some(read_goal(&file)?),
-                (None, words) if words == "-" => Some(read_goal(Path::new("-"))?),
-                (None, words) => (!goal.is_empty()).then_some(words),
+            let options = LoopOptions {
+                goal: given_goal(&goal, goal_file.as_deref())?,
+                until,
+                no_commit,
+                ..shared.options()
             };
             signals::catch();
-            engine.start(
-                LoopOptions {
-                    goal,
-                    until,
-                    no_commit,
-                    ..terms.order()
-                },
-                terms.session.as_deref(),
-            )
+            engine.start(options, shared.session.as_deref())
         }
         Verb::Add {
             paths, now: true, ..
@@ -210,10 +207,22 @@ fn answer(verb: Verb, json: bool) -> Result<Reply> {
         Verb::Status { diff: true } => engine.diff(),
         Verb::Status { diff: false } => engine.status(),
         Verb::Stop => engine.stop(),
-        Verb::Resume(terms) => engine.resume(terms.order(), terms.session.as_deref()),
+        Verb::Resume(shared) => engine.resume(shared.options(), shared.session.as_deref()),
         Verb::Log => engine.log(),
         Verb::Note { text } => engine.note(&text.join(" ")),
-    })
+    };
+    Ok(reply)
+}
+
+fn given_goal(words: &[String], file: Option<&Path>) -> Result<Option<String>> {
+    if let Some(file) = file {
+        return Ok(Some(read_goal(file)?));
+    }
+    match words {
+        [] => Ok(None),
+        [word] if word == "-" => Ok(Some(read_goal(Path::new(word))?)),
+        _ => Ok(Some(words.join(" "))),
+    }
 }
 
 /// The text without the line break that ends a file.

@@ -18,6 +18,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let repo = Repo::here()?;
     warn_of_problems(&repo);
-    args.flags
-        .conclude(&commit::ask(&repo, Moment::OnRequest, args.flags.begin())?)
+    let judgement = commit::ask(&repo, Moment::OnRequest, args.flags.begin())?;
+    args.flags.conclude(&judgement)
 }

@@ -9,8 +9,8 @@ use crate::domain::text::one_line;
 use crate::loops::scan::scan;
 use crate::sys::output;
 
-/// How many files of one role are shown, so that a large repository does not flood an agent's context.
-const SHOWN: usize = 100;
+/// For each role, so that a large repository does not flood an agent's context.
+const MAX_SHOWN: usize = 100;
 
 /// List the repository's files by role, with its instruction files first
 #[derive(clap::Args)]
@@ -30,28 +30,19 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let scan = scan(&args.under)?;
     if args.json {
-        return output::json(&scan).map(|()| Exit::Fine);
+        output::json(&scan)?;
+        return Ok(Exit::Fine);
     }
+    let limit = if args.all { usize::MAX } else { MAX_SHOWN };
     for (role, files) in &scan.files {
-        let shown = if args.all {
-            files.len()
-        } else {
-            files.len().min(SHOWN)
-        };
-        let lines: String = files[..shown]
-            .iter()
-            .map(|file| format!("\n  {}", one_line(file)))
-            .collect();
-        output::line(format!(
-            "{} ({}){lines}",
-            output::styled(output::STRONG, role.name()),
-            files.len()
-        ));
-        if shown < files.len() {
-            output::line(format!(
-                "  and {} more; name a folder, or use --all",
-                files.len() - shown
-            ));
+        let heading = output::styled(output::STRONG, role.name());
+        output::line(format!("{heading} ({})", files.len()));
+        for file in files.iter().take(limit) {
+            output::line(format!("  {}", one_line(file)));
+        }
+        if files.len() > limit {
+            let more = files.len() - limit;
+            output::line(format!("  and {more} more; name a folder, or use --all"));
         }
     }
     if scan.total == 0 {

@@ -2,12 +2,14 @@
 //!
 //! Refs are always asked of git, since a reftable repository does not keep them as files.
 
-use std::fmt;
+use std::{fmt, fs};
 
 use anyhow::{Result, bail};
 
 use super::command::Git;
 use super::repo::Repo;
+use crate::domain::time::Time;
+use crate::sys::files;
 
 /// Something that git is in the middle of, and that a new commit would become part of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +20,7 @@ pub enum Operation {
     ApplyMailbox,
     CherryPick,
     Revert,
+    Bisect,
 }
 
 impl Operation {
@@ -29,6 +32,7 @@ impl Operation {
             Self::ApplyMailbox => "am",
             Self::CherryPick => "cherry-pick",
             Self::Revert => "revert",
+            Self::Bisect => "bisect",
         }
     }
 }
@@ -96,12 +100,25 @@ pub fn unfinished_operation(repo: &Repo) -> Result<Option<Operation>> {
     if has_pseudo_ref(repo, "REVERT_HEAD")? {
         return Ok(Some(Operation::Revert));
     }
+    // Between two commits of a series there is no such ref, only the list of what is left.
+    if let Ok(todo) = fs::read(repo.git_dir.join("sequencer/todo")) {
+        if todo.starts_with(b"revert") {
+            return Ok(Some(Operation::Revert));
+        }
+        return Ok(Some(Operation::CherryPick));
+    }
+    if repo.git_dir.join("BISECT_LOG").exists() {
+        return Ok(Some(Operation::Bisect));
+    }
     Ok(None)
 }
 
 /// Forgets the operation, and leaves `HEAD`, the index and the files as they are.
 pub fn quit(repo: &Repo, operation: Operation) -> Result<()> {
-    repo.git([operation.command(), "--quit"]).run()
+    match operation {
+        Operation::Bisect => repo.git(["bisect", "reset", "HEAD"]).run(),
+        _ => repo.git([operation.command(), "--quit"]).run(),
+    }
 }
 
 /// Moves the current branch, and nothing else, if it is still at `from`. With no `to`, the branch
@@ -124,8 +141,22 @@ pub fn detach_head(repo: &Repo, commit: &str) -> Result<()> {
     repo.git(["update-ref", "--no-deref", "HEAD", commit]).run()
 }
 
+/// Whether a commit, a reset or a switch has moved `HEAD` after `time`.
+pub fn has_head_moved_since(repo: &Repo, time: Time) -> Result<bool> {
+    let is_newer = |name| files::modified(&repo.git_dir.join(name)) > Some(time);
+    if is_newer("HEAD") || is_newer("logs/HEAD") {
+        return Ok(true);
+    }
+    // A reftable's file changes with any ref, and the reflog has only whole seconds. Together
+    // they tell.
+    if !is_newer("reftable/tables.list") {
+        return Ok(false);
+    }
+    Ok(head_moved_at(repo)? >= Some(time.seconds() as u64))
+}
+
 /// When `HEAD` last moved, in seconds since 1970, if the reflog says.
-pub fn head_moved_at(repo: &Repo) -> Result<Option<u64>> {
+fn head_moved_at(repo: &Repo) -> Result<Option<u64>> {
     let entry = repo
         .git(["log", "--walk-reflogs", "-1", "--no-show-signature"])
         .args(["--date=unix", "--format=%gd", "--ignore-missing"])

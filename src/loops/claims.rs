@@ -1,7 +1,8 @@
 //! Keeps the supervisors in a repository's worktrees from taking the same target or spec.
 //!
-//! A claim holds while its worktree's supervisor holds its lock, so a dead one's frees itself. It is a record and not
-//! a lock of its own because a worker's `gate loop next` claims on its supervisor's behalf.
+//! A claim holds while its worktree's supervisor holds its lock, so a dead supervisor's claims are
+//! free. It is a record, and not a lock of its own, because a worker's `gate loop next` claims on
+//! its supervisor's behalf.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,14 +11,15 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Engine;
+use super::engine::Engine;
 use super::live::{self, LiveRun};
+use super::state::{Loop, TargetState};
 use crate::domain::time::Time;
-use crate::loops::state::{Loop, TargetState};
 use crate::store::document::{self, Document};
 use crate::sys::clock;
 
-const KEPT: Duration = Duration::from_hours(7 * 24);
+/// How long a finished claim is kept.
+const RETENTION: Duration = Duration::from_hours(7 * 24);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Claims {
@@ -29,7 +31,7 @@ struct Claims {
 struct Claim {
     /// From the git folder that all worktrees share.
     state_dir: PathBuf,
-    /// When its run ended with commits. The runs that were going on beside it do not repeat that work.
+    /// When its run ended with commits. Runs that had started by then do not repeat that work.
     finished: Option<Time>,
 }
 
@@ -38,86 +40,90 @@ impl Document for Claims {
 }
 
 impl Engine {
-    /// Claims the first of these paths that no other run has, and gives its position.
+    /// Claims the first of these paths that no other run has, and returns its position.
     pub fn claim_first(&self, paths: &[&str]) -> Result<Option<usize>> {
-        let own = self.claimant();
-        let started = LiveRun::recorded(&self.repo).map_or_else(clock::now, |run| run.started);
-        let is_anothers = |claim: &Claim| {
-            let is_alive = || live::is_supervised(&self.repo.common_dir.join(&claim.state_dir));
-            claim.state_dir != own && claim.finished.map_or_else(is_alive, |at| at > started)
+        let started = match LiveRun::recorded(&self.repo) {
+            Some(run) => run.started,
+            None => clock::now(),
         };
-        self.change_claims(|claims| {
-            let free = paths
-                .iter()
-                .position(|path| !claims.get(*path).is_some_and(is_anothers))?;
-            claims.insert(
-                paths[free].to_owned(),
-                Claim {
-                    state_dir: own.clone(),
+        document::update(&self.claims_file(), |Claims { claims }| {
+            for (position, &path) in paths.iter().enumerate() {
+                if let Some(claim) = claims.get(path)
+                    && self.is_held_by_another_run(claim, started)
+                {
+                    continue;
+                }
+                let claim = Claim {
+                    state_dir: self.claimant(),
                     finished: None,
-                },
-            );
-            Some(free)
+                };
+                claims.insert(path.to_owned(), claim);
+                return Some(position);
+            }
+            None
         })
     }
 
+    fn is_held_by_another_run(&self, claim: &Claim, own_start: Time) -> bool {
+        if claim.state_dir == self.claimant() {
+            return false;
+        }
+        match claim.finished {
+            Some(finished) => finished > own_start,
+            None => live::is_supervised(&self.repo.common_dir.join(&claim.state_dir)),
+        }
+    }
+
     pub fn release_claims(&self, has_commits: bool) -> Result<()> {
-        let (own, now) = (self.claimant(), clock::now());
-        self.change_claims(|claims| {
-            for claim in claims
-                .values_mut()
-                .filter(|claim| has_commits && claim.state_dir == own)
-            {
-                claim.finished.get_or_insert(now);
+        let own = self.claimant();
+        let now = clock::now();
+        document::update(&self.claims_file(), |Claims { claims }| {
+            for claim in claims.values_mut() {
+                if has_commits && claim.state_dir == own && claim.finished.is_none() {
+                    claim.finished = Some(now);
+                }
             }
-            claims.retain(|_, claim| {
-                claim
-                    .finished
-                    .map_or(claim.state_dir != own, |at| at.is_within(KEPT, now))
+            claims.retain(|_, claim| match claim.finished {
+                Some(finished) => finished.is_within(RETENTION, now),
+                None => claim.state_dir != own,
             });
         })
     }
 
-    /// Puts a target that this run has claimed first in the queue. If other runs have them all, they are skipped.
+    /// Claims a target and puts it first in the queue. If other runs have them all, they are
+    /// skipped.
     pub(super) fn claim_next_target(&self, state: &Loop) -> Result<()> {
-        let targets = state
-            .targets
-            .iter()
-            .enumerate()
-            .filter(|(_, target)| target.state == TargetState::Queued);
-        let (places, paths): (Vec<usize>, Vec<&str>) =
-            targets.map(|(at, target)| (at, target.name())).unzip();
-        if paths.is_empty() || state.target().is_some_and(|target| target.path.is_some()) {
+        let mut indexes = Vec::new();
+        let mut paths = Vec::new();
+        for (index, target) in state.targets.iter().enumerate() {
+            if target.state == TargetState::Queued {
+                indexes.push(index);
+                paths.push(target.name());
+            }
+        }
+        if paths.is_empty() || state.target_path().is_some() {
             return Ok(());
         }
-        let claimed = self.claim_first(&paths)?;
+        if let Some(claimed) = self.claim_first(&paths)? {
+            return self.apply(|state, _| state.targets.swap(indexes[0], indexes[claimed]));
+        }
         self.update(|state, now| {
-            let Some(claimed) = claimed else {
-                let why = "a run in another worktree has claimed it";
-                return paths
-                    .iter()
-                    .try_for_each(|path| state.skip_waiting(Some(path), why, now).map(drop));
-            };
-            state.targets.swap(places[0], places[claimed]);
+            for path in paths {
+                state.skip_waiting(Some(path), "a run in another worktree has claimed it", now)?;
+            }
             Ok(())
         })
     }
 
     fn claimant(&self) -> PathBuf {
         let folder = self.repo.state_dir();
-        folder
-            .strip_prefix(&self.repo.common_dir)
-            .unwrap_or(&folder)
-            .to_owned()
+        match folder.strip_prefix(&self.repo.common_dir) {
+            Ok(relative) => relative.to_owned(),
+            Err(_) => folder,
+        }
     }
 
-    fn change_claims<T>(
-        &self,
-        change: impl FnOnce(&mut BTreeMap<String, Claim>) -> T,
-    ) -> Result<T> {
-        document::update(
-            &self.repo.common_dir.join("gate/claims.json"),
-            |file: &mut Claims| change(&mut file.claims),
-        )
+    fn claims_file(&self) -> PathBuf {
+        self.repo.common_dir.join("gate/claims.json")
     }
 }

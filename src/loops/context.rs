@@ -1,16 +1,17 @@
-//! What an agent needs to know for one iteration, within a size budget, so that a fresh one can carry on.
+//! What a fresh agent needs to know for one iteration, within a size budget.
 
 use serde::Serialize;
 
-use super::{Engine, notes};
-use crate::loops::state::Loop;
+use super::notes;
+use super::state::Loop;
+use crate::git::Repo;
 
 /// In bytes. With the limit on a target's note, a context stays under about 8 KiB.
 const GOAL_BUDGET: usize = 3000;
 const ERRORS_BUDGET: usize = 2000;
 const NOTES_BUDGET: usize = 2000;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Context {
     /// As much of the goal as fits. The reply's own `goal` is all of it.
     #[serde(skip)]
@@ -21,30 +22,41 @@ pub struct Context {
     pub notes: Vec<String>,
 }
 
-impl Engine {
-    pub(super) fn context(&self, state: &Loop) -> Context {
-        let whole = &state.terms.goal;
-        let goal = match &whole[..whole.floor_char_boundary(GOAL_BUDGET)] {
-            part if part.len() < whole.len() => {
-                format!("{part}… (`gate loop status` has the rest)")
-            }
-            whole => whole.to_owned(),
+impl Context {
+    pub(super) fn of(repo: &Repo, state: &Loop) -> Self {
+        let mut context = Self {
+            goal: shortened_goal(&state.terms.goal),
+            errors: first_errors(&state.errors),
+            notes: notes::recent(repo, NOTES_BUDGET),
+            ..Self::default()
         };
-        let mut size = 0;
-        let fits = |error: &&String| {
-            size += error.len();
-            size <= ERRORS_BUDGET
-        };
-        Context {
-            goal,
-            note: state.target().and_then(|target| target.note.clone()),
-            added: state
-                .current
-                .iter()
-                .flat_map(|iteration| iteration.added.iter().cloned())
-                .collect(),
-            errors: state.errors.iter().take_while(fits).cloned().collect(),
-            notes: notes::recent(&self.repo, NOTES_BUDGET),
+        if let Some(target) = state.target() {
+            context.note.clone_from(&target.note);
         }
+        if let Some(iteration) = &state.current {
+            context.added.extend(iteration.added.iter().cloned());
+        }
+        context
     }
+}
+
+fn shortened_goal(goal: &str) -> String {
+    if goal.len() <= GOAL_BUDGET {
+        return goal.to_owned();
+    }
+    let start = &goal[..goal.floor_char_boundary(GOAL_BUDGET)];
+    format!("{start}… (`gate loop status` has the rest)")
+}
+
+fn first_errors(errors: &[String]) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut size = 0;
+    for error in errors {
+        size += error.len();
+        if size > ERRORS_BUDGET {
+            break;
+        }
+        kept.push(error.clone());
+    }
+    kept
 }

@@ -1,13 +1,18 @@
-//! What git ignored when a run began. It stays the user's, even if a worker edits `.gitignore` or forces it into the
-//! index: otherwise a `.env` would look like the worker's new file, to be committed or deleted.
+//! What git ignored when a run began.
+//!
+//! It stays the user's, even if a worker edits `.gitignore` or forces it into the index. Otherwise
+//! a `.env` would look like the worker's new file, to be committed or deleted.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Engine, LiveRun, live};
-use crate::git::Repo;
+use super::engine::Engine;
+use super::live::{self, LiveRun};
+use crate::git::status::{self, Query, Untracked};
+use crate::git::{Git, Repo};
 use crate::sys::{files, paths};
 
 /// Files and whole folders.
@@ -15,59 +20,58 @@ use crate::sys::{files, paths};
 pub(super) struct Ignored(BTreeSet<PathBuf>);
 
 impl Ignored {
-    /// Empty unless a run is at work or has died. In a chat, an iteration has only the files that it names.
+    /// Empty unless a run is going on or has died. In a chat, an iteration has only the files that
+    /// it names.
     pub fn by_run(repo: &Repo) -> Self {
+        let mut ignored = Self::default();
         if LiveRun::recorded(repo).is_none() && !live::is_supervised(&repo.state_dir()) {
-            return Self::default();
+            return ignored;
         }
-        let list = std::fs::read(file(repo)).unwrap_or_default();
-        Self(
-            list.split(|&byte| byte == 0)
-                .filter(|path| !path.is_empty())
-                .map(paths::from_bytes)
-                .collect(),
-        )
+        let list = fs::read(list_file(repo)).unwrap_or_default();
+        for name in list.split(|&byte| byte == 0) {
+            if !name.is_empty() {
+                ignored.0.insert(paths::from_bytes(name));
+            }
+        }
+        ignored
     }
 
     pub fn has(&self, path: &Path) -> bool {
         path.ancestors().any(|path| self.0.contains(path))
     }
+
+    fn save(&self, repo: &Repo) -> Result<()> {
+        let mut list = Vec::new();
+        for path in &self.0 {
+            list.extend(path.as_os_str().as_encoded_bytes());
+            list.push(0);
+        }
+        files::write_state(&list_file(repo), &list)
+    }
 }
 
 impl Engine {
-    /// A run that resumes a loop adds to what the last one noted.
+    /// A run that resumes a loop adds to what the last one recorded.
     pub fn note_ignored(&self, resumes: bool) -> Result<()> {
-        let status = [
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "-unormal",
-            "--ignored=matching",
-        ];
-        let listing = self
-            .repo
-            .git(status)
-            .arg("--ignore-submodules=all")
-            .bytes()?;
-        let found = listing
-            .split(|&byte| byte == 0)
-            .filter_map(|record| record.strip_prefix(b"!! "));
         let mut ignored = if resumes {
             Ignored::by_run(&self.repo)
         } else {
             Ignored::default()
         };
-        ignored.0.extend(found.map(paths::from_bytes));
-        let list: Vec<&[u8]> = ignored
-            .0
-            .iter()
-            .map(|path| path.as_os_str().as_encoded_bytes())
-            .collect();
-        files::write_state(&file(&self.repo), &list.join(&0))
+        let query = Query {
+            untracked: Untracked::Folders,
+            ignored: true,
+            pathspecs: &[],
+        };
+        for entry in status::entries(Git::at(&self.repo.root), &query)? {
+            if entry.is_ignored() {
+                ignored.0.insert(entry.path);
+            }
+        }
+        ignored.save(&self.repo)
     }
 }
 
-fn file(repo: &Repo) -> PathBuf {
+fn list_file(repo: &Repo) -> PathBuf {
     repo.state_dir().join("run.ignored")
 }

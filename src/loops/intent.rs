@@ -1,89 +1,55 @@
-//! Carries out what the state says is under way: a commit, an undo, or the return of an approved change.
+//! Carries out what the state says is under way: a commit, a rollback, or restoring an approved
+//! change.
 //!
-//! A verb writes its intent and then calls the same code that recovery does, so a kill anywhere changes nothing.
+//! A verb stores its intent and then calls the same code that recovery does, so it can be killed
+//! at any point.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::worktree::{self, Uncommitted, git_on};
-use super::{Engine, store};
-use crate::git::Repo;
-use crate::git::diff::{self, Target};
-use crate::loops::state::{
-    Evidence, FileOwner, Intent, Loop, Parking, PendingChange, TargetState, listed, message,
+use super::approvals::collect_approvals;
+use super::candidate::names_of;
+use super::engine::Engine;
+use super::state::{
+    Evidence, FileOwner, Intent, Loop, Parking, PendingChange, TargetState, message,
 };
-use crate::store::approvals::Key;
-use crate::sys::clock;
+use super::store;
+use super::worktree::Uncommitted;
+use crate::git::diff::{self, Target};
+use crate::git::history::{self, Range};
+use crate::git::{commit, refs};
 use crate::undo;
 
-/// How long a parked change stays on the list for `gate approve`. Any loop command lists it again.
-const PATIENCE: Duration = Duration::from_hours(7 * 24);
-
 /// What came of `git commit`.
-pub(super) enum Landing {
-    Landed,
-    Absent,
-    /// A git hook put these files into the commit in a form that was not verified, so it was taken back.
+pub(super) enum CommitResult {
+    Committed,
+    NotCommitted,
+    /// A git hook changed these files in the commit after the checks, so it was taken back.
     Altered(Vec<String>),
 }
 
-pub(super) fn approval_key(repo: &Repo, state: &Loop, diff: &str) -> Key {
-    Key::new(&format!("loop {} {diff}", state.id), &repo.root)
-}
-
-/// Queues the parked changes that a person has approved, and keeps the others on the list for `gate approve`.
-pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
-    for wait in state
-        .targets
-        .iter()
-        .filter_map(|target| target.state.pending_change())
-    {
-        let key = approval_key(repo, state, &wait.diff);
-        if key.is_approved() {
-            store::update(repo, |state| {
-                state.approve(&wait.diff, clock::now());
-                Ok(())
-            })?;
-            key.spend(None);
-        } else {
-            let subject = wait.message.trim().lines().next().unwrap_or_default();
-            let what = format!(
-                "a loop's change to {} (snapshot {}): {subject}",
-                listed(&wait.files),
-                wait.snapshot
-            );
-            // A sandbox may keep the agent out of the state folder. The next hook or human command lists it.
-            let _ = key.request(&what, PATIENCE);
-        }
-    }
-    Ok(())
-}
-
 impl Engine {
+    /// Finishes whatever a killed command left half done.
     pub(super) fn reconcile(&self) -> Result<()> {
-        let Some(state) = store::load(&self.repo)?.map(|saved| saved.state) else {
+        let Some(saved) = store::load(&self.repo)? else {
             return Ok(());
         };
-        match state
-            .current
-            .as_ref()
-            .and_then(|iteration| iteration.intent.clone())
-        {
+        let state = saved.state;
+        match state.intent().cloned() {
             Some(Intent::Commit {
                 parent,
                 tree,
                 evidence,
             }) => {
-                self.settle_commit(&state, parent.as_deref(), &tree, evidence)?;
+                self.complete_commit(&state, parent.as_deref(), &tree, evidence)?;
             }
             Some(Intent::Undo { snapshot, then }) => {
                 // Somebody may have edited the files since the kill.
-                self.save_touched(&state, &Uncommitted::read(&self.repo)?)?;
-                self.settle_undo(&state, snapshot, then)?;
+                self.snapshot_iteration(&state)?;
+                self.complete_rollback(&state, snapshot, then)?;
             }
-            Some(Intent::RestoreApproved) => self.revive(&state)?,
+            Some(Intent::RestoreApproved) => self.restore_approved(&state)?,
             None if state.is_out_of_retries() => {
                 self.roll_back(|snapshot| TargetState::Parked(Parking::Failed { snapshot }))?;
             }
@@ -92,138 +58,103 @@ impl Engine {
         collect_approvals(&self.repo, &state)
     }
 
-    /// The intent stays if the commit is absent, since a git that outlived a killed gate may yet make it.
-    pub(super) fn settle_commit(
+    /// Looks for the commit of `tree` on top of `parent`. If there is none the intent stays, since
+    /// a git that outlived a killed gate may still make it.
+    pub(super) fn complete_commit(
         &self,
         state: &Loop,
         parent: Option<&str>,
         tree: &str,
-        evidence: Evidence,
-    ) -> Result<Landing> {
-        let log = self.repo.git([
-            "log",
-            "--first-parent",
-            "--no-show-signature",
-            "--ignore-missing",
-            "-z",
-        ]);
-        let log = log
-            .args(["--format=%H %T %P%n%B", "HEAD"])
-            .args(parent.map(|id| format!("^{id}")))
-            .arg("--")
-            .text()?;
-        let Some((ids, body)) = log
-            .trim_end_matches('\0')
-            .rsplit('\0')
-            .next()
-            .and_then(|oldest| oldest.split_once('\n'))
-        else {
-            return Ok(Landing::Absent);
+        mut evidence: Evidence,
+    ) -> Result<CommitResult> {
+        let range = Range::new(["HEAD"]).excluding(parent).first_parent();
+        let commits = history::commits(&self.repo, &range)?;
+        let Some(oldest) = commits.first() else {
+            return Ok(CommitResult::NotCommitted);
         };
-        let mut ids = ids.split_whitespace();
-        let (id, found_tree) = ids
-            .next()
-            .zip(ids.next())
-            .context("cannot make sense of git's log")?;
-        if found_tree == tree {
-            let files = diff::between(&self.repo, parent, Target::Tree(tree))?.paths();
-            git_on(&self.repo, &["reset", "-q"], &files).run()?;
-            self.land(
-                state,
-                Evidence {
-                    commit: Some(id.to_owned()),
-                    ..evidence
-                },
-            )?;
-            return Ok(Landing::Landed);
+        if oldest.tree == tree {
+            let change = diff::between(&self.repo, parent, Target::Tree(tree))?;
+            commit::reset_index(&self.repo, &change.paths())?;
+            evidence.commit = Some(oldest.id.clone());
+            self.close_verified(state, evidence)?;
+            return Ok(CommitResult::Committed);
         }
-        if ids.next() != parent
-            || !body.contains(&message::loop_trailer(&state.id))
-            || !log.starts_with(id)
-        {
-            return Ok(Landing::Absent);
-        }
-        let altered = diff::between(&self.repo, Some(tree), Target::Tree(id))?.paths();
-        self.move_head(id, parent, "a hook changed the verified commit")?;
-        Ok(Landing::Altered(
-            altered
-                .iter()
-                .map(|path| path.to_string_lossy().into_owned())
-                .collect(),
-        ))
-    }
 
-    /// Moves the branch and nothing else. The reflog keeps the commit that it leaves.
-    pub(super) fn move_head(&self, from: &str, to: Option<&str>, why: &str) -> Result<()> {
-        let operands = to.map_or(["-d", "HEAD", from], |to| ["HEAD", to, from]);
-        self.repo
-            .git(["update-ref", "-m", &format!("gate loop: {why}")])
-            .args(operands)
-            .run()
+        let is_own = oldest.parents.first().map(String::as_str) == parent
+            && oldest.message.contains(&message::loop_trailer(&state.id));
+        if !is_own || commits.len() > 1 {
+            return Ok(CommitResult::NotCommitted);
+        }
+        let altered = diff::between(&self.repo, Some(tree), Target::Tree(&oldest.id))?;
+        let reason = "gate loop: a hook changed the verified commit";
+        refs::move_head(&self.repo, &oldest.id, parent, reason)?;
+        Ok(CommitResult::Altered(names_of(&altered)))
     }
 
     /// Closes the iteration as verified, and records what it leaves uncommitted.
-    pub(super) fn land(&self, state: &Loop, evidence: Evidence) -> Result<()> {
+    pub(super) fn close_verified(&self, state: &Loop, evidence: Evidence) -> Result<()> {
         let uncommitted = Uncommitted::read(&self.repo)?;
-        let (left_out, weakened) = self.left_out(state, &uncommitted, &evidence.files)?;
-        let is_new = |name: &&String| uncommitted.is_new(name) && !state.held.contains_key(*name);
-        let new: Vec<String> = left_out.iter().filter(is_new).cloned().collect();
-        let own = if evidence.commit.is_some() {
-            FileOwner::User
-        } else {
-            FileOwner::Verified
+        let external = self.external_files(state, &uncommitted, &evidence.files)?;
+        let mut new_files = Vec::from_iter(external.names.clone());
+        new_files.retain(|name| uncommitted.is_new(name) && !state.held.contains_key(name));
+        // What still differs after a commit was written later, by somebody else.
+        let owner = match evidence.commit {
+            Some(_) => FileOwner::User,
+            None => FileOwner::Verified,
         };
-        let holdings = [(&evidence.files, own), (&new, FileOwner::Nobody)];
-        let holdings = holdings.map(|(names, owner)| uncommitted.hold(&self.repo, names, owner));
+        let own_records = uncommitted.record(&self.repo, &evidence.files, owner);
+        let new_records = uncommitted.record(&self.repo, &new_files, FileOwner::Nobody);
         self.apply(|state, now| {
-            holdings
-                .into_iter()
-                .for_each(|holding| holding.enter(state));
-            state.set_external_files(left_out, weakened, now);
-            state.head = evidence.commit.clone().or(state.head.take());
+            own_records.apply_to(state);
+            new_records.apply_to(state);
+            state.set_external_files(external.names, external.weakened_tests, now);
+            if evidence.commit.is_some() {
+                state.head.clone_from(&evidence.commit);
+            }
             state.close_verified(evidence, now);
         })
     }
 
-    /// Saves the iteration's change, undoes it, and leaves the target in the state that `then` makes of the snapshot.
+    /// Snapshots the iteration's change, undoes it, and returns the snapshot's id. `next_state`
+    /// makes the target's new state from that id.
     pub(super) fn roll_back(
         &self,
-        then: impl FnOnce(Option<String>) -> TargetState,
-    ) -> Result<(Option<String>, TargetState)> {
+        next_state: impl FnOnce(Option<String>) -> TargetState,
+    ) -> Result<Option<String>> {
         let state = self.load()?.state;
-        let snapshot = self.save_touched(&state, &Uncommitted::read(&self.repo)?)?;
-        let then = then(snapshot.clone());
-        self.apply(|state, _| {
-            state.set_intent(Some(Intent::Undo {
-                snapshot: snapshot.clone(),
-                then: then.clone(),
-            }))
-        })?;
-        self.settle_undo(&state, snapshot.clone(), then.clone())?;
-        Ok((snapshot, then))
+        let snapshot = self.snapshot_iteration(&state)?;
+        let then = next_state(snapshot.clone());
+        let intent = Intent::Undo {
+            snapshot: snapshot.clone(),
+            then: then.clone(),
+        };
+        self.apply(|state, _| state.set_intent(Some(intent)))?;
+        self.complete_rollback(&state, snapshot.clone(), then)?;
+        Ok(snapshot)
     }
 
-    fn save_touched(&self, state: &Loop, uncommitted: &Uncommitted) -> Result<Option<String>> {
-        let mut names = uncommitted.touched(state);
-        names.extend(
-            uncommitted
-                .names()
-                .filter(|name| state.names(name))
-                .cloned(),
-        );
-        let label = format!(
-            "loop iteration {}: {}",
-            state.iterations,
-            state.target_name()
-        );
-        (!names.is_empty())
-            .then(|| undo::checkpoint(&self.repo, &uncommitted.paths(&names), &label))
-            .transpose()
-    }
-
-    fn settle_undo(&self, state: &Loop, snapshot: Option<String>, then: TargetState) -> Result<()> {
+    fn snapshot_iteration(&self, state: &Loop) -> Result<Option<String>> {
         let uncommitted = Uncommitted::read(&self.repo)?;
-        if let Err(error) = uncommitted.put_back(&self.repo, state, &uncommitted.touched(state)) {
+        let mut names = uncommitted.touched(state);
+        names.extend(uncommitted.named(state));
+        if names.is_empty() {
+            return Ok(None);
+        }
+        let target = state.target_name();
+        let label = format!("loop iteration {}: {target}", state.iterations);
+        let id = undo::checkpoint(&self.repo, &uncommitted.paths(&names), &label)?;
+        Ok(Some(id))
+    }
+
+    fn complete_rollback(
+        &self,
+        state: &Loop,
+        snapshot: Option<String>,
+        then: TargetState,
+    ) -> Result<()> {
+        let uncommitted = Uncommitted::read(&self.repo)?;
+        let touched = uncommitted.touched(state);
+        if let Err(error) = uncommitted.put_back(&self.repo, state, &touched) {
             // Otherwise every later command would fail in the same way.
             self.apply(|state, _| state.set_intent(None))?;
             return Err(error.context("cannot roll the iteration back"));
@@ -231,46 +162,39 @@ impl Engine {
         self.apply(|state, now| state.close_undone(snapshot, then, now))
     }
 
-    /// An approval is for one exact diff, so a change whose files have moved on has to be made again.
-    fn revive(&self, state: &Loop) -> Result<()> {
-        let Some(change) = state
-            .current
-            .as_ref()
-            .and_then(|iteration| iteration.approved.as_ref())
-        else {
+    /// An approval is for one exact diff, so a change whose files have moved on must be made again.
+    fn restore_approved(&self, state: &Loop) -> Result<()> {
+        let Some(change) = &state.require_iteration()?.approved else {
             return self.apply(|state, _| state.set_intent(None));
         };
         let files: Vec<PathBuf> = change.files.iter().map(PathBuf::from).collect();
-        let is_back = self.still_applies(state, change, &files)?
-            && undo::roll_back(&self.repo, &change.snapshot, &files).is_ok();
+        let mut is_restored = false;
+        if self.still_applies(state, change)? {
+            is_restored = undo::roll_back(&self.repo, &change.snapshot, &files).is_ok();
+        }
         self.apply(|state, _| {
             state.set_intent(None);
-            if !is_back {
-                let error = format!(
+            if !is_restored {
+                state.drop_approved_change(format!(
                     "the approved change in snapshot {} no longer applies; make it again",
                     change.snapshot
-                );
-                state.drop_approved_change(error);
+                ));
             }
         })
     }
 
-    fn still_applies(
-        &self,
-        state: &Loop,
-        change: &PendingChange,
-        files: &[PathBuf],
-    ) -> Result<bool> {
-        let is_taken = |name: &String| {
-            state.is_users(name)
-                || state
-                    .held
-                    .get(name)
-                    .is_some_and(|held| held.owner == FileOwner::Verified)
-        };
-        let since = worktree::head(&self.repo)?
-            .map(|head| diff::between(&self.repo, change.base.as_deref(), Target::Tree(&head)));
-        let since = since.transpose()?.unwrap_or_default().paths();
-        Ok(!change.files.iter().any(is_taken) && !files.iter().any(|file| since.contains(file)))
+    fn still_applies(&self, state: &Loop, change: &PendingChange) -> Result<bool> {
+        let mut committed_since = Vec::new();
+        if let Some(head) = refs::head(&self.repo)? {
+            let since = diff::between(&self.repo, change.base.as_deref(), Target::Tree(&head))?;
+            committed_since = names_of(&since);
+        }
+        for name in &change.files {
+            let is_verified = state.owner_of(name) == Some(FileOwner::Verified);
+            if state.is_users(name) || is_verified || committed_since.contains(name) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }

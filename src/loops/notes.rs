@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::git::Repo;
 use crate::store::document::{self, Document};
 
-const KEPT: usize = 200;
+const MAX_NOTES: usize = 200;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Notes {
@@ -24,19 +24,24 @@ pub fn add(repo: &Repo, note: &str) -> Result<()> {
     document::update(&file(repo), |Notes { notes }| {
         notes.retain(|old| old != note);
         notes.push(note.to_owned());
-        notes.drain(..notes.len().saturating_sub(KEPT));
+        notes.drain(..notes.len().saturating_sub(MAX_NOTES));
     })
 }
 
 /// The newest notes that fit in `budget` bytes, oldest first.
 pub fn recent(repo: &Repo, budget: usize) -> Vec<String> {
     let Notes { mut notes } = document::load_or_default(&file(repo));
+    let mut recent = Vec::new();
     let mut size = 0;
-    let too_old = notes.iter().rposition(|note| {
+    while let Some(note) = notes.pop() {
         size += note.len();
-        size > budget
-    });
-    notes.split_off(too_old.map_or(0, |index| index + 1))
+        if size > budget {
+            break;
+        }
+        recent.push(note);
+    }
+    recent.reverse();
+    recent
 }
 
 fn file(repo: &Repo) -> PathBuf {

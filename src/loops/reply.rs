@@ -1,4 +1,5 @@
-//! What a verb answers: what it did, where the loop stands, and the one next step. This is the form of `--json`.
+//! What a verb answers: its result, a summary of the loop, and the next step. This is the form of
+//! `--json`.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,13 +7,14 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::context::Context;
+use super::live::LiveRun;
+use super::state::{
+    Caller, Evidence, Loop, Owner, Parking, Record, Refusal, Status, Step, Target, Terms,
+};
 use super::store::Saved;
 use crate::checks::Diagnostic;
 use crate::domain::exit::Exit;
 use crate::domain::time::{Span, Time};
-use crate::loops::state::{
-    Caller, Evidence, Loop, Owner, Parking, Record, Refusal, Status, Step, Target, Terms,
-};
 use crate::rules::risk::Risk;
 use crate::sys::clock;
 
@@ -23,12 +25,12 @@ pub struct Reply {
     #[serde(flatten)]
     pub kind: ReplyKind,
     #[serde(flatten)]
-    pub standing: Option<Standing>,
+    pub summary: Option<LoopSummary>,
     pub warnings: Vec<String>,
     pub next: Step,
     /// Whether the verb chose `next`, rather than leaving it to the state.
     #[serde(skip)]
-    is_directed: bool,
+    is_next_fixed: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -83,7 +85,7 @@ pub enum ReplyKind {
         errors: Vec<Diagnostic>,
         logs: Vec<PathBuf>,
     },
-    Status(Account),
+    Status(StatusReport),
     Diff {
         #[serde(flatten)]
         context: Context,
@@ -108,25 +110,25 @@ pub struct FixedCheck {
 
 /// The loop in full.
 #[derive(Debug, Clone, Serialize)]
-pub struct Account {
+pub struct StatusReport {
     pub owner: Owner,
     pub started: Time,
     pub checks: Vec<FixedCheck>,
     pub targets: Vec<Target>,
     pub errors: Vec<String>,
     pub weakened_tests: Vec<String>,
-    /// Files that changed beside the loop and are not committed, though the checks saw them.
+    /// Files that changed outside the loop and are not committed, though the checks saw them.
     pub left_out: Vec<String>,
     /// Each commit that the loop found the branch at, and did not make.
     pub other_commits: Vec<String>,
     pub stop_requested: bool,
     /// What its supervisor is doing, if one is at work.
-    pub run: Option<Box<super::LiveRun>>,
+    pub run: Option<Box<LiveRun>>,
 }
 
 /// The loop in brief.
 #[derive(Debug, Clone, Serialize)]
-pub struct Standing {
+pub struct LoopSummary {
     pub id: String,
     pub status: Status,
     /// Why it ended.
@@ -143,10 +145,10 @@ pub struct Standing {
 impl ReplyKind {
     pub(super) fn status(saved: &Saved) -> Self {
         let state = &saved.state;
-        Self::Status(Account {
+        Self::Status(StatusReport {
             owner: state.owner.clone(),
             started: state.started,
-            checks: saved.fixed_checks(),
+            checks: FixedCheck::list(saved),
             targets: state.targets.clone(),
             errors: state.errors.clone(),
             weakened_tests: state.weakened_tests(),
@@ -158,14 +160,34 @@ impl ReplyKind {
     }
 }
 
-impl Saved {
-    pub(super) fn fixed_checks(&self) -> Vec<FixedCheck> {
-        let fixed = |check: &crate::checks::Check| FixedCheck {
-            name: check.name.clone(),
-            run: check.run.to_string(),
-            failing: self.state.failing.contains(&check.name),
-        };
-        self.checks.iter().map(fixed).collect()
+impl FixedCheck {
+    pub(super) fn list(saved: &Saved) -> Vec<Self> {
+        let mut checks = Vec::new();
+        for check in &saved.checks {
+            checks.push(Self {
+                name: check.name.clone(),
+                run: check.run.to_string(),
+                failing: saved.state.failing.contains(&check.name),
+            });
+        }
+        checks
+    }
+}
+
+impl LoopSummary {
+    fn of(state: &Loop) -> Self {
+        let seconds_used = state.time_used(clock::now()).as_secs();
+        let queue = state.queued().map(|target| target.name().to_owned());
+        Self {
+            id: state.id.clone(),
+            status: state.status,
+            reason: state.ending().map(str::to_owned),
+            terms: state.terms.clone(),
+            iteration: state.iterations_used(),
+            time_used: Span(Duration::from_secs(seconds_used)),
+            target: state.target_path().map(str::to_owned),
+            queue: queue.collect(),
+        }
     }
 }
 
@@ -174,10 +196,10 @@ impl Reply {
         Self {
             exit: Exit::Fine,
             kind,
-            standing: None,
+            summary: None,
             warnings: Vec::new(),
             next: Step::Start,
-            is_directed: false,
+            is_next_fixed: false,
         }
     }
 
@@ -186,54 +208,45 @@ impl Reply {
             error: format!("{error:#}"),
         });
         match error.downcast_ref::<Refusal>() {
-            Some(refusal) => reply.with(refusal.exit).then(refusal.next.clone()),
-            None => reply.with(Exit::of(error)).then(Step::Retry),
+            Some(refusal) => reply.with(refusal.exit).with_next(refusal.next.clone()),
+            None => reply.with(Exit::of(error)).with_next(Step::Retry),
         }
     }
 
-    pub(super) fn with(self, exit: Exit) -> Self {
-        Self { exit, ..self }
+    pub(super) fn with(mut self, exit: Exit) -> Self {
+        self.exit = exit;
+        self
     }
 
-    pub(super) fn then(self, next: Step) -> Self {
-        Self {
-            next,
-            is_directed: true,
-            ..self
-        }
+    pub(super) fn with_next(mut self, next: Step) -> Self {
+        self.next = next;
+        self.is_next_fixed = true;
+        self
     }
 
-    pub(super) fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+    pub(super) fn with_warnings(mut self, warnings: Vec<String>) -> Self {
         self.warnings.extend(warnings);
         self
     }
 
-    pub(super) fn about(self, state: Option<&Loop>, caller: &Caller) -> Self {
-        let Some(state) = state else { return self };
-        let next = match state.next_step() {
-            _ if self.is_directed => self.next,
-            _ if state.is_open() && state.admit(caller).is_err() => Step::LeaveAlone,
-            Step::Verify if state.owner == Owner::Supervisor => Step::AwaitSupervisor,
+    pub(super) fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
+    /// Adds the loop's summary, and the step that it calls for from this caller.
+    pub(super) fn describe(&mut self, state: &Loop, caller: &Caller) {
+        self.summary = Some(LoopSummary::of(state));
+        if self.is_next_fixed {
+            return;
+        }
+        if state.is_open() && state.admit(caller).is_err() {
+            self.next = Step::LeaveAlone;
+            return;
+        }
+        self.next = match state.next_step() {
+            Step::Verify if state.is_supervised() => Step::AwaitSupervisor,
             step => step,
         };
-        let standing = Standing {
-            id: state.id.clone(),
-            status: state.status,
-            reason: state.ending().map(str::to_owned),
-            terms: state.terms.clone(),
-            iteration: state.iterations_used(),
-            time_used: Span(Duration::from_secs(state.time_used(clock::now()).as_secs())),
-            target: state.target().and_then(|target| target.path.clone()),
-            queue: state
-                .queued()
-                .map(|target| target.name().to_owned())
-                .collect(),
-        };
-        Self {
-            standing: Some(standing),
-            next,
-            ..self
-        }
     }
 }
 

@@ -42,10 +42,10 @@ pub fn leave(repo: &Repo, session: &str, request: &Request) -> Result<()> {
 
 pub(super) fn find(repo: &Repo, session: &str) -> Option<Request> {
     let request: Request = document::load(&file(repo, session)).ok()??;
-    request
-        .time
-        .is_within(LIFETIME, clock::now())
-        .then_some(request)
+    if !request.time.is_within(LIFETIME, clock::now()) {
+        return None;
+    }
+    Some(request)
 }
 
 pub fn withdraw(repo: &Repo, session: &str) {

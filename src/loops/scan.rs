@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use crate::domain::role::Role;
-use crate::git::Repo;
+use crate::git::{Git, Repo, status};
 use crate::sys::{env, paths};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Scan {
     pub total: usize,
     /// Paths from the repository's top, in order.
@@ -21,42 +21,30 @@ pub struct Scan {
 ///
 /// Instruction files are listed wherever they are, since those above a folder apply to it too.
 pub fn scan(under: &[PathBuf]) -> Result<Scan> {
-    let (repo, cwd) = (Repo::here()?, env::cwd()?);
-    let under: Vec<PathBuf> = under
-        .iter()
-        .map(|path| paths::real(&cwd.join(path)))
-        .collect();
-    for path in &under {
-        ensure!(
-            path.exists() && path.starts_with(&repo.root),
-            "{} is not in this repository",
-            path.display()
-        );
+    let repo = Repo::here()?;
+    let cwd = env::cwd()?;
+    let mut folders = Vec::new();
+    for path in under {
+        let real = paths::real(&cwd.join(path));
+        if !real.exists() || !real.starts_with(&repo.root) {
+            bail!("{} is not in this repository", real.display());
+        }
+        folders.push(real);
     }
-    let mut listed = repo
-        .git([
-            "ls-files",
-            "-z",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-        ])
-        .paths()?;
-    listed.sort();
-    listed.dedup();
-    let mut files = BTreeMap::<Role, Vec<String>>::new();
-    for path in listed {
-        let (name, full) = (path.to_string_lossy().into_owned(), repo.root.join(&path));
+    if folders.is_empty() {
+        folders.push(repo.root.clone());
+    }
+
+    let mut scan = Scan::default();
+    for path in status::files(Git::at(&repo.root))? {
+        let name = path.to_string_lossy().into_owned();
         let role = Role::of(&name);
-        let is_wanted = under.is_empty()
-            || role == Role::Instructions
-            || under.iter().any(|top| full.starts_with(top));
-        if is_wanted && full.symlink_metadata().is_ok() {
-            files.entry(role).or_default().push(name);
+        let full_path = repo.root.join(&path);
+        let is_under = folders.iter().any(|folder| full_path.starts_with(folder));
+        if (is_under || role == Role::Instructions) && full_path.symlink_metadata().is_ok() {
+            scan.files.entry(role).or_default().push(name);
+            scan.total += 1;
         }
     }
-    Ok(Scan {
-        total: files.values().map(Vec::len).sum(),
-        files,
-    })
+    Ok(scan)
 }

@@ -1,4 +1,4 @@
-//! The loop's file in the git folder, and the announcement of what each change to it means.
+//! The loop's file in the git folder.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,15 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::announce::announce;
+use super::state::{LogEvent, Loop, Refusal, Status, Step};
 use crate::checks::{Check, Run, Stage};
-use crate::config::Config;
 use crate::domain::exit::Exit;
 use crate::git::Repo;
-use crate::loops::state::{LogEvent, Loop, Outcome, Owner, Record, Refusal, Status, Step};
 use crate::store::activity::Busy;
 use crate::store::document::{self, Document, Unusable};
-use crate::store::journal::{self, Entry, Kind};
-use crate::sys::desktop::Urgency;
 use crate::sys::files;
 use crate::sys::lock::Lock;
 
@@ -37,21 +35,18 @@ pub(super) fn acceptance_check(state: &Loop) -> Option<Check> {
 }
 
 pub(super) fn load(repo: &Repo) -> Result<Option<Saved>> {
-    document::load(&file(repo)).map_err(|unusable| {
-        let remedy = if let Unusable::Damaged(..) = unusable {
-            "; `gate loop stop` sets it aside"
-        } else {
-            ""
-        };
-        Refusal::new(format!("{unusable}{remedy}"), Step::TellUser)
-            .with(Exit::NeedsRecovery)
-            .into()
-    })
+    let why = match document::load(&state_file(repo)) {
+        Ok(saved) => return Ok(saved),
+        Err(error @ Unusable::Damaged(..)) => format!("{error}; `gate loop stop` sets it aside"),
+        Err(error) => error.to_string(),
+    };
+    let refusal = Refusal::new(why, Step::TellUser).with(Exit::NeedsRecovery);
+    Err(refusal.into())
 }
 
-/// The loop, if a hook could have anything to do for it. Otherwise this costs one failed look-up.
+/// The loop, if a hook could have anything to do for it. The usual case costs one failed look-up.
 pub fn live(repo: &Repo) -> Result<Option<Loop>> {
-    if !flag(repo).exists() {
+    if !live_flag(repo).exists() {
         return Ok(None);
     }
     Ok(load(repo)?.map(|saved| saved.state))
@@ -59,7 +54,7 @@ pub fn live(repo: &Repo) -> Result<Option<Loop>> {
 
 /// Changes the loop under its lock. A refused change leaves it as it was.
 pub fn update<T>(repo: &Repo, change: impl FnOnce(&mut Loop) -> Result<T, Refusal>) -> Result<T> {
-    let _lock = Lock::guarding(&file(repo))?;
+    let _lock = Lock::guarding(&state_file(repo))?;
     let mut saved = load(repo)?.context("the loop's state has been removed")?;
     let before = saved.state.clone();
     let result = change(&mut saved.state)?;
@@ -70,37 +65,43 @@ pub fn update<T>(repo: &Repo, change: impl FnOnce(&mut Loop) -> Result<T, Refusa
 }
 
 pub(super) fn replace(repo: &Repo, saved: &Saved) -> Result<()> {
-    let _lock = Lock::guarding(&file(repo))?;
+    let _lock = Lock::guarding(&state_file(repo))?;
     write(repo, saved, 0)
 }
 
-/// Moves a damaged file out of the way, and says where to.
+/// Moves a damaged file out of the way, and returns its new path.
 pub(super) fn set_aside_damaged(repo: &Repo) -> Result<Option<PathBuf>> {
-    let Err(Unusable::Damaged(path, _)) = document::load::<Saved>(&file(repo)) else {
+    let Err(Unusable::Damaged(path, _)) = document::load::<Saved>(&state_file(repo)) else {
         return Ok(None);
     };
-    let aside = path.with_extension("damaged");
-    fs::rename(&path, &aside).with_context(|| format!("cannot move {}", path.display()))?;
-    let _ = fs::remove_file(flag(repo));
-    Ok(Some(aside))
+    let new_path = path.with_extension("damaged");
+    fs::rename(&path, &new_path).with_context(|| format!("cannot move {}", path.display()))?;
+    let _ = fs::remove_file(live_flag(repo));
+    Ok(Some(new_path))
 }
 
-/// The flag is raised before the state and lowered after it, so a kill never hides a running loop from the hooks.
-fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
+/// Saves the loop, and announces its log from `first_new_record` on.
+fn write(repo: &Repo, saved: &Saved, first_new_record: usize) -> Result<()> {
     let state = &saved.state;
-    if state.concerns_hooks() && !flag(repo).exists() {
-        files::write_state(&flag(repo), b"")?;
+    // The flag is set before the state and cleared after it, so a kill never hides a running loop
+    // from the hooks.
+    if state.concerns_hooks() && !live_flag(repo).exists() {
+        files::write_state(&live_flag(repo), b"")?;
     }
-    // A kill may then repeat a commit's line in the journal, which its readers allow for, and cannot lose it.
-    let news = state.log.iter().skip(announced);
-    let (commits, others): (Vec<_>, Vec<_>) =
-        news.partition(|record| matches!(record.event, LogEvent::Verified { .. }));
-    commits
-        .into_iter()
-        .for_each(|record| announce(repo, state, record));
-    document::save(&file(repo), saved)?;
+
+    // Commits are announced first. A kill may then repeat one in the journal, which its readers
+    // allow for, but cannot lose it.
+    let mut later = Vec::new();
+    for record in state.log.iter().skip(first_new_record) {
+        match record.event {
+            LogEvent::Verified { .. } => announce(repo, state, &record.event),
+            _ => later.push(&record.event),
+        }
+    }
+    document::save(&state_file(repo), saved)?;
+
     if !state.concerns_hooks() {
-        let _ = fs::remove_file(flag(repo));
+        let _ = fs::remove_file(live_flag(repo));
     }
     let busy = Busy::Loop.mark(&repo.root.to_string_lossy(), "loop");
     if state.status == Status::Running {
@@ -108,68 +109,16 @@ fn write(repo: &Repo, saved: &Saved, announced: usize) -> Result<()> {
     } else {
         busy.clear();
     }
-    others
-        .into_iter()
-        .for_each(|record| announce(repo, state, record));
+    for event in later {
+        announce(repo, state, event);
+    }
     Ok(())
 }
 
-fn announce(repo: &Repo, state: &Loop, record: &Record) {
-    let notify =
-        |urgency, title: String, body: &str| Config::load(&repo.root).notify(urgency, &title, body);
-    let (outcome, detail) = match &record.event {
-        LogEvent::Started | LogEvent::Resumed => (journal::Outcome::Started, None),
-        LogEvent::Verified {
-            commit: Some(id), ..
-        } => (journal::Outcome::Committed, Some(id.clone())),
-        LogEvent::Parked { target, why } => {
-            return notify(Urgency::Normal, format!("gate loop parked {target}"), why);
-        }
-        LogEvent::Ended { outcome, why } => {
-            let is_wanted = matches!(outcome, Outcome::GoalReached | Outcome::Stopped);
-            let title = format!("gate loop: {}", outcome.name().replace('_', " "));
-            let body = format!(
-                "{}: {why}",
-                repo.root.file_name().unwrap_or_default().display()
-            );
-            notify(
-                if is_wanted {
-                    Urgency::Normal
-                } else {
-                    Urgency::Critical
-                },
-                title,
-                &body,
-            );
-            (journal::Outcome::Finished, Some(outcome.name().to_owned()))
-        }
-        _ => return,
-    };
-    let session = if let Owner::Session(session) = &state.owner {
-        Some(session.clone())
-    } else {
-        None
-    };
-    let project = Some(
-        repo.main_root()
-            .unwrap_or(&repo.root)
-            .to_string_lossy()
-            .into_owned(),
-    );
-    Entry {
-        detail,
-        session,
-        project,
-        host: state.host.clone(),
-        ..Entry::new(Kind::Loop, outcome, &state.id)
-    }
-    .record();
-}
-
-fn file(repo: &Repo) -> PathBuf {
+fn state_file(repo: &Repo) -> PathBuf {
     repo.state_dir().join("loop.json")
 }
 
-fn flag(repo: &Repo) -> PathBuf {
+fn live_flag(repo: &Repo) -> PathBuf {
     repo.state_dir().join("loop.live")
 }

@@ -2,108 +2,63 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::ignored::Ignored;
+use super::state::{FileOwner, HeldFile, Loop};
 use crate::checks::content::Content;
-use crate::git::Git;
-use crate::git::Repo;
-use crate::loops::state::{FileOwner, HeldFile, Loop, Owner};
-use crate::rules::commands::removal::is_cache;
-use crate::sys::{files, paths};
+use crate::domain::role;
+use crate::domain::time::Time;
+use crate::git::status::{self, Entry, Query, State};
+use crate::git::{Git, Repo, commit, index};
+use crate::sys::files;
 use crate::undo;
 
 /// When a snapshot of everything is too large, files up to this size are still saved.
 const SMALL_FILE: u64 = 1 << 20;
 
-/// The files whose working copy or index entry differs from the last commit, less the caches of tools.
+/// The files whose working copy or index entry differs from the last commit, without tools' caches.
 pub struct Uncommitted(BTreeMap<String, File>);
 
 #[derive(Default)]
 struct File {
-    /// Exact, where the key is not UTF-8.
+    /// Exact, even where the name is not UTF-8.
     path: PathBuf,
-    in_head: bool,
+    is_in_head: bool,
+    /// Fingerprints of the working copy and of the index entry. Loops store them, so their form
+    /// must not change.
     content: String,
     staged: String,
 }
 
-pub fn head(repo: &Repo) -> Result<Option<String>> {
-    let id = repo
-        .git(["rev-list", "-1", "--ignore-missing", "HEAD", "--"])
-        .text()?;
-    Ok(Some(id).filter(|id| !id.is_empty()))
-}
-
-/// The operation that git is in the middle of, which a commit would become part of.
-pub fn unfinished_operation(repo: &Repo) -> Option<&'static str> {
-    let signs = [
-        ("MERGE_HEAD", "merge"),
-        ("rebase-merge", "rebase"),
-        ("rebase-apply", "rebase"),
-        ("CHERRY_PICK_HEAD", "cherry-pick"),
-        ("REVERT_HEAD", "revert"),
-    ];
-    signs
-        .into_iter()
-        .find(|(file, _)| repo.git_dir.join(file).exists())
-        .map(|(_, operation)| operation)
-}
-
-/// git, given exactly these files as its pathspec. There must be at least one, since none means all.
-pub fn git_on(repo: &Repo, args: &[&str], files: &[PathBuf]) -> Git {
-    repo.git(args)
-        .args(["--pathspec-from-file=-", "--pathspec-file-nul"])
-        .literal()
-        .input_paths(files)
-}
+/// New records of uncommitted files. They are made outside the state's lock, and applied under it.
+#[derive(Default)]
+pub struct Records(BTreeMap<String, Option<HeldFile>>);
 
 impl Uncommitted {
     pub fn read(repo: &Repo) -> Result<Self> {
-        let status = [
-            "status",
-            "--porcelain=v2",
-            "-z",
-            "-uall",
-            "--no-renames",
-            "--ignore-submodules=all",
-        ];
-        let (listing, mut files) = (repo.git(status).bytes()?, BTreeMap::<String, File>::new());
         let ignored = Ignored::by_run(repo);
-        let is_beneath_notice = |path: PathBuf| is_cache(&path) || ignored.has(&path);
-        for record in listing.split(|&byte| byte == 0) {
-            let count = match record.first() {
-                Some(b'1') => 9,
-                Some(b'u') => 11,
-                // A final slash marks a nested repository.
-                Some(b'?')
-                    if !record.ends_with(b"/")
-                        && !is_beneath_notice(paths::from_bytes(&record[2..])) =>
-                {
-                    2
-                }
-                _ => continue,
-            };
-            let fields: Vec<&[u8]> = record.splitn(count, |&byte| byte == b' ').collect();
-            let name = fields
-                .get(count - 1)
-                .context("cannot make sense of git's status")?;
-            let text = |index: usize| String::from_utf8_lossy(fields[index]);
-            let file = files.entry(text(count - 1).into_owned()).or_default();
-            file.path = paths::from_bytes(name);
-            if count > 2 {
-                (file.in_head, file.staged) =
-                    (text(3) != "000000", format!("{} {}", text(4), text(7)));
-                file.content = text(count / 2 + 1).into_owned();
+        let mut files = BTreeMap::<String, File>::new();
+        for entry in status::entries(Git::at(&repo.root), &Query::default())? {
+            if is_irrelevant(&entry, &ignored) {
+                continue;
+            }
+            let name = entry.path.to_string_lossy().into_owned();
+            let file = files.entry(name).or_default();
+            file.path = entry.path;
+            if let State::Changed(tracked) = entry.state {
+                file.is_in_head = tracked.is_in_head;
+                file.staged = format!("{} {}", tracked.index_mode, tracked.index_id);
+                file.content = tracked.worktree_mode;
             }
         }
         if !files.is_empty() {
             let content = Content::of(repo)?;
-            files
-                .values_mut()
-                .for_each(|file| file.content += content.id(&file.path).unwrap_or_default());
+            for file in files.values_mut() {
+                file.content += content.id(&file.path).unwrap_or_default();
+            }
         }
         Ok(Self(files))
     }
@@ -114,7 +69,7 @@ impl Uncommitted {
 
     /// Whether the file is in no commit.
     pub fn is_new(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(|file| !file.in_head)
+        self.0.get(name).is_some_and(|file| !file.is_in_head)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
@@ -122,179 +77,192 @@ impl Uncommitted {
     }
 
     pub fn paths(&self, names: &[String]) -> Vec<PathBuf> {
-        names
-            .iter()
-            .map(|name| {
-                self.0
-                    .get(name)
-                    .map_or_else(|| name.into(), |file| file.path.clone())
-            })
-            .collect()
+        names.iter().map(|name| self.path(name)).collect()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        match self.0.get(name) {
+            Some(file) => file.path.clone(),
+            None => PathBuf::from(name),
+        }
     }
 
     /// The files that are not as the loop recorded them.
     pub fn changed(&self, state: &Loop) -> Vec<String> {
-        let is_same = |name: &str, file: &File| {
-            state
-                .held
-                .get(name)
-                .is_some_and(|held| held.content == file.content && held.staged == file.staged)
-        };
-        let differing = self
-            .0
-            .iter()
-            .filter(|(name, file)| !is_same(name, file))
-            .map(|(name, _)| name);
-        differing
-            .chain(state.held.keys().filter(|name| !self.has(name)))
-            .cloned()
-            .collect()
+        let mut changed = Vec::new();
+        for (name, file) in &self.0 {
+            match state.held.get(name) {
+                Some(held) if held.content == file.content && held.staged == file.staged => {}
+                _ => changed.push(name.clone()),
+            }
+        }
+        for name in state.held.keys() {
+            if !self.has(name) {
+                changed.push(name.clone());
+            }
+        }
+        changed
     }
 
-    /// The changed files that the iteration in hand answers for. Under a supervisor nobody else is at work.
+    /// The changed files that belong to the current iteration.
     pub fn touched(&self, state: &Loop) -> Vec<String> {
-        let is_own = |name: &String| match state.held.get(name) {
-            Some(held) if held.owner == FileOwner::Nobody => state.names(name),
-            _ if state.owner == Owner::Supervisor => !state.is_users(name),
-            _ => state.scope_violation(name).is_none(),
-        };
-        self.changed(state).into_iter().filter(is_own).collect()
+        let mut touched = self.changed(state);
+        touched.retain(|name| {
+            if state.owner_of(name) == Some(FileOwner::Nobody) {
+                state.names(name)
+            } else if state.is_supervised() {
+                // Nobody but the worker is at work.
+                !state.is_users(name)
+            } else {
+                state.scope_violation(name).is_none()
+            }
+        });
+        touched
     }
 
-    /// Saves these files as they are now, and gives the loop's record of them. A clean file has no record.
-    pub fn hold(&self, repo: &Repo, names: &[String], owner: FileOwner) -> Holding {
-        let names_now: Vec<String> = names
-            .iter()
-            .filter(|name| self.has(name))
-            .cloned()
-            .collect();
-        let save = |paths: Vec<PathBuf>| {
-            let id = (!paths.is_empty())
-                .then(|| undo::checkpoint(repo, &paths, "uncommitted during a loop").ok())??;
-            Some((id, paths))
-        };
-        let is_small = |path: &PathBuf| {
-            !fs::symlink_metadata(repo.root.join(path)).is_ok_and(|file| file.len() > SMALL_FILE)
-        };
-        let paths = self.paths(&names_now);
-        let (id, saved) = save(paths.clone())
-            .or_else(|| save(paths.into_iter().filter(is_small).collect()))
-            .unzip();
-        let saved: std::collections::BTreeSet<PathBuf> = saved.into_iter().flatten().collect();
-        let record = |file: &File| {
-            let snapshot = id.clone().filter(|_| saved.contains(&file.path));
-            HeldFile {
+    /// The uncommitted files that the iteration names exactly, whether or not it changed them.
+    pub fn named(&self, state: &Loop) -> Vec<String> {
+        let mut named: Vec<String> = self.names().cloned().collect();
+        named.retain(|name| state.names(name));
+        named
+    }
+
+    /// Snapshots these files as they are now, and returns the loop's records of them. A clean file
+    /// loses its record.
+    pub fn record(&self, repo: &Repo, names: &[String], owner: FileOwner) -> Records {
+        let mut dirty = names.to_vec();
+        dirty.retain(|name| self.has(name));
+        let mut snapshots = snapshot(repo, self.paths(&dirty));
+
+        let mut records = Records::default();
+        for name in names {
+            let record = self.0.get(name).map(|file| HeldFile {
                 owner,
                 content: file.content.clone(),
                 staged: file.staged.clone(),
-                snapshot,
-            }
-        };
-        Holding(
-            names
-                .iter()
-                .map(|name| (name.clone(), self.0.get(name).map(record)))
-                .collect(),
-        )
-    }
-
-    /// Records as the user's whatever has changed that is not the iteration's. That includes what was written in its
-    /// folder or its tests while the loop stood still.
-    pub fn survey(&self, repo: &Repo, state: &Loop) -> Holding {
-        let mut own = if state.current.is_some() {
-            self.touched(state)
-        } else {
-            Vec::new()
-        };
-        if let Some(halt) = state
-            .halted_at()
-            .filter(|_| state.owner != Owner::Supervisor)
-        {
-            own.retain(|name| {
-                state.names(name)
-                    || files::modified(&repo.root.join(name)).is_none_or(|at| at <= halt)
+                snapshot: snapshots.remove(&file.path),
             });
+            records.0.insert(name.clone(), record);
         }
-        let mut others = self.changed(state);
-        others.retain(|name| !own.contains(name));
-        let is_generated = |name: &String| {
-            state
-                .held
-                .get(name)
-                .is_some_and(|held| held.owner == FileOwner::Nobody)
-        };
-        let (generated, users): (Vec<String>, Vec<String>) =
-            others.into_iter().partition(is_generated);
-        let holdings = [(users, FileOwner::User), (generated, FileOwner::Nobody)];
-        Holding(
-            holdings
-                .iter()
-                .flat_map(|(names, owner)| self.hold(repo, names, *owner).0)
-                .collect(),
-        )
+        records
     }
 
-    /// Makes these files what they were when the loop recorded them, or else what the last commit has.
+    /// Records as the user's whatever has changed and is not the iteration's. That includes what
+    /// was written in its folder or its tests while the loop was not running.
+    pub fn record_users_changes(&self, repo: &Repo, state: &Loop) -> Records {
+        let mut own = Vec::new();
+        if state.current.is_some() {
+            own = self.touched(state);
+        }
+        if let Some(halted_at) = state.halted_at()
+            && !state.is_supervised()
+        {
+            own.retain(|name| state.names(name) || !is_modified_after(repo, name, halted_at));
+        }
+
+        let mut users = Vec::new();
+        let mut generated = Vec::new();
+        for name in self.changed(state) {
+            if own.contains(&name) {
+                continue;
+            }
+            match state.owner_of(&name) {
+                Some(FileOwner::Nobody) => generated.push(name),
+                _ => users.push(name),
+            }
+        }
+        let mut records = self.record(repo, &users, FileOwner::User);
+        let generated = self.record(repo, &generated, FileOwner::Nobody);
+        records.0.extend(generated.0);
+        records
+    }
+
+    /// Makes these files what they were when the loop recorded them, or else what the last commit
+    /// has.
     pub fn put_back(&self, repo: &Repo, state: &Loop, names: &[String]) -> Result<()> {
-        let (mut new, mut tracked, mut saved) = (
-            Vec::new(),
-            Vec::new(),
-            BTreeMap::<&str, Vec<PathBuf>>::new(),
-        );
-        for (name, path) in names.iter().zip(self.paths(names)) {
+        let mut new = Vec::new();
+        let mut tracked = Vec::new();
+        let mut by_snapshot = BTreeMap::<&str, Vec<PathBuf>>::new();
+        for name in names {
+            let path = self.path(name);
             match state.held.get(name) {
-                Some(held) => {
-                    let id = held
-                        .snapshot
-                        .as_deref()
-                        .with_context(|| format!("{name} was too large to save"))?;
-                    saved.entry(id).or_default().push(path);
-                }
+                Some(held) => match &held.snapshot {
+                    Some(id) => by_snapshot.entry(id).or_default().push(path),
+                    None => bail!("{name} was too large to save"),
+                },
                 None if self.is_new(name) => new.push(path),
                 None => tracked.push(path),
             }
         }
+
         if !new.is_empty() {
-            repo.git(["update-index", "--force-remove", "-z", "--stdin"])
-                .input_paths(&new)
-                .run()?;
+            index::remove(repo, &new)?;
         }
-        for path in new
-            .iter()
-            .filter(|path| repo.root.join(path).symlink_metadata().is_ok())
-        {
-            fs::remove_file(repo.root.join(path))
-                .with_context(|| format!("cannot remove {}", path.display()))?;
-            let mut folders = path
-                .ancestors()
-                .skip(1)
-                .filter(|folder| !folder.as_os_str().is_empty());
-            let _ = folders.try_for_each(|folder| fs::remove_dir(repo.root.join(folder)));
+        for path in &new {
+            remove_with_empty_folders(repo, path)?;
         }
-        if !tracked.is_empty() {
-            git_on(
-                repo,
-                &["restore", "--source=HEAD", "--staged", "--worktree"],
-                &tracked,
-            )
-            .run()?;
+        commit::restore_from_head(repo, &tracked)?;
+        for (id, paths) in by_snapshot {
+            undo::roll_back(repo, id, &paths)?;
         }
-        saved
-            .iter()
-            .try_for_each(|(id, paths)| undo::roll_back(repo, id, paths))
+        Ok(())
     }
 }
 
-/// New records of uncommitted files, made outside the state's lock and entered under it.
-pub struct Holding(Vec<(String, Option<HeldFile>)>);
-
-impl Holding {
-    pub fn enter(self, state: &mut Loop) {
-        for (name, held) in self.0 {
-            match held {
+impl Records {
+    pub fn apply_to(self, state: &mut Loop) {
+        for (name, record) in self.0 {
+            match record {
                 Some(held) => state.held.insert(name, held),
                 None => state.held.remove(&name),
             };
         }
     }
+}
+
+/// An untracked folder is a nested repository, since git lists other folders file by file.
+fn is_irrelevant(entry: &Entry, ignored: &Ignored) -> bool {
+    entry.is_untracked()
+        && (entry.is_folder || role::is_in_cache(&entry.path) || ignored.has(&entry.path))
+}
+
+fn is_modified_after(repo: &Repo, name: &str, time: Time) -> bool {
+    files::modified(&repo.root.join(name)) > Some(time)
+}
+
+/// Saves all these files, or failing that the small ones. Returns each saved file's snapshot id.
+fn snapshot(repo: &Repo, mut paths: Vec<PathBuf>) -> BTreeMap<PathBuf, String> {
+    let mut id = try_snapshot(repo, &paths);
+    if id.is_none() {
+        paths.retain(|path| match repo.root.join(path).symlink_metadata() {
+            Ok(metadata) => metadata.len() <= SMALL_FILE,
+            Err(_) => true,
+        });
+        id = try_snapshot(repo, &paths);
+    }
+    let Some(id) = id else {
+        return BTreeMap::new();
+    };
+    paths.into_iter().map(|path| (path, id.clone())).collect()
+}
+
+fn try_snapshot(repo: &Repo, paths: &[PathBuf]) -> Option<String> {
+    if paths.is_empty() {
+        return None;
+    }
+    undo::checkpoint(repo, paths, "uncommitted during a loop").ok()
+}
+
+fn remove_with_empty_folders(repo: &Repo, path: &Path) -> Result<()> {
+    let file = repo.root.join(path);
+    if file.symlink_metadata().is_err() {
+        return Ok(());
+    }
+    fs::remove_file(file).with_context(|| format!("cannot remove {}", path.display()))?;
+    for folder in path.ancestors().skip(1) {
+        if folder.as_os_str().is_empty() || fs::remove_dir(repo.root.join(folder)).is_err() {
+            break;
+        }
+    }
+    Ok(())
 }

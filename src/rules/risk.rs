@@ -1,19 +1,23 @@
-//! How much scrutiny a change needs, from the paths and size of its diff and never from words in the goal.
+//! How much review a change needs, from the paths and size of its diff. The goal's words have no
+//! say.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::change::Change;
 use crate::domain::patterns::PathPatterns;
 use crate::domain::role::{self, Role};
 
-/// A folder or file with one of these words in its name is about migrations, authentication or deployment.
-const SENSITIVE_WORDS: &str = "migration migrations migrate alembic auth authn authz authentication authorization oauth \
-                               login jwt sso saml rbac password passwords credentials deploy deployment deployments \
-                               terraform helm ansible k8s kubernetes dockerfile jenkinsfile procfile";
-const SENSITIVE_FILES: &str = ".github/workflows/ .circleci/ .gitlab-ci.yml *.tf *.tfvars docker-compose* compose.y*ml \
-                               Dockerfile.* fly.toml serverless.y*ml";
+/// A folder or file with one of these words in its name is about migrations, authentication or
+/// deployment.
+const SENSITIVE_WORDS: &str = "migration migrations migrate alembic auth authn authz \
+    authentication authorization oauth login jwt sso saml rbac password passwords credentials \
+    deploy deployment deployments terraform helm ansible k8s kubernetes dockerfile jenkinsfile \
+    procfile";
+const SENSITIVE_FILES: &str = ".github/workflows/ .circleci/ .gitlab-ci.yml *.tf *.tfvars \
+    docker-compose* compose.y*ml Dockerfile.* fly.toml serverless.y*ml";
 
 /// Folders that hold modules, and are not one themselves.
 const CONTAINERS: &str = "src lib app apps pkg packages crates internal cmd services modules";
@@ -48,6 +52,12 @@ pub struct Risk {
     pub why: String,
 }
 
+struct ChangedFile {
+    path: String,
+    /// Added plus removed.
+    lines: u64,
+}
+
 impl Default for RiskPolicy {
     fn default() -> Self {
         Self {
@@ -61,81 +71,111 @@ impl Default for RiskPolicy {
     }
 }
 
-impl RiskPolicy {
-    /// `changes` has each file with its lines added plus removed.
-    pub fn assess(&self, changes: &[(&str, u64)]) -> Risk {
-        let risk = |tier, why: String| Risk { tier, why };
-        let listed = |lists: &[PathPatterns], path: &str| {
-            lists.iter().any(|list| list.covers(Path::new(path)))
-        };
-        let paths = || changes.iter().map(|(path, _)| *path);
-        if let Some(path) = paths().find(|path| listed(&self.s3, path) || self.is_sensitive(path)) {
-            return risk(Tier::S3, format!("{path} is a sensitive path"));
-        } else if let Some(path) = paths().find(|path| listed(&self.s2, path)) {
-            return risk(Tier::S2, format!("{path} is listed for review"));
-        } else if paths().all(|path| Role::of(path) == Role::Docs) {
-            return risk(Tier::S0, "only documentation changes".into());
+impl Risk {
+    fn new(tier: Tier, why: impl Into<String>) -> Self {
+        Self {
+            tier,
+            why: why.into(),
         }
-        let counted = || {
-            changes
-                .iter()
-                .filter(|(path, _)| !matches!(Role::of(path), Role::Docs | Role::Lock))
-        };
-        let (lines, files) = (
-            counted().map(|(_, lines)| lines).sum::<u64>(),
-            counted().count(),
-        );
-        let modules: BTreeSet<&str> = paths()
-            .filter(|path| Role::of(path) == Role::Source)
-            .map(module)
-            .collect();
-        if lines > self.lines {
-            risk(
-                Tier::S2,
-                format!("it changes {lines} lines, more than {}", self.lines),
-            )
-        } else if files > self.files {
-            risk(
-                Tier::S2,
-                format!("it changes {files} files, more than {}", self.files),
-            )
-        } else if modules.len() > self.modules {
-            risk(
-                Tier::S2,
-                format!(
-                    "it spans {} modules, more than {}",
-                    modules.len(),
-                    self.modules
-                ),
+    }
+}
+
+impl RiskPolicy {
+    /// A renamed file counts under both of its names.
+    pub fn assess(&self, change: &Change) -> Risk {
+        let mut files = Vec::new();
+        for file in &change.files {
+            let mut lines = file.lines();
+            for path in file.paths() {
+                let path = path.to_string_lossy().into_owned();
+                files.push(ChangedFile { path, lines });
+                lines = 0;
+            }
+        }
+        self.assess_files(&files)
+    }
+
+    fn assess_files(&self, files: &[ChangedFile]) -> Risk {
+        for ChangedFile { path, .. } in files {
+            if is_listed(&self.s3, path) || self.is_sensitive(path) {
+                return Risk::new(Tier::S3, format!("{path} is a sensitive path"));
+            }
+        }
+        for ChangedFile { path, .. } in files {
+            if is_listed(&self.s2, path) {
+                return Risk::new(Tier::S2, format!("{path} is listed for review"));
+            }
+        }
+        if files.iter().all(|file| Role::of(&file.path) == Role::Docs) {
+            return Risk::new(Tier::S0, "only documentation changes");
+        }
+        self.assess_size(files)
+    }
+
+    fn assess_size(&self, files: &[ChangedFile]) -> Risk {
+        let mut lines = 0;
+        let mut file_count = 0;
+        let mut modules = BTreeSet::new();
+        for file in files {
+            let role = Role::of(&file.path);
+            if !matches!(role, Role::Docs | Role::Lock) {
+                lines += file.lines;
+                file_count += 1;
+            }
+            if role == Role::Source {
+                modules.insert(module(&file.path));
+            }
+        }
+        let module_count = modules.len();
+        let why = if lines > self.lines {
+            format!("it changes {lines} lines, more than {}", self.lines)
+        } else if file_count > self.files {
+            format!("it changes {file_count} files, more than {}", self.files)
+        } else if module_count > self.modules {
+            format!(
+                "it spans {module_count} modules, more than {}",
+                self.modules
             )
         } else {
-            risk(Tier::S1, "an ordinary change".into())
-        }
+            return Risk::new(Tier::S1, "an ordinary change");
+        };
+        Risk::new(Tier::S2, why)
     }
 
     fn is_sensitive(&self, path: &str) -> bool {
-        let is_listed = |word: String| {
-            SENSITIVE_WORDS
-                .split_whitespace()
-                .any(|known| known == word.trim_end_matches(|c: char| c.is_ascii_digit()))
-        };
-        !matches!(Role::of(path), Role::Docs | Role::Test | Role::Instructions)
-            && !self.ordinary.covers(Path::new(path))
-            && (path.split('/').flat_map(role::words).any(is_listed)
-                || PathPatterns::new(SENSITIVE_FILES.split_whitespace()).covers(Path::new(path)))
+        if matches!(Role::of(path), Role::Docs | Role::Test | Role::Instructions)
+            || self.ordinary.covers(Path::new(path))
+        {
+            return false;
+        }
+        for word in path.split('/').flat_map(role::words) {
+            let word = word.trim_end_matches(|c: char| c.is_ascii_digit());
+            if has_word(SENSITIVE_WORDS, word) {
+                return true;
+            }
+        }
+        PathPatterns::new(SENSITIVE_FILES.split_whitespace()).covers(Path::new(path))
     }
+}
+
+fn is_listed(lists: &[PathPatterns], path: &str) -> bool {
+    lists.iter().any(|list| list.covers(Path::new(path)))
+}
+
+fn has_word(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|entry| entry == word)
 }
 
 /// The path down to the first folder that is not a mere container.
 fn module(path: &str) -> &str {
-    let folders = role::split(path).0;
-    let mut ends = folders.match_indices('/').map(|(end, _)| &folders[..end]);
-    let is_module = |prefix: &&str| {
-        !CONTAINERS
-            .split(' ')
-            .any(|container| container == role::split(prefix).1)
-    };
-    ends.find(is_module).unwrap_or(folders)
+    let (folders, _) = role::split(path);
+    for (end, _) in folders.match_indices('/') {
+        let (_, name) = role::split(&folders[..end]);
+        if !has_word(CONTAINERS, name) {
+            return &folders[..end];
+        }
+    }
+    folders
 }
 
 #[cfg(test)]
@@ -170,8 +210,12 @@ mod tests {
             (Tier::S3, "compose.yaml", 1),
             (Tier::S1, "src/logging.py src/composer.py", 1),
         ] {
-            let changes: Vec<(&str, u64)> = paths.split(' ').map(|path| (path, lines)).collect();
-            assert_eq!(RiskPolicy::default().assess(&changes).tier, tier, "{paths}");
+            let mut files = Vec::new();
+            for path in paths.split(' ').map(str::to_owned) {
+                files.push(ChangedFile { path, lines });
+            }
+            let risk = RiskPolicy::default().assess_files(&files);
+            assert_eq!(risk.tier, tier, "{paths}");
         }
     }
 }

@@ -122,3 +122,27 @@ fn nothing_that_only_a_person_may_do_is_on_offer() {
         "deny"
     );
 }
+
+#[test]
+fn with_a_cleared_environment_check_uses_the_committed_config() {
+    let sandbox = broken_project();
+    sandbox.project_config("[checks.preflight]\nlint = 'true'");
+    sandbox.gate(&["check"]).ok();
+    let result = Client::connect(&sandbox).call("check", json!({}), false);
+    assert!(result["errors"].to_string().contains("broken"), "{result}");
+}
+
+#[test]
+fn with_a_cleared_environment_checks_and_git_hooks_see_an_agent() {
+    let sandbox = broken_project();
+    sandbox.script(".git/hooks/pre-commit", r#"echo "$GATE_AGENT" > ~/hook"#);
+    let mut client = Client::connect(&sandbox);
+    let until = r#"test "$GATE_AGENT" = 1"#;
+    client.call("loop_start", json!({"goal": "g", "until": until}), true);
+    client.call("loop_add", json!({"paths": ["a.txt"]}), true);
+    client.call("loop_next", json!({}), true);
+    sandbox.write("a.txt", "mended\n");
+    client.call("loop_commit", json!({"message": "fix: mend a"}), true);
+    client.call("loop_finish", json!({}), true);
+    assert_eq!(sandbox.read("~/hook"), "1\n");
+}

@@ -9,13 +9,15 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::json;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 use super::tools::{self, Tool};
 
-const INSTRUCTIONS: &str = "gate runs a bounded loop of verified commits. Call loop_start, queue files with loop_add, \
-    then repeat loop_next, your edit and loop_commit, and end with loop_finish. Each reply's `next` is the one step to \
-    take; where it names `gate loop VERB`, call the tool loop_VERB.";
+const INSTRUCTIONS: &str = "gate runs a bounded loop of verified commits. Call loop_start, queue \
+    files with loop_add, then repeat loop_next, your edit and loop_commit, and end with \
+    loop_finish. Each reply's `next` is the one step to take; where it names `gate loop VERB`, \
+    call the tool loop_VERB.";
 
 /// Serves until the client closes its end.
 pub fn serve() -> Result<()> {
@@ -23,8 +25,8 @@ pub fn serve() -> Result<()> {
         .enable_time()
         .build()?;
     let server = Server {
-        tools: Arc::new(tools::all()),
-        turn: Arc::default(),
+        tools: tools::all().into_iter().map(Arc::new).collect(),
+        turn: Mutex::default(),
     };
     runtime.block_on(async {
         let service = server
@@ -37,9 +39,9 @@ pub fn serve() -> Result<()> {
 }
 
 struct Server {
-    tools: Arc<Vec<Tool>>,
+    tools: Vec<Arc<Tool>>,
     /// Calls run one at a time and in order, as the same commands would in a shell.
-    turn: Arc<tokio::sync::Mutex<()>>,
+    turn: Mutex<()>,
 }
 
 impl ServerHandler for Server {
@@ -54,12 +56,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            self.tools
-                .iter()
-                .map(|tool| tool.description.clone())
-                .collect(),
-        ))
+        let descriptions = self.tools.iter().map(|tool| tool.description.clone());
+        Ok(ListToolsResult::with_all_items(descriptions.collect()))
     }
 
     async fn call_tool(
@@ -67,33 +65,31 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tools = Arc::clone(&self.tools);
-        let Some(at) = tools
-            .iter()
-            .position(|tool| tool.description.name == request.name)
-        else {
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool `{}`", request.name),
-                None,
-            ));
+        let name = request.name;
+        let Some(tool) = self.tools.iter().find(|tool| tool.description.name == name) else {
+            let why = format!("there is no tool `{name}`");
+            return Err(ErrorData::invalid_params(why, None));
         };
+        let tool = Arc::clone(tool);
+        let arguments = Value::from(request.arguments.unwrap_or_default());
         let _turn = self.turn.lock().await;
         // Checks take minutes, and the server must go on answering pings.
-        let call = tokio::task::spawn_blocking(move || {
-            (tools[at].call)(request.arguments.unwrap_or_default().into())
-        });
-        let answer = call
-            .await
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        let result = match answer {
-            Ok(answer) if answer["ok"] == false || answer["passed"] == false => {
-                CallToolResult::structured_error(answer)
-            }
-            Ok(answer) => CallToolResult::structured(answer),
-            Err(error) => CallToolResult::structured_error(
-                json!({"ok": false, "error": format!("{error:#}")}),
-            ),
-        };
-        Ok(result.into())
+        match tokio::task::spawn_blocking(move || (tool.call)(arguments)).await {
+            Ok(answer) => Ok(tool_result(answer).into()),
+            Err(error) => Err(ErrorData::internal_error(error.to_string(), None)),
+        }
+    }
+}
+
+/// A refusal or a failed check is a tool error.
+fn tool_result(answer: Result<Value>) -> CallToolResult {
+    let answer = match answer {
+        Ok(answer) => answer,
+        Err(error) => json!({"ok": false, "error": format!("{error:#}")}),
+    };
+    if answer["ok"] == false || answer["passed"] == false {
+        CallToolResult::structured_error(answer)
+    } else {
+        CallToolResult::structured(answer)
     }
 }

@@ -1,14 +1,18 @@
-//! The tools. Each answers as the same command's `--json` does, and none is one that only a person may use.
+//! The tools. Each answers as the same command's `--json` does. What only a person may do has no
+//! tool.
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use rmcp::model::ToolAnnotations;
-use rmcp::schemars::{self, JsonSchema};
+use rmcp::schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::arguments::{
+    Add, Block, Check, Commit, Explain, Note, Nothing, Scan, Skip, Start, Status,
+};
 use crate::checks::gates::Judgement;
 use crate::checks::rules::Rules;
 use crate::checks::{Options, Stage};
@@ -23,248 +27,168 @@ pub struct Tool {
     pub call: Box<dyn Fn(Value) -> Result<Value> + Send + Sync>,
 }
 
+impl Tool {
+    fn new<A, R>(name: &'static str, about: &'static str, run: fn(A) -> Result<R>) -> Self
+    where
+        A: DeserializeOwned + JsonSchema + 'static,
+        R: Serialize + 'static,
+    {
+        let call = move |arguments| {
+            let arguments = serde_json::from_value(arguments)
+                .with_context(|| format!("bad arguments for {name}"))?;
+            Ok(serde_json::to_value(run(arguments)?)?)
+        };
+        let description = rmcp::model::Tool::new(name, about, Arc::default());
+        Self {
+            description: description.with_input_schema::<A>(),
+            call: Box::new(call),
+        }
+    }
+
+    fn read_only(mut self) -> Self {
+        let annotations = ToolAnnotations::new().read_only(true);
+        self.description = self.description.annotate(annotations);
+        self
+    }
+}
+
 pub fn all() -> Vec<Tool> {
-    let engine = Engine::for_agent;
     vec![
-        tool(
+        Tool::new(
             "loop_start",
             "Start a loop: fix its goal, checks and limits",
             start,
         ),
-        tool(
+        Tool::new(
             "loop_add",
-            "Queue files as targets, or add them to the iteration in hand",
-            move |Add { paths, note, now }| {
-                Ok(if now {
-                    engine()?.widen(&paths)
-                } else {
-                    engine()?.add(&paths, note.as_deref())
-                })
-            },
+            "Queue files as targets, or add them to the current iteration",
+            add,
         ),
-        tool(
+        Tool::new(
             "loop_next",
             "Lock the next target and get its context",
-            move |Nothing {}| Ok(engine()?.next()),
+            |Nothing {}| Ok(Engine::here()?.next()),
         ),
-        tool(
+        Tool::new(
             "loop_commit",
             "Verify this iteration and commit only its files",
-            move |Commit { message }| Ok(engine()?.commit(&message)),
+            |Commit { message }| Ok(Engine::here()?.commit(&message)),
         ),
-        tool(
+        Tool::new(
             "loop_skip",
             "Close a target that needs no change",
-            move |Skip { path, why }| Ok(engine()?.skip(path.as_deref(), &why)),
+            |Skip { path, why }| Ok(Engine::here()?.skip(path.as_deref(), &why)),
         ),
-        tool(
+        Tool::new(
             "loop_block",
             "End the loop as blocked, which is never success",
-            move |Block { why }| Ok(engine()?.block(&why)),
+            |Block { why }| Ok(Engine::here()?.block(&why)),
         ),
-        tool(
+        Tool::new(
             "loop_rollback",
             "Undo this iteration, after a snapshot",
-            move |Nothing {}| Ok(engine()?.rollback()),
+            |Nothing {}| Ok(Engine::here()?.rollback()),
         ),
-        tool(
+        Tool::new(
             "loop_finish",
             "Succeed if the queue is empty and every check passes",
-            move |Nothing {}| Ok(engine()?.finish()),
+            |Nothing {}| Ok(Engine::here()?.finish()),
         ),
-        tool(
-            "loop_resume",
-            "Go on with a paused loop",
-            move |Nothing {}| Ok(engine()?.resume(LoopOptions::default(), None)),
-        ),
-        tool(
+        Tool::new("loop_resume", "Go on with a paused loop", |Nothing {}| {
+            Ok(Engine::here()?.resume(LoopOptions::default(), None))
+        }),
+        Tool::new(
             "loop_note",
             "Record something for later iterations",
-            move |Note { text }| Ok(engine()?.note(&text)),
+            |Note { text }| Ok(Engine::here()?.note(&text)),
         ),
-        tool("check", "Run the project's checks", check),
-        reading(tool(
+        Tool::new("check", "Run the project's checks", check),
+        Tool::new(
             "loop_status",
             "Show each target's state and evidence",
-            move |Status { diff }| {
-                Ok(if diff {
-                    engine()?.diff()
-                } else {
-                    engine()?.status()
-                })
-            },
-        )),
-        reading(tool(
+            status,
+        )
+        .read_only(),
+        Tool::new(
             "loop_log",
             "Show what has happened in the loop",
-            move |Nothing {}| Ok(engine()?.log()),
-        )),
-        reading(tool(
+            |Nothing {}| Ok(Engine::here()?.log()),
+        )
+        .read_only(),
+        Tool::new(
             "scan",
             "List the repository's files by role",
             |Scan { paths }| scan::scan(&paths),
-        )),
-        reading(tool(
+        )
+        .read_only(),
+        Tool::new(
             "explain",
             "Show what gate would say to a command, an edit or a workflow",
-            |Explain { what, model }| {
-                Ok(hook::explain(&what, None, model.as_deref(), &env::cwd()?))
-            },
-        )),
+            explain,
+        )
+        .read_only(),
     ]
 }
 
-fn tool<A, R>(
-    name: &'static str,
-    about: &'static str,
-    run: impl Fn(A) -> Result<R> + Send + Sync + 'static,
-) -> Tool
-where
-    A: DeserializeOwned + JsonSchema + 'static,
-    R: Serialize,
-{
-    let call = move |arguments| {
-        let arguments = serde_json::from_value(arguments)
-            .with_context(|| format!("bad arguments for {name}"))?;
-        Ok(serde_json::to_value(run(arguments)?)?)
+fn start(args: Start) -> Result<Reply> {
+    if let Some(command) = &args.until {
+        require_allowed(command)?;
+    }
+    let time = match args.time {
+        Some(time) => Some(time.parse().map_err(anyhow::Error::msg)?),
+        None => None,
     };
-    Tool {
-        description: rmcp::model::Tool::new(name, about, Arc::default()).with_input_schema::<A>(),
-        call: Box::new(call),
-    }
-}
-
-fn reading(tool: Tool) -> Tool {
-    Tool {
-        description: tool
-            .description
-            .annotate(ToolAnnotations::new().read_only(true)),
-        ..tool
-    }
-}
-
-fn start(
-    Start {
-        goal,
-        until,
-        iterations,
+    let options = LoopOptions {
+        goal: Some(args.goal),
+        until: args.until,
+        iterations: args.iterations,
         time,
-        no_commit,
-    }: Start,
-) -> Result<Reply> {
-    // No hook sees a command that arrives this way, so it meets the shell guard here.
-    if let Some(command) = &until
-        && let Some(refusal) =
-            hook::explain(command, Some(Topic::Command), None, &Repo::here()?.root)
-                .findings
-                .first()
-    {
-        bail!("`until` is refused ({}): {}", refusal.rule, refusal.reason);
-    }
-    let time = time
-        .map(|time| time.parse())
-        .transpose()
-        .map_err(anyhow::Error::msg)?;
-    Ok(Engine::for_agent()?.start(
-        LoopOptions {
-            goal: Some(goal),
-            until,
-            iterations,
-            time,
-            no_commit,
-            adopt: Vec::new(),
-        },
-        None,
-    ))
+        no_commit: args.no_commit,
+        adopt: Vec::new(),
+    };
+    Ok(Engine::here()?.start(options, None))
 }
 
-fn check(Check { preflight_only }: Check) -> Result<Value> {
-    let (repo, stage) = (
-        Repo::here()?,
-        if preflight_only {
-            Stage::Preflight
-        } else {
-            Stage::Full
-        },
-    );
-    let judgement = Judgement::of_checks(
-        &repo,
-        &Rules::in_force(&repo)?.or_detected(&repo),
-        stage,
-        Options::default(),
-    )?;
+/// No hook sees a command that arrives as an argument, so it meets the shell guard here.
+fn require_allowed(command: &str) -> Result<()> {
+    let explanation = hook::explain(command, Some(Topic::Command), None, &Repo::here()?.root);
+    if let Some(finding) = explanation.findings.first() {
+        bail!("`until` is refused ({}): {}", finding.rule, finding.reason);
+    }
+    Ok(())
+}
+
+fn add(args: Add) -> Result<Reply> {
+    let engine = Engine::here()?;
+    if args.now {
+        Ok(engine.widen(&args.paths))
+    } else {
+        Ok(engine.add(&args.paths, args.note.as_deref()))
+    }
+}
+
+fn status(args: Status) -> Result<Reply> {
+    let engine = Engine::here()?;
+    if args.diff {
+        Ok(engine.diff())
+    } else {
+        Ok(engine.status())
+    }
+}
+
+fn check(args: Check) -> Result<Value> {
+    let repo = Repo::here()?;
+    let stage = if args.preflight_only {
+        Stage::Preflight
+    } else {
+        Stage::Full
+    };
+    let rules = Rules::in_force(&repo)?.or_detected(&repo);
+    let judgement = Judgement::of_checks(&repo, &rules, stage, Options::default())?;
     Ok(serde_json::to_value(judgement.summary())?)
 }
 
-/// Declares a tool's arguments. A field's comment is its description for the model.
-macro_rules! arguments {
-    ($($name:ident { $($fields:tt)* })*) => {$(
-        #[derive(Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields)]
-        struct $name { $($fields)* }
-    )*};
-}
-
-arguments! {
-    Nothing {}
-    Start {
-        /// What must hold when the loop is done
-        goal: String,
-        /// A shell command that passes once the goal holds
-        until: Option<String>,
-        /// The most iterations
-        iterations: Option<u32>,
-        /// The most running time, such as 45m
-        time: Option<String>,
-        /// Verify each change, but leave committing to a person
-        #[serde(default)]
-        no_commit: bool,
-    }
-    Add {
-        /// Files or folders
-        paths: Vec<String>,
-        /// What to do there
-        note: Option<String>,
-        /// Add them to the iteration in hand instead of the queue
-        #[serde(default)]
-        now: bool,
-    }
-    Commit {
-        /// A conventional commit message
-        message: String,
-    }
-    Skip {
-        /// The target, if not the one in hand
-        path: Option<String>,
-        /// Why it needs no change
-        why: String,
-    }
-    Block {
-        /// What stands in the way
-        why: String,
-    }
-    Note {
-        text: String,
-    }
-    Status {
-        /// Show the diff of the iteration in hand instead
-        #[serde(default)]
-        diff: bool,
-    }
-    Check {
-        /// Run only the fast checks
-        #[serde(default)]
-        preflight_only: bool,
-    }
-    Scan {
-        /// Only these folders
-        #[serde(default)]
-        paths: Vec<std::path::PathBuf>,
-    }
-    Explain {
-        /// A shell command, a path, or a workflow's file or text
-        what: String,
-        /// The session's model, for a workflow
-        model: Option<String>,
-    }
+fn explain(args: Explain) -> Result<Value> {
+    let explanation = hook::explain(&args.what, None, args.model.as_deref(), &env::cwd()?);
+    Ok(serde_json::to_value(explanation)?)
 }

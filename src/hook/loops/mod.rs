@@ -43,8 +43,7 @@ impl Owned {
     fn at(cx: &Context<'_>, repo: &Repo) -> Option<Self> {
         let state = store::live(repo)
             .inspect_err(|error| cx.warn(format!("gate cannot hold the loop: {error}")));
-        let is_worker =
-            |state: &Loop| state.owner == Owner::Supervisor && env::flag(marker::WORKER);
+        let is_worker = |state: &Loop| state.owner == Owner::Supervisor && env::flag(marker::RUN);
         let state = state
             .ok()?
             .filter(|state| state.owner.is(&cx.event.session) || is_worker(state))?;

@@ -72,13 +72,17 @@ pub fn compose(message: &str, loop_id: &str, evidence: &Evidence) -> String {
 
 /// What follows the subject, without any line that could pass for one of gate's trailers.
 fn body(message: &str) -> String {
-    let mut lines = Vec::new();
-    for line in message.trim().lines().skip(1) {
-        if !line.trim_start().to_ascii_lowercase().starts_with("gate-") {
-            lines.push(line);
-        }
-    }
+    let mut lines: Vec<&str> = message.trim().lines().skip(1).collect();
+    lines.retain(|line| !is_gate_trailer(line));
     printable(lines.join("\n").trim()).into_owned()
+}
+
+fn is_gate_trailer(line: &str) -> bool {
+    let Some((name, _)) = line.split_once(':') else {
+        return false;
+    };
+    let name = name.trim().to_ascii_lowercase();
+    name.starts_with("gate-") && !name.contains(char::is_whitespace)
 }
 
 fn trailers(loop_id: &str, evidence: &Evidence) -> Vec<String> {
@@ -153,6 +157,12 @@ mod tests {
             message.starts_with("fix: a\n\nBecause.\n\nRefs: 12\nGate-Loop: 1f\n"),
             "{message}"
         );
+    }
+
+    #[test]
+    fn a_sentence_that_begins_like_a_trailer_is_kept() {
+        let message = "fix: a\n\ngate-hooks was slow: it ran twice.\nGate-Risk : S0";
+        assert_eq!(body(message), "gate-hooks was slow: it ran twice.");
     }
 
     #[test]

@@ -12,7 +12,7 @@ fn three_broken_files_become_three_commits_and_the_users_work_stays_as_it_was() 
     sandbox
         .step(&["start", "Mend it"])
         .ok()
-        .says("test: ! grep -rn broken src (failed at the start")
+        .says("test: ! grep -rn broken src (already failing before the loop began")
         .says("staged.txt");
     sandbox
         .step(&[
@@ -309,4 +309,28 @@ fn scan_lists_files_by_role() {
         files
     );
     sandbox.gate(&["scan"]).ok().says("source (3)\n  src/a.py");
+}
+
+#[test]
+fn a_lock_file_goes_with_its_manifest_and_its_lines_are_not_counted() {
+    for (manifest, lock) in [("Pipfile", "Pipfile.lock"), ("deno.json", "deno.lock")] {
+        let sandbox = project();
+        sandbox.begin(&[], &[manifest]);
+        sandbox.edit(lock).is_silent();
+        sandbox.write(manifest, "{}\n");
+        sandbox.write(lock, "pinned\n".repeat(5000));
+        let reply = sandbox.step(&["commit", "-m", "x", "--json"]).ok().json();
+        assert_eq!(reply["evidence"]["tier"], "S1");
+        assert_eq!(sandbox.last_files(), format!("{manifest}\n{lock}"));
+        let scan = sandbox.gate(&["scan", "--json"]).ok().json();
+        assert_eq!(scan["files"]["lock"][0], lock);
+    }
+}
+
+#[test]
+fn a_session_that_always_has_loopgates_marker_can_run_a_loop() {
+    let sandbox = project().with_env("RALPH_LOOP", "1");
+    sandbox.begin(&[], &["src/a.py"]);
+    sandbox.mend("src/a.py").ok();
+    assert_eq!(sandbox.commits(), 1);
 }

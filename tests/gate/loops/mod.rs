@@ -1,9 +1,10 @@
 //! `gate loop` and its hooks, against real git.
 
-mod aside;
 mod chat;
 mod commits;
 mod ending;
+mod external;
+mod git_operations;
 mod kills;
 mod recovery;
 mod risk;

@@ -1,4 +1,4 @@
-//! What changes beside a loop, unseen by its hooks.
+//! What changes outside a loop, unseen by its hooks.
 
 use serde_json::json;
 
@@ -78,7 +78,36 @@ fn a_target_whose_commit_was_undone_is_queued_again_and_one_that_was_reworded_is
 }
 
 #[test]
-fn a_new_file_beside_the_loop_is_changed_only_once_it_is_named() {
+fn a_target_whose_commit_was_reverted_is_queued_again() {
+    let sandbox = project();
+    sandbox.begin(&["--until", "true"], &["src/a.py"]);
+    sandbox.mend("src/a.py").ok();
+    sandbox.git(&["revert", "--no-edit", "HEAD"]);
+    sandbox
+        .step(&["finish"])
+        .exits(2)
+        .says("still holds 1 target");
+}
+
+#[test]
+fn a_change_that_the_loop_itself_took_back_is_not_queued_again() {
+    let sandbox = project();
+    sandbox.begin(&[], &["src/a.py"]);
+    sandbox.mend("src/a.py").ok();
+    sandbox.step(&["add", "src/a.py"]).ok();
+    sandbox.step(&["next"]).ok();
+    sandbox.write("src/a.py", "broken\n");
+    sandbox.step(&["commit", "-m", "x"]).ok();
+    sandbox.write("other.txt", "new\n");
+    sandbox.commit_all("on the side");
+    assert_eq!(
+        sandbox.step(&["resume", "--json"]).ok().json()["queue"],
+        json!([])
+    );
+}
+
+#[test]
+fn a_new_file_outside_the_loop_is_changed_only_once_it_is_named() {
     let sandbox = project();
     sandbox.begin(&[], &["src/a.py", "src"]);
     sandbox.write("src/draft.py", "somebody's\n");

@@ -1,0 +1,50 @@
+//! Connects parked changes to `gate approve`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::state::{Loop, PendingChange, listed};
+use super::store;
+use crate::git::Repo;
+use crate::store::approvals::Key;
+use crate::sys::clock;
+
+/// How long a parked change stays on the list for `gate approve`. Any loop command lists it again.
+const REQUEST_LIFETIME: Duration = Duration::from_hours(7 * 24);
+
+pub(super) fn approval_key(repo: &Repo, state: &Loop, diff: &str) -> Key {
+    Key::new(&format!("loop {} {diff}", state.id), &repo.root)
+}
+
+/// Queues the parked changes that a person has approved, and keeps the others on the list for
+/// `gate approve`.
+pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
+    for target in &state.targets {
+        let Some(change) = target.state.pending_change() else {
+            continue;
+        };
+        let key = approval_key(repo, state, &change.diff);
+        if key.is_approved() {
+            store::update(repo, |state| {
+                state.approve(&change.diff, clock::now());
+                Ok(())
+            })?;
+            key.spend(None);
+        } else {
+            // A sandbox may keep the agent out of the state folder. Then the next hook, or a
+            // person's next command, lists it.
+            let _ = key.request(&describe(change), REQUEST_LIFETIME);
+        }
+    }
+    Ok(())
+}
+
+fn describe(change: &PendingChange) -> String {
+    let subject = change.message.trim().lines().next().unwrap_or_default();
+    format!(
+        "a loop's change to {} (snapshot {}): {subject}",
+        listed(&change.files),
+        change.snapshot
+    )
+}

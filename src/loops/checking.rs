@@ -1,0 +1,58 @@
+//! Runs a loop's checks, and keeps what they write out of its commits.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::engine::Engine;
+use super::state::FileOwner;
+use super::worktree::Uncommitted;
+use crate::checks::{self, Check, Diagnostic, Options, Report};
+
+impl Engine {
+    /// An interrupted run is an error, since it says nothing about the work. With `fresh`, no
+    /// receipt stands in for a check.
+    pub(super) fn run_checks(
+        &self,
+        checks: &[Check],
+        changed: Option<&[PathBuf]>,
+        fresh: bool,
+    ) -> Result<Report> {
+        let options = Options {
+            checks,
+            changed,
+            fresh,
+            fail_fast: false,
+            ..self.check_options
+        };
+        let report = checks::run(&self.repo, &options)?;
+        if report.is_cancelled() {
+            bail!("the checks were interrupted");
+        }
+        Ok(report)
+    }
+
+    /// Files that the checks made, and that no `.gitignore` covers, are neither the iteration's
+    /// nor the user's.
+    pub(super) fn record_generated_files(&self, report: &Report) -> Result<()> {
+        let Some(before) = &report.content else {
+            return Ok(());
+        };
+        if !report.disturbed {
+            return Ok(());
+        }
+        let uncommitted = Uncommitted::read(&self.repo)?;
+        let mut generated: Vec<String> = uncommitted.names().cloned().collect();
+        generated.retain(|name| uncommitted.is_new(name) && before.id(name.as_ref()).is_none());
+        let records = uncommitted.record(&self.repo, &generated, FileOwner::Nobody);
+        self.apply(|state, _| records.apply_to(state))
+    }
+}
+
+/// An error as the state keeps it. One that names no file names its check instead.
+pub fn error_line(error: &Diagnostic) -> String {
+    match error.file {
+        Some(_) => error.to_string(),
+        None => format!("[{}] {error}", error.source),
+    }
+}
