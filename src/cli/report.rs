@@ -11,14 +11,19 @@ use crate::config::Config;
 use crate::domain::exit::Exit;
 use crate::domain::text;
 use crate::spend::report::{Report, page, terminal};
-use crate::sys::{env, files, output, places};
+use crate::sys::{env, files, output, paths, places};
 
-/// Show what agents used and what gate stopped
+/// Show what agents used, what it cost and what gate stopped
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gate report --since 7d\n  gate report --html report.html")]
+#[command(
+    after_help = "Examples:\n  gate report --since 7d\n  gate report --project .\n  gate report --html report.html"
+)]
 pub struct Args {
     #[command(flatten)]
     filter: Filter,
+    /// Only the project that holds this folder, or the projects inside it
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
     /// Print the whole report as JSON
     #[arg(long)]
     json: bool,
@@ -28,14 +33,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (config, file) = (Config::load(&env::cwd()?), places::config_file());
-    // A bad or misspelt rate would otherwise only make the cost too low.
-    config
-        .problems
-        .iter()
-        .filter(|problem| problem.file == file)
-        .for_each(output::warn);
-    let report = Report::of_journal(args.filter.selection(), &config.user.prices);
+    let cwd = env::cwd()?;
+    let config = Config::load(&cwd);
+    // A bad or misspelt rate would otherwise only make the cost wrong.
+    for problem in &config.problems {
+        if problem.file == places::config_file() {
+            output::warn(problem);
+        }
+    }
+    let folder = args.project.as_ref().map(|dir| paths::real(&cwd.join(dir)));
+    let report = Report::new(args.filter.selection(), folder, &config.user.prices);
     if let Some(file) = &args.html {
         if holds_something_else(file) {
             let message = format!(
@@ -55,14 +62,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-fn holds_something_else(file: &Path) -> bool {
-    let mut start = Vec::new();
-    let _ = files::open(file).and_then(|(file, _)| {
-        file.take(page::DOCTYPE.len() as u64)
-            .read_to_end(&mut start)
-    });
-    let is_named_as_page = file
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("html"));
-    !(is_named_as_page || start.is_empty() || start.eq_ignore_ascii_case(page::DOCTYPE.as_bytes()))
+fn holds_something_else(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    if extension.eq_ignore_ascii_case("html") {
+        return false;
+    }
+    let Ok((mut file, 1..)) = files::open(path) else {
+        return false;
+    };
+    let mut start = [0; page::DOCTYPE.len()];
+    file.read_exact(&mut start).is_err() || !start.eq_ignore_ascii_case(page::DOCTYPE.as_bytes())
 }

@@ -1,77 +1,40 @@
-//! The `[prices]` table. gate knows no price of its own: they change, and differ between plans.
+//! The `[prices]` table: the user's own rates, which win over the built-in ones.
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
-use crate::domain::usage::Usage;
+use serde::{Deserialize, Serialize};
 
 /// Rates by a part of a model's name.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Prices(BTreeMap<String, Rates>);
 
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(expecting = "dollars per million tokens, such as { input = 3, output = 15 }")]
-struct Rates {
-    input: Option<Rate>,
-    output: Option<Rate>,
-    cache_read: Option<Rate>,
-    cache_write: Option<Rate>,
+pub struct Rates {
+    pub input: Option<Rate>,
+    pub output: Option<Rate>,
+    pub cache_read: Option<Rate>,
+    pub cache_write: Option<Rate>,
+    pub cache_write_1h: Option<Rate>,
 }
 
 /// Dollars per million tokens.
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(try_from = "f64")]
-struct Rate(f64);
-
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Cost {
-    /// `None` if no rate applied.
-    pub dollars: Option<f64>,
-    pub unpriced_tokens: u64,
-}
+pub struct Rate(pub f64);
 
 impl Prices {
-    /// By the longest key that is part of the model's name, ignoring case.
-    pub fn cost(&self, model: &str, usage: Usage) -> Cost {
-        let matching = self
-            .0
-            .iter()
-            .filter(|(key, _)| model.to_lowercase().contains(&key.to_lowercase()));
-        let rates = matching
-            .max_by_key(|(key, _)| key.len())
-            .map(|(_, rates)| *rates)
-            .unwrap_or_default();
-        let mut cost = Cost::default();
-        for (rate, tokens) in [
-            (rates.input, usage.input_tokens),
-            (rates.output, usage.output_tokens),
-            (rates.cache_read, usage.cache_read_tokens),
-            (rates.cache_write, usage.cache_write_tokens),
-        ] {
-            cost += match rate {
-                Some(Rate(rate)) => Cost {
-                    dollars: Some(rate * tokens as f64 / 1e6),
-                    unpriced_tokens: 0,
-                },
-                None => Cost {
-                    dollars: None,
-                    unpriced_tokens: tokens,
-                },
-            };
+    /// The rates under the longest key that is part of the model's name, ignoring case.
+    pub fn rates(&self, model: &str) -> Option<Rates> {
+        let model = model.to_lowercase();
+        let mut longest: Option<(&str, Rates)> = None;
+        for (key, rates) in &self.0 {
+            let is_longer = longest.is_none_or(|(other, _)| key.len() >= other.len());
+            if is_longer && model.contains(&key.to_lowercase()) {
+                longest = Some((key, *rates));
+            }
         }
-        cost
-    }
-}
-
-impl std::ops::AddAssign for Cost {
-    fn add_assign(&mut self, other: Self) {
-        self.dollars = self
-            .dollars
-            .into_iter()
-            .chain(other.dollars)
-            .reduce(|a, b| a + b);
-        self.unpriced_tokens = self.unpriced_tokens.saturating_add(other.unpriced_tokens);
+        longest.map(|(_, rates)| rates)
     }
 }
 
@@ -83,37 +46,6 @@ impl TryFrom<f64> for Rate {
             Ok(Self(rate))
         } else {
             Err(format!("a price cannot be {rate}"))
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_longest_key_prices_a_model_and_a_missing_rate_is_never_guessed() {
-        let prices: Prices =
-            toml::from_str("Opus = { input = 2, output = 0.5 }\nopus-4 = { input = 8 }").unwrap();
-        let usage = Usage {
-            input_tokens: 500_000,
-            output_tokens: 2_000_000,
-            cache_read_tokens: 7,
-            ..Usage::default()
-        };
-        for (model, dollars, unpriced_tokens) in [
-            ("claude-opus-5", Some(2.0), 7),
-            ("claude-OPUS-4", Some(4.0), 2_000_007),
-            ("haiku", None, 2_500_007),
-        ] {
-            assert_eq!(
-                prices.cost(model, usage),
-                Cost {
-                    dollars,
-                    unpriced_tokens
-                },
-                "{model}"
-            );
         }
     }
 }

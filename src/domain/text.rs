@@ -35,6 +35,23 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{plural}")
 }
 
+/// `1,234,567`
+pub fn grouped(count: u64) -> String {
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", grouped(count / 1000), count % 1000)
+    }
+}
+
+/// `$1,234.57`, and `<$0.01` for what would round to nothing.
+pub fn dollars(amount: f64) -> String {
+    match (amount * 100.0).round() as u64 {
+        0 if amount > 0.0 => "<$0.01".to_owned(),
+        cents => format!("${}.{:02}", grouped(cents / 100), cents % 100),
+    }
+}
+
 /// A stable name for a sequence of values, as 40 hex digits.
 pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     let mut hash = sha1_smol::Sha1::new();

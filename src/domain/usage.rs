@@ -2,6 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::time::Time;
+
+/// Stands for a model, a project or a rule that a record does not name.
+pub const UNKNOWN: &str = "unknown";
+
 /// The four counts do not overlap: `input_tokens` leaves out what was read from the cache or written to it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -12,15 +17,55 @@ pub struct Usage {
     pub cache_write_tokens: u64,
 }
 
+/// One request to a model, as its host recorded it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Request {
+    /// The same in every copy of the record.
+    pub id: u64,
+    pub time: Time,
+    pub model: String,
+    pub usage: Usage,
+    /// The part of the cache writes that is kept for an hour, which costs more.
+    pub hour_cache_tokens: u64,
+    /// The size of the prompt, which decides on long-context rates. Zero for a sum of several requests.
+    pub context_tokens: u64,
+    /// The agent that made it, if that is not the one whose file holds the record.
+    pub agent: Option<String>,
+    /// A fork copied the record from the session that made the request.
+    pub is_inherited: bool,
+}
+
+/// How much of one of a subscription's limits is used.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PlanWindow {
+    /// Such as `5-hour`.
+    pub name: String,
+    pub percent: f64,
+    pub resets: Option<Time>,
+}
+
+/// A 64-bit FNV-1a hash of the parts. It is stored, so it must never change.
+pub fn fingerprint<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u64 {
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    for part in parts {
+        // No text has the byte that ends a part.
+        for &byte in part.iter().chain(&[0xff]) {
+            hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        }
+    }
+    hash
+}
+
 impl Usage {
+    /// Everything that was sent to the model, cached or not.
+    pub fn prompt(self) -> u64 {
+        self.input_tokens
+            .saturating_add(self.cache_read_tokens)
+            .saturating_add(self.cache_write_tokens)
+    }
+
     pub fn total(self) -> u64 {
-        [
-            self.output_tokens,
-            self.cache_read_tokens,
-            self.cache_write_tokens,
-        ]
-        .into_iter()
-        .fold(self.input_tokens, u64::saturating_add)
+        self.prompt().saturating_add(self.output_tokens)
     }
 
     /// What this has beyond `earlier`.

@@ -7,7 +7,7 @@ use super::{Context, halt, launch};
 use crate::domain::event::Agent;
 use crate::domain::ledger::Counted;
 use crate::domain::usage::Usage;
-use crate::hosts::{self, Child, claude};
+use crate::hosts::{Child, claude};
 use crate::store::activity::Busy;
 use crate::store::journal::{Entry, Kind, Outcome};
 use crate::store::session::AgentRecord;
@@ -161,7 +161,7 @@ fn meter(cx: &Context<'_>, id: &str, prepare: impl Fn(&mut AgentRecord)) -> Agen
         let mut totals = record
             .transcript
             .as_ref()
-            .map(|file| hosts::usage(cx.event.host, file))
+            .map(|file| cx.event.host.usage.by_model(file))
             .unwrap_or_default();
         if totals.is_empty() && record.usage.is_empty() {
             totals.extend(

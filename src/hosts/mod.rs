@@ -16,17 +16,14 @@ mod table;
 pub mod usage;
 pub mod worker;
 
-use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use self::json::Object;
 pub use self::payload::Payload;
 pub use self::table::Table;
 use crate::domain::event::Event;
 pub use crate::domain::event::Host;
 use crate::domain::model::Model;
-use crate::domain::usage::Usage;
 use crate::sys::files::{self, read_small as read};
 
 /// An agent as its caller asks for it.
@@ -61,17 +58,6 @@ pub trait Adapter {
     fn recorded_calls(&self, _event: &Event, _input: &str) -> Vec<String> {
         Vec::new()
     }
-
-    /// The model's turn that a line of an agent's transcript records, if it records one.
-    fn turn(&self, _line: &Object<'_>) -> Option<Turn> {
-        None
-    }
-}
-
-pub struct Turn {
-    id: Option<String>,
-    model: String,
-    usage: Usage,
 }
 
 pub fn adapter(host: Host) -> &'static dyn Adapter {
@@ -80,24 +66,6 @@ pub fn adapter(host: Host) -> &'static dyn Adapter {
         Host::Droid => &droid::Droid,
         Host::Codex => &codex::Codex,
     }
-}
-
-/// The tokens in an agent's transcript, by model. A message that spans lines counts once, as its last line has it.
-pub fn usage(host: Host, transcript: &Path) -> BTreeMap<String, Usage> {
-    let mut turns = HashMap::new();
-    for (number, line) in lines(transcript)
-        .enumerate()
-        .filter(|(_, line)| line.contains("\"model\""))
-    {
-        if let Some(turn) = Object::parse(&line).and_then(|line| adapter(host).turn(&line)) {
-            turns.insert(turn.id.ok_or(number), (turn.model, turn.usage));
-        }
-    }
-    let mut totals = BTreeMap::<String, Usage>::new();
-    for (model, usage) in turns.into_values() {
-        *totals.entry(model).or_default() += usage;
-    }
-    totals
 }
 
 fn lines(path: &Path) -> impl Iterator<Item = String> {

@@ -1,3 +1,7 @@
 //! What agents have used, and what it cost.
 
+mod cursor;
+pub mod meter;
+mod prices;
 pub mod report;
+mod tally;

@@ -1,7 +1,7 @@
 //! Keeps gate's own folders in order.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::activity::Busy;
@@ -28,9 +28,22 @@ pub fn tidy() {
     for folder in [session::folder(), approvals::folder(), permits::folder()] {
         delete_older(&folder, 30 * DAY);
     }
+    // A total outlives the cursors that say what is already in it.
+    delete_older(&cursors_folder(), 90 * DAY);
+    delete_older(&tallies_folder(), 120 * DAY);
     for busy in [Busy::HeavyAgent, Busy::Workflow, Busy::Loop] {
         delete_older(&busy.folder(), DAY);
     }
+}
+
+/// How far the meter has read each file of usage records.
+pub fn cursors_folder() -> PathBuf {
+    places::state_dir().join("meter/cursors")
+}
+
+/// The meter's totals for sessions and days.
+pub fn tallies_folder() -> PathBuf {
+    places::state_dir().join("meter/totals")
 }
 
 fn delete_older(folder: &Path, age: Duration) {

@@ -38,8 +38,10 @@ class Totals(Scenario):
         report = self.gate_json("report")
         tokens = claude_tokens(claude.agent_transcripts())
         self.assertEqual(len(self.model.started("child")), 5)
-        self.assertEqual(report["totals"], {"agents": 5, **tokens, "total_tokens": tokens.total()})
-        self.assertEqual([row["agents"] for row in report["by_model"]], [4, 1])
+        self.assertEqual({name: report["subagents"][name] for name in tokens}, tokens)
+        self.assertEqual(sorted(row["agents"] for row in report["by_model"]), [0, 1, 4])
+        everything = claude_tokens(self.path("~/.claude/projects").glob("**/*.jsonl"))
+        self.assertEqual(report["totals"]["total_tokens"], everything.total())
         self.assertEqual([(w["name"], w["agents"]) for w in report["by_workflow"]], [("review", 3)])
         self.assertEqual((report["launches"]["allowed"], report["launches"]["denied"]), (5, 1))
 
@@ -53,6 +55,6 @@ class Totals(Scenario):
         (child,) = (text.splitlines() for text in rollouts if "subagent" in text.splitlines()[0])
         payloads = (json.loads(line)["payload"] for line in child)
         *_, last = (payload for payload in payloads if payload.get("type") == "token_count")
-        totals = self.gate_json("report")["totals"]
+        totals = self.gate_json("report")["subagents"]
         self.assertEqual(totals["total_tokens"], last["info"]["total_token_usage"]["total_tokens"])
         self.assertEqual(totals["agents"], 1)

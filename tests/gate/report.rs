@@ -74,7 +74,7 @@ fn tokens_add_up_and_a_resumed_agent_counts_once() {
     let report = report(&sandbox, &[]);
     let totals = json!({
         "agents": 2, "input_tokens": 111, "output_tokens": 222, "cache_read_tokens": 333, "cache_write_tokens": 444,
-        "total_tokens": 1110,
+        "total_tokens": 1110, "cost": 0.006815, "unpriced_tokens": 0,
     });
     assert_eq!(report["totals"], totals);
     let by = |group: &str| columns(&report[group], &["name", "agents", "input_tokens"]);
@@ -118,16 +118,15 @@ fn days_are_the_users_own() {
 }
 
 #[test]
-fn money_comes_only_from_the_users_prices() {
+fn the_users_prices_win_a_projects_do_not_and_a_model_with_none_is_named() {
     let sandbox = with_journal([
         finished("a", SONNET, 1_000_000, json!({})),
-        finished("b", OPUS, 5, json!({})),
+        finished("b", "claude-next-9", 5, json!({})),
     ]);
     let prices =
         "[prices]\nsonnet = { input = 3, output = 15, cache_read = 0.3, cache_write = 3.75 }\n";
     sandbox.project_config(prices);
-    assert!(!sandbox.gate(&["report"]).ok().stdout.contains('$') && !page(&sandbox).contains('$'));
-    assert!(!report(&sandbox, &[]).to_string().contains("cost"));
+    assert_eq!(report(&sandbox, &[])["totals"]["cost"], 32.3);
 
     sandbox.user_config(prices);
     let totals = &report(&sandbox, &[])["totals"];
@@ -138,7 +137,9 @@ fn money_comes_only_from_the_users_prices() {
     sandbox
         .gate(&["report"])
         .ok()
-        .says("$48.90+  at your prices, 50 tokens have no price");
+        .says("$48.90+  $48.90 subagents, 50 tokens have no price")
+        .says("claude-next-9 has no price")
+        .says("API-equivalent");
 
     sandbox.user_config("[prices]\nsonnet = { input = -3 }\n");
     sandbox

@@ -12,7 +12,7 @@ pub use self::library::{forked_skill, saved_workflows};
 pub use self::transcript::{agent_transcript, is_in_workflow_run};
 use super::definition::loose;
 use super::json::Object;
-use super::{Adapter, Caller, Child, Turn};
+use super::{Adapter, Caller, Child};
 use crate::domain::event::{Event, Host, Kind};
 use crate::domain::model::{Model, Origin};
 use crate::sys::env;
@@ -89,10 +89,6 @@ impl Adapter for Claude {
 
     fn recorded_depth(&self, event: &Event) -> Option<u64> {
         transcript::depth(event)
-    }
-
-    fn turn(&self, line: &Object<'_>) -> Option<Turn> {
-        transcript::turn(line)
     }
 }
 

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::domain::event::{Event, Kind};
-use crate::domain::usage::Usage;
 use crate::hosts::definition::listing;
 use crate::hosts::json::Object;
-use crate::hosts::{Turn, read};
+use crate::hosts::read;
 use crate::sys::{files, tail};
 
 /// At a session's first tool call the transcript may not name a model yet.
@@ -54,30 +53,17 @@ fn last_model(transcript: &Path, is_agents: bool) -> Option<String> {
         let switched = attachment.object("identity").name("modelId");
         switched
             .filter(|_| attachment.text("type").as_deref() == Some("model"))
-            .or_else(|| Some(turn(&line)?.model))
+            .or_else(|| reply_model(&line))
     })
 }
 
-pub(super) fn turn(line: &Object<'_>) -> Option<Turn> {
-    line.text("type").filter(|kind| kind == "assistant")?;
-    let message = line.object("message");
-    // An API error is recorded as a turn of the model `<synthetic>`.
-    let model = message
-        .name("model")
-        .filter(|model| !model.starts_with('<'))?;
-    let usage = message.object("usage");
-    let count = |key| usage.get(key).unwrap_or(0);
-    let usage = Usage {
-        input_tokens: count("input_tokens"),
-        output_tokens: count("output_tokens"),
-        cache_read_tokens: count("cache_read_input_tokens"),
-        cache_write_tokens: count("cache_creation_input_tokens"),
-    };
-    Some(Turn {
-        id: message.name("id"),
-        model,
-        usage,
-    })
+fn reply_model(line: &Object<'_>) -> Option<String> {
+    if line.text("type")? != "assistant" {
+        return None;
+    }
+    // An API error is recorded as a reply of the model `<synthetic>`.
+    let model = line.object("message").name("model");
+    model.filter(|model| !model.starts_with('<'))
 }
 
 pub(super) fn depth(event: &Event) -> Option<u64> {

@@ -11,10 +11,9 @@ use toml::Table;
 
 use super::definition::{host_folders, listing};
 use super::json::Object;
-use super::{Adapter, Caller, Child, Turn, claude, lines, read};
+use super::{Adapter, Caller, Child, claude, lines, read};
 use crate::domain::event::{Event, Host};
 use crate::domain::model::{Model, Origin};
-use crate::domain::usage::Usage;
 
 pub struct Codex;
 
@@ -69,35 +68,6 @@ impl Adapter for Codex {
         keys.into_iter()
             .fold(Object::parse(&first)?, |object, key| object.object(key))
             .get("depth")
-    }
-
-    fn turn(&self, line: &Object<'_>) -> Option<Turn> {
-        line.text("type")
-            .filter(|kind| kind == "token_usage_record")?;
-        let record = line.object("payload");
-        Some(Turn {
-            id: record.name("response_id"),
-            model: record.name("model")?,
-            usage: usage(&record.object("usage")),
-        })
-    }
-}
-
-/// OpenAI counts cached tokens as input too.
-fn usage(usage: &Object<'_>) -> Usage {
-    let count = |key| usage.get::<u64>(key).unwrap_or(0);
-    let (cache_read_tokens, cache_write_tokens) = (
-        count("cached_input_tokens"),
-        count("cache_write_input_tokens"),
-    );
-    let input_tokens = count("input_tokens")
-        .saturating_sub(cache_read_tokens)
-        .saturating_sub(cache_write_tokens);
-    Usage {
-        input_tokens,
-        output_tokens: count("output_tokens"),
-        cache_read_tokens,
-        cache_write_tokens,
     }
 }
 

@@ -69,7 +69,7 @@ fn after_exit(report: &mut Report) {
         return;
     };
     if report.usage.is_empty() {
-        report.usage = crate::hosts::usage(Host::Codex, &transcript);
+        report.usage = super::usage::USAGE.by_model(&transcript);
     }
     if let Some(Ending::Error(message)) = report.ending.clone() {
         report.limit_resets_at =

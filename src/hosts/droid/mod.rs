@@ -5,6 +5,8 @@ mod install;
 mod usage;
 mod worker;
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::definition::{Definition, host_folders};
@@ -26,13 +28,13 @@ impl Adapter for Droid {
         let current = beside.and_then(|settings| Object::parse(&settings)?.name("model"));
         let id =
             current.or_else(|| last_turn(event, |line| line.object("message").name("modelId")))?;
-        Some(real_model(&settings(event), id))
+        Some(model_behind(id, &event.cwd))
     }
 
     fn child_model(&self, event: &Event, child: Child<'_>, caller: Caller<'_>) -> Option<Model> {
         let (agent_type, settings) = (
             child.agent_type.unwrap_or(self.default_agent_type()),
-            settings(event),
+            settings(&event.cwd),
         );
         let chosen = |id: Option<String>, origin| {
             Some(Model::new(
@@ -110,14 +112,19 @@ fn last_turn<T>(event: &Event, look: impl Fn(&Object<'_>) -> Option<T>) -> Optio
 }
 
 /// The settings files, the one that wins first.
-fn settings(event: &Event) -> Vec<Value> {
-    let folders = host_folders(Host::Droid, &event.cwd);
+fn settings(cwd: &Path) -> Vec<Value> {
+    let folders = host_folders(Host::Droid, cwd);
     let files = folders
         .iter()
         .flat_map(|folder| ["settings.local.json", "settings.json"].map(|name| folder.join(name)));
     files
         .filter_map(|file| serde_json::from_str(&without_comments(&read(&file)?)).ok())
         .collect()
+}
+
+/// The model that an id stands for in a folder.
+fn model_behind(id: String, cwd: &Path) -> String {
+    real_model(&settings(cwd), id)
 }
 
 /// A custom model's id need not say what the model is.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Serialize, Serializer};
 
-use super::UNKNOWN;
 use crate::domain::time::Time;
+use crate::domain::usage::UNKNOWN;
 use crate::store::journal::{Entry, Kind, Outcome};
 
 const LATEST_REFUSALS: usize = 10;
@@ -89,58 +89,57 @@ impl Decisions {
             self.add_refusal(entry);
         } else if let Some(id) = &entry.grant {
             let grant = self.grants.entry(id.clone()).or_default();
-            let (uses, last_subject) = (grant.uses + 1, entry.subject.clone());
-            *grant = GrantUses {
-                id: id.clone(),
-                uses,
-                last_subject,
-                last_used: entry.time,
-            };
+            grant.id.clone_from(id);
+            grant.uses += 1;
+            grant.last_subject.clone_from(&entry.subject);
+            grant.last_used = entry.time;
         }
     }
 
     fn add_refusal(&mut self, entry: &Entry) {
-        let (rule, kind) = (rule_of(entry), entry.kind);
-        let new = || Refusals {
-            rule: rule.to_owned(),
-            kind,
+        let rule = rule_of(entry).to_owned();
+        let key = (rule.clone(), entry.kind as u8);
+        let row = self.refusals.entry(key).or_insert(Refusals {
+            rule,
+            kind: entry.kind,
             refused: 0,
             asked: 0,
-        };
-        let row = self
-            .refusals
-            .entry((rule.to_owned(), kind as u8))
-            .or_insert_with(new);
-        *(if entry.outcome == Outcome::Asked {
-            &mut row.asked
+        });
+        if entry.outcome == Outcome::Asked {
+            row.asked += 1;
         } else {
-            &mut row.refused
-        }) += 1;
+            row.refused += 1;
+        }
         self.latest_refusals.push_front(entry.clone());
         self.latest_refusals.truncate(LATEST_REFUSALS);
     }
 
     fn add_loop_step(&mut self, entry: &Entry) {
-        let new = || Loop {
-            id: entry.subject.clone(),
-            project: entry.project.clone(),
-            ..Loop::default()
-        };
-        let run = self
-            .loops
-            .entry((entry.subject.clone(), entry.project.clone()))
-            .or_insert_with(new);
+        let key = (entry.subject.clone(), entry.project.clone());
+        let run = self.loops.entry(key).or_default();
+        run.id.clone_from(&entry.subject);
+        run.project.clone_from(&entry.project);
+        run.last_active = entry.time;
         // Any step after an end means that the loop was resumed.
-        (run.last_active, run.outcome) = (entry.time, None);
-        match entry.outcome {
-            Outcome::Started => run.started = run.started.or(Some(entry.time)),
-            Outcome::Committed => run
-                .commits
-                .extend(entry.detail.clone().filter(|id| !run.commits.contains(id))),
-            Outcome::Finished => {
-                run.outcome = Some(entry.detail.as_deref().unwrap_or(UNKNOWN).to_owned())
+        run.outcome = None;
+        match (entry.outcome, &entry.detail) {
+            (Outcome::Started, _) if run.started.is_none() => run.started = Some(entry.time),
+            (Outcome::Committed, Some(id)) if !run.commits.contains(id) => {
+                run.commits.push(id.clone());
+            }
+            (Outcome::Finished, name) => {
+                run.outcome = Some(name.as_deref().unwrap_or(UNKNOWN).to_owned());
             }
             _ => {}
+        }
+    }
+}
+
+impl Loop {
+    pub fn outcome_in_words(&self) -> String {
+        match &self.outcome {
+            Some(name) => name.replace('_', " "),
+            None => "not ended".to_owned(),
         }
     }
 }

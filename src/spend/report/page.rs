@@ -1,10 +1,11 @@
 //! The report as one HTML page that needs no other file and runs no script. All recorded text goes through [`escaped`].
 
 use super::Report;
-use super::tables::{self, Column, Figure, Table};
-use super::timeline::{self, Chart};
-use super::words::grouped;
-use crate::domain::text;
+use super::chart::{self, Measure};
+use super::summary::{self, Empty, Figure};
+use super::tables::{self, Column, Row, Table, Tokens};
+use super::timeline::Chart;
+use super::words::escaped;
 
 const STYLE: &str = include_str!("page.css");
 
@@ -12,23 +13,16 @@ pub const DOCTYPE: &str = "<!doctype html>";
 
 const ROWS: usize = 31;
 
-/// Heights in the timeline, in pixels from its top. Widths are percentages, so that it stretches and its text does not.
-const MARKS: f64 = 14.0;
-const TOP: f64 = 40.0;
-const BASE: f64 = 200.0;
-
 pub fn html(report: &Report) -> String {
-    let content = match report.emptiness() {
-        Some((fact, advice)) => format!(
-            "<div class=\"card empty\"><h2>{fact}</h2><p>{}</p></div>",
-            with_code(advice)
-        ),
+    let content = match summary::empty(report) {
+        Some(empty) => empty_card(&empty),
         None => content(report),
     };
-    let scope = escaped(&report.scope());
-    let caveats = each(report.caveats(), |caveat| {
-        format!("<p>{}</p>", escaped(&caveat))
-    });
+    let scope = escaped(&summary::scope(report));
+    let mut caveats = String::new();
+    for caveat in summary::caveats(report) {
+        caveats += &format!("<p>{}</p>", escaped(&caveat));
+    }
     format!(
         r#"{DOCTYPE}
 <html lang="en">
@@ -52,204 +46,112 @@ pub fn html(report: &Report) -> String {
     )
 }
 
-fn content(report: &Report) -> String {
-    let timeline = report.timeline.chart();
-    let section = |id: &str, title: &str, tables: Vec<Table>| {
-        if tables.is_empty() {
-            return String::new();
-        }
-        let tables = each(&tables, |one| table(one, timeline.as_ref()));
-        format!(
-            "<section id=\"{id}\"><h2>{title}</h2><div class=\"tables\">\n{tables}</div></section>\n"
-        )
-    };
-    [
-        format!(
-            "<div class=\"figures\">{}</div>\n",
-            each(report.figures(), figure)
-        ),
-        each(&timeline, chart),
-        section("used", "What agents used", report.usage_tables(true)),
-        section(
-            "stopped",
-            "What gate stopped",
-            tables::filled([report.rules_table(), report.latest_refusals_table()]),
-        ),
-        section("loops", "Loops", tables::filled([report.loops_table()])),
-        section(
-            "granted",
-            "Grants used",
-            tables::filled([report.grants_table()]),
-        ),
-    ]
-    .concat()
-}
-
-fn figure(
-    Figure {
-        label,
-        value,
-        parts,
-    }: Figure,
-) -> String {
-    let parts = each(parts, |part| format!("<li>{}</li>", escaped(&part)));
-    format!(
-        "<div class=\"card {label}\"><h2>{label}</h2><strong>{}</strong><ul>{parts}</ul></div>",
-        escaped(&value)
-    )
-}
-
-/// A model's bar has the colour that the timeline gives it.
-fn table(table: &Table, timeline: Option<&Chart<'_>>) -> String {
-    let timeline = timeline.filter(|_| table.columns[0].heading() == tables::MODEL);
-    let cell = |tag: &str, column: Column, text: &str| match column {
-        Column::Text(_) => format!("<{tag}>{}</{tag}>", escaped(text)),
-        Column::Number(_) => format!("<{tag} class=\"number\">{}</{tag}>", escaped(text)),
-    };
-    let scale = table.scale();
-    let heading = each(&table.columns, |&column| {
-        cell("th", column, column.heading())
-    }) + &each(&scale, |_| "<td class=\"bar\"></td>".into());
-    let rows = each(table.rows.iter().take(ROWS), |row| {
-        let cells = each(table.columns.iter().zip(&row.cells), |(&column, text)| {
-            cell("td", column, text)
-        });
-        let color = each(
-            timeline.and_then(|chart| chart.rank_of(&row.cells[0])),
-            |rank| format!(" model-{rank}"),
-        );
-        let bar = each(&scale, |scale| {
-            format!(
-                "<td class=\"bar{color}\"><i style=\"width:{:.1}%\"></i></td>",
-                scale(row) * 100.0
-            )
-        });
-        format!("<tr>{cells}{bar}</tr>\n")
-    });
-    let left_off = Some(table.rows.len().saturating_sub(ROWS)).filter(|&count| count > 0);
-    let more = each(left_off, |count| {
-        format!("<p>and {count} more, which <code>--json</code> lists</p>")
-    });
-    format!(
-        "<div class=\"card\"><table><thead><tr>{heading}</tr></thead><tbody>\n{rows}</tbody></table>{more}</div>\n"
-    )
-}
-
-fn chart(chart: &Chart<'_>) -> String {
-    let tallest = chart
-        .columns
-        .iter()
-        .map(|column| column.launches.iter().sum())
-        .max()
-        .unwrap_or(0);
-    let top = round_above(tallest);
-    let grid = each([0, top / 2, top], |count| {
-        let y = BASE - (BASE - TOP) * count as f64 / top as f64;
-        format!(
-            r#"<line x2="100%" y1="{y}" y2="{y}"/><text class="count" x="-8" y="{y}">{}</text>"#,
-            grouped(count)
-        )
-    });
-    let width = 100.0 / chart.columns.len() as f64;
-    let columns = each(chart.columns.iter().enumerate(), |(number, counts)| {
-        column(
-            counts,
-            &chart.models,
-            (number as f64 * width, width),
-            (BASE - TOP) / top as f64,
-        )
-    });
-    let legend = each(chart.models.iter().enumerate(), |(rank, model)| {
-        format!("<li><i class=\"model-{rank}\"></i>{}</li>", escaped(model))
-    });
-    format!(
-        r#"<figure class="card"><figcaption><h2>Launches per {}</h2><ul>{legend}<li><i class="mark"></i>stopped</li></ul></figcaption>
-<svg role="img" aria-label="Launches by model over time, with refusals marked" height="{}">{grid}
-{columns}</svg></figure>
-"#,
-        chart.step,
-        BASE + 24.0,
-    )
-}
-
-/// One step of time: its label, its stack of launches, its mark for refusals, and a tooltip with the counts.
-fn column(
-    column: &timeline::Column<'_>,
-    models: &[&str],
-    (left, width): (f64, f64),
-    per_launch: f64,
-) -> String {
-    let label = each(&column.label, |label| {
-        format!(r#"<text x="{left:.2}%" y="{}">{label}</text>"#, BASE + 18.0)
-    });
-    let (mut tip, mut shapes, mut y) = (column.start.clone(), String::new(), BASE);
-    let (x, bar, middle) = (left + width * 0.12, width * 0.76, left + width / 2.0);
-    for (rank, &count) in column
-        .launches
-        .iter()
-        .enumerate()
-        .filter(|(_, count)| **count > 0)
-    {
-        let height = count as f64 * per_launch;
-        y -= height;
-        shapes += &format!(
-            r#"<rect class="model-{rank}" x="{x:.2}%" width="{bar:.2}%" y="{y:.1}" height="{height:.1}"/>"#
-        );
-        tip += &format!("\n{} launched on {}", grouped(count), escaped(models[rank]));
-    }
-    if !column.refusals.is_empty() {
-        let radius = (3.0 + (column.refusals.values().sum::<u64>() as f64).log2()).min(7.0);
-        shapes += &format!(
-            r#"<line class="mark" x1="{middle:.2}%" x2="{middle:.2}%" y1="{MARKS}" y2="{y:.1}"/>"#
-        );
-        shapes +=
-            &format!(r#"<circle class="mark" cx="{middle:.2}%" cy="{MARKS}" r="{radius:.1}"/>"#);
-        tip += &each(&column.refusals, |(rule, &count)| {
-            format!("\n{} stopped by {}", grouped(count), escaped(rule))
-        });
-    }
-    if shapes.is_empty() {
-        return label;
-    }
-    let area =
-        format!(r#"<rect class="area" x="{left:.2}%" width="{width:.2}%" height="{BASE}"/>"#);
-    format!("{label}<g><title>{tip}</title>{area}{shapes}</g>\n")
-}
-
-/// A top for the scale that is round, and whose half is whole.
-fn round_above(count: u64) -> u64 {
-    let unit = 10u64.pow(count.max(1).ilog10());
-    count
-        .max(1)
-        .next_multiple_of(if unit == 1 { 2 } else { unit })
-}
-
-fn each<T>(items: impl IntoIterator<Item = T>, markup: impl FnMut(T) -> String) -> String {
-    items.into_iter().map(markup).collect()
-}
-
-/// One of gate's own sentences, with what it has between backticks set as code.
-fn with_code(sentence: &str) -> String {
-    each(sentence.split('`').enumerate(), |(n, part)| {
-        if n % 2 == 1 {
-            format!("<code>{part}</code>")
+/// The advice is gate's own text, with code between backticks.
+fn empty_card(empty: &Empty) -> String {
+    let mut advice = String::new();
+    for (number, part) in empty.advice.split('`').enumerate() {
+        if number % 2 == 1 {
+            advice += &format!("<code>{part}</code>");
         } else {
-            part.into()
+            advice += part;
         }
-    })
+    }
+    format!(
+        r#"<div class="card empty"><h2>{}</h2><p>{advice}</p></div>"#,
+        empty.fact
+    )
 }
 
-fn escaped(recorded: &str) -> String {
-    let entities = [
-        ('&', "&amp;"),
-        ('<', "&lt;"),
-        ('>', "&gt;"),
-        ('"', "&quot;"),
-        ('\'', "&#39;"),
-    ];
-    entities
-        .into_iter()
-        .fold(text::clipped(recorded, 120), |text, (plain, entity)| {
-            text.replace(plain, entity)
-        })
+fn content(report: &Report) -> String {
+    let figures: String = summary::figures(report).iter().map(figure).collect();
+    let mut html = format!("<div class=\"figures\">{figures}</div>\n");
+    let costs = report.costs.chart();
+    if let Some(costs) = &costs {
+        html += &chart::html(costs, Measure::Cost);
+    }
+    if let Some(launches) = &report.launches.chart() {
+        html += &chart::html(launches, Measure::Launches);
+    }
+    let decisions = &report.decisions;
+    let used = tables::usage(&report.spending, Tokens::ByKind);
+    let stopped = vec![tables::rules(decisions), tables::latest_refusals(decisions)];
+    for (id, title, tables) in [
+        ("used", "What agents used", used),
+        ("stopped", "What gate stopped", stopped),
+        ("loops", "Loops", vec![tables::loops(decisions)]),
+        ("granted", "Grants used", vec![tables::grants(decisions)]),
+    ] {
+        let mut cards = String::new();
+        for table in &tables {
+            if !table.rows.is_empty() {
+                cards += &table_card(table, costs.as_ref());
+            }
+        }
+        if !cards.is_empty() {
+            html += &format!("<section id=\"{id}\"><h2>{title}</h2>");
+            html += &format!("<div class=\"tables\">\n{cards}</div></section>\n");
+        }
+    }
+    html
+}
+
+fn figure(figure: &Figure) -> String {
+    let mut parts = String::new();
+    for part in &figure.parts {
+        parts += &format!("<li>{}</li>", escaped(part));
+    }
+    let label = figure.label;
+    let value = escaped(&figure.value);
+    format!(
+        r#"<div class="card {label}"><h2>{label}</h2><strong>{value}</strong><ul>{parts}</ul></div>"#
+    )
+}
+
+fn table_card(table: &Table, costs: Option<&Chart<'_>>) -> String {
+    let heaviest = table.heaviest();
+    let mut html = String::from("<div class=\"card\"><table><thead><tr>");
+    for &column in &table.columns {
+        html += &cell("th", column, column.heading());
+    }
+    if heaviest > 0.0 {
+        html += "<td class=\"bar\"></td>";
+    }
+    html += "</tr></thead><tbody>\n";
+    for row in table.rows.iter().take(ROWS) {
+        html += "<tr>";
+        for (&column, text) in table.columns.iter().zip(&row.cells) {
+            html += &cell("td", column, text);
+        }
+        if heaviest > 0.0 {
+            let color = bar_color(table, row, costs);
+            let percent = row.weight / heaviest * 100.0;
+            html += &format!(r#"<td class="bar{color}"><i style="width:{percent:.1}%"></i></td>"#);
+        }
+        html += "</tr>\n";
+    }
+    html += "</tbody></table>";
+    if table.rows.len() > ROWS {
+        let more = table.rows.len() - ROWS;
+        html += &format!("<p>and {more} more, which <code>--json</code> lists</p>");
+    }
+    html + "</div>\n"
+}
+
+/// A model's bar has the class that the chart of costs gives it.
+fn bar_color(table: &Table, row: &Row, costs: Option<&Chart<'_>>) -> String {
+    if table.columns[0].heading() == tables::MODEL
+        && let Some(costs) = costs
+        && let Some(rank) = costs.rank_of(&row.cells[0])
+    {
+        return format!(" model-{rank}");
+    }
+    String::new()
+}
+
+fn cell(tag: &str, column: Column, text: &str) -> String {
+    let text = escaped(text);
+    match column {
+        Column::Text(_) => format!("<{tag}>{text}</{tag}>"),
+        Column::Number(_) => format!("<{tag} class=\"number\">{text}</{tag}>"),
+    }
 }

@@ -1,4 +1,4 @@
-//! Which part of the journal to look at.
+//! Which part of the history to look at.
 
 use serde::Serialize;
 
@@ -20,23 +20,38 @@ impl Selection {
     }
 
     pub fn includes(&self, entry: &Entry) -> bool {
-        Some(entry.time) >= self.since && (self.session.is_none() || self.session == entry.session)
+        self.includes_time(entry.time) && self.includes_session(entry.session.as_deref())
+    }
+
+    pub fn includes_time(&self, time: Time) -> bool {
+        self.since.is_none_or(|since| time >= since)
+    }
+
+    pub fn includes_session(&self, session: Option<&str>) -> bool {
+        self.session.is_none() || self.session.as_deref() == session
     }
 
     /// The selected ones of `entries`, which come newest first. It does not read on far past the start.
     pub fn among_newest(
         &self,
-        entries: impl Iterator<Item = Entry>,
+        mut entries: impl Iterator<Item = Entry>,
     ) -> impl Iterator<Item = Entry> {
         let mut older = 0;
-        let recent = entries.take_while(move |entry| {
-            older = if Some(entry.time) < self.since {
-                older + 1
-            } else {
-                0
-            };
-            older < OLDER_IN_A_ROW
-        });
-        recent.filter(|entry| self.includes(entry))
+        std::iter::from_fn(move || {
+            for entry in entries.by_ref() {
+                if !self.includes_time(entry.time) {
+                    older += 1;
+                    if older >= OLDER_IN_A_ROW {
+                        break;
+                    }
+                    continue;
+                }
+                older = 0;
+                if self.includes(&entry) {
+                    return Some(entry);
+                }
+            }
+            None
+        })
     }
 }

@@ -1,36 +1,43 @@
-//! Finished agents and their tokens, in all and by each thing that they can be grouped by.
+//! Tokens and dollars, in all and by each thing that they can be grouped by.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Serialize, Serializer};
 
-use super::UNKNOWN;
-use crate::config::prices::{Cost, Prices};
-use crate::domain::usage::Usage;
-use crate::store::journal::Entry;
-use crate::sys::clock;
+use super::history::Source;
+use crate::domain::usage::{UNKNOWN, Usage, fingerprint};
+use crate::spend::prices::Cost;
+
+/// The agent type under which a session's own requests are listed.
+const MAIN: &str = "main conversation";
 
 #[derive(Default, Serialize)]
 pub struct Spending {
     pub totals: Sum,
+    pub main_conversations: Sum,
+    pub subagents: Sum,
+    pub unpriced_models: BTreeSet<String>,
     pub by_model: Groups,
+    pub by_host: Groups,
     pub by_agent_type: Groups,
     pub by_workflow: Groups,
     pub by_project: Groups,
     pub by_session: Groups,
     #[serde(serialize_with = "in_order_of_name")]
     pub by_day: Groups,
-    /// A number for each session and agent id, so that an agent that was resumed still counts once.
-    #[serde(skip)]
-    numbers: HashMap<(Option<String>, String), u32>,
-    #[serde(skip)]
-    added: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Part {
+    pub usage: Usage,
+    pub cost: Cost,
 }
 
 #[derive(Default)]
 pub struct Sum {
-    agents: HashSet<u32>,
+    /// A fingerprint of each session and agent id, so that an agent that was resumed counts once.
+    agents: HashSet<u64>,
     pub usage: Usage,
     pub cost: Cost,
 }
@@ -46,40 +53,38 @@ pub struct Group<'a> {
 }
 
 impl Spending {
-    pub fn add(&mut self, entry: &Entry, prices: &Prices) {
-        self.added += 1;
-        let agent = match &entry.agent {
-            Some(id) => *self
-                .numbers
-                .entry((entry.session.clone(), id.clone()))
-                .or_insert(self.added),
-            None => self.added,
-        };
-        let (model, usage) = (
-            entry.model.as_deref().unwrap_or(UNKNOWN),
-            entry.usage.unwrap_or_default(),
-        );
-        let cost = prices.cost(model, usage);
-        let sums = [
+    /// Adds what one conversation used on one day with one model.
+    pub fn add(&mut self, source: &Source, day: &str, model: &str, part: Part) {
+        let conversation = &source.conversation;
+        let session = conversation.session.as_deref().unwrap_or(UNKNOWN);
+        let project = source.project.as_deref().unwrap_or(UNKNOWN);
+        let mut sums = vec![
             &mut self.totals,
             self.by_model.named(model),
-            self.by_agent_type.named(&entry.subject),
-            self.by_project
-                .named(entry.project.as_deref().unwrap_or(UNKNOWN)),
-            self.by_session
-                .named(entry.session.as_deref().unwrap_or(UNKNOWN)),
-            self.by_day
-                .named(&clock::local(entry.time).date().to_string()),
+            self.by_host.named(&source.host),
+            self.by_project.named(project),
+            self.by_session.named(session),
+            self.by_day.named(day),
         ];
-        for sum in sums.into_iter().chain(
-            entry
-                .workflow
-                .as_deref()
-                .map(|name| self.by_workflow.named(name)),
-        ) {
-            sum.agents.insert(agent);
-            sum.usage += usage;
-            sum.cost += cost;
+        if conversation.agent.is_some() {
+            let agent_type = conversation.agent_type.as_deref().unwrap_or(UNKNOWN);
+            sums.extend([&mut self.subagents, self.by_agent_type.named(agent_type)]);
+        } else {
+            sums.extend([&mut self.main_conversations, self.by_agent_type.named(MAIN)]);
+        }
+        if let Some(workflow) = &conversation.workflow {
+            sums.push(self.by_workflow.named(workflow));
+        }
+        for sum in sums {
+            if let Some(agent) = &conversation.agent {
+                sum.agents
+                    .insert(fingerprint([session.as_bytes(), agent.as_bytes()]));
+            }
+            sum.usage += part.usage;
+            sum.cost += part.cost;
+        }
+        if part.cost.unpriced_tokens > 0 {
+            self.unpriced_models.insert(model.to_owned());
         }
     }
 }
@@ -87,6 +92,10 @@ impl Spending {
 impl Sum {
     pub fn agents(&self) -> u64 {
         self.agents.len() as u64
+    }
+
+    pub fn dollars(&self) -> f64 {
+        self.cost.dollars.unwrap_or(0.0)
     }
 }
 
@@ -96,15 +105,19 @@ impl Groups {
     }
 
     pub fn by_name(&self) -> Vec<Group<'_>> {
-        self.0
-            .iter()
-            .map(|(name, sum)| Group { name, sum })
-            .collect()
+        let groups = self.0.iter();
+        groups.map(|(name, sum)| Group { name, sum }).collect()
     }
 
-    pub fn largest_first(&self) -> Vec<Group<'_>> {
+    fn most_tokens_first(&self) -> Vec<Group<'_>> {
         let mut groups = self.by_name();
         groups.sort_by_key(|group| Reverse(group.sum.usage.total()));
+        groups
+    }
+
+    pub fn dearest_first(&self) -> Vec<Group<'_>> {
+        let mut groups = self.most_tokens_first();
+        groups.sort_by(|a, b| b.sum.dollars().total_cmp(&a.sum.dollars()));
         groups
     }
 }
@@ -123,25 +136,24 @@ impl Serialize for Sum {
             unpriced_tokens: Option<u64>,
         }
 
-        let cost = self
-            .cost
-            .dollars
-            .map(|dollars| (dollars * 1e6).round() / 1e6);
-        let unpriced_tokens = cost.and(Some(self.cost.unpriced_tokens));
-        Printed {
+        let mut printed = Printed {
             agents: self.agents(),
             usage: self.usage,
             total_tokens: self.usage.total(),
-            cost,
-            unpriced_tokens,
+            cost: None,
+            unpriced_tokens: None,
+        };
+        if let Some(dollars) = self.cost.dollars {
+            printed.cost = Some((dollars * 1e6).round() / 1e6);
+            printed.unpriced_tokens = Some(self.cost.unpriced_tokens);
         }
-        .serialize(serializer)
+        printed.serialize(serializer)
     }
 }
 
 impl Serialize for Groups {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.largest_first().serialize(serializer)
+        self.most_tokens_first().serialize(serializer)
     }
 }
 

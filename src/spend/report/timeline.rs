@@ -1,12 +1,10 @@
-//! Launches by model and refusals by rule, counted in equal steps of local time.
+//! Amounts by model and refusals by rule, added up in equal steps of local time.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use time::UtcDateTime;
+use time::{Date, UtcDateTime};
 
-use super::{UNKNOWN, decisions};
-use crate::store::journal::{Entry, Kind};
+use crate::domain::time::Time;
 use crate::sys::clock;
 
 const MINUTE: i64 = 60;
@@ -34,16 +32,24 @@ const MOST_LABELS: i64 = 8;
 /// Models beyond these share one colour.
 const NAMED_MODELS: usize = 5;
 
-/// For each model and each rule, its moments, as seconds on the local clock.
+/// Turns times into moments: seconds on the local clock. It asks the system once for each quarter of an hour in a row.
+#[derive(Default)]
+pub struct LocalClock {
+    quarter: Option<i64>,
+    offset: i64,
+}
+
 #[derive(Default)]
 pub struct Timeline {
-    launches: BTreeMap<String, Vec<i64>>,
-    refusals: BTreeMap<String, Vec<i64>>,
+    /// For each model, its moments and their amounts.
+    amounts: BTreeMap<String, Vec<(i64, f64)>>,
+    /// For each rule, the moments of its refusals.
+    marks: BTreeMap<String, Vec<i64>>,
 }
 
 pub struct Chart<'a> {
     pub step: String,
-    /// The most launched first.
+    /// The largest first.
     pub models: Vec<&'a str>,
     pub columns: Vec<Column<'a>>,
 }
@@ -51,192 +57,205 @@ pub struct Chart<'a> {
 pub struct Column<'a> {
     pub start: String,
     pub label: Option<String>,
-    /// One count for each of the chart's models.
-    pub launches: Vec<u64>,
+    /// One for each of the chart's models.
+    pub amounts: Vec<f64>,
     pub refusals: BTreeMap<&'a str, u64>,
+}
+
+struct Step {
+    seconds: i64,
+    name: String,
+    /// How many steps lie between two labels that fall on round times.
+    round: i64,
+}
+
+impl LocalClock {
+    pub fn seconds(&mut self, time: Time) -> i64 {
+        let utc = time.seconds() as i64;
+        let quarter = Some(utc / (15 * MINUTE));
+        if quarter != self.quarter {
+            self.quarter = quarter;
+            self.offset = clock::local(time).offset().whole_seconds().into();
+        }
+        utc + self.offset
+    }
+}
+
+pub fn date_of(moment: i64) -> Date {
+    on_calendar(moment).date()
+}
+
+fn on_calendar(moment: i64) -> UtcDateTime {
+    UtcDateTime::from_unix_timestamp(moment).unwrap_or(UtcDateTime::MAX)
 }
 
 impl Chart<'_> {
     /// The place among `models` of the series that has this model.
     pub fn rank_of(&self, model: &str) -> Option<usize> {
-        self.models
-            .iter()
-            .position(|series| *series == model || model.split('-').any(|word| word == *series))
+        let has_it =
+            |series: &&str| *series == model || model.split('-').any(|word| word == *series);
+        self.models.iter().position(has_it)
     }
 }
 
 impl Timeline {
-    pub fn add(&mut self, entry: &Entry) {
-        let (series, name) = match entry.kind {
-            _ if decisions::is_refusal(entry) => (&mut self.refusals, decisions::rule_of(entry)),
-            Kind::Launch => (
-                &mut self.launches,
-                entry.model.as_deref().unwrap_or(UNKNOWN),
-            ),
-            _ => return,
+    pub fn add(&mut self, model: &str, moment: i64, amount: f64) {
+        let Some(series) = self.amounts.get_mut(model) else {
+            self.amounts
+                .insert(model.to_owned(), vec![(moment, amount)]);
+            return;
         };
-        let local = clock::local(entry.time);
-        series
-            .entry(name.to_owned())
-            .or_default()
-            .push(local.unix_timestamp() + i64::from(local.offset().whole_seconds()));
-    }
-
-    /// A launch names its model by an alias or in full. Where both occur, they are one series under the alias.
-    fn by_family(&self) -> BTreeMap<&str, Vec<i64>> {
-        let mut families = BTreeMap::<&str, Vec<i64>>::new();
-        for (model, moments) in &self.launches {
-            let alias = model
-                .split('-')
-                .find(|word| self.launches.contains_key(*word));
-            families
-                .entry(alias.unwrap_or(model))
-                .or_default()
-                .extend(moments);
+        match series.last_mut() {
+            Some((last, sum)) if *last / MINUTE == moment / MINUTE => *sum += amount,
+            _ => series.push((moment, amount)),
         }
-        families
     }
 
-    /// `None` if nothing was launched or refused.
+    pub fn mark(&mut self, rule: &str, moment: i64) {
+        self.marks.entry(rule.to_owned()).or_default().push(moment);
+    }
+
+    /// `None` if nothing happened.
     pub fn chart(&self) -> Option<Chart<'_>> {
-        let moments = || {
-            self.launches
-                .values()
-                .chain(self.refusals.values())
-                .flatten()
-                .copied()
-        };
-        let (first, last) = (moments().min()?, moments().max()?);
-        let (length, step, round) = step_for(last - first);
-        let needed = last / length - first / length + 1;
+        let mut moments = Vec::new();
+        moments.extend(self.amounts.values().flatten().map(|(moment, _)| *moment));
+        moments.extend(self.marks.values().flatten());
+        let first = *moments.iter().min()?;
+        let last = *moments.iter().max()?;
+        let step = Step::for_span(last - first);
+        let needed = last / step.seconds - first / step.seconds + 1;
         let count = needed.max(FEWEST_COLUMNS);
-        let origin = first / length - (count - needed) / 2;
-        let labelled = round * ((count - 1) / (round * MOST_LABELS) + 1);
+        let origin = first / step.seconds - (count - needed) / 2;
+        let steps_per_label = step.round * ((count - 1) / (step.round * MOST_LABELS) + 1);
 
-        let mut launches = Vec::from_iter(self.by_family());
-        launches.sort_by_key(|(_, moments)| Reverse(moments.len()));
-        let mut models: Vec<&str> = launches
-            .iter()
-            .take(NAMED_MODELS)
-            .map(|(model, _)| *model)
-            .collect();
-        models.extend((launches.len() > NAMED_MODELS).then_some("other models"));
-
-        let column = |number: i64| {
-            let start =
-                UtcDateTime::from_unix_timestamp(number * length).unwrap_or(UtcDateTime::MAX);
-            let (day, hour) = (
-                format!("{:.3} {}", start.month().to_string(), start.day()),
-                start.hour(),
-            );
-            let time = format!("{hour:02}:{:02}", start.minute());
-            let label = if (number * length) % DAY == 0 {
-                &day
-            } else {
-                &time
-            };
-            Column {
-                label: (number % labelled == 0).then(|| label.clone()),
-                start: if length < DAY {
-                    format!("{day}, {time}")
-                } else {
-                    day
-                },
-                launches: vec![0; models.len()],
-                refusals: BTreeMap::new(),
-            }
-        };
-        let mut columns: Vec<Column<'_>> = (origin..origin + count).map(column).collect();
-        let place = |moment: &i64| (moment / length - origin) as usize;
-        for (rank, (_, moments)) in launches.iter().enumerate() {
-            moments
-                .iter()
-                .for_each(|moment| columns[place(moment)].launches[rank.min(NAMED_MODELS)] += 1);
+        let series = self.series();
+        let mut models: Vec<&str> = series.iter().map(|(model, _)| *model).collect();
+        if models.len() > NAMED_MODELS + 1 {
+            models.truncate(NAMED_MODELS);
+            models.push("other models");
         }
-        for (rule, moments) in &self.refusals {
-            moments
-                .iter()
-                .for_each(|moment| *columns[place(moment)].refusals.entry(rule).or_default() += 1);
+        let mut columns = Vec::new();
+        for number in origin..origin + count {
+            columns.push(step.column(number, number % steps_per_label == 0, models.len()));
+        }
+        let place = |moment: i64| (moment / step.seconds - origin) as usize;
+        for (rank, (_, points)) in series.into_iter().enumerate() {
+            for (moment, amount) in points {
+                columns[place(moment)].amounts[rank.min(NAMED_MODELS)] += amount;
+            }
+        }
+        for (rule, moments) in &self.marks {
+            for &moment in moments {
+                *columns[place(moment)].refusals.entry(rule).or_default() += 1;
+            }
         }
         Some(Chart {
-            step,
+            step: step.name,
             models,
             columns,
         })
     }
+
+    /// The largest first. Where a model occurs both by an alias and in full, they are one series under the alias.
+    fn series(&self) -> Vec<(&str, Vec<(i64, f64)>)> {
+        let mut families = BTreeMap::<&str, Vec<(i64, f64)>>::new();
+        for (model, points) in &self.amounts {
+            let alias = model
+                .split('-')
+                .find(|word| self.amounts.contains_key(*word));
+            families
+                .entry(alias.unwrap_or(model))
+                .or_default()
+                .extend(points);
+        }
+        let sum = |points: &[(i64, f64)]| points.iter().map(|(_, amount)| amount).sum::<f64>();
+        let mut series = Vec::from_iter(families);
+        series.sort_by(|(_, a), (_, b)| sum(b).total_cmp(&sum(a)));
+        series
+    }
 }
 
-fn step_for(span: i64) -> (i64, String, i64) {
-    let fitting = STEPS
-        .into_iter()
-        .find(|(length, ..)| span / length < MOST_COLUMNS);
-    let days = span / (DAY * MOST_COLUMNS) + 1;
-    fitting.map_or(
-        (days * DAY, format!("{days} days"), 1),
-        |(length, name, round)| (length, name.to_owned(), round),
-    )
+impl Step {
+    fn for_span(span: i64) -> Self {
+        for (seconds, name, round) in STEPS {
+            if span / seconds < MOST_COLUMNS {
+                return Self {
+                    seconds,
+                    name: name.to_owned(),
+                    round,
+                };
+            }
+        }
+        let days = span / (DAY * MOST_COLUMNS) + 1;
+        Self {
+            seconds: days * DAY,
+            name: format!("{days} days"),
+            round: 1,
+        }
+    }
+
+    /// The empty column of the step with this number, counted from 1970.
+    fn column<'a>(&self, number: i64, is_labelled: bool, models: usize) -> Column<'a> {
+        let moment = number * self.seconds;
+        let start = on_calendar(moment);
+        let day = format!("{:.3} {}", start.month().to_string(), start.day());
+        let time = format!("{:02}:{:02}", start.hour(), start.minute());
+        let mut column = Column {
+            start: day.clone(),
+            label: None,
+            amounts: vec![0.0; models],
+            refusals: BTreeMap::new(),
+        };
+        if self.seconds < DAY {
+            column.start += &format!(", {time}");
+        }
+        if is_labelled {
+            column.label = Some(if moment % DAY == 0 { day } else { time });
+        }
+        column
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::time::Time;
-    use crate::store::journal::Outcome;
 
     #[test]
     fn an_alias_and_its_full_name_are_one_series() {
         let mut timeline = Timeline::default();
         for model in ["claude-opus-5", "sonnet", "claude-sonnet-5"] {
-            timeline.add(&Entry {
-                model: Some(model.into()),
-                ..Entry::new(Kind::Launch, Outcome::Allowed, "a")
-            });
+            timeline.add(model, DAY, 1.0);
         }
         let chart = timeline.chart().unwrap();
         assert_eq!(chart.models, ["sonnet", "claude-opus-5"]);
-        assert_eq!(
-            ["claude-sonnet-4", "haiku"].map(|model| chart.rank_of(model)),
-            [Some(0), None]
-        );
+        assert_eq!(chart.rank_of("claude-sonnet-4"), Some(0));
+        assert_eq!(chart.rank_of("haiku"), None);
     }
 
     #[test]
-    fn every_launch_and_refusal_lands_in_one_of_a_bounded_number_of_columns() {
+    fn every_amount_and_refusal_lands_in_one_of_a_bounded_number_of_columns() {
         let mut random = fastrand::Rng::with_seed(8);
-        for span in (0..38).map(|power| 1u64 << power) {
-            let (mut timeline, start) = (Timeline::default(), random.u64(..2_000_000_000));
-            for outcome in [Outcome::Allowed, Outcome::Downgraded, Outcome::Denied].repeat(20) {
-                let time = Time::from_seconds((start + random.u64(..span)) as f64);
-                let model = Some(random.u8(..9).to_string());
-                timeline.add(&Entry {
-                    time,
-                    model,
-                    ..Entry::new(Kind::Launch, outcome, "a")
-                });
+        for power in 0..38 {
+            let span = 1 << power;
+            let start = random.i64(0..2_000_000_000);
+            let mut timeline = Timeline::default();
+            for _ in 0..20 {
+                let model = random.u8(..9).to_string();
+                timeline.add(&model, start + random.i64(0..span), 2.0);
+                timeline.mark("rule", start + random.i64(0..span));
             }
             let columns = timeline.chart().unwrap().columns;
-            assert_eq!(
-                columns
-                    .iter()
-                    .flat_map(|column| &column.launches)
-                    .sum::<u64>(),
-                40
-            );
-            assert_eq!(
-                columns
-                    .iter()
-                    .flat_map(|column| column.refusals.values())
-                    .sum::<u64>(),
-                20
-            );
+            let amounts = columns.iter().flat_map(|column| &column.amounts);
+            assert_eq!(amounts.sum::<f64>(), 40.0);
+            let refusals = columns.iter().flat_map(|column| column.refusals.values());
+            assert_eq!(refusals.sum::<u64>(), 20);
+            let count = columns.len() as i64;
             assert!(
-                (FEWEST_COLUMNS..=MOST_COLUMNS + 1).contains(&(columns.len() as i64)),
+                (FEWEST_COLUMNS..=MOST_COLUMNS + 1).contains(&count),
                 "{span}"
             );
-            assert!(
-                (2..=MOST_LABELS)
-                    .contains(&(columns.iter().flat_map(|column| &column.label).count() as i64))
-            );
+            let labels = columns.iter().flat_map(|column| &column.label).count();
+            assert!((2..=MOST_LABELS).contains(&(labels as i64)), "{span}");
         }
     }
 }

@@ -3,49 +3,41 @@
 use std::path::Path;
 
 use serde::Serialize;
+use serde_json::Value;
 
-use crate::config::prices::Cost;
+use crate::domain::text::{self, dollars};
 use crate::domain::time::Time;
+use crate::spend::prices::Cost;
 use crate::sys::clock;
 
 /// `950`, `12.3k`, `4.56M`: three significant digits.
 pub fn compact(count: u64) -> String {
-    let (mut value, mut units) = (count as f64, ["k", "M", "B", "T"].into_iter());
-    let mut unit = "";
-    while value >= 999.5
-        && let Some(next) = units.next()
-    {
-        (value, unit) = (value / 1000.0, next);
+    if count < 1000 {
+        return count.to_string();
     }
-    let decimals = if unit.is_empty() {
-        0
-    } else {
-        usize::from(value < 99.95) + usize::from(value < 9.995)
+    let mut value = count as f64;
+    let mut unit = "";
+    for larger in ["k", "M", "B", "T"] {
+        if value >= 999.5 {
+            value /= 1000.0;
+            unit = larger;
+        }
+    }
+    let decimals = match value {
+        ..9.995 => 2,
+        ..99.95 => 1,
+        _ => 0,
     };
     format!("{value:.decimals$}{unit}")
 }
 
-/// `1,234,567`
-pub fn grouped(count: u64) -> String {
-    if count < 1000 {
-        count.to_string()
-    } else {
-        format!("{},{:03}", grouped(count / 1000), count % 1000)
-    }
-}
-
-fn dollars(amount: f64) -> String {
-    match (amount * 100.0).round() as u64 {
-        0 if amount > 0.0 => "<$0.01".to_owned(),
-        cents => format!("${}.{:02}", grouped(cents / 100), cents % 100),
-    }
-}
-
 /// A plus marks an amount that leaves out tokens without a price.
-pub fn cost(cost: Cost) -> String {
-    let more = if cost.unpriced_tokens > 0 { "+" } else { "" };
-    cost.dollars
-        .map_or("no price".to_owned(), |amount| dollars(amount) + more)
+pub(super) fn cost(cost: Cost) -> String {
+    match cost.dollars {
+        None => "no price".to_owned(),
+        Some(amount) if cost.unpriced_tokens > 0 => dollars(amount) + "+",
+        Some(amount) => dollars(amount),
+    }
 }
 
 /// `2026-03-14 09:26`, in the user's time zone.
@@ -56,18 +48,18 @@ pub fn minute(time: Time) -> String {
 
 /// What a kind, an outcome or a host is called in the journal.
 pub fn name_of(variant: impl Serialize) -> String {
-    serde_json::to_value(variant)
-        .ok()
-        .and_then(|name| name.as_str().map(String::from))
-        .unwrap_or_default()
+    match serde_json::to_value(variant) {
+        Ok(Value::String(name)) => name,
+        _ => String::new(),
+    }
 }
 
 /// The noun for so many calls of one of the journal's kinds.
 pub fn calls(kind: &str, count: u64) -> String {
-    let noun = if kind == "settings" {
-        "settings change"
-    } else {
-        kind
+    let noun = match kind {
+        "settings" => "settings change",
+        "spend" => "turn",
+        other => other,
     };
     match count {
         1 => noun.to_owned(),
@@ -78,10 +70,20 @@ pub fn calls(kind: &str, count: u64) -> String {
 
 /// The last part of a project's path.
 pub fn folder_name(project: &str) -> &str {
-    Path::new(project)
-        .file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or(project)
+    match Path::new(project).file_name() {
+        Some(name) => name.to_str().unwrap_or(project),
+        None => project,
+    }
+}
+
+/// Recorded text as HTML shows it, cut short if it is long.
+pub(super) fn escaped(recorded: &str) -> String {
+    text::clipped(recorded, 160)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
 }
 
 #[cfg(test)]

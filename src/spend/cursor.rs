@@ -1,0 +1,78 @@
+//! What the meter remembers about one file of records: whose it is, and how far it has been counted.
+//!
+//! A cursor is written in place and with no lock, because a rename would cost a hook more than all its other work.
+//! A checksum shows a damaged one, and the file is then read again from its start, which changes no total.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::domain::time::Time;
+use crate::domain::usage::fingerprint;
+use crate::hosts::usage::{Conversation, Position};
+use crate::store::housekeeping;
+use crate::sys::files;
+
+/// Part of the checksum, so that another format reads as no cursor.
+const VERSION: &[u8] = b"1";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Cursor {
+    pub file: PathBuf,
+    pub host: String,
+    /// What the hook that named the file said of it, or else what the file says.
+    pub owner: Conversation,
+    /// The version of the prices at which it was counted.
+    pub prices: u64,
+    /// The file's size and time when it was last read.
+    pub seen: Option<(u64, Time)>,
+    pub position: Position,
+    /// The time of its newest request.
+    pub newest: Time,
+    /// The lengths of the session's tally and of the day's when it last added to them.
+    pub session_records: u64,
+    pub day_records: u64,
+    pub unpriced_models: Vec<String>,
+}
+
+impl Cursor {
+    pub fn load(file: &Path) -> Option<Self> {
+        read(&path_for(file))
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        files::entries(&housekeeping::cursors_folder()).filter_map(|path| read(&path))
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let json = serde_json::to_string(self)?;
+        let line = format!("{} {json}\n", checksum(json.as_bytes()));
+        let path = path_for(&self.file);
+        files::open_private(&path, OpenOptions::new().write(true).create(true))
+            .and_then(|mut file| file.write_all(line.as_bytes()))
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+fn path_for(file: &Path) -> PathBuf {
+    let name = fingerprint([file.as_os_str().as_encoded_bytes()]);
+    housekeeping::cursors_folder().join(format!("{name:016x}"))
+}
+
+/// Only the first line counts: the end of a longer cursor may follow it.
+fn read(path: &Path) -> Option<Cursor> {
+    let bytes = fs::read(path).ok()?;
+    let line = &bytes[..memchr::memchr(b'\n', &bytes)?];
+    let (sum, json) = str::from_utf8(line).ok()?.split_once(' ')?;
+    if sum != checksum(json.as_bytes()) {
+        return None;
+    }
+    serde_json::from_str(json).ok()
+}
+
+fn checksum(json: &[u8]) -> String {
+    format!("{:016x}", fingerprint([VERSION, json]))
+}

@@ -1,0 +1,236 @@
+//! Keeps each session's total and the day's up to date, by reading only what the hosts appended to their records.
+
+use std::fs::{self, OpenOptions};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::cursor::Cursor;
+use super::prices::{self, PriceList};
+use super::tally::{Amount, Tally};
+use crate::config::prices::Prices;
+use crate::domain::time::Time;
+use crate::domain::usage::{PlanWindow, Request, fingerprint};
+use crate::hosts::Host;
+use crate::hosts::usage::Conversation;
+use crate::store::housekeeping;
+use crate::sys::{clock, files};
+
+/// How often the day's total looks for sessions that no hook reports.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
+
+/// A file's time can be behind the clock by this much.
+const TIME_SLACK: Duration = Duration::from_secs(2);
+
+pub struct Meter<'a> {
+    prices: PriceList<'a>,
+    /// Totals are kept for each version of the prices, so a changed price applies to what is already spent.
+    prices_version: u64,
+    now: Time,
+}
+
+/// A transcript, and what the event that named it says about it.
+pub struct Transcript<'a> {
+    pub host: Host,
+    pub path: &'a Path,
+    pub owner: Conversation,
+}
+
+/// What a session's records say, besides its total.
+#[derive(Default)]
+pub struct Notes {
+    pub plan: Vec<PlanWindow>,
+    pub unpriced_models: Vec<String>,
+}
+
+impl Transcript<'_> {
+    /// Makes sure that the report will find it. In a host's own folders that takes nothing.
+    pub fn remember(&self) -> Result<()> {
+        if self.path.starts_with(self.host.user_folder()) {
+            return Ok(());
+        }
+        let file = self.host.usage.file_of(self.path);
+        if Cursor::load(&file).is_some() {
+            return Ok(());
+        }
+        let cursor = Cursor {
+            file,
+            host: self.host.name.to_owned(),
+            owner: self.owner.clone(),
+            ..Cursor::default()
+        };
+        cursor.save()
+    }
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(prices: &'a Prices) -> Self {
+        Self {
+            prices: PriceList::new(prices),
+            prices_version: prices::version(prices),
+            now: clock::now(),
+        }
+    }
+
+    /// Counts what is new in a transcript and in those of its session's agents.
+    pub fn read(&mut self, transcript: &Transcript<'_>) -> Result<Notes> {
+        let Transcript { host, path, owner } = transcript;
+        let session = owner.session.as_deref().unwrap_or_default();
+        let cursor = self.count(*host, &host.usage.file_of(path), Some(owner))?;
+        let mut notes = Notes {
+            plan: cursor.position.plan,
+            unpriced_models: cursor.unpriced_models,
+        };
+        if owner.agent.is_some() {
+            return Ok(notes);
+        }
+
+        // Only agents that were active since the last look are opened, so a finished fan-out costs little.
+        let stamp = self.session_tally(session).0.with_extension("agents");
+        let last_look = files::modified(&stamp).unwrap_or_default();
+        let of_agent = Conversation {
+            session: owner.session.clone(),
+            cwd: owner.cwd.clone(),
+            ..Conversation::default()
+        };
+        for file in (host.usage.agent_files)(path, session, last_look - TIME_SLACK) {
+            let cursor = self.count(*host, &file, Some(&of_agent))?;
+            notes.unpriced_models.extend(cursor.unpriced_models);
+        }
+        if !last_look.is_within(TIME_SLACK, self.now) {
+            self.stamp(&stamp)?;
+        }
+        Ok(notes)
+    }
+
+    /// Counts every host's records of today, unless that was done a moment ago and `at_once` is false.
+    pub fn sweep(&mut self, at_once: bool) -> Result<()> {
+        let stamp = self.day_tally(self.now).0.with_extension("swept");
+        let last_sweep = files::modified(&stamp);
+        if !at_once && last_sweep.is_some_and(|time| time.is_within(SWEEP_INTERVAL, self.now)) {
+            return Ok(());
+        }
+        // With a change of the clocks, a day can have 25 hours.
+        let changed_after = self.now - Duration::from_secs(25 * 3600);
+        for host in Host::ALL {
+            for file in host.usage.files_in(&host.user_folder(), changed_after) {
+                self.count(host, &file, None)?;
+            }
+        }
+        self.stamp(&stamp)
+    }
+
+    /// One session with all its agents, as far as it has been read.
+    pub fn session_total(&self, session: &str) -> Result<Amount> {
+        self.session_tally(session).total()
+    }
+
+    /// All sessions since local midnight, as far as they have been read.
+    pub fn day_total(&self) -> Result<Amount> {
+        self.day_tally(self.now).total()
+    }
+
+    /// Adds a file's new requests to the totals, and only then moves its cursor.
+    fn count(&mut self, host: Host, file: &Path, named: Option<&Conversation>) -> Result<Cursor> {
+        let mut cursor = self.cursor(host, file, named);
+        let cannot_read = || format!("cannot read {}", file.display());
+        let seen = match fs::metadata(file) {
+            Ok(metadata) => Some((metadata.len(), metadata.modified()?.into())),
+            // A host names a transcript before it writes to it.
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(cursor),
+            Err(error) => return Err(error).with_context(cannot_read),
+        };
+        if cursor.seen == seen {
+            return Ok(cursor);
+        }
+        let reading = host.usage.read(file, cursor.position.clone());
+        let reading = reading.with_context(cannot_read)?;
+        if cursor.owner.session.is_none() {
+            cursor.owner = reading.position.conversation.clone();
+            (host.usage.identify)(file, &mut cursor.owner);
+        }
+        self.add(&reading.requests, &mut cursor)?;
+        cursor.position = reading.position;
+        cursor.seen = seen;
+        cursor.save()?;
+        Ok(cursor)
+    }
+
+    /// The stored cursor, or one at the start if the file was counted for another session or at other prices.
+    fn cursor(&self, host: Host, file: &Path, named: Option<&Conversation>) -> Cursor {
+        let stored = Cursor::load(file).unwrap_or_default();
+        let owner = match named {
+            Some(named) if named.session != stored.owner.session => named.clone(),
+            _ if stored.prices == self.prices_version => return stored,
+            _ => stored.owner,
+        };
+        Cursor {
+            file: file.to_owned(),
+            host: host.name.to_owned(),
+            owner,
+            prices: self.prices_version,
+            ..Cursor::default()
+        }
+    }
+
+    fn add(&mut self, requests: &[Request], cursor: &mut Cursor) -> Result<()> {
+        // A hook that began before midnight can find a request from after it, so the clock is read anew.
+        let now = clock::now();
+        let today = clock::local(now).date();
+        if clock::local(cursor.newest).date() != today {
+            cursor.day_records = 0;
+        }
+        let mut of_session = Vec::new();
+        let mut of_day = Vec::new();
+        for request in requests {
+            // A row that is out of order may be a copy of a much earlier one.
+            if request.time < cursor.newest {
+                cursor.session_records = 0;
+                cursor.day_records = 0;
+            }
+            cursor.newest = cursor.newest.max(request.time.min(now));
+            if self.prices.cost(request).unpriced_tokens > 0
+                && !cursor.unpriced_models.contains(&request.model)
+            {
+                cursor.unpriced_models.push(request.model.clone());
+            }
+            let amount = Amount {
+                tokens: request.usage.total(),
+                nanodollars: (self.prices.strict_dollars(request) * 1e9).round() as u64,
+            };
+            if !request.is_inherited {
+                of_session.push((request.id, amount));
+            }
+            if clock::local(request.time).date() >= today {
+                of_day.push((request.id, amount));
+            }
+        }
+        let session = cursor.owner.session.as_deref().unwrap_or_default();
+        let tally = self.session_tally(session);
+        cursor.session_records = tally.add(&of_session, cursor.session_records)?;
+        cursor.day_records = self.day_tally(now).add(&of_day, cursor.day_records)?;
+        Ok(())
+    }
+
+    fn session_tally(&self, session: &str) -> Tally {
+        let name = fingerprint([session.as_bytes()]);
+        Tally(self.tally_path(&format!("{name:016x}")))
+    }
+
+    fn day_tally(&self, time: Time) -> Tally {
+        Tally(self.tally_path(&clock::local(time).date().to_string()))
+    }
+
+    fn tally_path(&self, name: &str) -> PathBuf {
+        housekeeping::tallies_folder().join(format!("{name}-{:016x}.v1", self.prices_version))
+    }
+
+    /// Dates a file with the time at which this meter began, since it may have missed anything later.
+    fn stamp(&self, path: &Path) -> Result<()> {
+        files::open_private(path, OpenOptions::new().write(true).create(true))
+            .and_then(|file| file.set_modified(self.now.into()))
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
