@@ -24,7 +24,6 @@ mod toml_file;
 mod tree;
 
 // From files to what is in force
-pub mod keys;
 mod layers;
 mod limits;
 mod project;

@@ -33,7 +33,7 @@ pub fn recover_toml(file: &Path) -> toml::Table {
     toml::Table::deserialize(ValueDeserializer::from(document)).unwrap_or_default()
 }
 
-pub fn parse_toml<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T, Problem> {
+fn parse_toml<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T, Problem> {
     let text = with_unix_line_ends(text);
     toml::from_str(&text).map_err(|error| Problem {
         file: file.to_owned(),
