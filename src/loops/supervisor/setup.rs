@@ -204,7 +204,7 @@ fn person_only_action(
     config: &Config,
     last: Option<&Loop>,
 ) -> Option<&'static str> {
-    if env::flag(marker::WORKER) {
+    if env::flag(marker::RUN) {
         return Some("start a run from inside one");
     }
     if raises_a_limit(loop_options, limits, config) {

@@ -125,7 +125,8 @@ fn an_agent_cannot_loosen_a_limit_by_starting_a_run() {
         project
             .command(GATE)
             .args(["run", "stub", "--goal", "x", "--worktree"])
-            .env("RALPH_LOOP", "1"),
+            .env("RALPH_LOOP", "1")
+            .env("GATE_RUN", "outer"),
         "",
     )
     .exits(2);
