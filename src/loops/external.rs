@@ -26,7 +26,7 @@ impl Engine {
         let uncommitted = Uncommitted::read(&self.repo)?;
         self.follow_branch(state, &uncommitted)?;
         let external = self.external_files(state, &uncommitted, &[])?;
-        let records = uncommitted.record_users_changes(&self.repo, state);
+        let records = uncommitted.record_users_changes(&self.repo, state)?;
         self.apply(|state, now| {
             records.apply_to(state);
             state.set_external_files(external.names, external.weakened_tests, now);

@@ -1,6 +1,7 @@
 //! Cleans up after a supervisor that died. What its worker left is rolled back, and what a person
 //! has done since stays.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::thread;
 use std::time::Duration;
@@ -14,8 +15,9 @@ use super::store;
 use super::worktree::Uncommitted;
 use crate::domain::marker;
 use crate::domain::time::Time;
-use crate::git::refs;
-use crate::sys::{files, stragglers};
+use crate::git::{objects, refs};
+use crate::sys::stragglers;
+use crate::undo::changed_at;
 
 /// A dead supervisor's process group is killed after a second.
 const GROUP_KILL_DELAY: Duration = Duration::from_millis(1200);
@@ -70,8 +72,13 @@ impl Engine {
         let has_head_moved = refs::has_head_moved_since(&self.repo, died)?;
 
         let mut later = uncommitted.changed(&state);
+        let committed = match &state.head {
+            Some(head) => objects::files_in(&self.repo, head)?,
+            None => BTreeMap::new(),
+        };
+        let old_folders = committed.keys().flat_map(|file| file.ancestors()).collect();
         later.retain(|name| {
-            last_changed(&self.repo.root.join(name)) > Some(died)
+            has_changed_since(&self.repo.root, Path::new(name), died, &old_folders)
                 || (has_head_moved && state.is_users(name))
         });
         let records = uncommitted.record(&self.repo, &later, FileOwner::User);
@@ -89,7 +96,22 @@ impl Engine {
     }
 }
 
-/// A deleted file shows in its folder's time.
-fn last_changed(path: &Path) -> Option<Time> {
-    path.ancestors().find_map(files::modified)
+/// Whether the file was written, renamed or deleted after `time`, or a folder above it renamed.
+fn has_changed_since(root: &Path, file: &Path, time: Time, old_folders: &BTreeSet<&Path>) -> bool {
+    let mut is_nearest = true;
+    for path in file.ancestors() {
+        let Ok(metadata) = root.join(path).symlink_metadata() else {
+            continue;
+        };
+        let changed = changed_at(&metadata);
+        // A committed folder also changes with each file that is added, but then both its times do.
+        let may_be_renamed = !path.as_os_str().is_empty()
+            && (!old_folders.contains(path) || metadata.modified().ok() != Some(changed));
+        // A deleted file shows in the nearest folder that is left.
+        if Time::from(changed) > time && (is_nearest || may_be_renamed) {
+            return true;
+        }
+        is_nearest = false;
+    }
+    false
 }

@@ -19,6 +19,8 @@ use crate::undo;
 /// When a snapshot of everything is too large, files up to this size are still saved.
 const SMALL_FILE: u64 = 1 << 20;
 
+const SNAPSHOT_LABEL: &str = "uncommitted during a loop";
+
 /// The files whose working copy or index entry differs from the last commit, without tools' caches.
 pub struct Uncommitted(BTreeMap<String, File>);
 
@@ -149,7 +151,9 @@ impl Uncommitted {
 
     /// Records as the user's whatever has changed and is not the iteration's. That includes what
     /// was written in its folder or its tests while the loop was not running.
-    pub fn record_users_changes(&self, repo: &Repo, state: &Loop) -> Records {
+    ///
+    /// Nobody watches a supervised worker, so there it is an error if the user's work cannot be saved.
+    pub fn record_users_changes(&self, repo: &Repo, state: &Loop) -> Result<Records> {
         let mut own = Vec::new();
         if state.current.is_some() {
             own = self.touched(state);
@@ -171,10 +175,23 @@ impl Uncommitted {
                 _ => users.push(name),
             }
         }
+        for (name, held) in &state.held {
+            if held.owner == FileOwner::User && held.snapshot.is_none() {
+                users.push(name.clone());
+            }
+        }
+        users.sort();
+        users.dedup();
         let mut records = self.record(repo, &users, FileOwner::User);
+        if state.is_supervised() && records.0.values().flatten().any(|it| it.snapshot.is_none()) {
+            // Once more, for the reason.
+            undo::checkpoint(repo, &self.paths(&users), SNAPSHOT_LABEL)
+                .context("a run cannot protect your uncommitted work")?;
+            records = self.record(repo, &users, FileOwner::User);
+        }
         let generated = self.record(repo, &generated, FileOwner::Nobody);
         records.0.extend(generated.0);
-        records
+        Ok(records)
     }
 
     /// Makes these files what they were when the loop recorded them, or else what the last commit
@@ -250,7 +267,7 @@ fn try_snapshot(repo: &Repo, paths: &[PathBuf]) -> Option<String> {
     if paths.is_empty() {
         return None;
     }
-    undo::checkpoint(repo, paths, "uncommitted during a loop").ok()
+    undo::checkpoint(repo, paths, SNAPSHOT_LABEL).ok()
 }
 
 fn remove_with_empty_folders(repo: &Repo, path: &Path) -> Result<()> {

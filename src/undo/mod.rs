@@ -18,4 +18,4 @@ pub use self::request::{EditJudge, Request};
 pub use self::snapshots::{
     Restored, Saved, Snapshot, Snapshots, checkpoint, restore, roll_back, save,
 };
-pub use self::store::Limits;
+pub use self::store::{Limits, changed_at};

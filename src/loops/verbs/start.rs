@@ -120,7 +120,7 @@ impl Engine {
         let Saved { state, checks } = saved;
         let before = Uncommitted::read(&self.repo)?;
         before
-            .record_users_changes(&self.repo, state)
+            .record_users_changes(&self.repo, state)?
             .apply_to(state);
         state.head = refs::head(&self.repo)?;
 

@@ -27,6 +27,9 @@ const MAX_COUNTS: [(Cause, usize); 3] = [
 ];
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+/// A loop may need its first snapshot, of the person's work, until it ends.
+const MIN_LOOP_AGE: Duration = Duration::from_secs(3 * 24 * 60 * 60);
+
 pub struct Snapshots {
     folder: PathBuf,
     pub blobs: Blobs,
@@ -143,7 +146,9 @@ impl Snapshots {
                 let is_past_limit = position >= max_count
                     || bytes > limits.snapshots()
                     || now.since(snapshot.time) > MAX_AGE;
-                if position > 0 && is_past_limit {
+                let may_be_held =
+                    cause == Cause::Checkpoint && now.since(snapshot.time) < MIN_LOOP_AGE;
+                if position > 0 && is_past_limit && !may_be_held {
                     expired.push(snapshot.id.clone());
                 }
             }

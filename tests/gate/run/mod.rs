@@ -4,6 +4,7 @@ mod agents;
 mod limits;
 mod misbehaving;
 mod overnight;
+mod protecting;
 mod pushing;
 mod recovery;
 mod sharing;
