@@ -45,10 +45,10 @@ pub struct Args {
     /// The most time for the whole run [default: 2h, or as configured]
     #[arg(long, value_name = "D")]
     time: Option<Span>,
-    /// Stop once the workers have reported this many tokens
+    /// Stop once the workers have used this many tokens
     #[arg(long, value_name = "N", alias = "max-tokens")]
     tokens: Option<u64>,
-    /// Stop once the workers have reported this cost
+    /// Stop once the workers have cost this much
     #[arg(long, value_name = "DOLLARS", alias = "max-cost")]
     cost: Option<Dollars>,
     /// Hand your uncommitted changes in this file or folder to the run

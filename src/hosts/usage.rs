@@ -115,6 +115,24 @@ impl UsageRecords {
         found
     }
 
+    /// A session's transcript, if it changed after a time. Its name ends in the session's id.
+    pub fn transcript(
+        &self,
+        host_folder: &Path,
+        session: &str,
+        changed_after: Time,
+    ) -> Option<PathBuf> {
+        let end = format!("{session}.jsonl");
+        for folder in self.folders {
+            for file in changed_files(&host_folder.join(folder), "jsonl", changed_after) {
+                if file.to_string_lossy().ends_with(&end) {
+                    return Some(file);
+                }
+            }
+        }
+        None
+    }
+
     /// Reads on from `position`, or from the start if the file was rewritten since.
     pub fn read<'a>(&self, path: &'a Path, position: Position) -> io::Result<Reading<'a>> {
         let (mut file, size) = files::open(path)?;
@@ -158,6 +176,15 @@ impl UsageRecords {
             *totals.entry(request.model).or_default() += request.usage;
         }
         totals
+    }
+}
+
+impl Conversation {
+    pub fn of_session(session: &str) -> Self {
+        Self {
+            session: Some(session.to_owned()),
+            ..Self::default()
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What workers have spent, by their own reports.
+//! What workers have spent.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::store::document::{self, Document};
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Spent {
     pub tokens: u64,
-    /// In dollars, if any worker has reported one.
+    /// In dollars, if that is known for any worker.
     pub cost: Option<f64>,
 }
 

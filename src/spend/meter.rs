@@ -1,7 +1,7 @@
 //! Keeps each session's total and the day's up to date, by reading only what the hosts appended to their records.
 
 use std::fs::{self, OpenOptions};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -29,6 +29,8 @@ pub struct Meter<'a> {
     /// Totals are kept for each version of the prices, so a changed price applies to what is already spent.
     prices_version: u64,
     now: Time,
+    /// What it had to leave out.
+    pub problems: Vec<String>,
 }
 
 /// A transcript, and what the event that named it says about it.
@@ -71,6 +73,7 @@ impl<'a> Meter<'a> {
             prices: PriceList::new(prices),
             prices_version: prices::version(prices),
             now: clock::now(),
+            problems: Vec::new(),
         }
     }
 
@@ -135,18 +138,25 @@ impl<'a> Meter<'a> {
     /// Adds a file's new requests to the totals, and only then moves its cursor.
     fn count(&mut self, host: Host, file: &Path, named: Option<&Conversation>) -> Result<Cursor> {
         let mut cursor = self.cursor(host, file, named);
-        let cannot_read = || format!("cannot read {}", file.display());
         let seen = match fs::metadata(file) {
             Ok(metadata) => Some((metadata.len(), metadata.modified()?.into())),
             // A host names a transcript before it writes to it.
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(cursor),
-            Err(error) => return Err(error).with_context(cannot_read),
+            Err(error) => return Ok(self.skip(cursor, &error)),
         };
         if cursor.seen == seen {
             return Ok(cursor);
         }
-        let reading = host.usage.read(file, cursor.position.clone());
-        let reading = reading.with_context(cannot_read)?;
+        let reading = match host.usage.read(file, cursor.position.clone()) {
+            Ok(reading) => reading,
+            Err(error) => return Ok(self.skip(cursor, &error)),
+        };
+        if reading.unreadable > 0 {
+            self.problems.push(format!(
+                "{} has records that it cannot read",
+                file.display()
+            ));
+        }
         if cursor.owner.session.is_none() {
             cursor.owner = reading.position.conversation.clone();
             (host.usage.identify)(file, &mut cursor.owner);
@@ -156,6 +166,13 @@ impl<'a> Meter<'a> {
         cursor.seen = seen;
         cursor.save()?;
         Ok(cursor)
+    }
+
+    /// One file that cannot be read must not hide the others.
+    fn skip(&mut self, cursor: Cursor, error: &io::Error) -> Cursor {
+        self.problems
+            .push(format!("cannot read {}: {error}", cursor.file.display()));
+        cursor
     }
 
     /// The stored cursor, or one at the start if the file was counted for another session or at other prices.

@@ -2,6 +2,6 @@
 
 mod cursor;
 pub mod meter;
-mod prices;
+pub mod prices;
 pub mod report;
 mod tally;

@@ -47,6 +47,8 @@ pub struct Job<'a> {
     pub timeout: Option<Duration>,
     /// Ends the job once it is set.
     pub cancel: Option<&'a AtomicBool>,
+    /// Asked again and again while the job runs. Ends it once it says yes.
+    pub must_end: Option<&'a mut dyn FnMut() -> bool>,
     /// The job ends once [`signals::count`] is above this.
     pub tolerated_signals: u32,
     /// Sees each line of `log` as it comes.
@@ -58,7 +60,7 @@ pub enum Ended {
     /// By itself. Death by a signal is 128 plus its number, as in a shell.
     Exited(i32),
     TimedOut,
-    /// By the cancel flag, or by a signal to gate.
+    /// By the cancel flag or `must_end`, or by a signal to gate.
     Cancelled,
     /// There is no such program, or it is not executable.
     NotFound,
@@ -79,6 +81,7 @@ impl Job<'_> {
             error_log: None,
             timeout: None,
             cancel: None,
+            must_end: None,
             tolerated_signals: 0,
             on_line: None,
         }
@@ -132,9 +135,14 @@ impl Job<'_> {
         Ok(ended)
     }
 
-    fn reason_to_end(&self, start: Instant) -> Option<Ended> {
+    fn reason_to_end(&mut self, start: Instant) -> Option<Ended> {
         let is_cancelled = self.cancel.is_some_and(|flag| flag.load(Ordering::SeqCst));
         if is_cancelled || signals::count() > self.tolerated_signals {
+            return Some(Ended::Cancelled);
+        }
+        if let Some(must_end) = &mut self.must_end
+            && must_end()
+        {
             return Some(Ended::Cancelled);
         }
         if start.elapsed() >= self.timeout? {

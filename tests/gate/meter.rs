@@ -242,6 +242,23 @@ fn the_journal_counts_only_for_an_agent_whose_transcript_is_gone() {
 }
 
 #[test]
+fn a_worker_that_the_first_release_journalled_counts_once() {
+    let sandbox = Sandbox::new();
+    let worker = entry(json!({
+        "kind": "agent", "outcome": "finished", "subject": "worker:claude", "session": "loop", "agent": "w-1",
+        "model": OPUS_4, "usage": input(100), "project": "/src/app",
+    }));
+    sandbox.write(JOURNAL, worker);
+    sandbox.write(
+        &format!("{CLAUDE}/w.jsonl"),
+        jsonl(&[reply("a", input(100))]),
+    );
+    sandbox.write(&format!("{CLAUDE}/s.jsonl"), jsonl(&[reply("b", input(7))]));
+    let types = json!([["worker:claude", 100], ["main conversation", 7]]);
+    assert_eq!(tokens(&report(&sandbox, &[])["by_agent_type"]), types);
+}
+
+#[test]
 fn a_project_is_its_repository_whichever_of_its_folders_a_session_ran_in() {
     let sandbox = Sandbox::new();
     sandbox.write("src/a.py", "");

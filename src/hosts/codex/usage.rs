@@ -97,7 +97,9 @@ fn parse(json: &[u8], reading: &mut Reading<'_>) -> serde_json::Result<()> {
         "session_meta" if reading.position.thread.is_none() => {
             reading.position.thread = payload.id.map(String::from);
             reading.position.conversation = payload.conversation();
-            if let Some(parent) = payload.forked_from_id {
+            if let Some(parent) = payload.forked_from_id
+                && payload.id != Some(parent)
+            {
                 reading.position.inherited = keys_of_parent(reading.file, parent, time);
             }
         }
@@ -266,15 +268,11 @@ fn keys_of_parent(fork: &Path, parent: &str, forked: Time) -> Vec<u64> {
 /// A rollout's name ends in its thread's id.
 fn rollout_of(thread: &str, beside: &Path) -> Option<PathBuf> {
     let is_top = |path: &&Path| FOLDERS.iter().any(|folder| path.ends_with(folder));
-    let mut candidates = Vec::new();
-    match beside.ancestors().find(is_top) {
-        Some(top) => candidates = USAGE.files_in(top.parent()?, Time::default()),
-        None => candidates.extend(files::entries(beside.parent()?)),
+    if let Some(top) = beside.ancestors().find(is_top) {
+        return USAGE.transcript(top.parent()?, thread, Time::default());
     }
     let end = format!("{thread}.jsonl");
-    candidates
-        .into_iter()
-        .find(|file| file != beside && file.to_string_lossy().ends_with(&end))
+    files::entries(beside.parent()?).find(|file| file.to_string_lossy().ends_with(&end))
 }
 
 fn lines(file: &Path) -> impl Iterator<Item = Vec<u8>> {

@@ -18,8 +18,9 @@ impl Stream {
         }
     }
 
-    pub fn tokens(&self) -> u64 {
-        self.report.tokens()
+    /// What the output has said so far.
+    pub fn report(&self) -> &Report {
+        &self.report
     }
 
     pub fn read_line(&mut self, line: &str) {

@@ -17,6 +17,8 @@ pub fn record(repo: &Repo, worker: &Worker<'_>, report: &Report) {
     let entry = Entry {
         agent: Some(worker.id.clone()),
         session: Some(worker.loop_id.to_owned()),
+        // The report goes by that session's own records for as long as its host keeps them.
+        detail: report.session.clone(),
         project: Some(project.to_string_lossy().into_owned()),
         ..Entry::new(Kind::Agent, Outcome::Finished, worker.agent_type)
     };

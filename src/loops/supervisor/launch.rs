@@ -1,5 +1,6 @@
 //! Runs one worker or verifier to its end, and counts what it spent.
 
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
@@ -9,9 +10,11 @@ use anyhow::Result;
 
 use super::display::Display;
 use super::driver::TOLERATED_SIGNALS;
+use super::gauge::{Gauge, reached_limit};
 use super::journal;
 use super::logs::Logs;
 use crate::config::agents::Allowance;
+use crate::config::prices::Prices;
 use crate::domain::marker;
 use crate::domain::text::clipped;
 use crate::domain::time::Span;
@@ -60,6 +63,7 @@ pub struct Launcher {
     pub refused_commands: Vec<String>,
     repo: Repo,
     limits: Allowance,
+    prices: Prices,
     display: Display,
 }
 
@@ -68,6 +72,7 @@ impl Launcher {
         repo: &Repo,
         agent: Agent,
         limits: Allowance,
+        prices: Prices,
         live: LiveRun,
         display: &Display,
     ) -> Self {
@@ -79,6 +84,7 @@ impl Launcher {
             refused_commands: Vec::new(),
             repo: repo.clone(),
             limits,
+            prices,
             display: display.clone(),
         }
     }
@@ -97,22 +103,8 @@ impl Launcher {
             let why = format!("its time limit of {} is reached", state.terms.limits.time);
             return Some((Outcome::TimeLimit, why));
         }
-        let spent = self.live.spent;
-        if Cap::AtMost(spent.tokens) >= self.limits.tokens {
-            let limit = self.limits.tokens;
-            let why = format!("its token limit of {limit} is reached, at {}", spent.tokens);
-            return Some((Outcome::TokenLimit, why));
-        }
-        if let Some(limit) = self.limits.cost
-            && spent.cost >= Some(limit.amount())
-        {
-            let why = format!(
-                "its cost limit of ${} is reached, at {spent}",
-                limit.amount()
-            );
-            return Some((Outcome::TokenLimit, why));
-        }
-        None
+        let why = reached_limit(&self.limits, self.live.spent)?;
+        Some((Outcome::TokenLimit, why))
     }
 
     /// `subject` is the target or the spec that it works on.
@@ -139,16 +131,20 @@ impl Launcher {
         self.display.heading(state, &self.agent.name, role, subject);
         let earlier_tokens = self.live.spent.tokens;
         let spinner = self.display.spinner(earlier_tokens);
-        let mut stream = self.agent.stream();
+        let stream = RefCell::new(self.agent.stream());
+        let mut gauge = Gauge::new(&self.prices, self.limits, self.agent.model.clone());
+        let mut is_over_limit = || gauge.is_over(stream.borrow().report(), self.live.spent);
         let mut on_line = |line: &str| {
+            let mut stream = stream.borrow_mut();
             stream.read_line(line);
-            spinner.set_tokens(earlier_tokens.saturating_add(stream.tokens()));
+            spinner.set_tokens(earlier_tokens.saturating_add(stream.report().tokens()));
         };
         let job = Job {
             input: invocation.stdin,
             error_log: Some(error_log.clone()),
             timeout: Some(timeout),
             tolerated_signals: TOLERATED_SIGNALS,
+            must_end: Some(&mut is_over_limit),
             on_line: Some(&mut on_line),
             ..Job::new(self.command(&invocation.words, role, state), log)
         };
@@ -156,8 +152,9 @@ impl Launcher {
         drop(spinner);
         stragglers::end(marker::RUN, &self.live.id);
         self.logs.hide_from_git()?;
-        let report = stream.finish();
-        self.record(role, &report)?;
+        let report = stream.into_inner().finish();
+        let spent = gauge.spent(&report);
+        self.record(role, &report, spent)?;
 
         let end = match (ended?, report.ending) {
             (Ended::Cancelled, _) => End::Cancelled,
@@ -238,11 +235,7 @@ impl Launcher {
         }
     }
 
-    fn record(&mut self, role: Role, report: &Report) -> Result<()> {
-        let spent = Spent {
-            tokens: report.tokens(),
-            cost: report.cost,
-        };
+    fn record(&mut self, role: Role, report: &Report, spent: Spent) -> Result<()> {
         self.live.spent.add(spent);
         let agent_type = format!("{}:{}", role.name(), self.agent.name);
         let worker = journal::Worker {

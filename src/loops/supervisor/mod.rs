@@ -9,6 +9,7 @@ mod dependencies;
 mod display;
 mod driver;
 mod dry_run;
+mod gauge;
 mod hidden;
 mod hooks;
 mod iterations;

@@ -113,7 +113,8 @@ fn supervise(mut driver: Driver, repo: &Repo, setup: &Setup, mut live: LiveRun) 
     agent.allow_commands(&allowed);
     hooks::provide(&mut agent, repo, &driver.display)?;
 
-    let mut launcher = Launcher::new(repo, agent, setup.limits, live, &driver.display);
+    let prices = setup.config.user.prices.clone();
+    let mut launcher = Launcher::new(repo, agent, setup.limits, prices, live, &driver.display);
     launcher.logs.prune();
     let attempts = Attempts::new(repo, &mut driver, &mut launcher, plan)?;
     if let Err(error) = iterations::run(attempts, setup.resumes) {

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crate::domain::time::Time;
-use crate::domain::usage::{Request, UNKNOWN};
+use crate::domain::usage::{Request, UNKNOWN, Usage};
 use crate::git::Repo;
 use crate::hosts::Host;
 use crate::hosts::usage::{Conversation, Position};
@@ -21,8 +21,8 @@ use crate::sys::{files, paths};
 pub struct History {
     pub sources: Vec<Source>,
     pub unreadable: u64,
-    /// For a session and an agent's id, its places among the sources that were read from records.
-    agents: HashMap<(Option<String>, String), Vec<usize>>,
+    /// For a session and an agent's id or none, its places among the sources that were read from records.
+    recorded: HashMap<(Option<String>, Option<String>), Vec<usize>>,
 }
 
 /// The requests of one main conversation or one agent.
@@ -87,11 +87,12 @@ impl History {
                 conversation.agent = agent;
                 conversation.agent_type = None;
             }
-            if let Some(agent) = &conversation.agent
-                && !requests.is_empty()
-            {
-                let key = (conversation.session.clone(), agent.clone());
-                self.agents.entry(key).or_default().push(self.sources.len());
+            if !requests.is_empty() {
+                let key = (conversation.session.clone(), conversation.agent.clone());
+                self.recorded
+                    .entry(key)
+                    .or_default()
+                    .push(self.sources.len());
             }
             self.sources.push(Source {
                 host: file.host.name.to_owned(),
@@ -104,8 +105,12 @@ impl History {
 
     /// The journal knows an agent's type and workflow. Its tokens count only if the agent's own records are gone.
     pub fn add_finished_agent(&mut self, entry: &Entry) {
-        if let Some(agent) = &entry.agent
-            && let Some(places) = self.agents.get(&(entry.session.clone(), agent.clone()))
+        let key = (entry.session.clone(), entry.agent.clone());
+        if entry.agent.is_some() && !self.recorded.contains_key(&key) {
+            self.adopt_worker(entry);
+        }
+        if entry.agent.is_some()
+            && let Some(places) = self.recorded.get(&key)
         {
             for &place in places {
                 let conversation = &mut self.sources[place].conversation;
@@ -134,6 +139,49 @@ impl History {
                 ..Request::default()
             }],
         });
+    }
+
+    /// A worker of `gate run` is a whole session to its host, and an agent of its loop to gate.
+    fn adopt_worker(&mut self, entry: &Entry) {
+        if !entry.subject.starts_with("worker:") && !entry.subject.starts_with("verifier:") {
+            return;
+        }
+        let session = entry
+            .detail
+            .clone()
+            .or_else(|| self.session_with_usage_of(entry));
+        if session.is_none() {
+            return;
+        }
+        let Some(places) = self.recorded.remove(&(session, None)) else {
+            return;
+        };
+        for &place in &places {
+            let conversation = &mut self.sources[place].conversation;
+            conversation.session.clone_from(&entry.session);
+            conversation.agent.clone_from(&entry.agent);
+        }
+        self.recorded
+            .insert((entry.session.clone(), entry.agent.clone()), places);
+    }
+
+    /// gate 0.1.0 did not journal a worker's session, so its tokens have to tell.
+    fn session_with_usage_of(&self, entry: &Entry) -> Option<String> {
+        for source in &self.sources {
+            if source.conversation.agent.is_some() || source.project != entry.project {
+                continue;
+            }
+            let mut usage = Usage::default();
+            for request in &source.requests {
+                if entry.model.is_none() || entry.model.as_ref() == Some(&request.model) {
+                    usage += request.usage;
+                }
+            }
+            if entry.usage == Some(usage) {
+                return source.conversation.session.clone();
+            }
+        }
+        None
     }
 }
 

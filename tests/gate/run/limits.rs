@@ -2,7 +2,10 @@
 
 use std::io::BufRead;
 
+use serde_json::json;
+
 use super::{MEND_ALL, MEND_ONE, PAUSE, Project};
+use crate::meter::{CODEX, codex_start, input, jsonl, reply, token_count};
 use crate::sandbox::finish;
 
 const BUSY: &str = "echo $n > notes.txt";
@@ -73,6 +76,31 @@ fn tokens_and_cost_are_limited_by_flag_or_configuration_and_reported() {
             ),
             (&"m".into(), &200.into())
         );
+    }
+}
+
+#[test]
+fn a_limit_ends_a_worker_in_mid_run_by_its_hosts_records_or_by_its_output() {
+    let mut rollout = codex_start(json!({"id": "t1"}));
+    rollout.push(token_count(input(200_000), input(200_000)));
+    let by_records = format!(
+        r#"echo '{{"type":"thread.started","thread_id":"t1"}}'; mkdir -p {CODEX}; echo '{}' > {CODEX}/rollout-t1.jsonl"#,
+        jsonl(&rollout)
+    );
+    let by_output = format!("echo '{}'", reply("a", input(200_000)));
+    for spends in [by_records, by_output] {
+        for (limit, words) in [
+            (["--cost", "0.5"], "cost limit"),
+            (["--tokens", "9"], "token limit"),
+        ] {
+            let project = Project::new(&format!("echo half > src/a.py; {spends}; sleep 600"));
+            let ran = project.run(&limit).exits(1).says(words);
+            ran.says("1 worker, 200000 tokens, $1.00");
+            assert_eq!(project.read("src/a.py"), "broken\n");
+            let report = project.gate(&["report", "--json"]).ok().json();
+            assert_eq!(report["totals"]["total_tokens"], 200_000);
+            assert_eq!(report["subagents"]["cost"], 1.0);
+        }
     }
 }
 
