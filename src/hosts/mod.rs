@@ -2,13 +2,17 @@
 //!
 //! All three speak nearly one protocol, so `payload` and `reply` serve them all. What differs is behind [`Adapter`].
 
+mod antigravity;
 pub mod caller;
 pub mod claude;
 mod codex;
+mod copilot;
 mod definition;
 mod droid;
+mod gemini;
 pub mod install;
 pub mod json;
+mod opencode;
 mod payload;
 mod reply;
 pub mod settings;

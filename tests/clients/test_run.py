@@ -100,12 +100,13 @@ class Runs(Scenario):
         self.model.play(main=[claude.shell("./other.sh"), claude.shell("./mend.sh now")])
         self.assertEqual(self.supervise("claude", "1")["refused_commands"], ["./other.sh"])
 
-    def test_claude_cannot_push_even_when_it_is_allowed_to_try(self) -> None:
+    def test_a_script_that_claude_runs_cannot_push(self) -> None:
         claude = Claude(self)
         remote = str(self.path("~/remote"))
         self.git("init", "--bare", remote)
-        self.configure('[run]\nallow = ["git push"]\n')
-        self.model.play(main=[claude.shell(f"git push {remote} main")])
+        self.commit({"publish.sh": f"#!/bin/sh\ngit push {remote} main\n"})
+        self.configure('[run]\nallow = ["./publish.sh"]\n')
+        self.model.play(main=[claude.shell("./publish.sh")])
         self.supervise("claude", "1", status=1)
         self.assertIn("gate run never pushes", self.model.told("main", 0))
         self.assertEqual(self.git("ls-remote", remote), "")

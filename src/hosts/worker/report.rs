@@ -158,3 +158,23 @@ pub fn token_counts(counts: &Object<'_>, keys: [&str; 4]) -> Usage {
         cache_write_tokens: cache_write,
     }
 }
+
+/// For a result whose `status` says whether it failed.
+pub fn ending_by_status(result: &Object<'_>) -> Ending {
+    let status = result.text("status").unwrap_or_default();
+    if status.eq_ignore_ascii_case("error") {
+        Ending::Error(error_message(result).unwrap_or_default())
+    } else {
+        Ending::Finished
+    }
+}
+
+/// Google's clients report no cache writes.
+pub fn google_usage(counts: &Object<'_>, cache_read_key: &str) -> Usage {
+    Usage {
+        input_tokens: counts.get("input_tokens").unwrap_or(0),
+        output_tokens: counts.get("output_tokens").unwrap_or(0),
+        cache_read_tokens: counts.get(cache_read_key).unwrap_or(0),
+        cache_write_tokens: 0,
+    }
+}

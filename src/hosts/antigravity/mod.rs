@@ -1,0 +1,3 @@
+//! Antigravity. `gate run` can start it, but gate has no hooks in it.
+
+pub mod worker;

@@ -1,0 +1,3 @@
+//! GitHub Copilot CLI. `gate run` can start it, but gate has no hooks in it.
+
+pub mod worker;
