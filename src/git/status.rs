@@ -1,6 +1,6 @@
-//! What is uncommitted, and which files a worktree holds.
+//! What is uncommitted.
 //!
-//! Each query takes the [`Git`] to run, with no subcommand yet, so that the caller chooses the
+//! A query takes the [`Git`] to run, with no subcommand yet, so that the caller chooses the
 //! folder and the environment: `status::entries(Git::at(&dir), &Query::default())`.
 
 use std::ffi::OsStr;
@@ -108,19 +108,6 @@ pub fn entries(git: Git, query: &Query<'_>) -> Result<Vec<Entry>> {
         }
     }
     Ok(entries)
-}
-
-/// The tracked files, and the untracked ones that are not ignored, in or below the folder that git
-/// runs in. They are relative to that folder and sorted. A tracked file may be missing on disk.
-pub fn files(git: Git) -> Result<Vec<PathBuf>> {
-    let mut files = git
-        .args(["ls-files", "-z", "--cached", "--others"])
-        .arg("--exclude-standard")
-        .paths()?;
-    files.sort();
-    // A file with a conflict is listed once for each stage.
-    files.dedup();
-    Ok(files)
 }
 
 fn parse(record: &[u8]) -> Result<Entry> {

@@ -76,12 +76,7 @@ impl Engine {
         let file = turn_lock_file(&self.repo);
         let refusal = match Lock::guarding(&file) {
             Ok(lock) => return Ok(lock),
-            Err(error) if is_read_only(&error) => {
-                let why = "the git folder is read-only here, as in an agent's sandbox, so a loop \
-                           cannot commit; the user can run one from a terminal with \
-                           `gate run AGENT --goal GOAL`";
-                Refusal::new(why, Step::TellUser).with(Exit::HostLacksCapability)
-            }
+            Err(error) if is_read_only(&error) => self.read_only_refusal(),
             Err(error) if error.is::<io::Error>() => return Err(error),
             Err(_) => {
                 let why = "another `gate loop` command is still running here; wait for it";
@@ -89,6 +84,18 @@ impl Engine {
             }
         };
         Err(refusal.into())
+    }
+
+    fn read_only_refusal(&self) -> Refusal {
+        let agent = match self.caller.session().and_then(caller::host_of) {
+            Some(host) => host.name,
+            None => "AGENT",
+        };
+        let why = format!(
+            "the git folder is read-only here, as in an agent's sandbox, so a loop cannot commit; \
+             the user can run one from a terminal with `gate run {agent} --goal GOAL`"
+        );
+        Refusal::new(why, Step::TellUser).with(Exit::HostLacksCapability)
     }
 
     /// In the middle of a merge, a rebase or a bisect, `HEAD` and the files are git's work in

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use crate::domain::role::Role;
-use crate::git::{Git, Repo, status};
+use crate::git::{Repo, index};
 use crate::sys::{env, paths};
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -36,7 +36,7 @@ pub fn scan(under: &[PathBuf]) -> Result<Scan> {
     }
 
     let mut scan = Scan::default();
-    for path in status::files(Git::at(&repo.root))? {
+    for path in index::unignored_files(&repo.root)? {
         let name = path.to_string_lossy().into_owned();
         let role = Role::of(&name);
         let full_path = repo.root.join(&path);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::domain::limits::MAX_TEXT;
-use crate::git::{Git, Repo, status};
+use crate::git::{Repo, index};
 use crate::sys::files;
 
 /// The goal of such a loop, by which a later run recognizes it.
@@ -206,7 +206,7 @@ fn spec_paths(repo: &Repo) -> Result<Vec<String>> {
     if !absolute.is_dir() {
         return Ok(specs);
     }
-    for file in status::files(Git::at(&absolute))? {
+    for file in index::unignored_files(&absolute)? {
         let name = file
             .file_name()
             .unwrap_or_default()

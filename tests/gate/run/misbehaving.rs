@@ -220,3 +220,12 @@ fn the_files_of_a_repository_that_a_worker_made_are_committed_and_the_users_are_
     );
     assert!(project.path("mine/.git").is_dir());
 }
+
+#[test]
+fn a_bisect_that_a_worker_leaves_is_ended() {
+    let project = Project::new("git bisect start; echo half > src/half.py");
+    project.run(&["1"]);
+    assert!(project.has_saved("half"));
+    assert!(!project.path(".git/BISECT_LOG").exists());
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}

@@ -45,10 +45,8 @@ fn a_process_that_left_the_workers_group_dies_with_the_supervisor() {
     assert!(!project.path("src/x.py").exists());
 }
 
-#[test]
-fn what_a_person_did_after_the_kill_stays_theirs() {
-    let project = Project::new(&format!("echo half > src/half.py; {PAUSE}"));
-    killed_during(&project);
+fn persons_later_commit_and_files_are_kept(project: &Project) {
+    killed_during(project);
     let died = eventually("the notice", || {
         project
             .path(".git/gate/run.ended")
@@ -77,6 +75,24 @@ fn what_a_person_did_after_the_kill_stays_theirs() {
     project.gate(&["run", "stub"]).ok();
     assert_eq!(project.landed(), ["mine", "chore: Mend it"]);
     project.has_only_users_work();
+}
+
+#[test]
+fn what_a_person_did_after_the_kill_stays_theirs() {
+    let project = Project::new(&format!("echo half > src/half.py; {PAUSE}"));
+    persons_later_commit_and_files_are_kept(&project);
+}
+
+#[test]
+fn what_a_person_did_after_the_kill_stays_theirs_in_a_reftable_repository() {
+    let project = Project::new(&format!("echo half > src/half.py; {PAUSE}"));
+    std::fs::remove_dir_all(project.path(".git")).unwrap();
+    // A git older than 2.45 has no reftables, and ignores the variable.
+    let mut init = project.command("git");
+    init.arg("init").env("GIT_DEFAULT_REF_FORMAT", "reftable");
+    crate::sandbox::run(&mut init, "").ok();
+    project.commit_all("start");
+    persons_later_commit_and_files_are_kept(&project);
 }
 
 #[test]
