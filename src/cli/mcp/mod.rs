@@ -15,7 +15,9 @@ use crate::sys::env;
 
 /// Serve the loop, scan, check and explain as MCP tools on standard input and output
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  claude mcp add gate -- gate mcp")]
+#[command(
+    after_help = "Example, as the command of a server in your agent's MCP settings:\n  gate mcp"
+)]
 pub struct Args {}
 
 pub fn run(_: &Args) -> Result<Exit> {
