@@ -2,3 +2,4 @@
 
 pub mod script;
 pub mod shell;
+pub mod test_cases;

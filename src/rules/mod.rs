@@ -6,4 +6,5 @@ pub mod commit;
 pub mod launch;
 pub mod paths;
 pub mod risk;
+pub mod test_changes;
 pub mod workflow;
