@@ -18,6 +18,9 @@ mod install;
 mod spend;
 mod undo;
 
+// What is in force
+mod policy;
+
 // Adapters
 mod config;
 mod hosts;

@@ -1,9 +1,10 @@
-//! The checks and the containment in force, and where they come from.
+//! The checks and the commit policy in force, and where they come from.
 //!
 //! An agent is under a commit's configuration, so that it cannot weaken the rules in the change that they judge. A
-//! project's file that does not parse is an error here: the defaults would let unchecked work land.
+//! project's file with an error is refused here: a check that cannot be read would let unchecked work land.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -12,18 +13,23 @@ use super::{Check, Stage, detect};
 use crate::config::commit::Behavior;
 use crate::config::{Config, PROJECT_FILE, Problem, Project, Settings};
 use crate::domain::change::Change;
+use crate::domain::event::{Commit, Event, Kind};
+use crate::domain::grant::Grant;
+use crate::domain::journal::{self, Outcome};
 use crate::domain::patterns::PathPatterns;
-use crate::domain::rule;
-use crate::domain::verdict::{Exception, Finding};
+use crate::domain::rule::Rule;
+use crate::domain::time::Time;
 use crate::git::Repo;
 use crate::git::objects::{self, Object};
 use crate::hosts::caller;
+use crate::policy::InForce;
 use crate::rules::budget::Cap;
 use crate::rules::commit::{CommitPolicy, Violation};
-use crate::rules::paths::{PathPolicy, Protected};
-use crate::store::journal::{Entry, Kind, Outcome};
+use crate::rules::decision::Decision;
+use crate::rules::facts::{DiskFacts, HostFacts, StateFacts};
+use crate::store::journal::Entry;
 use crate::store::{grants, permits};
-use crate::sys::{files, paths};
+use crate::sys::{clock, files};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +47,16 @@ pub struct Rules {
     pub config: Config,
     pub policy: CommitPolicy,
     pub checks: Vec<Check>,
+    repo: Repo,
+    /// The commit whose nested projects bind too.
+    commit: Option<String>,
+}
+
+/// Whether a path passes that a person has let an agent change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Permits {
+    Honour,
+    Ignore,
 }
 
 impl Rules {
@@ -55,179 +71,198 @@ impl Rules {
 
     /// What binds an agent's work on top of `commit`. Until a configuration is committed, the one on disk does.
     pub fn binding(repo: &Repo, commit: &str) -> Result<Self> {
-        let [file] = objects::read(repo, [&file_in(commit)])?;
-        Self::from_object(repo, commit, file)
+        let file = objects::file_at(repo, commit, PROJECT_FILE)?;
+        Self::from_object(repo, commit, file.as_ref())
     }
 
-    /// Exactly what `commit` says, whatever is on disk.
+    /// What `commit` says, also if that is nothing.
     pub fn of_commit(repo: &Repo, commit: &str) -> Result<Self> {
-        match objects::read(repo, [&file_in(commit)])? {
-            [None] => Ok(Self::new(repo, Origin::Default, Settings::default())),
-            [file] => Self::from_object(repo, commit, file),
+        match objects::file_at(repo, commit, PROJECT_FILE)? {
+            Some(file) => Self::from_object(repo, commit, Some(&file)),
+            None => Ok(Self::new(repo, Origin::Default, Settings::default()).at(commit)),
         }
     }
 
     pub fn on_disk(repo: &Repo) -> Result<Self> {
-        let Some((_, file)) = Project::locate(&repo.root).filter(|(root, _)| *root == repo.root)
-        else {
-            return Ok(Self::new(repo, Origin::Default, Settings::default()));
-        };
-        let mut problems = Vec::new();
-        let project = Project::read(repo.root.clone(), file, &mut problems);
-        project.settings.ensure_no_errors(&problems)?;
-        Ok(Self::new(repo, Origin::WorkingTree, project.settings))
+        match Project::locate(&repo.root) {
+            Some((root, file)) if root == repo.root => {
+                let mut problems = Vec::new();
+                let project = Project::read(root, file, &mut problems);
+                project.settings.ensure_no_errors(&problems)?;
+                Ok(Self::new(repo, Origin::WorkingTree, project.settings))
+            }
+            _ => Ok(Self::new(repo, Origin::Default, Settings::default())),
+        }
     }
 
-    /// `file` is the object that [`file_in`] names, for a caller that has other objects to read with it.
-    pub(super) fn from_object(repo: &Repo, commit: &str, file: Option<Object>) -> Result<Self> {
+    /// As [`Self::binding`], for a caller that has read the project's file in `commit` already.
+    pub(super) fn from_object(repo: &Repo, commit: &str, file: Option<&Object>) -> Result<Self> {
         let Some(file) = file else {
-            return Self::on_disk(repo);
+            return Ok(Self::on_disk(repo)?.at(commit));
         };
         let mut problems = Vec::new();
-        let settings = Settings::at_commit(repo, commit, &files::decode(&file.body), &mut problems);
+        let text = files::decode(&file.body);
+        let settings = Settings::at_commit(repo, commit, PROJECT_FILE, &text, &mut problems);
         settings.ensure_no_errors(&problems).with_context(|| {
             format!("a person has to mend the configuration that is committed in {commit:.10}")
         })?;
-        Ok(Self::new(repo, Origin::Commit, settings))
+        Ok(Self::new(repo, Origin::Commit, settings).at(commit))
     }
 
     fn new(repo: &Repo, origin: Origin, settings: Settings) -> Self {
-        let (commit, checks) = (settings.commit.clone(), settings.checks.list());
-        let project = Project {
+        let section = &settings.commit;
+        let policy = CommitPolicy {
+            patterns: section.forbidden_patterns.clone(),
+            patterns_allowed_in: PathPatterns::new(&section.patterns_allowed_in),
+            max_diff_lines: section.max_diff_lines.unwrap_or(Cap::Unlimited),
+            blocks: section.behavior.unwrap_or_default() == Behavior::Fail,
+        };
+        let checks = settings.checks.list();
+        let mut config = Config::load(&repo.root);
+        config.project = Some(Project {
             root: repo.root.clone(),
             file: repo.root.join(PROJECT_FILE),
             settings,
-        };
-        let config = Config {
-            project: Some(project),
-            ..Config::load(&repo.root)
-        };
-        let policy = CommitPolicy {
-            paths: path_policy(repo, &config),
-            patterns: commit.forbidden_patterns,
-            patterns_allowed_in: PathPatterns::new(commit.patterns_allowed_in),
-            max_diff_lines: commit.max_diff_lines.unwrap_or(Cap::Unlimited),
-            blocks: commit.behavior.unwrap_or_default() == Behavior::Fail,
-        };
+        });
         Self {
             origin,
             config,
             policy,
             checks,
+            repo: repo.clone(),
+            commit: None,
         }
+    }
+
+    fn at(mut self, commit: &str) -> Self {
+        self.commit = Some(commit.to_owned());
+        self
     }
 
     /// Gives a project with no configuration the checks of its stack. Only for a command that someone chose to run.
-    pub fn or_detected(self, repo: &Repo) -> Self {
+    pub fn or_detected(mut self, repo: &Repo) -> Self {
         if self.origin == Origin::Default {
-            Self {
-                checks: detect(&repo.root),
-                ..self
-            }
-        } else {
-            self
+            self.checks = detect(&repo.root);
         }
+        self
     }
 
     pub fn checks_through(&self, stage: Stage) -> Vec<Check> {
-        self.checks
-            .iter()
-            .filter(|check| check.stage <= stage)
-            .cloned()
-            .collect()
+        let mut checks = self.checks.clone();
+        checks.retain(|check| check.stage <= stage);
+        checks
     }
 
     /// Forbidden paths, forbidden patterns and size. A path that a person let the agent change passes.
     pub fn judge(&self, change: &Change) -> Vec<Violation> {
-        self.policy.judge(change, &is_permitted)
+        let commit = Commit {
+            change: change.clone(),
+            ..Commit::default()
+        };
+        violations(self.decide(commit, Permits::Honour))
+    }
+
+    /// Puts a commit to the one decision. Committing spends nothing, so there is nothing to apply.
+    pub fn decide(&self, commit: Commit, permits: Permits) -> Decision {
+        let policy = self.policy_for(&commit.change);
+        let mut event = Event::new(Kind::Commit(Box::new(commit)), self.repo.root.clone());
+        event.session = caller::session().unwrap_or_default();
+        policy.decide(&event, &permits)
+    }
+
+    pub fn policy_for(&self, change: &Change) -> InForce {
+        let nested = self.nested_projects(change).unwrap_or_default();
+        InForce::for_commit(&self.repo, self.config.clone(), self.policy.clone(), nested)
+    }
+
+    /// The committed projects, below the top, that hold a changed file. Those on disk apply in any case.
+    fn nested_projects(&self, change: &Change) -> Option<Vec<Project>> {
+        let commit = self.commit.as_ref()?;
+        let paths = change.paths();
+        let mut folders = BTreeSet::new();
+        for path in &paths {
+            folders.extend(path.ancestors().skip(1));
+        }
+        folders.remove(Path::new(""));
+        // git takes one name to a line.
+        folders.retain(|folder| !folder.to_string_lossy().contains('\n'));
+        let mut names = Vec::new();
+        for folder in &folders {
+            names.push(format!("{commit}:{}", config_in(folder)));
+        }
+        let mut projects = Vec::new();
+        for (folder, file) in folders
+            .iter()
+            .zip(objects::read_all(&self.repo, &names).ok()?)
+        {
+            let Some(file) = file else {
+                continue;
+            };
+            let path = config_in(folder);
+            let text = files::decode(&file.body);
+            projects.push(Project {
+                root: self.repo.root.join(folder),
+                file: self.repo.root.join(&path),
+                settings: Settings::at_commit(&self.repo, commit, &path, &text, &mut Vec::new()),
+            });
+        }
+        Some(projects)
     }
 }
 
-/// What the files on disk say that has no effect: keys that are unknown, or a user's file that does not parse.
+/// git's name for the config file of a project in `folder`.
+fn config_in(folder: &Path) -> String {
+    format!("{}/{PROJECT_FILE}", folder.to_string_lossy())
+}
+
+impl DiskFacts for Permits {}
+
+impl HostFacts for Permits {}
+
+impl StateFacts for Permits {
+    fn now(&self) -> Time {
+        clock::now()
+    }
+
+    fn grants(&self) -> Vec<Grant> {
+        match self {
+            Self::Honour => grants::load().unwrap_or_default(),
+            Self::Ignore => Vec::new(),
+        }
+    }
+
+    fn was_permitted(&self, file: &Path) -> bool {
+        *self == Self::Honour && permits::covers(file)
+    }
+}
+
+pub(super) fn violations(decision: Decision) -> Vec<Violation> {
+    decision.findings.into_iter().map(Violation::from).collect()
+}
+
+/// The mistakes in the config files on disk.
 pub fn problems(repo: &Repo) -> Vec<Problem> {
     Config::load(&repo.root).problems
-}
-
-/// As for edits, but only what a commit can hold. A fence is about where an agent writes, and has no say here.
-fn path_policy(repo: &Repo, config: &Config) -> PathPolicy {
-    // husky points git at `.husky/_`, and keeps the hooks themselves one folder up.
-    let hooks = repo.moved_hooks_dir().map(|dir| {
-        if dir.ends_with("_") {
-            paths::lexical(&dir.join(".."))
-        } else {
-            dir
-        }
-    });
-    let hooks = hooks
-        .filter(|dir| !repo.root.starts_with(dir))
-        .map(|dir| (dir, Protected::GitHooks));
-    let workflows = config
-        .user
-        .allow
-        .iter()
-        .filter_map(|subject| subject.strip_prefix("workflow:"));
-    let workflows = workflows.map(|name| {
-        (
-            repo.root.join(format!(".claude/workflows/{name}.js")),
-            Protected::GateConfig,
-        )
-    });
-    PathPolicy {
-        root: repo.root.clone(),
-        protected: hooks.into_iter().chain(workflows).collect(),
-        forbidden: config.forbidden_zones(&repo.root),
-        off: rule::ALL
-            .iter()
-            .copied()
-            .filter(|rule| !config.is_on(*rule))
-            .collect(),
-        ..PathPolicy::default()
-    }
-}
-
-pub(super) fn file_in(commit: &str) -> String {
-    format!("{commit}:{PROJECT_FILE}")
-}
-
-/// By a grant or an approval that the edit used, or by a grant that is still open. Committing spends nothing.
-pub(super) fn is_permitted(file: &Path, finding: &Finding) -> bool {
-    let Exception::Grant(subject) = &finding.exception else {
-        return false;
-    };
-    let session = caller::session().unwrap_or_default();
-    permits::covers(file) || matches!(grants::covering(&[subject], &session, None), Ok(Some(_)))
 }
 
 /// Writes the violations that block to the journal, one for each rule.
 pub fn record<'a>(repo: &Repo, violations: impl IntoIterator<Item = &'a Violation>) {
     let mut recorded = Vec::new();
     for violation in violations {
-        if violation.blocks && !recorded.contains(&violation.rule) {
-            recorded.push(violation.rule);
-            let subject = violation
-                .file
-                .clone()
-                .unwrap_or_else(|| PathBuf::from("commit"));
-            record_refusal(repo, violation.rule.id, &subject.to_string_lossy());
+        if !violation.blocks || recorded.contains(&violation.rule) {
+            continue;
         }
+        recorded.push(violation.rule);
+        let subject = violation.file.as_deref().unwrap_or(Path::new("commit"));
+        record_refusal(repo, violation.rule, &subject.to_string_lossy());
     }
 }
 
-pub(super) fn record_refusal(repo: &Repo, rule: &str, subject: &str) {
-    let (rule, project) = (
-        Some(rule.to_owned()),
-        Some(
-            repo.main_root()
-                .unwrap_or(&repo.root)
-                .to_string_lossy()
-                .into_owned(),
-        ),
-    );
-    Entry {
-        rule,
-        project,
-        session: caller::session(),
-        ..Entry::new(Kind::Commit, Outcome::Denied, subject)
-    }
-    .record();
+pub(super) fn record_refusal(repo: &Repo, rule: Rule, subject: &str) {
+    let project = repo.main_root().unwrap_or(&repo.root);
+    let mut entry = Entry::new(journal::Kind::Commit, Outcome::Denied, subject);
+    entry.rule = Some(rule.id.to_owned());
+    entry.project = Some(project.to_string_lossy().into_owned());
+    entry.session = caller::session();
+    entry.record();
 }

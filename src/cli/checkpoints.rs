@@ -1,13 +1,9 @@
 //! What `gate undo`, `gate diff`, `gate snapshots` and `gate restore` share.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::{Context as _, Result, bail};
 
-use crate::domain::event::{Action, Change, Edit, Event, Host, Kind};
 use crate::domain::exit::Exit;
 use crate::domain::text::clipped;
-use crate::hook::{self, Context};
 use crate::hosts::caller;
 use crate::undo::Limits;
 use crate::undo::calls::{Cause, Entry, History, Project, Recorder, Selection};
@@ -80,43 +76,4 @@ pub fn describe(entry: &Entry) -> String {
         _ if entry.is_finished => format!("`{label}` ({id}, session {session})"),
         _ => format!("`{label}` ({id}, session {session}, which has not reported back)"),
     }
-}
-
-/// An agent can arrange what is saved, so bringing a file back is judged as its edit of that file.
-pub fn refused_edits(cwd: &Path, files: &[PathBuf]) -> Vec<(PathBuf, String)> {
-    let mut refused = Vec::new();
-    for file in files {
-        let edit = Edit {
-            path: file.to_owned(),
-            change: Change::Opaque("".into()),
-        };
-        if let Some(reason) = objection(cwd, Action::Edit(vec![edit])) {
-            refused.push((file.clone(), reason));
-        }
-    }
-    refused
-}
-
-/// Those of `files` that an agent may not read.
-pub fn secrets(cwd: &Path, mut files: Vec<PathBuf>) -> Vec<PathBuf> {
-    files.retain(|file| objection(cwd, Action::Read(file.clone())).is_some());
-    files
-}
-
-fn objection(cwd: &Path, action: Action) -> Option<String> {
-    let event = Event {
-        host: Host::Claude,
-        session: String::new(),
-        cwd: cwd.to_owned(),
-        transcript: None,
-        model: None,
-        agent: None,
-        call: None,
-        can_ask: false,
-        kind: Kind::Tool(action),
-    };
-    let cx = Context::dry_run(&event);
-    hook::respond(&cx);
-    let finding = cx.findings.take().into_iter().next()?;
-    Some(finding.reason)
 }

@@ -36,7 +36,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let selection = checkpoints::select(&history, args.id.as_deref(), args.turn, agent.as_deref())?;
     let entry = selection.merged();
     let secrets = match agent {
-        Some(_) => checkpoints::secrets(&cwd, entry.paths()),
+        Some(_) => crate::hook::secret_files(&cwd, &entry.paths()),
         None => Vec::new(),
     };
     let mut files = diff::of_entry(&project, &entry, &secrets);

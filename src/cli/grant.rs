@@ -1,11 +1,15 @@
 //! `gate grant`
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 
+use crate::config::Project;
 use crate::domain::exit::Exit;
 use crate::domain::grant::Grant;
 use crate::domain::text::{counted, one_line};
-use crate::domain::time::Span;
+use crate::domain::time::{Span, Time};
+use crate::git::Repo;
 use crate::store::grants;
 use crate::store::journal::{Entry, Kind, Outcome};
 use crate::sys::{clock, env, output, paths};
@@ -35,52 +39,61 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     super::require_human("grant")?;
-    output::line(mint(args)?);
+    output::line(mint(args, &env::cwd()?)?);
     Ok(Exit::Fine)
 }
 
-/// Stores the grant, and says what it admits.
-pub(super) fn mint(args: &Args) -> Result<String> {
-    let (ttl, pattern, now) = (lifetime(&args.ttl)?, pattern(args)?, clock::now());
+/// Stores the grant, and says what it admits. `cwd` is where the person gave it.
+pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
+    let ttl = lifetime(&args.ttl)?;
+    let now = clock::now();
     let mut grant = Grant {
-        pattern,
+        pattern: subject(args)?.to_owned(),
         remaining: args.uses,
         expires_at: (now + ttl.0).seconds(),
         created_at: now.seconds(),
-        id: String::new(),
         session_id: args.session.clone().filter(|id| !id.is_empty()),
         agents: args.agents,
-        admitted: Vec::new(),
-        other: serde_json::Map::new(),
+        ..Grant::default()
     };
+    anchor_glob(&mut grant, cwd)?;
+    grants::update(|grants| {
+        grant.id = new_id(grants, now);
+        grants.push(grant.clone());
+    })?;
+    let mut entry = Entry::new(Kind::Grant, Outcome::Started, &grant.pattern);
+    entry.detail = Some(grant.id.clone());
+    entry.session = grant.session_id.clone();
+    entry.record();
+
+    let mut what = grant.pattern.clone();
+    if let Some(project) = &grant.project {
+        what = format!("{what} in {}", project.display());
+    }
+    let mut uses = counted(args.uses.unsigned_abs(), "use");
+    if let Some(agents) = grant.agents {
+        uses = format!("{uses} of up to {}", counted(agents, "agent"));
+    }
+    Ok(format!(
+        "Granted {}: {uses} within {ttl} ({}).",
+        one_line(&what),
+        grant.id
+    ))
+}
+
+/// In my-gate's form: the local time, and a number that no other grant has.
+fn new_id(grants: &[Grant], now: Time) -> String {
     let stamp = clock::local_text(now)
         .replace(['-', ':'], "")
         .replace(' ', "_");
-    grants::update(|grants| {
-        let mut ids = ((now.seconds() * 1000.0) as u64 % 100_000..)
-            .map(|serial| format!("grant_{stamp}_{serial}"));
-        grant.id = ids
-            .find(|id| grants.iter().all(|other| other.id != *id))
-            .unwrap_or_default();
-        grants.push(grant.clone());
-    })?;
-    let entry = Entry::new(Kind::Grant, Outcome::Started, &grant.pattern);
-    Entry {
-        detail: Some(grant.id.clone()),
-        session: grant.session_id,
-        ..entry
+    let mut serial = (now.seconds() * 1000.0) as u64 % 100_000;
+    loop {
+        let id = format!("grant_{stamp}_{serial}");
+        if grants.iter().all(|other| other.id != id) {
+            return id;
+        }
+        serial += 1;
     }
-    .record();
-    let agents = grant
-        .agents
-        .map(|agents| format!(" of up to {}", counted(agents, "agent")))
-        .unwrap_or_default();
-    let uses = counted(args.uses.unsigned_abs(), "use");
-    Ok(format!(
-        "Granted {}: {uses}{agents} within {ttl} ({}).",
-        one_line(&grant.pattern),
-        grant.id
-    ))
 }
 
 /// A bad one fails with exit code 1, as it did in my-gate, so it is not left to the argument parser.
@@ -90,9 +103,9 @@ pub(super) fn lifetime(text: &str) -> Result<Span> {
     Ok(span)
 }
 
-fn pattern(args: &Args) -> Result<String> {
+fn subject(args: &Args) -> Result<&str> {
     let subject = args.subject.trim();
-    let (kind, rest) = subject.split_once(':').unwrap_or((subject, ""));
+    let (kind, _) = subject.split_once(':').unwrap_or((subject, ""));
     if args.agents.is_some() && !kind.eq_ignore_ascii_case("workflow") {
         return Err(Exit::Refused.because(
             "--agents goes with `workflow` or `workflow:<name>`; for launches, give --uses",
@@ -103,15 +116,57 @@ fn pattern(args: &Args) -> Result<String> {
             "`{subject}` names nothing; see `gate grant --help`"
         )));
     }
-    // A shell does not expand `~` after `edit:`, and a file outside the project is known only by its whole path.
-    let outside = match rest.split('/').next() {
-        _ if !kind.eq_ignore_ascii_case("edit") => None,
-        Some("~") => Some(env::expand_home(rest.into())),
-        Some("..") => Some(paths::lexical(&env::cwd()?.join(rest))),
-        _ => None,
+    Ok(subject)
+}
+
+/// Fixes what an `edit:` glob starts from, so that it opens the same name in no other project.
+fn anchor_glob(grant: &mut Grant, cwd: &Path) -> Result<()> {
+    let Some((kind, glob)) = grant.pattern.split_once(':') else {
+        return Ok(());
     };
-    Ok(outside.map_or_else(
-        || subject.to_owned(),
-        |glob| format!("edit:{}", glob.display()),
-    ))
+    if !kind.eq_ignore_ascii_case("edit") {
+        return Ok(());
+    }
+    // A shell does not expand `~` after `edit:`, and a file outside the project is known only by its whole path.
+    let glob = Path::new(glob);
+    if glob.starts_with("~") || glob.starts_with("..") {
+        let absolute = paths::lexical(&cwd.join(env::expand_home(glob.to_owned())));
+        grant.pattern = format!("edit:{}", absolute.display());
+        return Ok(());
+    }
+    let cwd = paths::real(cwd);
+    if let Some(project) = project_around(&cwd) {
+        grant.project = Some(paths::lossy(&project));
+        return Ok(());
+    }
+    // A refusal's command names the session, and may be pasted into any terminal.
+    if grant.session_id.is_some() {
+        return Ok(());
+    }
+    let holds_home = env::home().is_some_and(|home| paths::real(&home).starts_with(&cwd));
+    if holds_home && !glob.has_root() {
+        return Err(Exit::Refused.because(format!(
+            "{} is not a project; run this inside the one that you mean, or give the whole path, as in edit:~/{}",
+            cwd.display(),
+            glob.display()
+        )));
+    }
+    grant.project = Some(paths::lossy(&cwd));
+    Ok(())
+}
+
+/// The top of the project or repository that holds `folder`, in the main worktree.
+pub(super) fn project_around(folder: &Path) -> Option<PathBuf> {
+    let repo = Repo::around(folder);
+    let root = match Project::locate(folder) {
+        Some((root, _)) => root,
+        None => repo.as_ref()?.root.clone(),
+    };
+    if let Some(repo) = &repo
+        && let Some(main) = repo.main_root()
+        && let Ok(relative) = root.strip_prefix(&repo.root)
+    {
+        return Some(paths::lexical(&main.join(relative)));
+    }
+    Some(root)
 }

@@ -1,7 +1,7 @@
 //! `gate grants`
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::domain::exit::Exit;
 use crate::domain::grant::Grant;
@@ -27,41 +27,46 @@ pub fn run(args: &Args) -> Result<Exit> {
     grants.retain(|grant| args.all || grant.is_active(now));
     grants.sort_by(|one, other| one.expires_at.total_cmp(&other.expires_at));
     if args.json {
-        let record = |grant: &Grant| {
-            json!({
-                "id": grant.id, "pattern": grant.pattern, "remaining": grant.remaining, "agents": grant.agents,
-                "session_id": grant.session_id, "created_at": grant.created_at, "expires_at": grant.expires_at,
-                "active": grant.is_active(now),
-            })
-        };
-        output::json(&grants.iter().map(record).collect::<Vec<_>>())?;
+        let records: Vec<Value> = grants.iter().map(|grant| record(grant, now)).collect();
+        output::json(&records)?;
     } else if grants.is_empty() {
         output::line("No active grants.");
     } else {
-        let row = |grant: Grant| {
-            let expires = clock::local_text(Time::from_seconds(grant.expires_at));
-            let expires = if grant.has_expired(now) {
-                format!("{expires} (expired)")
-            } else {
-                expires
-            };
-            let limits = [
-                grant.agents.map(|most| format!("{most} agents")),
-                grant.session_id.map(|id| format!("session {id}")),
-            ];
-            let limits = limits.into_iter().flatten().collect::<Vec<_>>().join(", ");
-            [
-                grant.pattern,
-                grant.remaining.to_string(),
-                expires,
-                grant.id,
-                limits,
-            ]
-        };
-        output::table(
-            ["pattern", "uses", "expires", "id", "limits"],
-            grants.into_iter().map(row),
-        );
+        let rows = grants.into_iter().map(|grant| row(grant, now));
+        output::table(["pattern", "uses", "expires", "id", "limits"], rows);
     }
     Ok(Exit::Fine)
+}
+
+fn record(grant: &Grant, now: Time) -> Value {
+    json!({
+        "id": grant.id,
+        "pattern": grant.pattern,
+        "remaining": grant.remaining,
+        "agents": grant.agents,
+        "session_id": grant.session_id,
+        "project": grant.project,
+        "created_at": grant.created_at,
+        "expires_at": grant.expires_at,
+        "active": grant.is_active(now),
+    })
+}
+
+fn row(grant: Grant, now: Time) -> [String; 5] {
+    let mut expires = clock::local_text(Time::from_seconds(grant.expires_at));
+    if grant.has_expired(now) {
+        expires.push_str(" (expired)");
+    }
+    let mut limits = Vec::new();
+    if let Some(project) = &grant.project {
+        limits.push(format!("in {}", project.display()));
+    }
+    if let Some(most) = grant.agents {
+        limits.push(format!("{most} agents"));
+    }
+    if let Some(id) = &grant.session_id {
+        limits.push(format!("session {id}"));
+    }
+    let uses = grant.remaining.to_string();
+    [grant.pattern, uses, expires, grant.id, limits.join(", ")]
 }

@@ -8,12 +8,14 @@ use crate::checks::rules::{Origin, Rules};
 use crate::config::Owner;
 use crate::config::PROJECT_FILE;
 use crate::config::commit::Behavior;
+use crate::domain::change::Change;
 use crate::domain::exit::Exit;
 use crate::domain::text::one_line;
 use crate::git::Repo;
 use crate::hosts::worker::{self, Agent};
 use crate::rules::budget::Cap;
-use crate::rules::paths::PROTECTED_NAMES;
+use crate::rules::paths::short_name;
+use crate::rules::policy::Policy;
 use crate::sys::{output, places};
 
 /// Show the checks, agents and protected paths in force here, and where each came from
@@ -143,25 +145,23 @@ fn forbidden_paths(rules: &Rules, project: &str) -> Vec<Sourced<PathRule>> {
 }
 
 fn protected_paths(rules: &Rules) -> Vec<Sourced<PathRule>> {
-    let policy = &rules.policy.paths;
-    let mut candidates = Vec::new();
-    for (name, _) in PROTECTED_NAMES.iter() {
-        candidates.push(policy.root.join(name));
-    }
-    candidates.push(policy.root.join(".git/hooks"));
-    candidates.push(policy.root.join(".git/config"));
-    for (path, _) in &policy.protected {
-        candidates.push(path.clone());
-    }
-
+    let in_force = rules.policy_for(&Change::default());
+    let root = in_force.root();
+    let policy = in_force.paths(root);
     let mut paths = Vec::new();
-    for path in candidates {
-        if policy.judge_change(&path, &path).is_some() {
+    let mut seen = Vec::new();
+    for path in policy.protected_places_in(root) {
+        let objections = policy.objections(&path, &path);
+        let is_on = objections
+            .iter()
+            .any(|finding| in_force.is_on(finding.rule));
+        if is_on && !seen.contains(&path) {
             let rule = PathRule {
-                pattern: policy.name(&path),
+                pattern: short_name(root, &path),
                 kind: "protected",
             };
             paths.push(Sourced::new(rule, BUILT_IN));
+            seen.push(path);
         }
     }
     paths

@@ -97,7 +97,7 @@ enum Verb {
 impl Verb {
     fn run(self) -> Result<Exit> {
         match self {
-            Self::Hook(args) => Ok(hook::run(&[args.harness])),
+            Self::Hook(args) => Ok(hook::answer_for(&args.harness)),
             Self::GitHook(args) => git_hook::run(&args),
             Self::Register(args) => register::run(&args),
             Self::Unregister(args) => unregister::run(&args),

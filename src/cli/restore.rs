@@ -73,7 +73,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     };
     let paths = sources.relative(&full_paths)?;
-    let judge = |files: &[PathBuf]| checkpoints::refused_edits(&cwd, files);
+    let judge = |files: &[PathBuf]| crate::hook::refused_edits(&cwd, files);
     request.paths = &paths;
     if agent.is_some() {
         request.judge = Some(&judge);

@@ -135,7 +135,7 @@ impl Status {
 
     /// The values in force, under their keys in the config.
     fn settings(&self) -> Value {
-        let policy = self.config.launch_policy();
+        let policy = crate::policy::launches(&self.config, crate::hosts::Host::DEFAULT);
         let user = &self.config.user;
         let heavy: Vec<&str> = policy.heavy.iter().map(|it| it.as_str()).collect();
         json!({

@@ -52,7 +52,7 @@ pub fn reverse(
     recorder.catch_up()?;
     let history = History::read(&project)?;
     let mut selection = choose(&history)?;
-    let judge = |files: &[PathBuf]| checkpoints::refused_edits(cwd, files);
+    let judge = |files: &[PathBuf]| crate::hook::refused_edits(cwd, files);
     let mut request = request;
     if let Some(session) = agent {
         checkpoints::limit_to_session(&mut selection, session)?;

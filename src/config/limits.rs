@@ -16,10 +16,6 @@ use crate::rules::risk::RiskPolicy;
 type Key<T> = fn(&Settings) -> Option<T>;
 
 impl Config {
-    pub fn launch_policy(&self) -> LaunchPolicy {
-        self.launch_policy_over(LaunchPolicy::default())
-    }
-
     /// The user's keys replace a host's `defaults`. A project may only call more models heavy, and be stricter.
     pub fn launch_policy_over(&self, defaults: LaunchPolicy) -> LaunchPolicy {
         let mut policy = defaults;

@@ -35,4 +35,4 @@ pub use self::problem::Problem;
 pub use self::project::{PROJECT_FILE, Project};
 pub use self::settings::{Owner, Settings};
 pub use self::toml_file::{in_any_case, read_toml, recover_toml};
-pub use self::zones::{patterns_in, zones};
+pub use self::zones::patterns_in;

@@ -98,14 +98,20 @@ impl Project {
 }
 
 impl Settings {
-    /// What the top-level project file says in `commit`, where its content is `text`.
-    pub fn at_commit(repo: &Repo, commit: &str, text: &str, problems: &mut Vec<Problem>) -> Self {
+    /// What the project file at `path` says in `commit`, where its content is `text`.
+    pub fn at_commit(
+        repo: &Repo,
+        commit: &str,
+        path: &str,
+        text: &str,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
         let parsed = parse(text, Owner::Project);
         let mut earlier = None;
         if !parsed.is_valid() {
-            earlier = newest_valid_copy(repo, commit, PROJECT_FILE);
+            earlier = newest_valid_copy(repo, commit, path);
         }
-        parsed.finish(&repo.root.join(PROJECT_FILE), earlier, problems)
+        parsed.finish(&repo.root.join(path), earlier, problems)
     }
 }
 

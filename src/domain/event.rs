@@ -2,41 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-
-use super::text::digest;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Host {
-    Claude,
-    Droid,
-    Codex,
-}
-
-impl Host {
-    pub const ALL: [Self; 3] = [Self::Claude, Self::Droid, Self::Codex];
-
-    /// As `--harness` spells it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Droid => "droid",
-            Self::Codex => "codex",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|host| host.name().eq_ignore_ascii_case(name))
-    }
-}
+use super::change::Change;
+use super::host::Capabilities;
+use super::tool_call::ToolCall;
 
 #[derive(Debug, Clone)]
 pub struct Event {
-    pub host: Host,
+    /// The host's name, for records. Code asks `can` instead.
+    pub host: &'static str,
+    pub can: Capabilities,
     /// The root session's id, also inside an agent. Empty if the host gave none.
     pub session: String,
     pub cwd: PathBuf,
@@ -52,24 +26,40 @@ pub struct Event {
     pub kind: Kind,
 }
 
+impl Event {
+    /// An event that no host sent, such as the one that `gate explain` makes up.
+    pub fn new(kind: Kind, cwd: PathBuf) -> Self {
+        Self {
+            host: "",
+            can: Capabilities::NONE,
+            session: String::new(),
+            cwd,
+            transcript: None,
+            model: None,
+            agent: None,
+            call: None,
+            can_ask: false,
+            kind,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Agent {
     pub id: String,
     pub agent_type: String,
+    /// Whether its type is the one that the host gives to a workflow's agents.
+    pub has_workflow_type: bool,
 }
 
 #[derive(Debug, Clone)]
 pub enum Kind {
     /// A tool is about to run.
-    Tool(Action),
-    /// Claude Code is about to start an agent, and gate's module asks first.
+    Tool(ToolCall),
+    /// A tool has run, or has failed.
+    ToolDone(ToolResult),
+    /// The host is about to start an agent, and gate's module asks first.
     Spawn(Spawn),
-    /// These files, as absolute paths, have just been edited.
-    Edited(Vec<PathBuf>),
-    /// The workflow of this call now runs under this id.
-    WorkflowStarted {
-        run: String,
-    },
     AgentStart,
     AgentStop {
         transcript: Option<PathBuf>,
@@ -79,7 +69,7 @@ pub enum Kind {
     Stop {
         waiting: bool,
     },
-    /// `env_file` is a script that the session's shell children will source.
+    /// `env_file` is a script that the session's shells will source.
     SessionStart {
         env_file: Option<PathBuf>,
     },
@@ -87,86 +77,54 @@ pub enum Kind {
     Interrupt,
     SettingsChanged(PathBuf),
     /// A prompt, which may come from a person, a schedule or a finished task.
-    Prompt(String),
+    Prompt {
+        text: String,
+        /// The id of the background call whose end this prompt announces.
+        finished_call: Option<String>,
+    },
     /// A slash command. For one that the model may not invoke, this proves that a person typed it.
     SlashCommand {
         name: String,
         args: String,
     },
+    /// A request to run the commit gate, from a caller that speaks the hook protocol.
     PreCommit,
+    /// An agent's commit, at the commit gate, at the push gate or in a loop.
+    Commit(Box<Commit>),
 }
 
-#[derive(Debug, Clone)]
-pub enum Action {
-    Launch(Request),
-    Workflow(Workflow),
-    Edit(Vec<Edit>),
-    Read(PathBuf),
-    Shell(String),
-    /// A prompt that the host will submit later.
-    Schedule(String),
-    /// A tool that gate has no rule for.
-    Other,
-}
-
-impl Action {
-    /// The call without what a model may word differently when it tries again, such as its description.
-    pub fn identity(&self) -> String {
-        let identity = match self {
-            Self::Launch(Request::Agent {
-                agent_type,
-                model,
-                tier,
-                prompt,
-            }) => {
-                json!(["agent", agent_type, model, tier, prompt])
-            }
-            Self::Launch(Request::Skill(name)) => json!(["skill", name]),
-            Self::Launch(Request::Resume(agent)) => json!(["resume", agent]),
-            Self::Workflow(call) => json!([
-                "workflow",
-                call.name,
-                call.script_path.as_ref().map(|path| path.to_string_lossy()),
-                call.script
-            ]),
-            Self::Edit(edits) => edits
-                .iter()
-                .map(|edit| json!([edit.path.to_string_lossy(), edit.change.digest()]))
-                .collect(),
-            Self::Read(file) => json!(["read", file.to_string_lossy()]),
-            Self::Shell(command) => json!(["shell", command.trim()]),
-            Self::Schedule(_) | Self::Other => json!(null),
-        };
-        identity.to_string()
+impl Kind {
+    /// For traces. It holds none of the event's text.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Tool(call) => call.name(),
+            Self::ToolDone(_) => "tool done",
+            Self::Spawn(_) => "spawn",
+            Self::AgentStart => "agent start",
+            Self::AgentStop { .. } => "agent stop",
+            Self::Stop { .. } => "stop",
+            Self::SessionStart { .. } => "session start",
+            Self::SessionEnd => "session end",
+            Self::Interrupt => "interrupt",
+            Self::SettingsChanged(_) => "settings change",
+            Self::Prompt { .. } => "prompt",
+            Self::SlashCommand { .. } => "slash command",
+            Self::PreCommit => "pre-commit",
+            Self::Commit(_) => "commit",
+        }
     }
 }
 
-/// A call that starts one agent, or may.
 #[derive(Debug, Clone)]
-pub enum Request {
-    /// `tier` is Droid's `complexity`.
-    Agent {
-        agent_type: Option<String>,
-        model: Option<String>,
-        tier: Option<String>,
-        prompt: String,
-    },
-    /// Starts an agent only if the skill's definition says `context: fork`.
-    Skill(String),
-    /// A message to this agent, which starts it again if it has finished.
-    Resume(String),
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Workflow {
-    pub script: Option<String>,
-    pub script_path: Option<PathBuf>,
-    pub name: Option<String>,
+pub struct ToolResult {
+    pub call: ToolCall,
+    /// The id of the run that a workflow call started.
+    pub workflow_run: Option<String>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Spawn {
-    pub agent_type: String,
+    pub agent_type: Option<String>,
     pub model: Option<String>,
     pub resumed: bool,
     /// The workflow run's id and the agent's number in it.
@@ -175,60 +133,17 @@ pub struct Spawn {
     pub answer: Option<(u64, String)>,
 }
 
-#[derive(Debug, Clone)]
-pub struct Edit {
-    /// Absolute, but with its symbolic links and `..` still in it.
-    pub path: PathBuf,
+/// What is known of a commit so far. A gate asks once before the checks run, and once after.
+#[derive(Debug, Clone, Default)]
+pub struct Commit {
     pub change: Change,
-}
-
-#[derive(Debug, Clone)]
-pub enum Change {
-    Content(String),
-    Replacements(Vec<Replacement>),
-    /// A patch or a notebook cell, kept only to tell one call from another.
-    Opaque(std::rc::Rc<str>),
-}
-
-#[derive(Debug, Clone)]
-pub struct Replacement {
-    pub old: String,
-    pub new: String,
-    pub all: bool,
-}
-
-impl Change {
-    fn digest(&self) -> String {
-        match self {
-            Self::Content(content) => digest(["content", content]),
-            Self::Replacements(all) => digest(all.iter().flat_map(|one| {
-                [
-                    one.old.as_str(),
-                    &one.new,
-                    if one.all { "all" } else { "one" },
-                ]
-            })),
-            Self::Opaque(call) => digest(["opaque", call]),
-        }
-    }
-
-    /// The file's text after this change, if that can be worked out.
-    pub fn applied_to(&self, before: &str) -> Option<String> {
-        match self {
-            Self::Content(content) => Some(content.clone()),
-            Self::Replacements(replacements) => replacements.iter().try_fold(
-                before.replace("\r\n", "\n"),
-                |text, Replacement { old, new, all }| {
-                    let old = old.replace("\r\n", "\n");
-                    let found = if old.is_empty() {
-                        text.is_empty()
-                    } else {
-                        text.contains(&old)
-                    };
-                    found.then(|| text.replacen(&old, new, if *all { usize::MAX } else { 1 }))
-                },
-            ),
-            Self::Opaque(_) => None,
-        }
-    }
+    /// For an amendment, everything that the commit will hold.
+    pub amended: Option<Change>,
+    pub is_empty: bool,
+    pub message: Option<String>,
+    /// Whether it exists already, as at a push.
+    pub exists: bool,
+    /// The files that differ from the copies that the checks saw.
+    pub unchecked_files: Vec<PathBuf>,
+    pub failed_checks: Vec<String>,
 }

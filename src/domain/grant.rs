@@ -1,14 +1,19 @@
-//! A person's permission for some calls that gate would refuse. The record is my-gate's, with two more fields.
+//! A person's permission for some calls that gate would refuse. The record is my-gate's, with more fields.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::patterns::PathPatterns;
+use super::text::{clipped, shell_word};
 use super::time::Time;
-use super::verdict::Subject;
+use super::verdict::{EditedFile, Subject};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// Far more calls than can be in flight at once.
+const REMEMBERED_CALLS: usize = 256;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Grant {
     pub pattern: String,
     pub remaining: i64,
@@ -20,6 +25,9 @@ pub struct Grant {
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<String>,
+    /// The project that a relative glob starts from, in its main worktree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<PathBuf>,
     /// How many agents of a workflow's run one use covers. Absent, it covers them all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agents: Option<u64>,
@@ -42,14 +50,69 @@ pub struct Call {
 
 impl Call {
     /// How far apart two hooks on one event can start.
-    pub const MOMENT: std::time::Duration = std::time::Duration::from_secs(2);
+    pub const MOMENT: Duration = Duration::from_secs(2);
+
+    pub fn with_id(key: String) -> Self {
+        Self { key, seen: None }
+    }
 
     pub fn is(&self, other: &Self) -> bool {
-        self.key == other.key
-            && self
-                .seen
-                .zip(other.seen)
-                .is_none_or(|(one, other)| one.is_within(Self::MOMENT, other))
+        if self.key != other.key {
+            return false;
+        }
+        match (self.seen, other.seen) {
+            (Some(one), Some(other)) => one.is_within(Self::MOMENT, other),
+            _ => true,
+        }
+    }
+}
+
+/// What one call needs from the grants.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Claim {
+    pub subjects: Vec<Subject>,
+    pub session: String,
+    pub call: Option<Call>,
+}
+
+impl Claim {
+    /// Spends one use of each grant that the call needs, and gives the first of them.
+    /// If a subject has no grant, it spends nothing.
+    pub fn spend(&self, grants: &mut [Grant], now: Time) -> Option<Grant> {
+        let mut chosen = Vec::new();
+        for subject in &self.subjects {
+            let index = self.choose(grants, subject, &chosen, now)?;
+            if !chosen.contains(&index) {
+                chosen.push(index);
+            }
+        }
+        for &index in &chosen {
+            grants[index].pay_for(self.call.as_ref());
+        }
+        Some(grants[*chosen.first()?].clone())
+    }
+
+    /// Prefers a grant that this call is paying for anyway.
+    fn choose(
+        &self,
+        grants: &[Grant],
+        subject: &Subject,
+        chosen: &[usize],
+        now: Time,
+    ) -> Option<usize> {
+        let mut first_with_uses = None;
+        for (index, grant) in grants.iter().enumerate() {
+            if grant.has_expired(now) || !grant.covers(subject, &self.session) {
+                continue;
+            }
+            if chosen.contains(&index) || grant.has_paid_for(self.call.as_ref()) {
+                return Some(index);
+            }
+            if grant.remaining > 0 && first_with_uses.is_none() {
+                first_with_uses = Some(index);
+            }
+        }
+        first_with_uses
     }
 }
 
@@ -63,69 +126,104 @@ impl Grant {
     }
 
     pub fn covers(&self, subject: &Subject, session: &str) -> bool {
-        let is = |name: &str| self.pattern.to_lowercase() == name.to_lowercase();
-        // my-gate called a launch with no agent type `<unknown>`.
-        let is_agent =
-            |name: &str| is("agent") || is(name) || (is("<unknown>") && name == "general-purpose");
-        let in_session = self
-            .session_id
-            .as_deref()
-            .is_none_or(|own| own.is_empty() || own == session);
-        in_session
-            && match subject {
-                Subject::Agent(name) if name.starts_with("workflow:") => false,
-                Subject::Agent(name) => is_agent(name),
-                Subject::Budget(name) if name.starts_with("workflow:") => is("budget"),
-                Subject::Budget(name) => is("budget") || is_agent(name),
-                Subject::Workflow { name, .. } => is("workflow") || is(&format!("workflow:{name}")),
-                Subject::Edit {
-                    file,
-                    root,
-                    protected,
-                } => self.covers_edit(file, root, *protected),
+        if let Some(own) = &self.session_id
+            && !own.is_empty()
+            && own != session
+        {
+            return false;
+        }
+        match subject {
+            Subject::Agent(name) => self.covers_agent(name),
+            Subject::Budget(name) => self.is("budget") || self.covers_agent(name),
+            Subject::Workflow { name, .. } => {
+                self.is("workflow") || self.is(&format!("workflow:{name}"))
             }
+            Subject::Edit(edited) => self.covers_edit(edited),
+        }
     }
 
-    /// A glob that starts with a wildcard was not written with a protected file in mind, so it opens none.
-    fn covers_edit(&self, file: &Path, root: &Path, protected: bool) -> bool {
+    fn is(&self, pattern: &str) -> bool {
+        self.pattern.to_lowercase() == pattern.to_lowercase()
+    }
+
+    fn covers_agent(&self, name: &str) -> bool {
+        if name.starts_with("workflow:") {
+            return false;
+        }
+        // my-gate called a launch with no agent type `<unknown>`.
+        self.is("agent") || self.is(name) || (self.is("<unknown>") && name == "general-purpose")
+    }
+
+    fn covers_edit(&self, edited: &EditedFile) -> bool {
         let Some((kind, glob)) = self.pattern.split_once(':') else {
             return false;
         };
+        if !kind.eq_ignore_ascii_case("edit") {
+            return false;
+        }
+        // A glob that starts with a wildcard was not written with a protected file in mind.
+        if edited.is_protected && glob.starts_with(['*', '?', '[', '{']) {
+            return false;
+        }
         let patterns = PathPatterns::new([glob]);
-        let by_relative_name = file
-            .strip_prefix(root)
-            .is_ok_and(|inside| patterns.covers(inside));
-        kind.eq_ignore_ascii_case("edit")
-            && !(protected && glob.starts_with(['*', '?', '[']))
-            && (by_relative_name || (Path::new(glob).has_root() && patterns.covers(file)))
+        if Path::new(glob).has_root() && patterns.covers(&edited.file) {
+            return true;
+        }
+        let relative = match &self.project {
+            Some(project) => edited.in_main_worktree.strip_prefix(project),
+            None => edited.file.strip_prefix(&edited.root),
+        };
+        relative.is_ok_and(|relative| patterns.covers(relative))
+    }
+
+    fn has_paid_for(&self, call: Option<&Call>) -> bool {
+        let Some(call) = call else {
+            return false;
+        };
+        self.admitted.iter().any(|earlier| earlier.is(call))
+    }
+
+    fn pay_for(&mut self, call: Option<&Call>) {
+        if self.has_paid_for(call) {
+            return;
+        }
+        self.remaining -= 1;
+        self.admitted.extend(call.cloned());
+        let forgotten = self.admitted.len().saturating_sub(REMEMBERED_CALLS);
+        self.admitted.drain(..forgotten);
     }
 }
 
 impl Subject {
     /// The arguments of the `gate grant` that covers just this.
     pub fn grant_arguments(&self) -> String {
-        let word = |pattern: &str| {
-            super::text::shell_word(&super::text::clipped(pattern, 300)).into_owned()
-        };
         match self {
-            Self::Agent(name) => word(name),
+            Self::Agent(name) => argument(name),
             Self::Budget(_) => "budget".to_owned(),
             Self::Workflow { name, agents } => {
-                format!("{} --agents {agents}", word(&format!("workflow:{name}")))
+                let subject = argument(&format!("workflow:{name}"));
+                format!("{subject} --agents {agents}")
             }
-            Self::Edit { file, root, .. } => {
-                let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
-                let escape = |c| {
-                    matches!(c, '*' | '?' | '[' | '!' | '#')
-                        .then_some('\\')
-                        .into_iter()
-                        .chain([c])
-                };
-                word(&format!(
-                    "edit:{}",
-                    name.chars().flat_map(escape).collect::<String>()
-                ))
+            Self::Edit(EditedFile { file, root, .. }) => {
+                let name = file.strip_prefix(root).unwrap_or(file);
+                argument(&format!("edit:{}", literal_glob(name)))
             }
         }
     }
+}
+
+fn argument(pattern: &str) -> String {
+    shell_word(&clipped(pattern, 300)).into_owned()
+}
+
+/// A glob that matches this name and has no wildcard.
+fn literal_glob(name: &Path) -> String {
+    let mut glob = String::new();
+    for c in name.to_string_lossy().chars() {
+        if matches!(c, '*' | '?' | '[' | '!' | '#') {
+            glob.push('\\');
+        }
+        glob.push(c);
+    }
+    glob
 }

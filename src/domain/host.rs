@@ -18,8 +18,6 @@ pub struct Capabilities {
     pub workflows: bool,
     /// It moves a slow command to the background, and wakes the session when that ends.
     pub backgrounds_slow_commands: bool,
-    /// It reloads changed settings in a running session, and lets a hook refuse them.
-    pub reloads_settings: bool,
 }
 
 impl Capabilities {
@@ -32,6 +30,5 @@ impl Capabilities {
         shows_messages_in_agents: false,
         workflows: false,
         backgrounds_slow_commands: false,
-        reloads_settings: false,
     };
 }

@@ -1,4 +1,4 @@
-//! A session's account: its recent launches, its workflow runs and its agents' tokens.
+//! A session's ledger: its recent launches, its workflow runs and its agents' tokens.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ const MEMORY: Duration = Duration::from_secs(600);
 
 const REMEMBERED_RUNS: usize = 64;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
     pub launches: Vec<Counted>,
@@ -21,7 +21,7 @@ pub struct Ledger {
 }
 
 /// A launch that went ahead.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Counted {
     pub time: Time,
@@ -38,7 +38,7 @@ pub struct Counted {
     pub started: bool,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Run {
     /// The id of the Workflow call, or failing that of the run.
@@ -89,25 +89,22 @@ impl Ledger {
     pub fn take_back(&mut self, call: &str, key: &str) {
         self.launches
             .retain(|launch| launch.call.as_ref().is_none_or(|call| call.key != key));
-        let at = self.run_of(call);
-        self.runs[at].started = self.runs[at].started.saturating_sub(1);
+        let run = self.run_of(call);
+        run.started = run.started.saturating_sub(1);
     }
 
-    /// The place in `runs` of this call's run, which is begun if there is none.
-    pub fn run_of(&mut self, call: &str) -> usize {
-        self.runs
-            .iter()
-            .position(|run| run.call == call)
-            .unwrap_or_else(|| {
-                self.runs
-                    .drain(..self.runs.len().saturating_sub(REMEMBERED_RUNS));
-                self.runs.push(Run {
-                    call: call.to_owned(),
-                    name: UNNAMED.to_owned(),
-                    ..Run::default()
-                });
-                self.runs.len() - 1
-            })
+    /// This call's run, which is begun if there is none.
+    pub fn run_of(&mut self, call: &str) -> &mut Run {
+        if let Some(index) = self.runs.iter().position(|run| run.call == call) {
+            return &mut self.runs[index];
+        }
+        let forgotten = self.runs.len().saturating_sub(REMEMBERED_RUNS);
+        self.runs.drain(..forgotten);
+        self.runs.push_mut(Run {
+            call: call.to_owned(),
+            name: UNNAMED.to_owned(),
+            ..Run::default()
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Model names: which are heavy, and how an agent came by its own.
 
+use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 /// A regular expression that is searched for in a model's name, ignoring case.
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct ModelPattern {
     source: String,
     /// Absent for plain words between bars, since compiling those would cost as much as the rest of a hook.
-    regex: Option<regex::Regex>,
+    regex: Option<Regex>,
 }
 
 impl ModelPattern {
@@ -21,14 +22,11 @@ impl ModelPattern {
 
     pub fn matches(&self, model: &str) -> bool {
         let model = model.to_lowercase();
-        match &self.regex {
-            Some(regex) => regex.is_match(&model),
-            None => self
-                .source
-                .to_lowercase()
-                .split('|')
-                .any(|word| model.contains(word)),
+        if let Some(regex) = &self.regex {
+            return regex.is_match(&model);
         }
+        let words = self.source.to_lowercase();
+        words.split('|').any(|word| model.contains(word))
     }
 
     pub fn as_str(&self) -> &str {
@@ -40,29 +38,23 @@ impl TryFrom<String> for ModelPattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        let is_word = |word: &str| {
-            !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
-        };
         // No model's name has a space or a comma, so `opus | fable` and `opus, fable` can only be lists.
         let words: Vec<&str> = source.split(['|', ',']).map(str::trim).collect();
-        if words.iter().all(|word| is_word(word)) {
-            return Ok(Self {
-                source: words.join("|"),
-                regex: None,
-            });
+        if words.iter().copied().all(is_plain_word) {
+            return Ok(Self::words(&words.join("|")));
         }
-        let regex = regex::RegexBuilder::new(&source)
-            .case_insensitive(true)
-            .build()
-            .map_err(|error| {
+        let regex = match RegexBuilder::new(&source).case_insensitive(true).build() {
+            Ok(regex) => regex,
+            Err(error) => {
+                // The lines before the last draw the pattern with a pointer under it.
                 let error = error.to_string();
-                let cause = error
-                    .lines()
-                    .last()
-                    .unwrap_or_default()
-                    .trim_start_matches("error: ");
-                format!("`{source}` is not a pattern that gate can use: {cause}")
-            })?;
+                let last_line = error.lines().last().unwrap_or_default();
+                let cause = last_line.trim_start_matches("error: ");
+                return Err(format!(
+                    "`{source}` is not a pattern that gate can use: {cause}"
+                ));
+            }
+        };
         if regex.is_match("") {
             return Err(format!("the pattern `{source}` would match every model"));
         }
@@ -71,6 +63,10 @@ impl TryFrom<String> for ModelPattern {
             regex: Some(regex),
         })
     }
+}
+
+fn is_plain_word(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
 }
 
 impl From<ModelPattern> for String {
@@ -122,4 +118,28 @@ impl std::fmt::Display for Model {
             Origin::Inherited => write!(f, "{name}, inherited from the session"),
         }
     }
+}
+
+/// An agent as its caller asks for it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Child<'a> {
+    pub agent_type: Option<&'a str>,
+    pub model: Option<&'a str>,
+    pub tier: Option<&'a str>,
+    pub in_workflow: bool,
+}
+
+/// A skill that runs as an agent of its own.
+#[derive(Debug, Clone)]
+pub struct ForkedSkill {
+    pub file: std::path::PathBuf,
+    pub agent_type: Option<String>,
+    pub model: Option<String>,
+}
+
+/// A model whose own name may not show its class, and a name of that class, such as `opus`.
+#[derive(Debug, Clone)]
+pub struct Alias {
+    pub model: String,
+    pub class: &'static str,
 }

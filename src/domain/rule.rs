@@ -9,6 +9,18 @@ impl Rule {
     pub fn is_budget(self) -> bool {
         self.id.starts_with("budget-")
     }
+
+    /// Whether it objects to any change of a file, whatever the content.
+    pub fn is_about_path(self) -> bool {
+        [
+            FORBIDDEN_PATH,
+            OUTSIDE_FENCE,
+            GATE_FILES,
+            GIT_HOOKS,
+            HOST_SETTINGS,
+        ]
+        .contains(&self)
+    }
 }
 
 macro_rules! rules {

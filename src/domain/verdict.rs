@@ -10,11 +10,14 @@ use super::rule::Rule;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// Only the commit rules warn.
+    #[serde(skip_deserializing)]
+    Warn,
     Ask,
     Deny,
 }
 
-/// One objection to a call.
+/// One objection to a call or a commit.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Finding {
     pub rule: Rule,
@@ -26,6 +29,9 @@ pub struct Finding {
     /// What the agent can do instead, which must itself be allowed.
     pub way_forward: String,
     pub exception: Exception,
+    /// In a commit: the file, from the repository's top, and the line.
+    pub file: Option<PathBuf>,
+    pub line: Option<u32>,
 }
 
 /// How a person can let the call through.
@@ -47,13 +53,21 @@ pub enum Subject {
     /// A launch of this agent type that is refused only because a budget is spent.
     Budget(String),
     /// `agents` is the size of run to suggest.
-    Workflow { name: String, agents: u64 },
-    /// `root` is the project that relative patterns start from.
-    Edit {
-        file: PathBuf,
-        root: PathBuf,
-        protected: bool,
+    Workflow {
+        name: String,
+        agents: u64,
     },
+    Edit(EditedFile),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct EditedFile {
+    pub file: PathBuf,
+    /// The same file in the main worktree. A grant holds in every worktree of its project.
+    pub in_main_worktree: PathBuf,
+    /// The top of the session's project.
+    pub root: PathBuf,
+    pub is_protected: bool,
 }
 
 impl Finding {
@@ -65,41 +79,33 @@ impl Finding {
         reason: impl Into<String>,
         way_forward: impl Into<String>,
     ) -> Self {
-        let (subject, reason, way_forward) = (subject.into(), reason.into(), way_forward.into());
         Self {
             rule,
             severity,
-            subject,
-            reason,
-            way_forward,
+            subject: subject.into(),
+            reason: reason.into(),
+            way_forward: way_forward.into(),
             exception: Exception::Approval,
-        }
-    }
-
-    pub fn grantable(&self) -> Option<&Subject> {
-        if let Exception::Grant(subject) = &self.exception {
-            Some(subject)
-        } else {
-            None
+            file: None,
+            line: None,
         }
     }
 
     pub fn with(self, exception: Exception) -> Self {
         Self { exception, ..self }
     }
+
+    /// What a grant would have to cover to lift it, if one can.
+    pub fn grantable(&self) -> Option<&Subject> {
+        match &self.exception {
+            Exception::Grant(subject) => Some(subject),
+            Exception::None | Exception::Approval => None,
+        }
+    }
 }
 
-/// gate's answer to one event. The default is silence.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Reply {
-    pub verdict: Verdict,
-    /// Lines for the model.
-    pub context: Vec<String>,
-    /// Lines for the person.
-    pub notices: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+/// From the mildest to the strictest.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     #[default]
     Pass,
@@ -113,18 +119,51 @@ pub enum Verdict {
         question: String,
         options: Vec<String>,
     },
-    Ask(String),
+    Ask,
     /// Refuse the call, the prompt or the settings change. At a stop: keep the session going.
-    Deny(String),
-    /// Refuse the call and end the agent that made it.
+    Deny,
+    /// Refuse the call and end the agent that made it, for this reason.
     Halt(String),
 }
 
-impl From<Verdict> for Reply {
-    fn from(verdict: Verdict) -> Self {
-        Self {
-            verdict,
-            ..Self::default()
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Pass => "allow",
+            Self::Downgrade(_) | Self::Rewrite(_) => "downgrade",
+            Self::Pause { .. } => "pause",
+            Self::Ask => "ask",
+            Self::Deny | Self::Halt(_) => "deny",
+        }
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Deny | Self::Halt(_))
+    }
+}
+
+/// gate's answer to one event. The default is silence.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub verdict: Verdict,
+    /// The text of a question or a refusal.
+    pub reason: String,
+    pub for_agent: Vec<String>,
+    pub for_user: Vec<String>,
+}
+
+impl Reply {
+    pub fn denial(reason: impl Into<String>) -> Self {
+        let mut reply = Self::default();
+        reply.deny(reason);
+        reply
+    }
+
+    /// Makes it a denial, unless it is a refusal already.
+    pub fn deny(&mut self, reason: impl Into<String>) {
+        if !self.verdict.is_refusal() {
+            self.verdict = Verdict::Deny;
+            self.reason = reason.into();
         }
     }
 }

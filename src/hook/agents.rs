@@ -3,213 +3,223 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Context, halt, launch};
-use crate::domain::event::Agent;
-use crate::domain::ledger::Counted;
+use super::context::Context;
+use super::messages;
+use crate::domain::agent::AgentRecord;
+use crate::domain::event::{Agent, Kind};
+use crate::domain::journal::{self, Outcome, Record};
+use crate::domain::ledger::{Counted, Ledger};
+use crate::domain::model::Child;
 use crate::domain::usage::Usage;
-use crate::hosts::{Child, claude};
+use crate::rules::decision::Notification;
+use crate::rules::facts::HostFacts;
+use crate::rules::policy::Policy;
 use crate::store::activity::Busy;
-use crate::store::journal::{Entry, Kind, Outcome};
-use crate::store::session::AgentRecord;
 use crate::sys::clock;
-use crate::sys::desktop::Urgency;
 
 /// How long after its launch an agent may start and still be taken for that launch's.
-const START_DELAY: Duration = Duration::from_secs(60);
+const MAX_START_DELAY: Duration = Duration::from_secs(60);
 
 /// Set while some agent's transcript may hold tokens that the journal lacks.
-const UNSETTLED: &str = "unsettled";
+const UNCOUNTED_TOKENS: &str = "unsettled";
 
 pub fn start(cx: &Context<'_>) {
-    let Some(agent) = &cx.event.agent else { return };
+    let Some(agent) = &cx.event.agent else {
+        return;
+    };
     let session = cx.session();
-    session.mark(UNSETTLED).set();
-    let is_repeat = session.update_agent(&agent.id, |record| {
-        agent.agent_type.clone_into(&mut record.agent_type);
+    session.mark(UNCOUNTED_TOKENS).set();
+    let was_running = session.update_agent(&agent.id, |record| {
+        record.agent_type.clone_from(&agent.agent_type);
         std::mem::replace(&mut record.running, true)
     });
-    if is_repeat.is_ok_and(|is_repeat| is_repeat) && !agent.id.is_empty() {
+    // A second hook sees the same start.
+    if was_running.unwrap_or(false) && !agent.id.is_empty() {
         return;
     }
-    let in_workflow = agent.agent_type == claude::WORKFLOW_AGENT;
-    if in_workflow {
-        halt::place(cx, agent);
-    }
-    let launched = claim_launch(cx, agent, in_workflow);
-    // The payload has no model on Claude Code, and only the launch knew of a pin in the call.
-    let model = cx.event.model.clone().or_else(|| match &launched {
-        Some(launch) => launch.model.clone().filter(|_| !launch.downgraded),
-        None if in_workflow => None,
-        None => Some(
-            launch::resolve(
-                cx,
-                Child {
-                    agent_type: Some(&agent.agent_type),
-                    ..Child::default()
-                },
-            )
-            .model?
-            .name,
-        ),
-    });
-    let Some(model) = model.filter(|model| cx.launch_policy().is_heavy(model)) else {
+    let launch = match session.update_ledger(|ledger| claim_launch(ledger, agent)) {
+        Ok(launch) => launch,
+        Err(error) => {
+            cx.warn_about_ledger(&error);
+            None
+        }
+    };
+    let policy = cx.policy.launches();
+    let Some(model) = starting_model(cx, agent, launch.as_ref()) else {
         return;
     };
+    if !policy.is_heavy(&model) {
+        return;
+    }
     Busy::HeavyAgent.mark(&cx.event.session, &agent.id).set();
-    if !launched.is_some_and(|launch| launch.permitted)
-        && !cx.launch_policy().allows(&agent.agent_type)
-    {
-        let (throttle, body) = (
-            format!("start {}", agent.agent_type),
-            format!("{} runs on {model}.", agent.agent_type),
-        );
-        cx.notify(
-            Urgency::Critical,
-            Some(&throttle),
-            "gate: heavy agent running",
-            &body,
-        );
+    let agent_type = &agent.agent_type;
+    if launch.is_some_and(|launch| launch.permitted) || policy.allows(agent_type) {
+        return;
+    }
+    let body = format!("{agent_type} runs on {model}.");
+    let notification = Notification::urgent("gate: heavy agent running", body);
+    messages::notify(cx, &notification.throttled(format!("start {agent_type}")));
+}
+
+/// Takes the oldest recent launch of this kind that has no agent yet.
+fn claim_launch(ledger: &mut Ledger, agent: &Agent) -> Option<Counted> {
+    let now = clock::now();
+    for launch in &mut ledger.launches {
+        let is_alike = if agent.has_workflow_type {
+            launch.subject.starts_with("workflow:")
+        } else {
+            launch.subject == agent.agent_type
+        };
+        if is_alike && !launch.started && launch.time.is_within(MAX_START_DELAY, now) {
+            launch.started = true;
+            return Some(launch.clone());
+        }
+    }
+    None
+}
+
+/// Some payloads have no model, and only the launch knew of a pin in the call.
+fn starting_model(cx: &Context<'_>, agent: &Agent, launch: Option<&Counted>) -> Option<String> {
+    if cx.event.model.is_some() {
+        return cx.event.model.clone();
+    }
+    match launch {
+        Some(launch) if launch.downgraded => None,
+        Some(launch) => launch.model.clone(),
+        None if agent.has_workflow_type => None,
+        None => {
+            let child = Child {
+                agent_type: Some(&agent.agent_type),
+                ..Child::default()
+            };
+            Some(cx.child_model(child)?.name)
+        }
     }
 }
 
-/// The oldest recent launch of this kind that has no agent yet.
-fn claim_launch(cx: &Context<'_>, agent: &Agent, in_workflow: bool) -> Option<Counted> {
-    let now = clock::now();
-    launch::with_ledger(cx, |ledger| {
-        let launch = ledger.launches.iter_mut().find(|launch| {
-            let is_alike = if in_workflow {
-                launch.subject.starts_with("workflow:")
-            } else {
-                launch.subject == agent.agent_type
-            };
-            is_alike && !launch.started && launch.time.is_within(START_DELAY, now)
-        })?;
-        launch.started = true;
-        Some(launch.clone())
-    })
-}
-
-pub fn stop(cx: &Context<'_>, transcript: Option<&Path>) {
-    let Some(agent) = &cx.event.agent else { return };
-    Busy::HeavyAgent.mark(&cx.event.session, &agent.id).clear();
-    cx.session().mark(UNSETTLED).set();
-    // With no id, the transcript tells one agent from another.
-    let id = transcript
-        .filter(|_| agent.id.is_empty())
-        .map_or(agent.id.as_str().into(), Path::to_string_lossy);
-    let prepare = |record: &mut AgentRecord| {
-        agent.agent_type.clone_into(&mut record.agent_type);
-        record.transcript = transcript.map(Path::to_owned).or(record.transcript.take());
-    };
-    let record = meter(cx, &id, prepare);
-    let policy = cx.launch_policy();
-    let Some(model) = record
-        .usage
-        .keys()
-        .chain(&cx.event.model)
-        .find(|model| policy.is_heavy(model))
+pub fn stop(cx: &Context<'_>) {
+    let (Some(agent), Kind::AgentStop { transcript, .. }) = (&cx.event.agent, &cx.event.kind)
     else {
         return;
     };
-    let subject = record
-        .workflow
-        .as_ref()
-        .map_or(agent.agent_type.clone(), |name| format!("workflow:{name}"));
-    if !policy.allows(&subject) {
-        let tokens = record
-            .usage
-            .values()
-            .map(|usage| usage.total())
-            .fold(0, u64::saturating_add);
-        let body = format!("{subject} ran on {model} and used {tokens} tokens.");
-        cx.notify(
-            Urgency::Critical,
-            Some(&format!("stop {subject}")),
-            "gate: heavy agent finished",
-            &body,
-        );
+    Busy::HeavyAgent.mark(&cx.event.session, &agent.id).clear();
+    cx.session().mark(UNCOUNTED_TOKENS).set();
+    let mut id = agent.id.clone();
+    // With no id, the transcript tells one agent from another.
+    if id.is_empty()
+        && let Some(transcript) = transcript
+    {
+        id = transcript.to_string_lossy().into_owned();
     }
+    let record = close(cx, &id, &agent.agent_type, transcript.as_deref());
+
+    let policy = cx.policy.launches();
+    let mut models = record.usage.keys().chain(&cx.event.model);
+    let Some(model) = models.find(|model| policy.is_heavy(model)) else {
+        return;
+    };
+    let subject = match &record.placement.workflow {
+        Some(name) => format!("workflow:{name}"),
+        None => agent.agent_type.clone(),
+    };
+    if policy.allows(&subject) {
+        return;
+    }
+    let mut used = Usage::default();
+    for usage in record.usage.values() {
+        used += *usage;
+    }
+    let body = format!("{subject} ran on {model} and used {} tokens.", used.total());
+    let notification = Notification::urgent("gate: heavy agent finished", body);
+    messages::notify(cx, &notification.throttled(format!("stop {subject}")));
 }
 
 /// Once nothing runs any more, picks up what a stop could not: a transcript that lagged, or an agent that was halted.
-pub fn settle(cx: &Context<'_>) {
+pub fn close_all(cx: &Context<'_>) {
     let session = cx.session();
-    let is_end = matches!(cx.event.kind, crate::domain::event::Kind::SessionEnd);
     Busy::Workflow.end_all(&cx.event.session);
-    if !is_end && !session.mark(UNSETTLED).is_set() {
+    let is_session_end = matches!(cx.event.kind, Kind::SessionEnd);
+    if !is_session_end && !session.mark(UNCOUNTED_TOKENS).is_set() {
         return;
     }
-    session.mark(UNSETTLED).clear();
+    session.mark(UNCOUNTED_TOKENS).clear();
     Busy::HeavyAgent.end_all(&cx.event.session);
-    for record in session
-        .agents()
-        .filter(|record| record.running || size(record) != record.read)
-    {
-        meter(cx, &record.id, |_| {});
+    for record in session.agents() {
+        if record.running || transcript_size(&record) != record.read {
+            close(cx, &record.id, &record.agent_type, None);
+        }
     }
 }
 
-/// Records the tokens that an agent's transcript has gained, and gives the agent's record.
-fn meter(cx: &Context<'_>, id: &str, prepare: impl Fn(&mut AgentRecord)) -> AgentRecord {
-    let session = cx.session();
-    let read = |record: &mut AgentRecord| {
-        prepare(record);
+/// Marks an agent as finished, journals the tokens that its transcript has gained, and gives its record.
+fn close(cx: &Context<'_>, id: &str, agent_type: &str, transcript: Option<&Path>) -> AgentRecord {
+    let update = |record: &mut AgentRecord| {
+        agent_type.clone_into(&mut record.agent_type);
         record.running = false;
-        let beside_session = || claude::agent_transcript(cx.event.transcript.as_ref()?, id);
-        record.transcript = record.transcript.take().or_else(beside_session);
-        record.read = size(record);
-        let mut totals = record
-            .transcript
-            .as_ref()
-            .map(|file| cx.event.host.usage.by_model(file))
-            .unwrap_or_default();
-        if totals.is_empty() && record.usage.is_empty() {
-            totals.extend(
-                cx.event
-                    .agent
-                    .as_ref()
-                    .and(cx.event.model.clone())
-                    .map(|model| (model, Usage::default())),
-            );
+        if let Some(transcript) = transcript {
+            record.transcript = Some(transcript.to_owned());
+        } else if record.transcript.is_none() {
+            record.transcript = cx.host.adapter.agent_transcript(cx.event, id);
         }
-        let mut gained = Vec::new();
-        for (model, total) in totals {
-            let more = record
-                .usage
-                .get(&model)
-                .map(|earlier| total.beyond(*earlier));
-            if more != Some(Usage::default()) {
-                *record.usage.entry(model.clone()).or_default() += more.unwrap_or(total);
-                gained.push((model, more.unwrap_or(total)));
-            }
-        }
+        let gained = read_new_usage(cx, record);
         (record.clone(), gained)
     };
-    let (record, gained) = session
-        .update_agent(id, read)
-        .unwrap_or_else(|_| read(&mut AgentRecord::default()));
+    let session = cx.session();
+    let (record, gained) = match session.update_agent(id, update) {
+        Ok(updated) => updated,
+        Err(_) => update(&mut AgentRecord::default()),
+    };
     for (model, usage) in gained {
-        let (workflow, agent) = (record.workflow.clone(), Some(id.to_owned()));
-        let entry = cx.entry(Kind::Agent, Outcome::Finished, &record.agent_type);
-        Entry {
-            model: Some(model),
-            usage: Some(usage),
-            workflow,
-            agent,
-            ..entry
-        }
-        .record();
-        launch::with_ledger(cx, |ledger| {
-            ledger.tokens = ledger.tokens.saturating_add(usage.total())
+        let finished = Record::new(journal::Kind::Agent, Outcome::Finished, agent_type);
+        let mut entry = messages::entry(cx, &finished);
+        entry.model = Some(model);
+        entry.usage = Some(usage);
+        entry.workflow = record.placement.workflow.clone();
+        entry.agent = Some(id.to_owned());
+        entry.record();
+        let counted = session.update_ledger(|ledger| {
+            ledger.tokens = ledger.tokens.saturating_add(usage.total());
         });
+        if let Err(error) = counted {
+            cx.warn_about_ledger(&error);
+        }
     }
     record
 }
 
-fn size(record: &AgentRecord) -> u64 {
-    record
-        .transcript
-        .as_ref()
-        .and_then(|file| file.metadata().ok())
-        .map_or(0, |metadata| metadata.len())
+/// Brings the record up to date with the transcript, and gives what each model has gained.
+fn read_new_usage(cx: &Context<'_>, record: &mut AgentRecord) -> Vec<(String, Usage)> {
+    record.read = transcript_size(record);
+    let mut totals = match &record.transcript {
+        Some(file) => cx.host.usage.by_model(file),
+        None => Default::default(),
+    };
+    // An agent with no transcript still ran, on the model that its own event names.
+    if totals.is_empty()
+        && record.usage.is_empty()
+        && cx.event.agent.is_some()
+        && let Some(model) = &cx.event.model
+    {
+        totals.insert(model.clone(), Usage::default());
+    }
+    let mut gained = Vec::new();
+    for (model, total) in totals {
+        let is_new_model = !record.usage.contains_key(&model);
+        let recorded = record.usage.entry(model.clone()).or_default();
+        let more = total.beyond(*recorded);
+        if is_new_model || more != Usage::default() {
+            *recorded += more;
+            gained.push((model, more));
+        }
+    }
+    gained
+}
+
+fn transcript_size(record: &AgentRecord) -> u64 {
+    if let Some(file) = &record.transcript
+        && let Ok(metadata) = file.metadata()
+    {
+        return metadata.len();
+    }
+    0
 }

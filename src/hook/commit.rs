@@ -2,34 +2,33 @@
 //!
 //! This is the only event that runs a repository's commands. No host sends it, so opening a repository never does.
 
-use super::Context;
+use super::context::Context;
 use crate::checks::Options;
 use crate::checks::gates::commit::{self, Moment};
 use crate::domain::exit::Exit;
-use crate::domain::text;
-use crate::domain::verdict::Verdict;
+use crate::domain::verdict::Reply;
 
-pub fn judge(cx: &Context<'_>) -> Verdict {
-    let Some(repo) = cx.repo().filter(|_| !cx.dry_run) else {
-        return Verdict::Pass;
+pub fn run_gate(cx: &Context<'_>, reply: &mut Reply) {
+    let Some(repo) = cx.policy.repo() else {
+        return;
     };
     let judgement = match commit::ask(repo, Moment::PreCommit, Options::default()) {
         Ok(judgement) => judgement,
         Err(error) => {
-            return Verdict::Deny(text::printable(&format!("gate: {error:#}")).into_owned());
+            reply.deny(format!("gate: {error:#}"));
+            return;
         }
     };
-    let failures = judgement
-        .report
-        .outcomes
-        .iter()
-        .filter(|outcome| outcome.status.is_failure());
-    let lines = failures
-        .map(|outcome| format!("gate: {outcome}"))
-        .chain(judgement.paragraphs());
-    if judgement.exit() != Exit::Fine {
-        return Verdict::Deny(lines.collect::<Vec<_>>().join("\n"));
+    let mut lines = Vec::new();
+    for result in &judgement.report.outcomes {
+        if result.status.is_failure() {
+            lines.push(format!("gate: {result}"));
+        }
     }
-    lines.for_each(|line| cx.tell_user(line));
-    Verdict::Pass
+    lines.extend(judgement.paragraphs());
+    if judgement.exit() == Exit::Fine {
+        reply.for_user.extend(lines);
+    } else {
+        reply.deny(lines.join("\n"));
+    }
 }

@@ -1,20 +1,23 @@
-//! The verdict that a call would get, and the reasons for it. It is the hook's own code, run so that it changes nothing.
+//! The verdict that a call would get, and the reasons for it. It is the hook's own decision, and is never applied.
 
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Context, command, plan, respond};
+use super::context::Context;
 use crate::analysis::script::{self, Bound, Count};
-use crate::domain::event::{Action, Change, Edit, Event, Host, Kind, Request, Workflow};
+use crate::domain::event::{Event, Kind};
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::text::{clipped, shell_word};
-use crate::domain::verdict::{Severity, Verdict};
-use crate::hosts::caller;
+use crate::domain::tool_call::{Edit, Request, ToolCall, Workflow};
+use crate::domain::verdict::{Finding, Severity, Verdict};
+use crate::hosts::{Host, caller};
+use crate::policy::InForce;
+use crate::rules::decision::{Action, Decision};
+use crate::rules::facts::DiskFacts;
+use crate::rules::refusal;
+use crate::rules::workflow::plan::Plan;
 use crate::sys::{env, files};
-
-/// The session's model, unless the person asking names one. A heavy one shows every objection.
-const ASSUMED_MODEL: &str = "opus";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,146 +64,187 @@ pub struct Agents {
     pub unbounded_at_line: Option<u32>,
 }
 
-/// With no `topic`, it is told from `what`.
+/// With no `topic`, it is told from `what`. With no `model`, the session is on a heavy one, which shows every objection.
 pub fn explain(what: &str, topic: Option<Topic>, model: Option<&str>, cwd: &Path) -> Explanation {
+    let host = Host::DEFAULT;
+    let policy = InForce::new(host, cwd);
+    let model = model.or(host.models.heavy.first().copied());
     let file = cwd.join(env::expand_home(what.into()));
-    let kind = topic.unwrap_or_else(|| topic_of(what, &file));
-    let session_model = model.unwrap_or(ASSUMED_MODEL).to_owned();
-    let action = match kind {
-        Topic::Script => Action::Workflow(workflow(what, &file)),
-        Topic::Path => Action::Edit(vec![Edit {
-            path: file,
-            change: Change::Opaque("".into()),
-        }]),
-        Topic::Command => Action::Shell(what.to_owned()),
-        Topic::Agent => Action::Launch(Request::Agent {
+    if let Some(topic) = topic.or_else(|| evident_topic(what, &file)) {
+        return explain_as(topic, what, model, &policy, cwd);
+    }
+    // A lone word that names no file is a command, unless only a file of that name would be objected to.
+    let as_command = explain_as(Topic::Command, what, model, &policy, cwd);
+    if !as_command.findings.is_empty() {
+        return as_command;
+    }
+    let as_path = explain_as(Topic::Path, what, model, &policy, cwd);
+    if !as_path.findings.is_empty() || what.contains(['/', '.']) {
+        return as_path;
+    }
+    as_command
+}
+
+/// `None` for a lone word that names no file.
+fn evident_topic(what: &str, file: &Path) -> Option<Topic> {
+    if what.starts_with("workflow:")
+        || what.trim_start().starts_with("export const meta")
+        || is_workflow_file(file)
+    {
+        return Some(Topic::Script);
+    }
+    if file.symlink_metadata().is_ok() {
+        return Some(Topic::Path);
+    }
+    if what.contains(|c: char| c.is_whitespace() || ";|&<>$`(".contains(c)) {
+        return Some(Topic::Command);
+    }
+    None
+}
+
+fn is_workflow_file(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    if !extension.eq_ignore_ascii_case("js") && !extension.eq_ignore_ascii_case("mjs") {
+        return false;
+    }
+    let Ok(Some(text)) = files::read_text(file, MAX_TEXT) else {
+        return false;
+    };
+    if text.contains("export const meta") {
+        return true;
+    }
+    script::analyze(&text).is_ok_and(|script| !script.calls.is_empty() || !script.nested.is_empty())
+}
+
+fn explain_as(
+    topic: Topic,
+    what: &str,
+    model: Option<&str>,
+    policy: &InForce,
+    cwd: &Path,
+) -> Explanation {
+    let call = tool_call(topic, what, cwd);
+    let mut event = Event::new(Kind::Tool(call.clone()), cwd.to_owned());
+    event.can = policy.host.can;
+    event.can_ask = true;
+    event.session = caller::session().unwrap_or_default();
+    event.model = model.map(String::from);
+    let cx = Context::new(&event, policy, "");
+    let decision = cx.decide();
+
+    let mut explanation = Explanation {
+        kind: topic,
+        verdict: decision.verdict.name(),
+        findings: decision
+            .findings
+            .iter()
+            .chain(&decision.lifted)
+            .map(Objection::from)
+            .collect(),
+        admitted_by: decision.admitted_by.clone(),
+        message: None,
+        session_model: None,
+        steps: Vec::new(),
+        agents: None,
+        warnings: warnings(&cx, &decision),
+    };
+    if let Verdict::Ask | Verdict::Deny = decision.verdict {
+        explanation.message = Some(refusal::render(
+            &event,
+            &decision.verdict,
+            &decision.findings,
+            None,
+        ));
+    }
+    if let Topic::Script | Topic::Agent = topic {
+        explanation.session_model = event.model.clone();
+    }
+    match &call {
+        ToolCall::Workflow(workflow) => {
+            let plan = Plan::of(&cx, cwd, workflow);
+            explanation.steps = workflow_steps(&plan);
+            if plan.unreadable.is_empty() {
+                explanation.agents = Some(plan.count.into());
+            }
+        }
+        ToolCall::Shell(command) => {
+            for words in &cx.analyse(command).commands {
+                let quoted: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
+                explanation.steps.push(clipped(&quoted.join(" "), 200));
+            }
+        }
+        _ => {}
+    }
+    explanation
+}
+
+fn tool_call(topic: Topic, what: &str, cwd: &Path) -> ToolCall {
+    let file = cwd.join(env::expand_home(what.into()));
+    match topic {
+        Topic::Path => ToolCall::Edit(vec![Edit::of(file)]),
+        Topic::Command => ToolCall::Shell(what.to_owned()),
+        Topic::Agent => ToolCall::Launch(Request::Agent {
             agent_type: Some(what.to_owned()),
             model: None,
             tier: None,
             prompt: String::new(),
         }),
-    };
-    let event = Event {
-        host: Host::Claude,
-        session: caller::session().unwrap_or_default(),
-        cwd: cwd.to_owned(),
-        transcript: None,
-        model: Some(session_model.clone()),
-        agent: None,
-        call: None,
-        can_ask: true,
-        kind: Kind::Tool(action.clone()),
-    };
-    let cx = Context::dry_run(&event);
-    let reply = respond(&cx);
-    let (verdict, message) = match reply.verdict {
-        Verdict::Pass | Verdict::Pause { .. } => ("allow", None),
-        Verdict::Downgrade(_) | Verdict::Rewrite(_) => ("downgrade", None),
-        Verdict::Ask(message) => ("ask", Some(message)),
-        Verdict::Deny(message) | Verdict::Halt(message) => ("deny", Some(message)),
-    };
-    let (steps, agents) = steps(&cx, &action);
-    let findings = cx.findings.take().into_iter().map(|finding| Objection {
-        rule: finding.rule.id,
-        severity: finding.severity,
-        reason: finding.reason,
-        way_forward: finding.way_forward,
-    });
-    Explanation {
-        kind,
-        verdict,
-        findings: findings.collect(),
-        admitted_by: cx.admitted_by.take(),
-        message,
-        session_model: matches!(kind, Topic::Script | Topic::Agent).then_some(session_model),
-        steps,
-        agents,
-        warnings: reply.notices,
-    }
-}
-
-fn topic_of(what: &str, file: &Path) -> Topic {
-    let is_workflow = |text: &str| {
-        text.contains("export const meta")
-            || script::analyze(text)
-                .is_ok_and(|script| !script.calls.is_empty() || !script.nested.is_empty())
-    };
-    let is_javascript = file
-        .extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("js") || end.eq_ignore_ascii_case("mjs"));
-    let is_one_word = !what.contains(|c: char| c.is_whitespace() || ";|&<>$`(".contains(c));
-    let is_script = what.starts_with("workflow:")
-        || what.trim_start().starts_with("export const meta")
-        || (is_javascript
-            && files::read_text(file, MAX_TEXT)
-                .is_ok_and(|text| text.is_some_and(|text| is_workflow(&text))));
-    // A command of one word has nothing for a rule to object to, so one word is a file's name.
-    match (is_script, is_one_word || file.symlink_metadata().is_ok()) {
-        (true, _) => Topic::Script,
-        (false, true) => Topic::Path,
-        (false, false) => Topic::Command,
-    }
-}
-
-fn workflow(what: &str, file: &Path) -> Workflow {
-    if file.is_file() {
-        Workflow {
-            script_path: Some(file.to_owned()),
-            ..Workflow::default()
-        }
-    } else if what.contains('(') {
-        Workflow {
-            script: Some(what.to_owned()),
-            ..Workflow::default()
-        }
-    } else {
-        Workflow {
-            name: Some(what.trim_start_matches("workflow:").to_owned()),
-            ..Workflow::default()
+        Topic::Script => {
+            let mut workflow = Workflow::default();
+            if file.is_file() {
+                workflow.script_path = Some(file);
+            } else if what.contains('(') {
+                workflow.script = Some(what.to_owned());
+            } else {
+                workflow.name = Some(what.trim_start_matches("workflow:").to_owned());
+            }
+            ToolCall::Workflow(workflow)
         }
     }
 }
 
-fn steps(cx: &Context<'_>, action: &Action) -> (Vec<String>, Option<Agents>) {
-    match action {
-        Action::Workflow(call) => {
-            let plan = plan::plan(cx, call).plan;
-            let calls = plan.calls.iter().map(|call| {
-                let models = call.outcomes.iter().map(|(_, model)| {
-                    model
-                        .as_ref()
-                        .map_or("a model chosen at run time".to_owned(), ToString::to_string)
-                });
-                format!(
-                    "{}: agent() on {}",
-                    call.place(),
-                    models.collect::<Vec<_>>().join("; or ")
-                )
+/// Everything that the person would be told beside the verdict.
+fn warnings(cx: &Context<'_>, decision: &Decision) -> Vec<String> {
+    let mut warnings = cx.warnings.take();
+    for action in &decision.actions {
+        if let Action::TellUser(line) = action {
+            warnings.push(line.clone());
+        }
+    }
+    for problem in cx.policy.problems() {
+        warnings.push(format!("gate: {problem}"));
+    }
+    warnings
+}
+
+fn workflow_steps(plan: &Plan) -> Vec<String> {
+    let mut steps = Vec::new();
+    for call in &plan.calls {
+        let mut models = Vec::new();
+        for (_, model) in &call.outcomes {
+            models.push(match model {
+                Some(model) => model.to_string(),
+                None => "a model chosen at run time".to_owned(),
             });
-            let agents = plan.unreadable.is_empty().then(|| plan.count.into());
-            (
-                calls.chain(plan.unreadable.iter().cloned()).collect(),
-                agents,
-            )
         }
-        Action::Shell(text) => {
-            let quoted = |words: &Vec<String>| {
-                words
-                    .iter()
-                    .map(|word| shell_word(word))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            };
-            (
-                command::analyse(text, &cx.event.cwd)
-                    .commands
-                    .iter()
-                    .map(|words| clipped(&quoted(words), 200))
-                    .collect(),
-                None,
-            )
+        steps.push(format!(
+            "{}: agent() on {}",
+            call.place(),
+            models.join("; or ")
+        ));
+    }
+    steps.extend_from_slice(&plan.unreadable);
+    steps
+}
+
+impl From<&Finding> for Objection {
+    fn from(finding: &Finding) -> Self {
+        Self {
+            rule: finding.rule.id,
+            severity: finding.severity,
+            reason: finding.reason.clone(),
+            way_forward: finding.way_forward.clone(),
         }
-        _ => (Vec::new(), None),
     }
 }
 

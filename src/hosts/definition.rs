@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::caller;
+use super::table::Table;
 use crate::git::Repo;
-use crate::hosts::Host;
 use crate::sys::{env, files};
 
 /// Deep enough for any real layout, and an end to a loop of symbolic links.
@@ -12,80 +13,102 @@ const MAX_DEPTH: usize = 6;
 #[derive(Debug, Clone)]
 pub struct Definition {
     pub file: PathBuf,
-    frontmatter: String,
+    frontmatter: Vec<String>,
 }
 
 impl Definition {
     pub fn read(file: &Path) -> Option<Self> {
-        let text = super::read(file)?;
+        let text = files::read_small(file)?;
         let mut lines = text.trim_start().lines();
-        let opened = lines.next()?.trim_end() == "---";
-        let frontmatter: Vec<&str> = lines
-            .take_while(|line| opened && line.trim_end() != "---")
-            .collect();
-        Some(Self {
-            file: file.to_owned(),
-            frontmatter: frontmatter.join("\n"),
-        })
+        let mut frontmatter = Vec::new();
+        if lines.next()?.trim_end() == "---" {
+            for line in lines {
+                if line.trim_end() == "---" {
+                    break;
+                }
+                frontmatter.push(line.to_owned());
+            }
+        }
+        let file = file.to_owned();
+        Some(Self { file, frontmatter })
+    }
+
+    /// The definition in `file`, if it goes by `name`.
+    pub fn read_named(file: &Path, name: &str) -> Option<Self> {
+        let definition = Self::read(file)?;
+        let own_name = match definition.field("name") {
+            Some(own) => own,
+            None => file.file_stem()?.to_string_lossy().into_owned(),
+        };
+        if loose(&own_name) != loose(name) {
+            return None;
+        }
+        Some(definition)
     }
 
     /// The definition in or below `folder` that goes by `name`.
     pub fn find(folder: &Path, name: &str) -> Option<Self> {
-        let likely =
-            Self::read(&folder.join(format!("{name}.md"))).filter(|likely| likely.is_named(name));
-        likely.or_else(|| Self::search(folder, name, MAX_DEPTH))
+        let likely = folder.join(format!("{name}.md"));
+        Self::read_named(&likely, name).or_else(|| Self::search(folder, name, MAX_DEPTH))
     }
 
     fn search(folder: &Path, name: &str, depth: usize) -> Option<Self> {
-        listing(folder).iter().find_map(|path| {
-            if path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
-            {
-                Self::read(path).filter(|definition| definition.is_named(name))
+        for path in listing(folder) {
+            let extension = path.extension().unwrap_or_default();
+            let found = if extension.eq_ignore_ascii_case("md") {
+                Self::read_named(&path, name)
+            } else if depth > 0 {
+                Self::search(&path, name, depth - 1)
             } else {
-                Self::search(path, name, depth.checked_sub(1)?)
+                None
+            };
+            if found.is_some() {
+                return found;
             }
-        })
-    }
-
-    pub fn is_named(&self, name: &str) -> bool {
-        let own = self
-            .field("name")
-            .or_else(|| Some(self.file.file_stem()?.to_string_lossy().into_owned()));
-        own.is_some_and(|own| loose(&own) == loose(name))
+        }
+        None
     }
 
     /// A top-level scalar. The hosts accept frontmatter that is not YAML, such as `description: Use when: x`.
     pub fn field(&self, key: &str) -> Option<String> {
-        let mut lines = self.frontmatter.lines();
-        let value = lines.find_map(|line| {
-            let (name, value) = line.split_once(':')?;
-            name.trim_end()
-                .trim_matches(['"', '\''])
-                .eq_ignore_ascii_case(key)
-                .then_some(value)
-        })?;
-        let value = match uncommented(value) {
-            "" | ">" | ">-" | "|" | "|-" => {
-                uncommented(lines.next().filter(|next| next.starts_with([' ', '\t']))?)
+        let mut lines = self.frontmatter.iter();
+        let mut value = lines.find_map(|line| value_of(line, key))?;
+        if matches!(value, "" | ">" | ">-" | "|" | "|-") {
+            let next = lines.next()?;
+            if !next.starts_with([' ', '\t']) {
+                return None;
             }
-            value => value,
-        };
-        Some(value.trim_matches(['"', '\'']).trim().to_owned()).filter(|value| !value.is_empty())
+            value = without_comment(next);
+        }
+        let value = unquoted(value).trim();
+        if value.is_empty() {
+            return None;
+        }
+        Some(value.to_owned())
     }
 }
 
-fn uncommented(value: &str) -> &str {
+fn value_of<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let (name, value) = line.split_once(':')?;
+    if !unquoted(name.trim_end()).eq_ignore_ascii_case(key) {
+        return None;
+    }
+    Some(without_comment(value))
+}
+
+fn unquoted(text: &str) -> &str {
+    text.trim_matches(['"', '\''])
+}
+
+fn without_comment(value: &str) -> &str {
     value.split(" #").next().unwrap_or_default().trim()
 }
 
-/// Claude Code finds `projopus` when asked for `Proj Opus`.
+/// A name as the hosts compare it: `Proj Opus` finds `projopus`.
 pub fn loose(name: &str) -> String {
-    name.to_lowercase()
-        .chars()
-        .filter(|c| c.is_alphanumeric())
-        .collect()
+    let mut loose = name.to_lowercase();
+    loose.retain(char::is_alphanumeric);
+    loose
 }
 
 /// A folder's entries in a fixed order, or nothing if it cannot be listed.
@@ -96,21 +119,27 @@ pub fn listing(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A host's folders that apply in `cwd`, the one that wins first: the project's, nearest first, then the user's.
-pub fn host_folders(host: Host, cwd: &Path) -> Vec<PathBuf> {
-    let (home, repo) = (env::home(), Repo::around(cwd));
-    let above = cwd
-        .ancestors()
-        .take_while(|dir| Some(*dir) != home.as_deref())
-        .map(Path::to_owned);
-    let elsewhere = [
-        repo.as_ref().and_then(Repo::main_root).map(Path::to_owned),
-        env::path("CLAUDE_PROJECT_DIR"),
-    ];
-    let projects = above
-        .chain(elsewhere.into_iter().flatten())
-        .map(|dir| dir.join(host.folder));
-    let mut folders: Vec<PathBuf> = Vec::new();
-    for folder in projects.chain([host.user_folder()]) {
+pub fn host_folders(host: &Table, cwd: &Path) -> Vec<PathBuf> {
+    let home = env::home();
+    let mut candidates = Vec::new();
+    for folder in cwd.ancestors() {
+        if Some(folder) == home.as_deref() {
+            break;
+        }
+        candidates.push(folder.join(host.folder));
+    }
+    if let Some(repo) = Repo::around(cwd)
+        && let Some(main) = repo.main_root()
+    {
+        candidates.push(main.join(host.folder));
+    }
+    if let Some(project) = caller::project_dir() {
+        candidates.push(project.join(host.folder));
+    }
+    candidates.push(host.user_folder());
+
+    let mut folders = Vec::new();
+    for folder in candidates {
         if !folders.contains(&folder) && folder.is_dir() {
             folders.push(folder);
         }

@@ -15,12 +15,10 @@ impl<'a> Object<'a> {
         serde_json::from_str(json).ok()
     }
 
+    /// Of two fields with one name the last wins, as in JavaScript.
     pub fn raw(&self, key: &str) -> Option<&'a str> {
-        self.0
-            .iter()
-            .rev()
-            .find(|(name, _)| name == key)
-            .map(|(_, value)| value.get())
+        let (_, value) = self.0.iter().rfind(|(name, _)| name == key)?;
+        Some(value.get())
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&str, &'a RawValue)> {
@@ -37,7 +35,11 @@ impl<'a> Object<'a> {
 
     /// A string with its surrounding blanks cut off, unless nothing is left.
     pub fn name(&self, key: &str) -> Option<String> {
-        Some(self.text(key)?.trim().to_owned()).filter(|name| !name.is_empty())
+        let text = self.text(key)?;
+        match text.trim() {
+            "" => None,
+            name => Some(name.to_owned()),
+        }
     }
 
     pub fn flag(&self, key: &str) -> bool {
@@ -58,44 +60,10 @@ impl<'a> Object<'a> {
     }
 }
 
-/// The text with blanks for its `//` and `/* */` comments, which Droid allows. Every offset and line stays as it was.
-pub fn without_comments(text: &str) -> String {
-    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(first) = rest.chars().next() {
-        let comment = match rest.as_bytes() {
-            [b'/', b'/', ..] => Some(rest.find('\n').unwrap_or(rest.len())),
-            [b'/', b'*', ..] => rest[2..].find("*/").map(|end| end + 4),
-            _ => None,
-        };
-        let length = match first {
-            '"' => string_length(rest),
-            // One that is never closed is left for the parser to name.
-            '/' => comment.unwrap_or(rest.len()),
-            _ => first.len_utf8(),
-        };
-        let (piece, after) = rest.split_at(length);
-        match comment {
-            Some(_) => plain.extend(
-                piece
-                    .bytes()
-                    .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
-            ),
-            None => plain.push_str(piece),
-        }
-        rest = after;
-    }
-    plain
-}
-
-/// Of the string that `text` starts with, quotes included.
-fn string_length(text: &str) -> usize {
-    let mut is_escaped = true;
-    let end = text.bytes().position(|byte| {
-        let closes = byte == b'"' && !is_escaped;
-        is_escaped = byte == b'\\' && !is_escaped;
-        closes
-    });
-    end.map_or(text.len(), |end| end + 1)
+/// JSON that may have comments, as some hosts allow in their settings.
+pub fn parse_with_comments(text: &str) -> Option<serde_json::Value> {
+    let options = jsonc_parser::ParseOptions::default();
+    jsonc_parser::parse_to_serde_value(text, &options).ok()
 }
 
 /// A string that may hold half of a surrogate pair, which JavaScript hosts send and `String` refuses.
@@ -142,27 +110,5 @@ impl<'de> Deserialize<'de> for Object<'de> {
         }
 
         deserializer.deserialize_map(Visitor)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn comments_are_blanked_and_strings_are_not() {
-        let cases = [
-            ("// é\n{}", "     \n{}"),
-            ("[1, /* \"\n */ 2] //", "[1,     \n    2]   "),
-            (
-                r#"["http://a", "\"/*", "\\"/**/]"#,
-                r#"["http://a", "\"/*", "\\"    ]"#,
-            ),
-            ("{} /*/ open", "{} /*/ open"),
-            ("\"open // é", "\"open // é"),
-        ];
-        for (text, plain) in cases {
-            assert_eq!(without_comments(text), plain);
-        }
     }
 }

@@ -1,124 +1,108 @@
-//! A [`Reply`], written as its host expects it. Codex ignores a whole reply that has a field it does not know.
+//! A [`Reply`] in the protocol that most hosts share. Some ignore a whole reply that has a field they do not know.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::Payload;
+use super::payload::Payload;
 use crate::domain::text::printable;
 use crate::domain::verdict::{Reply, Verdict};
-use crate::hosts::Host;
 
-impl Payload<'_> {
-    /// `None` if there is nothing to say.
-    pub fn answer(&self, reply: &Reply) -> Option<String> {
-        let name = self.name();
-        let fields = if name == "AgentSpawn" {
-            for_module(&reply.verdict)
-        } else {
-            self.for_hook(&name, reply)
-        };
-        (!fields.is_empty()).then(|| format!("{}\n", Value::Object(fields)))
-    }
+/// The key of the fields that depend on the event.
+pub const SPECIFIC: &str = "hookSpecificOutput";
 
-    fn for_hook(&self, event: &str, reply: &Reply) -> Map<String, Value> {
-        let (mut top, mut specific) = (Map::new(), Map::new());
-        let permission = |decision, reason: &str| {
-            fields(
-                json!({"permissionDecision": decision, "permissionDecisionReason": printable(reason)}),
-            )
-        };
-        match &reply.verdict {
-            Verdict::Pass | Verdict::Pause { .. } => {}
-            Verdict::Downgrade(model) => {
-                // Codex takes new input only with `allow`, and has no prompt for a launch that this could skip.
-                if self.host == Host::Codex {
-                    specific.insert("permissionDecision".into(), "allow".into());
-                }
-                specific.insert("updatedInput".into(), self.input_with("model", model, &[]));
-            }
-            Verdict::Rewrite(script) => {
-                // Either of these would win over the new script.
-                specific.insert(
-                    "updatedInput".into(),
-                    self.input_with("script", script, &["name", "scriptPath"]),
-                );
-            }
-            Verdict::Ask(reason) => specific = permission("ask", reason),
-            Verdict::Deny(reason) if matches!(event, "PreToolUse" | "PreSkillShellCommand") => {
-                specific = permission("deny", reason);
-            }
-            Verdict::Deny(reason) => {
-                top = fields(json!({"decision": "block", "reason": printable(reason)}))
-            }
-            Verdict::Halt(reason) => {
-                specific = permission("deny", reason);
-                top = fields(json!({"continue": false, "stopReason": printable(reason)}));
-            }
+/// The events that decide whether a tool runs.
+const BEFORE_TOOL: [&str; 2] = ["PreToolUse", "PreSkillShellCommand"];
+
+/// The events whose reply can add to what the model reads.
+const WITH_CONTEXT: [&str; 6] = [
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "SessionStart",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+];
+
+pub fn common(payload: &Payload<'_>, reply: &Reply) -> Map<String, Value> {
+    let event = payload.event_name.as_str();
+    let mut top = Map::new();
+    let mut specific = Map::new();
+    match &reply.verdict {
+        Verdict::Pass | Verdict::Pause { .. } => {}
+        Verdict::Downgrade(model) => {
+            let mut input = tool_input(payload);
+            set(&mut input, "model", model);
+            specific.insert("updatedInput".into(), input.into());
         }
-        if !reply.context.is_empty()
-            && matches!(
-                event,
-                "PreToolUse"
-                    | "PostToolUse"
-                    | "SessionStart"
-                    | "UserPromptSubmit"
-                    | "UserPromptExpansion"
-            )
+        Verdict::Rewrite(script) => {
+            let mut input = tool_input(payload);
+            // Either of these would win over the new script.
+            input.shift_remove("name");
+            input.shift_remove("scriptPath");
+            input.insert("script".into(), script.as_str().into());
+            specific.insert("updatedInput".into(), input.into());
+        }
+        Verdict::Ask => set_permission(&mut specific, "ask", &reply.reason),
+        Verdict::Deny if BEFORE_TOOL.contains(&event) => {
+            set_permission(&mut specific, "deny", &reply.reason);
+        }
+        Verdict::Deny => {
+            set(&mut top, "decision", "block");
+            set(&mut top, "reason", &reply.reason);
+        }
+        Verdict::Halt(reason) => {
+            if BEFORE_TOOL.contains(&event) {
+                set_permission(&mut specific, "deny", reason);
+            }
+            top.insert("continue".into(), false.into());
+            set(&mut top, "stopReason", reason);
+        }
+    }
+    if !reply.for_agent.is_empty() && WITH_CONTEXT.contains(&event) {
+        set(
+            &mut specific,
+            "additionalContext",
+            &reply.for_agent.join("\n"),
+        );
+    }
+    if !specific.is_empty() {
+        specific.shift_insert(0, "hookEventName".into(), event.into());
+        top.insert(SPECIFIC.into(), specific.into());
+    }
+    if !reply.for_user.is_empty() {
+        set(&mut top, "systemMessage", &reply.for_user.join("\n"));
+    }
+    top
+}
+
+/// `None` if there is nothing to say.
+pub fn to_line(fields: Map<String, Value>) -> Option<String> {
+    if fields.is_empty() {
+        return None;
+    }
+    Some(format!("{}\n", Value::Object(fields)))
+}
+
+pub fn set(object: &mut Map<String, Value>, key: &str, text: &str) {
+    object.insert(key.to_owned(), printable(text).into());
+}
+
+fn set_permission(specific: &mut Map<String, Value>, decision: &str, reason: &str) {
+    set(specific, "permissionDecision", decision);
+    set(specific, "permissionDecisionReason", reason);
+}
+
+fn tool_input(payload: &Payload<'_>) -> Map<String, Value> {
+    let input = payload.fields.object("tool_input");
+    let mut copy = Map::new();
+    for (name, _) in input.fields() {
+        // Only `text` can read a string that holds half of a surrogate pair.
+        if let Some(text) = input.text(name)
+            && input.raw(name).is_some_and(|raw| raw.starts_with('"'))
         {
-            specific.insert(
-                "additionalContext".into(),
-                printable(&reply.context.join("\n")).into(),
-            );
+            copy.insert(name.to_owned(), text.into());
+        } else if let Some(value) = input.get(name) {
+            copy.insert(name.to_owned(), value);
         }
-        if !specific.is_empty() {
-            specific.shift_insert(0, "hookEventName".into(), event.into());
-            top.insert("hookSpecificOutput".into(), specific.into());
-        }
-        if !reply.notices.is_empty() {
-            top.insert(
-                "systemMessage".into(),
-                printable(&reply.notices.join("\n")).into(),
-            );
-        }
-        top
     }
-
-    fn input_with(&self, key: &str, value: &str, without: &[&str]) -> Value {
-        let input = self.fields.object("tool_input");
-        let kept = input.fields().filter(|(name, _)| !without.contains(name));
-        let decoded = |name| {
-            input
-                .get::<Value>(name)
-                .or_else(|| input.text(name).map(Value::from))
-        };
-        let mut changed: Map<_, _> = kept
-            .filter_map(|(name, _)| Some((name.to_owned(), decoded(name)?)))
-            .collect();
-        changed.insert(key.to_owned(), value.into());
-        changed.into()
-    }
-}
-
-fn for_module(verdict: &Verdict) -> Map<String, Value> {
-    fields(match verdict {
-        Verdict::Pass | Verdict::Rewrite(_) => Value::Null,
-        Verdict::Downgrade(model) => json!({"model": model}),
-        Verdict::Pause {
-            round,
-            question,
-            options,
-        } => {
-            json!({"ask": {"round": round, "question": printable(question), "options": options}})
-        }
-        Verdict::Ask(reason) | Verdict::Deny(reason) | Verdict::Halt(reason) => {
-            json!({"deny": printable(reason)})
-        }
-    })
-}
-
-fn fields(object: Value) -> Map<String, Value> {
-    if let Value::Object(fields) = object {
-        fields
-    } else {
-        Map::new()
-    }
+    copy
 }

@@ -1,12 +1,17 @@
 //! Everything that gate knows about one host.
 
+use std::fmt;
+use std::ops::Deref;
 use std::path::PathBuf;
 
+use super::adapter::Adapter;
 use super::install::Install;
+use super::tools::Tool;
 use super::usage::UsageRecords;
 use super::worker::Worker;
 use crate::domain::agent_cli::AgentCli;
 use crate::domain::host::Capabilities;
+use crate::rules::paths::Protected;
 use crate::sys::{env, places};
 
 pub struct Table {
@@ -14,14 +19,34 @@ pub struct Table {
     pub name: &'static str,
     /// As its makers write it.
     pub title: &'static str,
+    pub can: Capabilities,
+
     /// The name of its folder in a home or a project.
     pub folder: &'static str,
     pub moved_by: MovedBy,
+    /// The files in that folder that decide which hooks run. Each name starts with the folder's.
+    pub protected: &'static [(&'static str, Protected)],
+    /// Folders with settings that outrank the user's. An agent in a container can usually write them.
+    pub system_folders: &'static [&'static str],
+    /// Where, in a project, it keeps a worktree for each isolated agent.
+    pub agent_worktrees: Option<&'static str>,
+
     /// The variables that it sets in an agent's shell.
     pub markers: &'static [&'static str],
+    /// One of the markers that its IDE extension also sets in a person's own terminal.
+    pub ide_marker: Option<&'static str>,
     /// The variable that holds the session's id in an agent's shell.
     pub session_variable: &'static str,
-    pub can: Capabilities,
+    /// The variable that tells a hook where the session was started.
+    pub project_variable: Option<&'static str>,
+
+    /// Its tools, by name. A name that starts with `*` matches any prefix.
+    pub tools: &'static [(&'static str, Tool)],
+    pub models: Models,
+    /// The agent type of a launch that names none.
+    pub default_agent_type: &'static str,
+
+    pub adapter: &'static dyn Adapter,
     pub cli: AgentCli,
     pub install: Install,
     pub usage: UsageRecords,
@@ -36,6 +61,15 @@ pub enum MovedBy {
     Home(&'static str),
 }
 
+/// Words that are looked for in a model's name. One host can start another's models, so every host's words apply in all.
+pub struct Models {
+    pub heavy: &'static [&'static str],
+    pub light: &'static [&'static str],
+    /// The light ones that are cheaper still than `downgrade_to`.
+    pub lightest: &'static [&'static str],
+    pub downgrade_to: &'static str,
+}
+
 impl Table {
     /// The folder of the user's settings.
     pub fn user_folder(&self) -> PathBuf {
@@ -44,5 +78,47 @@ impl Table {
             MovedBy::Home(variable) => env::path(variable).map(|home| home.join(self.folder)),
         };
         moved.unwrap_or_else(|| places::home().join(self.folder))
+    }
+}
+
+/// A handle on one host's table.
+#[derive(Clone, Copy)]
+pub struct Host(&'static Table);
+
+impl Host {
+    pub(super) const fn of(table: &'static Table) -> Self {
+        Self(table)
+    }
+
+    pub fn table(self) -> &'static Table {
+        self.0
+    }
+}
+
+impl Deref for Host {
+    type Target = Table;
+
+    fn deref(&self) -> &Table {
+        self.0
+    }
+}
+
+impl PartialEq for Host {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Host {}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl serde::Serialize for Host {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
     }
 }

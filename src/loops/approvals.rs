@@ -25,12 +25,13 @@ pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
             continue;
         };
         let key = approval_key(repo, state, &change.diff);
-        if key.is_approved() {
+        if key.admits(None) {
             store::update(repo, |state| {
                 state.approve(&change.diff, clock::now());
                 Ok(())
             })?;
-            key.spend(None);
+            // The loop has the approval now, so one that cannot be marked as spent does no harm.
+            let _ = key.spend(None);
         } else {
             // A sandbox may keep the agent out of the state folder. Then the next hook, or a
             // person's next command, lists it.

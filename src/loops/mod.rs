@@ -11,6 +11,7 @@ mod claims;
 mod context;
 mod engine;
 mod external;
+pub mod hooks;
 mod ignored;
 mod intent;
 pub mod list;

@@ -9,6 +9,8 @@ use crate::domain::rule::{self, Rule};
 use crate::domain::text::counted;
 use crate::domain::time::Span;
 
+const DEFAULT_WORKFLOW_AGENTS: u64 = 25;
+
 /// Ordered from the tightest to the loosest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cap {
@@ -32,7 +34,7 @@ impl Default for Budget {
             window: Span(Duration::from_secs(600)),
             heavy_agents: Cap::AtMost(4),
             agents: Cap::AtMost(50),
-            workflow_agents: Cap::AtMost(25),
+            workflow_agents: Cap::AtMost(DEFAULT_WORKFLOW_AGENTS),
             depth: Cap::AtMost(2),
             tokens: Cap::Unlimited,
         }
@@ -51,56 +53,53 @@ pub struct Totals {
 }
 
 impl Budget {
-    /// The first cap that the totals pass, and that fact in words. The one that a lighter model would avoid is last.
-    pub fn passed_by(&self, totals: Totals) -> Option<(Rule, String)> {
+    /// How many of a workflow's agents to permit at a time, when the run's size is not known.
+    pub fn batch(&self) -> u64 {
+        match self.workflow_agents {
+            Cap::AtMost(most) if most > 0 => most,
+            _ => DEFAULT_WORKFLOW_AGENTS,
+        }
+    }
+
+    /// Each cap that the totals pass, with that fact in words.
+    pub fn passed_by(&self, totals: Totals) -> Vec<(Rule, String)> {
         let window = self.window;
+        let mut passed = Vec::new();
         if let Some(most) = self.depth.passed_by(totals.depth) {
-            return Some((
-                rule::BUDGET_DEPTH,
-                format!("agents may nest only {most} deep (budget.depth)"),
-            ));
+            let words = format!("agents may nest only {most} deep (budget.depth)");
+            passed.push((rule::BUDGET_DEPTH, words));
         }
         if let Some(most) = self.tokens.passed_by(totals.tokens) {
             let used = totals.tokens - 1;
             let words =
                 format!("this session's agents have used {used} tokens of {most} (budget.tokens)");
-            return Some((rule::BUDGET_TOKENS, words));
+            passed.push((rule::BUDGET_TOKENS, words));
         }
         if let Some(most) = self.workflow_agents.passed_by(totals.workflow_agents) {
-            let words = format!(
-                "a workflow run may start {} (budget.workflow_agents)",
-                counted(most, "agent")
-            );
-            return Some((rule::BUDGET_WORKFLOW_AGENTS, words));
+            let agents = counted(most, "agent");
+            let words = format!("a workflow run may start {agents} (budget.workflow_agents)");
+            passed.push((rule::BUDGET_WORKFLOW_AGENTS, words));
         }
         if let Some(most) = self.agents.passed_by(totals.agents) {
-            let words = format!(
-                "a session may start {} in {window} (budget.agents)",
-                counted(most, "agent")
-            );
-            return Some((rule::BUDGET_AGENTS, words));
+            let agents = counted(most, "agent");
+            let words = format!("a session may start {agents} in {window} (budget.agents)");
+            passed.push((rule::BUDGET_AGENTS, words));
         }
-        let most = counted(
-            self.heavy_agents.passed_by(totals.heavy_agents)?,
-            "heavy agent",
-        );
-        Some((
-            rule::BUDGET_HEAVY_AGENTS,
-            format!("a session may start {most} in {window} (budget.heavy_agents)"),
-        ))
+        if let Some(most) = self.heavy_agents.passed_by(totals.heavy_agents) {
+            let agents = counted(most, "heavy agent");
+            let words = format!("a session may start {agents} in {window} (budget.heavy_agents)");
+            passed.push((rule::BUDGET_HEAVY_AGENTS, words));
+        }
+        passed
     }
 }
 
 impl Cap {
     /// The cap's number, if `count` is more than that.
     pub fn passed_by(self, count: u64) -> Option<u64> {
-        self.most().filter(|&most| count > most)
-    }
-
-    pub fn most(self) -> Option<u64> {
         match self {
-            Self::AtMost(most) => Some(most),
-            Self::Unlimited => None,
+            Self::AtMost(most) if count > most => Some(most),
+            _ => None,
         }
     }
 }

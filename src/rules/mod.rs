@@ -1,10 +1,28 @@
-//! The rules: facts go in and findings come out. Nothing here reads a file, a clock or a variable.
+//! The rules. [`decide`] takes an event, the facts and the policy, and gives a decision.
+//!
+//! Nothing here reads a file, a clock or a variable, and nothing here changes anything.
 
+// The decision
+mod decide;
+pub mod decision;
+pub mod facts;
+mod judge;
+pub mod policy;
+pub mod refusal;
+
+// The families of rules
 pub mod budget;
 pub mod commands;
 pub mod commit;
+mod files;
 pub mod launch;
+mod loop_scope;
 pub mod paths;
 pub mod risk;
 pub mod test_changes;
 pub mod workflow;
+
+#[cfg(test)]
+pub mod tests;
+
+pub use self::decide::decide;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::domain::patterns::{PathPatterns, folded};
 use crate::domain::rule::{self, Rule};
 use crate::domain::text::clipped;
-use crate::domain::verdict::{Exception, Finding, Severity, Subject};
+use crate::domain::verdict::{EditedFile, Exception, Finding, Severity, Subject};
 
 /// The kinds of file that keep an agent in bounds, and are therefore always protected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,21 +19,10 @@ pub enum Protected {
     HostHooks,
 }
 
-/// Protected wherever they appear, as whole parts of a path.
-pub const PROTECTED_NAMES: &[(&str, Protected)] = &[
+/// gate's own files in a project. The hosts' are in their tables.
+pub const GATE_NAMES: &[(&str, Protected)] = &[
     (".gate/run", Protected::GateState),
     (".gate/config.toml", Protected::GateConfig),
-    (".claude/settings.json", Protected::HostSettings),
-    (".claude/settings.local.json", Protected::HostSettings),
-    (".claude/hooks", Protected::HostHooks),
-    (".claude/skills/gate", Protected::HostHooks),
-    (".factory/settings.json", Protected::HostSettings),
-    (".factory/settings.local.json", Protected::HostSettings),
-    (".factory/hooks.json", Protected::HostHooks),
-    (".factory/hooks", Protected::HostHooks),
-    (".codex/config.toml", Protected::HostSettings),
-    (".codex/hooks.json", Protected::HostHooks),
-    (".codex/hooks", Protected::HostHooks),
 ];
 
 /// What `[files] secret` starts from.
@@ -97,90 +86,113 @@ impl Zone {
 /// Every path in it is absolute.
 #[derive(Debug, Clone, Default)]
 pub struct PathPolicy {
-    /// The project's top: messages and grants name files from here.
+    /// The project's top: messages name files from here.
     pub root: PathBuf,
-    /// Protected files and folders beyond [`PROTECTED_NAMES`].
+    /// For a linked worktree: its top, and the main worktree's.
+    pub linked_worktree: Option<(PathBuf, PathBuf)>,
+    /// Protected wherever they appear, as whole parts of a path.
+    pub protected_names: Vec<(&'static str, Protected)>,
     pub protected: Vec<(PathBuf, Protected)>,
     pub forbidden: Vec<Zone>,
+    /// Folders in a project where a host keeps copies of it for its agents, one folder down.
+    pub agent_worktrees: Vec<&'static str>,
     /// A write must be inside one folder of each list, or in scratch space.
     pub fences: Vec<Vec<PathBuf>>,
     pub temp: Vec<PathBuf>,
-    /// The home and the project's worktrees, which are never scratch space, even inside a temp folder.
-    pub kept: Vec<PathBuf>,
-    /// Rules that the user has turned off.
-    pub off: Vec<Rule>,
+    /// The home and the projects' worktrees, which are never scratch space, even inside a temp folder.
+    pub never_scratch: Vec<PathBuf>,
 }
 
 impl PathPolicy {
-    /// Judges a change to a file that is called `named` and really is `real`.
-    pub fn judge_change(&self, named: &Path, real: &Path) -> Option<Finding> {
-        let by_name = || self.refuse_protected(named).filter(|_| named != real);
-        self.refuse_protected(real)
-            .or_else(by_name)
-            .or_else(|| self.judge_by_config(named, real))
-    }
-
-    /// As [`Self::judge_change`], by `[files]` alone.
-    pub fn judge_by_config(&self, named: &Path, real: &Path) -> Option<Finding> {
-        let forbidden = [real, named]
-            .into_iter()
-            .find_map(|file| self.refuse_forbidden(file));
-        forbidden.or_else(|| self.refuse_outside_fence(real))
-    }
-
-    /// Asks about reading a file that holds secrets.
-    pub fn judge_secret(&self, file: &Path) -> Finding {
-        let name = self.name(file);
-        let reason = format!("Reading {name} would put its secrets into the conversation.");
-        let way_forward = "Use an example file, or ask the user for the one setting that you need.";
-        Finding::new(Severity::Ask, rule::SECRET_READ, name, reason, way_forward)
+    /// Every objection to changing a file that is called `named` and really is `real`, the gravest first.
+    pub fn objections(&self, named: &Path, real: &Path) -> Vec<Finding> {
+        let mut spellings = vec![real];
+        if named != real {
+            spellings.push(named);
+        }
+        let mut findings = Vec::new();
+        for file in &spellings {
+            findings.extend(self.refuse_protected(file));
+        }
+        for file in &spellings {
+            findings.extend(self.refuse_forbidden(file));
+        }
+        findings.extend(self.refuse_outside_fence(real));
+        findings
     }
 
     /// Whether `path` is in a temp folder and is nobody's home or project.
     pub fn is_scratch(&self, path: &Path) -> bool {
-        self.temp.iter().any(|temp| {
-            let kept_here = self
-                .kept
-                .iter()
-                .filter(|kept| kept.starts_with(temp) && *kept != temp);
-            path.starts_with(temp)
-                && !kept_here
-                    .clone()
-                    .any(|kept| path.starts_with(kept) || kept.starts_with(path))
-        })
+        self.temp.iter().any(|temp| self.is_scratch_in(temp, path))
+    }
+
+    fn is_scratch_in(&self, temp: &Path, path: &Path) -> bool {
+        if !path.starts_with(temp) {
+            return false;
+        }
+        for kept in &self.never_scratch {
+            let is_inside_temp = kept.starts_with(temp) && kept != temp;
+            if is_inside_temp && (path.starts_with(kept) || kept.starts_with(path)) {
+                return false;
+            }
+        }
+        true
     }
 
     pub fn protection(&self, file: &Path) -> Option<Protected> {
+        // With a slash at each end, a match is always of whole parts.
         let path = format!("/{}/", folded(file));
-        let holds = |place: &Path| {
-            path[1..]
-                .strip_prefix(&folded(place))
-                .is_some_and(|rest| rest.starts_with('/'))
-        };
-        if let Some((_, kind)) = self.protected.iter().find(|(place, _)| holds(place)) {
-            return Some(*kind);
+        for (place, kind) in &self.protected {
+            if let Some(rest) = path[1..].strip_prefix(&folded(place))
+                && rest.starts_with('/')
+            {
+                return Some(*kind);
+            }
         }
-        if !path.contains("/.") || (self.is_scratch(file) && !file.starts_with(&self.root)) {
+        // Every protected name starts with a dot.
+        if !path.contains("/.") {
             return None;
         }
-        let by_name = || {
-            PROTECTED_NAMES
-                .iter()
-                .find(|(name, _)| path.contains(&format!("/{name}/")))
-        };
-        let in_git_dir = path
-            .split_once("/.git/")
-            .and_then(|(_, inside)| inside_git_dir(inside));
-        in_git_dir.or_else(|| by_name().map(|(_, kind)| *kind))
+        if self.is_scratch(file) && !file.starts_with(&self.root) {
+            return None;
+        }
+        if let Some((_, inside)) = path.split_once("/.git/")
+            && let Some(kind) = inside_git_dir(inside)
+        {
+            return Some(kind);
+        }
+        for (name, kind) in &self.protected_names {
+            if path.contains(&format!("/{name}/")) {
+                return Some(*kind);
+            }
+        }
+        None
     }
 
-    /// A file's name for messages: relative if it is in the project.
-    pub fn name(&self, file: &Path) -> String {
-        let inside = file
-            .strip_prefix(&self.root)
-            .ok()
-            .filter(|inside| !inside.as_os_str().is_empty());
-        clipped(&inside.unwrap_or(file).to_string_lossy(), 200)
+    /// The protected files and folders that would go with `folder`, whether or not they exist.
+    pub fn protected_places_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut places = Vec::new();
+        for (place, _) in &self.protected {
+            places.push(place.clone());
+        }
+        // The folder may be a project, or a project's `.gate`.
+        for top in folder.ancestors().take(2) {
+            for (name, _) in &self.protected_names {
+                places.push(top.join(name));
+            }
+            // Any other repository, such as a clone in a build folder, may be deleted.
+            if self.never_scratch.iter().any(|own| own == top) {
+                places.push(top.join(".git/config"));
+            }
+        }
+        places.retain(|place| place.starts_with(folder));
+        places
+    }
+
+    pub fn may_forbid_in(&self, folder: &Path) -> bool {
+        self.forbidden
+            .iter()
+            .any(|zone| zone.root.starts_with(folder) || folder.starts_with(&zone.root))
     }
 
     fn refuse_protected(&self, file: &Path) -> Option<Finding> {
@@ -199,83 +211,106 @@ impl PathPolicy {
                 (rule::HOST_SETTINGS, "decides which hooks guard agents")
             }
         };
-        let finding = self.refuse(rule, file, &format!("is protected: it {what}"), true)?;
-        Some(if kind == Protected::GateState {
-            finding.with(Exception::None)
-        } else {
-            finding
-        })
+        let finding = self.refuse(rule, file, &format!("is protected: it {what}"));
+        if kind == Protected::GateState {
+            return Some(finding.with(Exception::None));
+        }
+        Some(finding)
     }
 
     fn refuse_forbidden(&self, file: &Path) -> Option<Finding> {
-        let pattern = self.forbidden.iter().find_map(|zone| {
-            let inside = file.strip_prefix(&zone.root).ok()?;
-            zone.patterns
-                .find(inside_agent_worktree(inside).unwrap_or(inside))
-        })?;
-        self.refuse(
-            rule::FORBIDDEN_PATH,
-            file,
-            &format!("is forbidden by `{pattern}` in [files] forbidden"),
-            false,
-        )
+        for zone in &self.forbidden {
+            if let Ok(inside) = file.strip_prefix(&zone.root)
+                && let Some(pattern) = zone.patterns.find(self.in_project(inside))
+            {
+                let why = format!("is forbidden by `{pattern}` in [files] forbidden");
+                return Some(self.refuse(rule::FORBIDDEN_PATH, file, &why));
+            }
+        }
+        None
+    }
+
+    /// A file in an agent's copy of the project counts as the project's own.
+    fn in_project<'a>(&self, relative: &'a Path) -> &'a Path {
+        for folder in &self.agent_worktrees {
+            if let Ok(below) = relative.strip_prefix(folder) {
+                let mut parts = below.components();
+                if parts.next().is_some() {
+                    return parts.as_path();
+                }
+            }
+        }
+        relative
     }
 
     fn refuse_outside_fence(&self, file: &Path) -> Option<Finding> {
-        let fence = self
-            .fences
-            .iter()
-            .find(|fence| !fence.iter().any(|folder| file.starts_with(folder)))?;
-        if self.is_scratch(file) {
-            return None;
+        for fence in &self.fences {
+            let is_inside = fence.iter().any(|folder| file.starts_with(folder));
+            if is_inside || self.is_scratch(file) {
+                continue;
+            }
+            let folders: Vec<_> = fence.iter().map(|dir| dir.to_string_lossy()).collect();
+            let why = format!(
+                "is outside [files] fence, which keeps writes in {} and the temp folder",
+                folders.join(", ")
+            );
+            return Some(self.refuse(rule::OUTSIDE_FENCE, file, &why));
         }
-        let folders: Vec<_> = fence
-            .iter()
-            .map(|folder| folder.to_string_lossy())
-            .collect();
-        let why = format!(
-            "is outside [files] fence, which keeps writes in {} and the temp folder",
-            folders.join(", ")
-        );
-        self.refuse(rule::OUTSIDE_FENCE, file, &why, false)
+        None
     }
 
-    fn refuse(&self, rule: Rule, file: &Path, why: &str, protected: bool) -> Option<Finding> {
-        let name = self.name(file);
+    fn refuse(&self, rule: Rule, file: &Path, why: &str) -> Finding {
+        let name = short_name(&self.root, file);
+        let reason = format!("{name} {why}.");
         let way_forward = "Leave it as it is, by any tool. If the task needs this change, describe it to the user.";
-        let subject = Subject::Edit {
+        let edited = EditedFile {
             file: file.to_owned(),
+            in_main_worktree: self.in_main_worktree(file),
             root: self.root.clone(),
-            protected,
+            is_protected: rule != rule::FORBIDDEN_PATH && rule != rule::OUTSIDE_FENCE,
         };
-        let finding = Finding::new(
-            Severity::Deny,
-            rule,
-            &name,
-            format!("{name} {why}."),
-            way_forward,
-        );
-        (!self.off.contains(&rule)).then(|| finding.with(Exception::Grant(subject)))
+        Finding::new(Severity::Deny, rule, name, reason, way_forward)
+            .with(Exception::Grant(Subject::Edit(edited)))
     }
+
+    fn in_main_worktree(&self, file: &Path) -> PathBuf {
+        if let Some((linked, main)) = &self.linked_worktree
+            && let Ok(relative) = file.strip_prefix(linked)
+        {
+            return main.join(relative);
+        }
+        file.to_owned()
+    }
+}
+
+/// A file's name for messages: relative if it is in the project at `root`.
+pub fn short_name(root: &Path, file: &Path) -> String {
+    let name = match file.strip_prefix(root) {
+        Ok(inside) if file != root => inside,
+        _ => file,
+    };
+    clipped(&name.to_string_lossy(), 200)
 }
 
 /// `inside` is what follows `.git/`, ending in a slash. Nothing at all is a linked worktree's pointer file.
 fn inside_git_dir(inside: &str) -> Option<Protected> {
     let parts: Vec<&str> = inside.split_terminator('/').collect();
-    let starts = match parts.as_slice() {
-        // These have git folders of their own, and a submodule's name may have any number of parts.
-        ["worktrees" | "modules", _, own @ ..] if !own.is_empty() => 2..parts.len(),
+    // Worktrees and submodules have git folders of their own, and a submodule's name may have any number of parts.
+    let nested = match parts.as_slice() {
         ["worktrees" | "modules", _] => return Some(Protected::GitHooks),
-        _ => 0..1,
+        ["worktrees" | "modules", nested @ ..] => nested,
+        _ => return in_own_git_dir(&parts),
     };
-    let is_git_data = |start: &usize| {
-        ["refs", "logs", "objects"]
-            .iter()
-            .any(|data| parts[..*start].contains(data))
-    };
-    starts
-        .take_while(|start| !is_git_data(start))
-        .find_map(|start| in_own_git_dir(&parts[start..]))
+    for start in 1..nested.len() {
+        // A branch may be called `hooks`.
+        if matches!(nested[start - 1], "refs" | "logs" | "objects") {
+            break;
+        }
+        if let Some(kind) = in_own_git_dir(&nested[start..]) {
+            return Some(kind);
+        }
+    }
+    None
 }
 
 fn in_own_git_dir(parts: &[&str]) -> Option<Protected> {
@@ -286,11 +321,4 @@ fn in_own_git_dir(parts: &[&str]) -> Option<Protected> {
         }
         _ => None,
     }
-}
-
-/// Claude Code gives an isolated agent a copy of the project under `.claude/worktrees/<name>`.
-fn inside_agent_worktree(path: &Path) -> Option<&Path> {
-    let mut parts = path.strip_prefix(".claude/worktrees").ok()?.components();
-    parts.next()?;
-    Some(parts.as_path())
 }

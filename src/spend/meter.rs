@@ -117,7 +117,7 @@ impl<'a> Meter<'a> {
         }
         // With a change of the clocks, a day can have 25 hours.
         let changed_after = self.now - Duration::from_secs(25 * 3600);
-        for host in Host::ALL {
+        for &host in Host::ALL {
             for file in host.usage.files_in(&host.user_folder(), changed_after) {
                 self.count(host, &file, None)?;
             }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::document::{self, Document};
@@ -31,11 +31,22 @@ pub struct Approval {
 enum State {
     Waiting,
     Approved,
+    /// It stays good for the call that spent it, which other hooks may see too.
     Spent(Option<Call>),
 }
 
 impl Document for Approval {
     const VERSION: u32 = 1;
+}
+
+impl Approval {
+    fn admits(&self, call: Option<&Call>) -> bool {
+        match &self.state {
+            State::Waiting | State::Spent(None) => false,
+            State::Approved => true,
+            State::Spent(Some(spender)) => call == Some(spender),
+        }
+    }
 }
 
 /// Exactly what is asked for, and where.
@@ -47,9 +58,8 @@ pub struct Key {
 
 impl Key {
     pub fn new(exact: &str, folder: &Path) -> Self {
-        let digest = digest([exact.as_bytes(), folder.as_os_str().as_encoded_bytes()]);
         Self {
-            digest,
+            digest: digest([exact.as_bytes(), folder.as_os_str().as_encoded_bytes()]),
             folder: paths::lossy(folder),
         }
     }
@@ -58,56 +68,49 @@ impl Key {
         &self.digest[..ID_LENGTH]
     }
 
-    /// Puts the request on the waiting list for `patience`, unless it is there or approved already.
-    pub fn request(&self, what: &str, patience: Duration) -> Result<()> {
-        if let Some(open) = load(self.id()).filter(|open| !matches!(open.state, State::Spent(_))) {
+    /// Puts the request on the waiting list, unless it is there or approved already.
+    pub fn request(&self, what: &str, lifetime: Duration) -> Result<()> {
+        let id = self.id();
+        if let Some(existing) = load(id)
+            && !matches!(existing.state, State::Spent(_))
+        {
             ensure!(
-                open.key == self.digest,
-                "another request has the id {}",
-                self.id()
+                existing.key == self.digest,
+                "another request has the id {id}"
             );
             return Ok(());
         }
         let approval = Approval {
-            id: self.id().to_owned(),
+            id: id.to_owned(),
             what: clipped(what, 2000),
             folder: self.folder.clone(),
-            expires: clock::now() + patience,
+            expires: clock::now() + lifetime,
             key: self.digest.clone(),
             state: State::Waiting,
         };
-        document::save(&file(self.id()), &approval)
+        document::save(&file(id), &approval)
     }
 
-    pub fn is_approved(&self) -> bool {
-        self.own()
-            .is_some_and(|approval| approval.state == State::Approved)
+    /// Whether it is approved, or was spent on this same call.
+    pub fn admits(&self, call: Option<&Call>) -> bool {
+        self.load().is_some_and(|approval| approval.admits(call))
     }
 
-    /// Uses the approval up. It stays good for the one `call`, which other hooks may see too.
-    pub fn spend(&self, call: Option<&Call>) -> bool {
-        let spend = || {
-            self.own()
-                .filter(|approval| approval.state != State::Waiting)?;
-            let _lock = Lock::guarding(&folder()).ok()?;
-            let approval = self.own()?;
-            let spent = State::Spent(call.cloned());
-            if approval.state == State::Approved {
-                return document::save(
-                    &file(self.id()),
-                    &Approval {
-                        state: spent,
-                        ..approval
-                    },
-                )
-                .ok();
-            }
-            (call.is_some() && approval.state == spent).then_some(())
+    /// Uses the approval up. False if another call did so first.
+    pub fn spend(&self, call: Option<&Call>) -> Result<bool> {
+        let _lock = Lock::guarding(&folder())?;
+        let Some(mut approval) = self.load() else {
+            return Ok(false);
         };
-        spend().is_some()
+        if approval.state != State::Approved {
+            return Ok(approval.admits(call));
+        }
+        approval.state = State::Spent(call.cloned());
+        document::save(&file(self.id()), &approval)?;
+        Ok(true)
     }
 
-    fn own(&self) -> Option<Approval> {
+    fn load(&self) -> Option<Approval> {
         load(self.id()).filter(|approval| approval.key == self.digest)
     }
 }
@@ -115,35 +118,38 @@ impl Key {
 /// Approves a waiting request for `ttl`.
 pub fn approve(id: &str, ttl: Duration) -> Result<Approval> {
     let _lock = Lock::guarding(&folder())?;
-    let open = waiting()
-        .into_iter()
-        .find(|approval| approval.id.eq_ignore_ascii_case(id));
-    let open = open.with_context(|| {
-        format!("no request `{id}` is waiting; `gate approve` lists those that are")
-    })?;
-    let approval = Approval {
-        state: State::Approved,
-        expires: clock::now() + ttl,
-        ..open
-    };
-    document::save(&file(&approval.id), &approval)?;
-    Ok(approval)
+    for mut approval in waiting() {
+        if approval.id.eq_ignore_ascii_case(id) {
+            approval.state = State::Approved;
+            approval.expires = clock::now() + ttl;
+            document::save(&file(&approval.id), &approval)?;
+            return Ok(approval);
+        }
+    }
+    bail!("no request `{id}` is waiting; `gate approve` lists those that are")
 }
 
 /// The one that expires first comes first.
 pub fn waiting() -> Vec<Approval> {
-    let approvals = files::entries(&folder()).filter_map(|file| load(file.file_stem()?.to_str()?));
-    let mut waiting: Vec<Approval> = approvals
-        .filter(|approval| approval.state == State::Waiting)
-        .collect();
+    let mut waiting = Vec::new();
+    for file in files::entries(&folder()) {
+        let id = file.file_stem().unwrap_or_default().to_string_lossy();
+        if let Some(approval) = load(&id)
+            && approval.state == State::Waiting
+        {
+            waiting.push(approval);
+        }
+    }
     waiting.sort_by_key(|approval| approval.expires);
     waiting
 }
 
 fn load(id: &str) -> Option<Approval> {
-    document::load::<Approval>(&file(id))
-        .ok()?
-        .filter(|approval| approval.expires > clock::now())
+    let approval: Approval = document::load(&file(id)).ok()??;
+    if approval.expires <= clock::now() {
+        return None;
+    }
+    Some(approval)
 }
 
 fn file(id: &str) -> PathBuf {

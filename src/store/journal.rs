@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::domain::journal::{Kind, Outcome};
 use crate::domain::time::Time;
 use crate::domain::usage::Usage;
 use crate::sys::lock::Lock;
@@ -57,42 +58,6 @@ pub struct Entry {
     pub project: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// One agent's launch, inside a workflow or not.
-    Launch,
-    /// A workflow's script, judged before it runs.
-    Workflow,
-    /// A finished agent, with its tokens.
-    Agent,
-    Edit,
-    Read,
-    Command,
-    Commit,
-    Settings,
-    /// A person made or revoked a grant or an approval.
-    Grant,
-    Loop,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Allowed,
-    /// Allowed by a grant or an approval.
-    Granted,
-    Downgraded,
-    Asked,
-    Denied,
-    /// Denied because a budget was spent.
-    Capped,
-    Started,
-    Committed,
-    Finished,
-    Revoked,
-}
-
 impl Entry {
     pub fn new(kind: Kind, outcome: Outcome, subject: &str) -> Self {
         Self {
@@ -120,24 +85,25 @@ impl Entry {
     }
 
     fn append(&self) -> io::Result<()> {
-        let mut file = files::open_private(
-            &live_file(),
-            OpenOptions::new().read(true).append(true).create(true),
-        )?;
-        let mut last = [b'\n'];
-        let size = file
-            .seek(SeekFrom::End(-1))
-            .and_then(|at| file.read_exact(&mut last).map(|()| at));
-        // A write that a crash or a full disk cut short must not take this line with it.
-        let mut line = if last == [b'\n'] {
-            Vec::new()
-        } else {
-            vec![b'\n']
-        };
+        let mut options = OpenOptions::new();
+        options.read(true).append(true).create(true);
+        let mut file = files::open_private(&live_file(), &mut options)?;
+        let mut line = Vec::new();
+        let mut size = 0;
+        // Seeking fails in an empty file.
+        if let Ok(offset) = file.seek(SeekFrom::End(-1)) {
+            size = offset;
+            let mut last = [0];
+            file.read_exact(&mut last)?;
+            // A write that a crash or a full disk cut short must not take this line with it.
+            if last != [b'\n'] {
+                line.push(b'\n');
+            }
+        }
         serde_json::to_writer(&mut line, self)?;
         line.push(b'\n');
         file.write_all(&line)?;
-        if size.is_ok_and(|size| size > SEGMENT_BYTES) {
+        if size > SEGMENT_BYTES {
             prune();
         }
         Ok(())
@@ -145,9 +111,11 @@ impl Entry {
 
     /// `None` for a line that is damaged or from a newer gate.
     pub fn parse(line: &[u8]) -> Option<Self> {
-        serde_json::from_slice::<Self>(line)
-            .ok()
-            .filter(|entry| entry.version <= VERSION)
+        let entry: Self = serde_json::from_slice(line).ok()?;
+        if entry.version > VERSION {
+            return None;
+        }
+        Some(entry)
     }
 }
 
@@ -185,26 +153,29 @@ fn segments_folder() -> PathBuf {
 
 /// Sets the live file aside if it is large or old, and deletes what is past the limits.
 pub fn prune() {
-    let (live, now) = (live_file(), clock::now());
+    let live = live_file();
+    let now = clock::now();
     let Ok(Some(_lock)) = Lock::try_at(&live.with_extension("lock")) else {
         return;
     };
-    let is_old = || {
-        entries_in(&live)
-            .flatten()
-            .next()
-            .is_some_and(|first| now.since(first.time) > SEGMENT_AGE)
-    };
-    if fs::metadata(&live).is_ok_and(|metadata| metadata.len() > SEGMENT_BYTES) || is_old() {
-        let folder = segments_folder();
+    if is_full(&live, now) && fs::create_dir_all(segments_folder()).is_ok() {
         let name = format!("{}.jsonl", now.to_string().replace(':', ""));
-        let _ = fs::create_dir_all(&folder).and_then(|()| fs::rename(&live, folder.join(name)));
+        let _ = fs::rename(&live, segments_folder().join(name));
     }
     for (newer, segment) in segments().iter().rev().enumerate() {
-        if newer >= KEPT_SEGMENTS
-            || files::modified(segment).is_some_and(|time| now.since(time) > KEPT_AGE)
-        {
+        let is_old = files::modified(segment).is_some_and(|time| now.since(time) > KEPT_AGE);
+        if is_old || newer >= KEPT_SEGMENTS {
             let _ = fs::remove_file(segment);
         }
+    }
+}
+
+fn is_full(live: &Path, now: Time) -> bool {
+    if fs::metadata(live).is_ok_and(|metadata| metadata.len() > SEGMENT_BYTES) {
+        return true;
+    }
+    match entries_in(live).flatten().next() {
+        Some(first) => now.since(first.time) > SEGMENT_AGE,
+        None => false,
     }
 }

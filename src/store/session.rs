@@ -1,39 +1,18 @@
 //! One session's state: a ledger for its budgets, a record for each agent, and marks for things to do only once.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::document::{self, Document};
 use super::mark::{Mark, file_name};
+use crate::domain::agent::AgentRecord;
 use crate::domain::ledger::Ledger;
-use crate::domain::usage::Usage;
+use crate::domain::limits::MAX_PAYLOAD;
+use crate::sys::lock::Lock;
 use crate::sys::{files, places};
 
 pub struct Session(PathBuf);
-
-/// Each agent has a file of its own, so that its tool calls do not pay for the size of the fan-out.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct AgentRecord {
-    pub id: String,
-    pub agent_type: String,
-    /// The name of its workflow.
-    pub workflow: Option<String>,
-    /// Whether it is known to be in a workflow or not, and has been counted if it is.
-    pub placed: bool,
-    /// The call of its run, while it is counted there but its model is still to be judged.
-    pub unjudged_in: Option<String>,
-    /// Why it is ended at its first tool call.
-    pub halt: Option<String>,
-    pub running: bool,
-    pub transcript: Option<PathBuf>,
-    /// The transcript's size when it was last read, and the tokens recorded from it, by model.
-    pub read: u64,
-    pub usage: BTreeMap<String, Usage>,
-}
 
 impl Document for Ledger {
     const VERSION: u32 = 1;
@@ -49,21 +28,41 @@ impl Session {
     }
 
     pub fn ledger(&self) -> Ledger {
-        document::load_or_default(&self.0.join("ledger.json"))
+        document::load_or_default(&self.ledger_file())
+    }
+
+    /// The ledger as it is stored. Comparing this is the cheap way to see whether it has changed.
+    pub fn ledger_text(&self) -> Option<String> {
+        files::read_text(&self.ledger_file(), MAX_PAYLOAD).ok()?
+    }
+
+    pub fn lock_ledger(&self) -> Result<Lock> {
+        Lock::guarding(&self.ledger_file())
+    }
+
+    /// The caller holds the ledger's lock.
+    pub fn save_ledger(&self, ledger: &Ledger) -> Result<()> {
+        document::save(&self.ledger_file(), ledger)
     }
 
     pub fn update_ledger<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> Result<T> {
-        document::update(&self.0.join("ledger.json"), change)
+        document::update(&self.ledger_file(), change)
     }
 
     pub fn agent(&self, id: &str) -> Option<AgentRecord> {
         document::load(&self.agent_file(id)).ok()?
     }
 
-    pub fn agents(&self) -> impl Iterator<Item = AgentRecord> {
-        files::entries(&self.0.join("agents"))
-            .filter(|file| file.extension().is_some_and(|end| end == "json"))
-            .filter_map(|file| document::load(&file).ok()?)
+    pub fn agents(&self) -> Vec<AgentRecord> {
+        let mut agents = Vec::new();
+        for file in files::entries(&self.0.join("agents")) {
+            if file.extension().is_some_and(|end| end == "json")
+                && let Ok(Some(record)) = document::load(&file)
+            {
+                agents.push(record);
+            }
+        }
+        agents
     }
 
     pub fn update_agent<T>(
@@ -81,6 +80,11 @@ impl Session {
         Mark::named(&self.0, name)
     }
 
+    fn ledger_file(&self) -> PathBuf {
+        self.0.join("ledger.json")
+    }
+
+    /// Each agent has a file of its own, so that its tool calls do not pay for the size of the fan-out.
     fn agent_file(&self, id: &str) -> PathBuf {
         self.0
             .join("agents")

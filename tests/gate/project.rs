@@ -11,6 +11,7 @@ const LAYERS: &[&[&str]] = &[
     &["hook", "tint"],
     &["loops"],
     &["checks", "install", "spend", "undo"],
+    &["policy"],
     &["hosts", "config", "store"],
     &["git"],
     &["sys"],

@@ -1,18 +1,22 @@
 //! The commit gate. A person gets the preflight checks; an agent gets containment too, and cannot skip either.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
-use super::Judgement;
+use super::judgement::Judgement;
 use super::pending::Pending;
 use crate::checks::clearance::{self, Attempt, By};
-use crate::checks::rules::{self, Rules};
+use crate::checks::rules::{self, Permits, Rules};
 use crate::checks::{Options, Stage, vouched};
 use crate::domain::change::FileChange;
+use crate::domain::event::Commit;
 use crate::domain::exit::Exit;
-use crate::domain::rule;
-use crate::git::Repo;
+use crate::domain::verdict::{Finding, Severity};
+use crate::git::{Repo, diff, index};
 use crate::hosts::caller;
 use crate::rules::commit::{Violation, is_blank};
+use crate::rules::decision::Decision;
 
 /// Where the gate is asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,79 +31,18 @@ pub enum Moment<'a> {
 
 /// For whoever runs this process.
 pub fn ask(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
-    if caller::agent_marker().is_some() {
-        for_agent(repo, moment, options)
-    } else {
-        for_person(repo, moment, options)
+    if caller::agent_marker().is_none() {
+        return for_person(repo, moment, options);
     }
-}
-
-fn for_person(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
-    if let Moment::Message(_) = moment {
-        // This hook cannot be skipped, so it must never be what stops a person.
-        match Pending::read(repo) {
-            Ok(pending) if pending.change.files.is_empty() => {
-                vouched::add_empty_commit_on(repo, pending.head.as_deref())
-            }
-            Ok(pending) => vouched::add(repo, &pending.change.files),
-            Err(_) => {}
+    let judgement = match moment {
+        Moment::OnRequest => {
+            let mut pending = Pending::read(repo)?;
+            let rules = pending.rules()?.or_detected(repo);
+            contain_and_check(&mut pending, &rules, moment, options)?
         }
-        return Ok(Judgement::default());
-    }
-    let rules = ready(repo, Rules::on_disk(repo)?, moment);
-    let is_filtered = rules
-        .checks_through(Stage::Preflight)
-        .iter()
-        .any(|check| !check.paths.is_empty());
-    let list = ["diff", "--cached", "--name-only", "--no-renames", "-z"];
-    let staged = is_filtered.then(|| repo.git(list).paths()).transpose()?;
-    let changed = staged.as_deref().filter(|staged| !staged.is_empty());
-    Judgement::of_checks(
-        repo,
-        &rules,
-        Stage::Preflight,
-        Options { changed, ..options },
-    )
-}
-
-fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
-    if matches!(moment, Moment::Message(message) if !message.is_some_and(is_blank))
-        && clearance::is_handed_over(repo)
-    {
-        clearance::spend(repo);
-        return Ok(Judgement::default());
-    }
-    let attempt = (moment == Moment::PreCommit)
-        .then(|| Attempt::current(repo))
-        .flatten();
-    let mut pending = Pending::read(repo)?;
-    let rules = ready(repo, pending.rules()?, moment);
-    let mut judgement = match (
-        clearance::find(repo, pending.head.as_deref(), &pending.change),
-        moment,
-    ) {
-        (Some(_), Moment::Message(_)) | (Some(By::Loop), Moment::PreCommit) => Judgement::default(),
-        _ => {
-            let judgement = judge(&mut pending, &rules, moment, options)?;
-            if moment == Moment::PreCommit && judgement.exit() == Exit::Fine {
-                clearance::hand_over(repo, attempt, pending.head.as_deref(), &pending.change);
-            }
-            judgement
-        }
+        Moment::PreCommit => at_pre_commit(repo, options)?,
+        Moment::Message(message) => at_message(repo, message, options)?,
     };
-    if let Moment::Message(message) = moment {
-        clearance::spend(repo);
-        let message = message.filter(|_| !pending.is_replay);
-        judgement
-            .violations
-            .extend(message.and_then(|message| rules.policy.judge_message(message)));
-    }
-    if moment != Moment::OnRequest && rules.policy.blocks && judgement.exit() == Exit::Fine {
-        // These passed by a permit, which may have run out by the time of the push.
-        let needed_permit =
-            |file: &&FileChange| !rules.policy.judge_paths(file, &|_, _| false).is_empty();
-        vouched::add(repo, pending.change.files.iter().filter(needed_permit));
-    }
     judgement.record(repo);
     Ok(judgement)
 }
@@ -107,110 +50,207 @@ fn for_agent(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Ju
 /// `gate check`: every check on the files as they are, and first, for an agent, containment of what is staged.
 pub fn in_full(repo: &Repo, options: Options<'_>) -> Result<Judgement> {
     if caller::agent_marker().is_none() {
-        return Judgement::of_checks(
-            repo,
-            &Rules::on_disk(repo)?.or_detected(repo),
-            Stage::Full,
-            options,
-        );
+        let rules = Rules::on_disk(repo)?.or_detected(repo);
+        return Judgement::of_checks(repo, &rules, Stage::Full, options);
     }
     let mut pending = Pending::read(repo)?;
     let rules = pending.rules()?.or_detected(repo);
-    let mut judgement = contain(&mut pending, &rules, Moment::OnRequest)?;
+    let (mut judgement, _) = contain(&mut pending, &rules, Moment::OnRequest)?;
     judgement.record(repo);
     if !judgement.is_refused() {
-        judgement.report = Judgement::of_checks(repo, &rules, Stage::Full, options)?.report;
+        judgement.run_checks(repo, &rules, Stage::Full, options)?;
     }
     Ok(judgement)
 }
 
-fn ready(repo: &Repo, rules: Rules, moment: Moment<'_>) -> Rules {
+fn for_person(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judgement> {
+    if let Moment::Message(_) = moment {
+        // This hook cannot be skipped, so it must never be what stops a person.
+        if let Ok(pending) = Pending::read(repo) {
+            vouch_for_person(&pending);
+        }
+        return Ok(Judgement::default());
+    }
+    let mut rules = Rules::on_disk(repo)?;
     if moment == Moment::OnRequest {
-        rules.or_detected(repo)
+        rules = rules.or_detected(repo);
+    }
+    let checks = rules.checks_through(Stage::Preflight);
+    let mut staged = Vec::new();
+    if checks.iter().any(|check| !check.paths.is_empty()) {
+        staged = diff::staged_paths(repo)?;
+    }
+    let options = only_for(&staged, options);
+    let mut judgement = Judgement::of_checks(repo, &rules, Stage::Preflight, options)?;
+    if moment == Moment::PreCommit {
+        judgement.judge_failures(&rules);
+    }
+    Ok(judgement)
+}
+
+/// Records the commit as a person's, so that an agent may push it.
+fn vouch_for_person(pending: &Pending<'_>) {
+    if pending.change.files.is_empty() {
+        vouched::add_empty_commit_on(pending.repo, pending.head());
     } else {
-        rules
+        vouched::add(pending.repo, &pending.change.files);
     }
 }
 
-fn judge(
+fn at_pre_commit(repo: &Repo, options: Options<'_>) -> Result<Judgement> {
+    let attempt = Attempt::current(repo);
+    let mut pending = Pending::read(repo)?;
+    let rules = pending.rules()?;
+    if clearance::find(repo, pending.head(), &pending.change) == Some(By::Loop) {
+        return Ok(Judgement::default());
+    }
+    let judgement = contain_and_check(&mut pending, &rules, Moment::PreCommit, options)?;
+    if judgement.exit() == Exit::Fine {
+        clearance::hand_over(repo, attempt, pending.head(), &pending.change);
+    }
+    Ok(judgement)
+}
+
+fn at_message(repo: &Repo, message: Option<&str>, options: Options<'_>) -> Result<Judgement> {
+    if !message.is_some_and(is_blank) && clearance::is_handed_over(repo) {
+        clearance::spend(repo);
+        return Ok(Judgement::default());
+    }
+    let mut pending = Pending::read(repo)?;
+    let rules = pending.rules()?;
+    let is_cleared = clearance::find(repo, pending.head(), &pending.change).is_some();
+    clearance::spend(repo);
+    if !is_cleared {
+        return contain_and_check(&mut pending, &rules, Moment::Message(message), options);
+    }
+    // Its content has passed already, which leaves the message.
+    let mut commit = Commit::default();
+    if !pending.next.is_replay {
+        commit.message = message.map(String::from);
+    }
+    let judgement = Judgement {
+        violations: rules::violations(rules.decide(commit, Permits::Ignore)),
+        ..Judgement::default()
+    };
+    let content = Commit {
+        change: pending.change.clone(),
+        ..Commit::default()
+    };
+    vouch_for_permitted(&pending, &rules.decide(content, Permits::Honour).lifted);
+    Ok(judgement)
+}
+
+fn contain_and_check(
     pending: &mut Pending<'_>,
     rules: &Rules,
     moment: Moment<'_>,
     options: Options<'_>,
 ) -> Result<Judgement> {
-    let mut judgement = contain(pending, rules, moment)?;
+    let (mut judgement, permitted) = contain(pending, rules, moment)?;
     // Git itself runs no pre-commit hook for the commits of a replay, and half-way ones need not pass.
-    if judgement.is_refused() || (matches!(moment, Moment::Message(_)) && pending.is_replay) {
-        return Ok(judgement);
+    let is_replayed = pending.next.is_replay && matches!(moment, Moment::Message(_));
+    if !judgement.is_refused() && !is_replayed {
+        check(&mut judgement, pending, rules, options)?;
     }
-    let paths = pending.change.paths();
-    let changed = (!paths.is_empty() && !pending.is_replay).then_some(paths.as_slice());
-    judgement.report = Judgement::of_checks(
-        pending.repo,
-        rules,
-        Stage::Preflight,
-        Options { changed, ..options },
-    )?
-    .report;
-    let files = pending
-        .change
-        .files
-        .iter()
-        .filter(|file| !file.new.is_submodule());
-    let staged = files.map(|file| (file.path.as_path(), file.new.existing_id()));
-    judgement.require_checked(
-        pending.repo,
-        rules,
-        staged,
-        "Stage it as it is now with `git add`, or list it in .gitignore if git should forget it, and commit again.",
-    )?;
+    if moment != Moment::OnRequest {
+        judgement.judge_failures(rules);
+        if judgement.exit() == Exit::Fine {
+            vouch_for_permitted(pending, &permitted);
+        }
+    }
     Ok(judgement)
 }
 
-/// Half of a rename would be a deletion or a copy that nobody meant, so both sides go.
-fn unstage_forbidden(pending: &mut Pending<'_>, rules: &Rules) -> Result<Vec<Violation>> {
-    let mut violations = Vec::new();
-    let is_forbidden = |file: &mut FileChange| {
-        let before = violations.len();
-        violations.extend(rules.policy.judge_paths(file, &rules::is_permitted));
-        violations.len() > before
-    };
-    let forbidden: Vec<FileChange> = pending.change.files.extract_if(.., is_forbidden).collect();
-    if !forbidden.is_empty() {
-        pending.unstage(&forbidden)?;
+fn check(
+    judgement: &mut Judgement,
+    pending: &Pending<'_>,
+    rules: &Rules,
+    options: Options<'_>,
+) -> Result<()> {
+    let mut changed = Vec::new();
+    if !pending.next.is_replay {
+        changed = pending.change.paths();
     }
-    Ok(violations)
+    judgement.run_checks(
+        pending.repo,
+        rules,
+        Stage::Preflight,
+        only_for(&changed, options),
+    )?;
+    let mut staged = Vec::new();
+    for file in &pending.change.files {
+        if !file.new.is_submodule() {
+            staged.push((file.path.as_path(), file.new.existing_id()));
+        }
+    }
+    judgement.require_checked(pending.repo, rules, staged, false)
 }
 
-fn contain(pending: &mut Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Judgement> {
+/// Leaves out the checks whose `paths` match none of the changed files. With no files, every check runs.
+fn only_for<'a>(changed: &'a [PathBuf], mut options: Options<'a>) -> Options<'a> {
+    if !changed.is_empty() {
+        options.changed = Some(changed);
+    }
+    options
+}
+
+/// Judges what is staged, after taking the forbidden files out where it can. Also gives what passed by a permit.
+fn contain(
+    pending: &mut Pending<'_>,
+    rules: &Rules,
+    moment: Moment<'_>,
+) -> Result<(Judgement, Vec<Finding>)> {
+    let mut judgement = Judgement::default();
+    let mut decision = decide(pending, rules, moment)?;
     // In a replay the entry to go back to may be a conflict.
-    let can_unstage =
-        rules.policy.blocks && !matches!(moment, Moment::Message(_)) && !pending.is_replay;
-    let unstaged = if can_unstage {
-        unstage_forbidden(pending, rules)?
-    } else {
-        Vec::new()
-    };
-    Ok(Judgement {
-        unstaged,
-        violations: violations(pending, rules, moment)?,
-        ..Judgement::default()
-    })
+    let can_unstage = !pending.next.is_replay && !matches!(moment, Moment::Message(_));
+    let mut forbidden = decision.findings.clone();
+    forbidden.retain(|finding| finding.rule.is_about_path() && finding.severity == Severity::Deny);
+    if can_unstage && !forbidden.is_empty() {
+        // Half of a rename would be a deletion or a copy that nobody meant, so both sides go.
+        let is_forbidden = |file: &mut FileChange| is_named_in(&forbidden, file);
+        let files: Vec<FileChange> = pending.change.files.extract_if(.., is_forbidden).collect();
+        index::unstage(pending.repo, &files)?;
+        judgement.unstaged = forbidden.into_iter().map(Violation::from).collect();
+        decision = decide(pending, rules, moment)?;
+    }
+    let permitted = std::mem::take(&mut decision.lifted);
+    judgement.violations = rules::violations(decision);
+    Ok((judgement, permitted))
 }
 
-fn violations(pending: &Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Vec<Violation>> {
-    let mut violations = rules.judge(&pending.change);
-    if moment == Moment::OnRequest || pending.is_replay {
-        return Ok(violations);
+fn decide(pending: &Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Decision> {
+    let mut commit = Commit {
+        change: pending.change.clone(),
+        ..Commit::default()
+    };
+    if moment != Moment::OnRequest && !pending.next.is_replay {
+        let amended = pending.amended()?;
+        commit.is_empty = amended.as_ref().unwrap_or(&pending.change).files.is_empty();
+        // A commit that is only reworded keeps its size, whatever that is.
+        if !pending.change.files.is_empty() {
+            commit.amended = amended;
+        }
+        if let Moment::Message(message) = moment {
+            commit.message = message.map(String::from);
+        }
     }
-    let amended = pending.amended()?;
-    if amended.as_ref().unwrap_or(&pending.change).files.is_empty() {
-        violations.push(rules.policy.refuse_empty());
-    }
-    // Otherwise a commit could grow without limit, a little with each amendment.
-    if let Some(whole) = amended.filter(|_| !pending.change.files.is_empty()) {
-        violations.retain(|violation| violation.rule != rule::DIFF_SIZE);
-        violations.extend(rules.policy.judge_size(&whole));
-    }
-    Ok(violations)
+    Ok(rules.decide(commit, Permits::Honour))
+}
+
+/// A permit may have run out by the time of the push.
+fn vouch_for_permitted(pending: &Pending<'_>, permitted: &[Finding]) {
+    let files = pending.change.files.iter();
+    vouched::add(
+        pending.repo,
+        files.filter(|file| is_named_in(permitted, file)),
+    );
+}
+
+fn is_named_in(findings: &[Finding], file: &FileChange) -> bool {
+    file.paths().any(|path| {
+        findings
+            .iter()
+            .any(|finding| finding.file.as_deref() == Some(path))
+    })
 }

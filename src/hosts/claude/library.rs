@@ -2,129 +2,139 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::hosts::Host;
+use super::TABLE;
+use crate::analysis::script;
+use crate::domain::model::ForkedSkill;
 use crate::hosts::definition::{Definition, host_folders, listing, loose};
 use crate::hosts::json::Object;
-use crate::hosts::read;
 use crate::sys::env;
+use crate::sys::files::read_small;
 
-/// A skill that runs as an agent of its own.
-pub struct ForkedSkill {
-    pub file: PathBuf,
-    pub agent_type: Option<String>,
-    pub model: Option<String>,
+pub fn agent(cwd: &Path, agent_type: &str) -> Option<Definition> {
+    let (folders, name) = folders_for(cwd, agent_type);
+    for folder in &folders {
+        if let Some(definition) = Definition::find(&folder.join("agents"), name) {
+            return Some(definition);
+        }
+        for file in agents_in_manifest(folder).unwrap_or_default() {
+            if let Some(definition) = Definition::read_named(&folder.join(file), name) {
+                return Some(definition);
+            }
+        }
+    }
+    None
 }
 
-pub(super) fn agent(cwd: &Path, agent_type: &str) -> Option<Definition> {
-    let (folders, name) = homes_of(cwd, agent_type);
-    folders.iter().find_map(|folder| {
-        let listed = || {
-            let manifest = read(&folder.join(".claude-plugin/plugin.json"))?;
-            let files: Vec<PathBuf> = Object::parse(&manifest)?.get("agents")?;
-            files
-                .iter()
-                .filter_map(|file| Definition::read(&folder.join(file)))
-                .find(|agent| agent.is_named(name))
-        };
-        Definition::find(&folder.join("agents"), name).or_else(listed)
+fn agents_in_manifest(plugin: &Path) -> Option<Vec<PathBuf>> {
+    let manifest = read_small(&plugin.join(".claude-plugin/plugin.json"))?;
+    Object::parse(&manifest)?.get("agents")
+}
+
+pub fn forked_skill(cwd: &Path, name: &str) -> Option<ForkedSkill> {
+    let skill = skill(cwd, name.trim_start_matches('/'))?;
+    if !skill.field("context")?.eq_ignore_ascii_case("fork") {
+        return None;
+    }
+    Some(ForkedSkill {
+        agent_type: skill.field("agent"),
+        model: skill.field("model"),
+        file: skill.file,
     })
 }
 
-pub fn forked_skill(cwd: &Path, skill: &str) -> Option<ForkedSkill> {
-    let (folders, name) = homes_of(cwd, skill.trim_start_matches('/'));
-    let likely = |folder: &PathBuf| {
-        [
+/// A skill goes by its folder's or file's name, or else by the name in its frontmatter.
+fn skill(cwd: &Path, name: &str) -> Option<Definition> {
+    let (folders, name) = folders_for(cwd, name);
+    for folder in &folders {
+        for file in [
             format!("skills/{name}/SKILL.md"),
             format!("commands/{name}.md"),
-        ]
-        .map(|file| folder.join(file))
-    };
-    let renamed = || {
-        let skills = folders
-            .iter()
-            .flat_map(|folder| listing(&folder.join("skills")));
-        skills
-            .filter_map(|skill| Definition::read(&skill.join("SKILL.md")))
-            .find(|skill| skill.is_named(name))
-    };
-    let skill = folders
-        .iter()
-        .flat_map(likely)
-        .find_map(|file| Definition::read(&file))
-        .or_else(renamed)?;
-    let (agent_type, model) = (skill.field("agent"), skill.field("model"));
-    skill
-        .field("context")?
-        .eq_ignore_ascii_case("fork")
-        .then_some(ForkedSkill {
-            file: skill.file,
-            agent_type,
-            model,
-        })
+        ] {
+            if let Some(skill) = Definition::read(&folder.join(file)) {
+                return Some(skill);
+            }
+        }
+    }
+    for folder in &folders {
+        for skill in listing(&folder.join("skills")) {
+            if let Some(skill) = Definition::read_named(&skill.join("SKILL.md"), name) {
+                return Some(skill);
+            }
+        }
+    }
+    None
 }
 
-/// The scripts that go by `name`. The client goes by the name in a script's `meta`, which `name_in` finds, and the file's
-/// name is a last resort. Where one folder has several, there is no telling which it picks.
-pub fn saved_workflows(
-    cwd: &Path,
-    name: &str,
-    name_in: fn(&str) -> Option<String>,
-) -> Vec<PathBuf> {
-    let (folders, name) = homes_of(cwd, name);
-    let first_folder_with = |is_named: &dyn Fn(&PathBuf) -> bool| {
-        folders.iter().find_map(|folder| {
+/// The client goes by the name in a script's `meta`, and by the file's name as a last resort.
+/// Where one folder has several, there is no telling which it picks.
+pub fn saved_workflows(cwd: &Path, name: &str) -> Vec<PathBuf> {
+    let (folders, name) = folders_for(cwd, name);
+    for is_named in [has_name_in_meta, has_file_name] {
+        for folder in &folders {
             let mut scripts = listing(&folder.join("workflows"));
-            scripts.retain(|file| {
-                file.extension()
-                    .is_some_and(|end| end.eq_ignore_ascii_case("js") || end == "mjs")
-            });
-            scripts.retain(is_named);
-            Some(scripts).filter(|scripts| !scripts.is_empty())
-        })
-    };
-    let claims = |text: String| text.contains(name) && name_in(&text).as_deref() == Some(name);
-    first_folder_with(&|file| read(file).is_some_and(claims))
-        .or_else(|| {
-            first_folder_with(&|file| {
-                file.file_stem()
-                    .is_some_and(|stem| stem.eq_ignore_ascii_case(name))
-            })
-        })
+            scripts.retain(|file| is_script(file) && is_named(file, name));
+            if !scripts.is_empty() {
+                return scripts;
+            }
+        }
+    }
+    Vec::new()
+}
+
+fn is_script(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("js") || extension.eq_ignore_ascii_case("mjs")
+}
+
+fn has_name_in_meta(file: &Path, name: &str) -> bool {
+    let text = read_small(file).unwrap_or_default();
+    // Most scripts can be ruled out without a parse.
+    if !text.contains(name) {
+        return false;
+    }
+    script::analyze(&text).is_ok_and(|script| script.name.as_deref() == Some(name))
+}
+
+fn has_file_name(file: &Path, name: &str) -> bool {
+    file.file_stem()
         .unwrap_or_default()
+        .eq_ignore_ascii_case(name)
 }
 
 /// Where something called `name` or `plugin:name` may live, and its name there.
-fn homes_of<'a>(cwd: &Path, name: &'a str) -> (Vec<PathBuf>, &'a str) {
-    let projects = host_folders(Host::Claude, cwd);
-    match (name.split_once(':'), name.rsplit_once(':')) {
-        (Some((plugin, _)), Some((_, name))) => (plugin_folders(plugin, &projects), name),
-        _ => (projects, name),
-    }
+fn folders_for<'a>(cwd: &Path, name: &'a str) -> (Vec<PathBuf>, &'a str) {
+    let folders = host_folders(&TABLE, cwd);
+    let Some((plugin, rest)) = name.split_once(':') else {
+        return (folders, name);
+    };
+    let own_name = rest.rsplit(':').next().unwrap_or(rest);
+    (plugin_folders(plugin, &folders), own_name)
 }
 
-fn plugin_folders(plugin: &str, projects: &[PathBuf]) -> Vec<PathBuf> {
-    let plugins = Host::Claude.user_folder().join("plugins");
-    let registry = read(&plugins.join("installed_plugins.json")).unwrap_or_default();
+fn plugin_folders(plugin: &str, host_folders: &[PathBuf]) -> Vec<PathBuf> {
+    let plugins = TABLE.user_folder().join("plugins");
+    let registry = read_small(&plugins.join("installed_plugins.json")).unwrap_or_default();
     let installed = Object::parse(&registry)
         .unwrap_or_default()
         .object("plugins");
-    let ids = installed
-        .fields()
-        .map(|(id, _)| id)
-        .filter(|id| id.split('@').next().map(loose) == Some(loose(plugin)));
-    let mut folders: Vec<PathBuf> = ids
-        .flat_map(|id| installed.objects(id))
-        .filter_map(|install| install.get("installPath"))
-        .collect();
-    folders.extend(
-        projects
-            .iter()
-            .map(|folder| folder.join("skills").join(plugin)),
-    );
-    folders.extend(env::path("CLAUDE_PLUGIN_ROOT").filter(|_| plugin == "gate"));
-    let cached = listing(&plugins.join("cache"))
-        .into_iter()
-        .flat_map(|market| listing(&market.join(plugin)));
-    folders.extend(cached.rev());
+    let mut folders = Vec::new();
+    for (id, _) in installed.fields() {
+        let (own_name, _marketplace) = id.split_once('@').unwrap_or((id, ""));
+        if loose(own_name) == loose(plugin) {
+            for install in installed.objects(id) {
+                folders.extend(install.get::<PathBuf>("installPath"));
+            }
+        }
+    }
+    for folder in host_folders {
+        folders.push(folder.join("skills").join(plugin));
+    }
+    if plugin == "gate" {
+        folders.extend(env::path("CLAUDE_PLUGIN_ROOT"));
+    }
+    for marketplace in listing(&plugins.join("cache")).iter().rev() {
+        let versions = listing(&marketplace.join(plugin));
+        folders.extend(versions.into_iter().rev());
+    }
     folders
 }

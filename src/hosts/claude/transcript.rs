@@ -6,73 +6,83 @@ use std::time::Duration;
 use crate::domain::event::{Event, Kind};
 use crate::hosts::definition::listing;
 use crate::hosts::json::Object;
-use crate::hosts::read;
 use crate::sys::{files, tail};
 
 /// At a session's first tool call the transcript may not name a model yet.
 const REREADS: u32 = 10;
-const PAUSE: Duration = Duration::from_millis(25);
+const REREAD_DELAY: Duration = Duration::from_millis(25);
 
-pub(super) fn caller_model(event: &Event) -> Option<String> {
+/// A transcript of this size that names no model will not start to now.
+const MAX_NEW_SIZE: u64 = 1 << 20;
+
+pub fn caller_model(event: &Event) -> Option<String> {
     let session = event.transcript.as_ref()?;
-    let in_tool_call = matches!(event.kind, Kind::Tool(_));
-    let agent = event.agent.as_ref().filter(|_| in_tool_call);
-    let look = || match agent {
-        Some(agent) => last_model(&agent_transcript(session, &agent.id)?, true),
-        None => last_model(session, false),
-    };
-    // A long transcript that names no model will not start to now, and a missing folder is not the client's.
-    let is_new = || {
-        let own = agent.map_or(Some(session.clone()), |agent| {
-            agent_transcript(session, &agent.id)
-        });
-        let size = own
-            .and_then(|own| own.metadata().ok())
-            .map(|file| file.len());
-        size.map_or(session.parent().is_some_and(Path::exists), |size| {
-            size < 1 << 20
-        })
-    };
-    let mut model = look();
-    for _ in 0..REREADS {
-        if model.is_some() || !in_tool_call || !is_new() {
+    if !matches!(event.kind, Kind::Tool(_)) {
+        return last_model(session, false);
+    }
+    for attempt in 0..=REREADS {
+        if attempt > 0 {
+            std::thread::sleep(REREAD_DELAY);
+        }
+        let own = match &event.agent {
+            Some(agent) => agent_transcript(session, &agent.id),
+            None => Some(session.clone()),
+        };
+        if let Some(own) = &own
+            && let Some(model) = last_model(own, event.agent.is_some())
+        {
+            return Some(model);
+        }
+        if !may_be_new(session, own.as_deref()) {
             break;
         }
-        std::thread::sleep(PAUSE);
-        model = look();
     }
-    model
+    None
 }
 
-/// After `/model`, an attachment names the new model before any assistant line does.
+fn may_be_new(session: &Path, own: Option<&Path>) -> bool {
+    if let Some(own) = own
+        && let Ok(metadata) = own.metadata()
+    {
+        return metadata.len() < MAX_NEW_SIZE;
+    }
+    // A folder that is missing is not the client's.
+    session.parent().is_some_and(Path::exists)
+}
+
 fn last_model(transcript: &Path, is_agents: bool) -> Option<String> {
     tail::find_last(transcript, &["\"model\"", "\"modelId\""], |line| {
         let line = files::decode(line);
-        let line = Object::parse(&line).filter(|line| is_agents || !line.flag("isSidechain"))?;
-        let attachment = line.object("attachment");
-        let switched = attachment.object("identity").name("modelId");
-        switched
-            .filter(|_| attachment.text("type").as_deref() == Some("model"))
-            .or_else(|| reply_model(&line))
+        let line = Object::parse(&line)?;
+        if line.flag("isSidechain") && !is_agents {
+            return None;
+        }
+        model_in(&line)
     })
 }
 
-fn reply_model(line: &Object<'_>) -> Option<String> {
+fn model_in(line: &Object<'_>) -> Option<String> {
+    // After `/model`, an attachment names the new model before any assistant line does.
+    let attachment = line.object("attachment");
+    if attachment.text("type").as_deref() == Some("model") {
+        return attachment.object("identity").name("modelId");
+    }
     if line.text("type")? != "assistant" {
         return None;
     }
-    // An API error is recorded as a reply of the model `<synthetic>`.
-    let model = line.object("message").name("model");
-    model.filter(|model| !model.starts_with('<'))
+    // An API error is recorded as a turn of the model `<synthetic>`.
+    let model = line.object("message").name("model")?;
+    if model.starts_with('<') {
+        return None;
+    }
+    Some(model)
 }
 
-pub(super) fn depth(event: &Event) -> Option<u64> {
-    let sidecar = agent_file(
-        event.transcript.as_ref()?,
-        &event.agent.as_ref()?.id,
-        "meta.json",
-    )?;
-    Object::parse(&read(&sidecar)?)?.get("spawnDepth")
+pub fn depth(event: &Event) -> Option<u64> {
+    let session = event.transcript.as_ref()?;
+    let agent = event.agent.as_ref()?;
+    let sidecar = files::read_small(&agent_file(session, &agent.id, "meta.json")?)?;
+    Object::parse(&sidecar)?.get("spawnDepth")
 }
 
 /// An agent's own transcript, given its session's.
@@ -83,18 +93,26 @@ pub fn agent_transcript(session: &Path, agent: &str) -> Option<PathBuf> {
 /// Whether the client has filed this agent under that workflow run.
 pub fn is_in_workflow_run(session: &Path, agent: &str, run: &str) -> bool {
     let folder = agents_folder(session).join("workflows").join(run);
-    let has = |end| folder.join(format!("agent-{agent}.{end}")).exists();
-    has("meta.json")
-        || has("jsonl")
-        || read(&folder.join("journal.jsonl")).is_some_and(|text| text.contains(agent))
+    for extension in ["meta.json", "jsonl"] {
+        if folder.join(format!("agent-{agent}.{extension}")).exists() {
+            return true;
+        }
+    }
+    files::read_small(&folder.join("journal.jsonl")).is_some_and(|text| text.contains(agent))
 }
 
 fn agent_file(session: &Path, agent: &str, extension: &str) -> Option<PathBuf> {
-    let within = |folder: &PathBuf| {
-        Some(folder.join(format!("agent-{agent}.{extension}"))).filter(|file| file.exists())
-    };
+    let name = format!("agent-{agent}.{extension}");
     let agents = agents_folder(session);
-    within(&agents).or_else(|| listing(&agents.join("workflows")).iter().find_map(within))
+    if agents.join(&name).exists() {
+        return Some(agents.join(name));
+    }
+    for run in listing(&agents.join("workflows")) {
+        if run.join(&name).exists() {
+            return Some(run.join(name));
+        }
+    }
+    None
 }
 
 fn agents_folder(session: &Path) -> PathBuf {

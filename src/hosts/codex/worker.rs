@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use crate::domain::time::Time;
 use crate::domain::usage::Usage;
-use crate::hosts::Host;
 use crate::hosts::json::Object;
 use crate::hosts::worker::{Ending, Report, Worker, error_message, token_counts};
 use crate::sys::{files, tail};
@@ -112,7 +111,7 @@ fn limit_reset(line: &[u8]) -> Option<Option<Time>> {
 
 fn find_transcript(session: &str) -> Option<PathBuf> {
     let suffix = format!("-{session}.jsonl");
-    let years = files::entries(&Host::Codex.user_folder().join("sessions"));
+    let years = files::entries(&super::TABLE.user_folder().join("sessions"));
     let months = years.flat_map(|year| files::entries(&year));
     let days = months.flat_map(|month| files::entries(&month));
     let mut transcripts = days.flat_map(|day| files::entries(&day));

@@ -70,7 +70,7 @@ fn parse(json: &[u8], reading: &mut Reading<'_>) -> serde_json::Result<()> {
 
     let cwd = position.conversation.cwd.clone().unwrap_or_default();
     let model = match session.model {
-        Some(id) => super::model_behind(id, &cwd),
+        Some(id) => super::models::real_model(&cwd, id),
         None => UNKNOWN.to_owned(),
     };
     let name = transcript.file_name().unwrap_or_default();

@@ -1,6 +1,5 @@
 //! Factory Droid as a worker of `gate run`.
 
-use crate::hosts::Host;
 use crate::hosts::json::Object;
 use crate::hosts::worker::{
     ANTHROPIC_KEYS, Ending, RecoverableError, Report, Worker, token_counts,
@@ -80,7 +79,7 @@ fn after_exit(report: &mut Report) {
 
 fn read_saved_usage(session: &str, report: &mut Report) {
     let name = format!("{session}.settings.json");
-    for project in files::entries(&Host::Droid.user_folder().join("sessions")) {
+    for project in files::entries(&super::TABLE.user_folder().join("sessions")) {
         if let Some(text) = files::read_small(&project.join(&name))
             && let Some(settings) = Object::parse(&text)
         {

@@ -74,7 +74,7 @@ pub fn all(config: &Config) -> Vec<Agent> {
 
 pub(super) fn built_in() -> Vec<Agent> {
     let mut agents = Vec::new();
-    for host in Host::ALL {
+    for &host in Host::ALL {
         let table = host.table();
         // A host with no command-line client cannot be a worker.
         if !table.worker.command.is_empty() {

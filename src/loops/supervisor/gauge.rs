@@ -147,7 +147,7 @@ impl<'a> Gauge<'a> {
 }
 
 fn find_transcript(session: &str, started: Time) -> Option<(Host, PathBuf)> {
-    for host in Host::ALL {
+    for &host in Host::ALL {
         if let Some(path) = host.usage.transcript(&host.user_folder(), session, started) {
             return Some((host, path));
         }

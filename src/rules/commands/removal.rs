@@ -1,4 +1,4 @@
-//! What may be deleted or moved away: never the ground that the user stands on, and nothing broad outside the project
+//! What may be deleted or moved away: never the root, the home or the repository, and nothing broad outside the project
 //! and the temp folder without asking.
 
 use std::path::{Path, PathBuf};
@@ -8,21 +8,15 @@ use crate::domain::text::clipped;
 use crate::domain::verdict::Finding;
 use crate::domain::verdict::Severity::{Ask, Deny};
 
-/// What tools leave lying in any folder and make again unasked.
-const CACHES: [&str; 5] = [
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".DS_Store",
-];
 /// The parts of a git folder that hold the history.
 const HISTORY: [&str; 4] = ["objects", "refs", "packed-refs", "HEAD"];
+
 /// Where the system keeps its programs and settings.
 const SYSTEM: [&str; 3] = ["/etc", "/usr", "/Library"];
 
 /// Every path in it is real: absolute, with no link on the way.
-pub struct Ground {
+#[derive(Debug, Clone, Default)]
+pub struct DeletionRoots {
     /// The project's top, or the working folder if there is no project.
     pub root: PathBuf,
     pub temp: Vec<PathBuf>,
@@ -32,30 +26,16 @@ pub struct Ground {
     pub git_dir: Option<PathBuf>,
 }
 
-impl Ground {
+impl DeletionRoots {
     /// Refuses the removal of `path` with all that is in it, if that is the root, the home or the repository.
     pub fn judge_wipe(&self, path: &Path) -> Option<Finding> {
-        let is_history = |git_dir: &PathBuf| {
-            let is_lock = path
-                .extension()
-                .is_some_and(|extension| extension == "lock");
-            git_dir.starts_with(path)
-                || !is_lock
-                    && HISTORY
-                        .iter()
-                        .any(|part| path.starts_with(git_dir.join(part)))
-        };
         let what = if path.parent().is_none() {
             "the whole file system"
-        } else if self
-            .home
-            .as_ref()
-            .is_some_and(|home| home.starts_with(path))
-        {
+        } else if self.holds_home(path) {
             "the home folder"
         } else if self.repositories.iter().any(|top| top.starts_with(path)) {
             "the repository"
-        } else if self.git_dir.as_ref().is_some_and(is_history) {
+        } else if self.holds_history(path) {
             "the repository's history"
         } else {
             return None;
@@ -68,13 +48,8 @@ impl Ground {
 
     /// Whether `path` is in the project. A session that was started in the home or above it has none.
     pub fn is_in_project(&self, path: &Path) -> bool {
-        let is_project =
-            |top: &&PathBuf| self.home.as_ref().is_none_or(|home| !home.starts_with(top));
-        self.repositories
-            .iter()
-            .chain([&self.root])
-            .filter(is_project)
-            .any(|top| path.starts_with(top))
+        let mut tops = self.repositories.iter().chain([&self.root]);
+        tops.any(|top| path.starts_with(top) && !self.holds_home(top))
     }
 
     pub fn is_temp(&self, path: &Path) -> bool {
@@ -83,8 +58,11 @@ impl Ground {
 
     /// Asks about a recursive or glob delete of `path`, unless it is the project's or scratch.
     pub fn judge_broad_delete(&self, path: &Path, is_scratch: bool) -> Option<Finding> {
+        if self.is_in_project(path) {
+            return None;
+        }
         // A temp folder itself holds other programs' files.
-        if self.is_in_project(path) || is_scratch && !self.is_temp(path) {
+        if is_scratch && !self.is_temp(path) {
             return None;
         }
         let name = clipped(&path.to_string_lossy(), 200);
@@ -102,34 +80,47 @@ impl Ground {
         ))
     }
 
-    /// Asks about a recursive delete of something in `folder`, or of anything at all, unless all of `folder` could go.
-    pub fn judge_unknown_delete(&self, folder: Option<&Path>, is_scratch: bool) -> Option<Finding> {
-        let is_expendable = |folder: &Path| {
-            self.judge_wipe(folder).is_none()
-                && folder != self.root
-                && self.judge_broad_delete(folder, is_scratch).is_none()
-        };
-        if folder.is_some_and(is_expendable) {
-            return None;
-        }
-        let reason = "What this deletes, with all that is below it or matches it, is only known once the command runs.";
-        let way_forward = "Print the path first, then delete it by its literal name.";
-        Some(Finding::new(
-            Ask,
-            rule::DELETE_UNKNOWN,
-            "unknown path",
-            reason,
-            way_forward,
-        ))
+    /// Whether all of `folder` could be deleted with no question about where it is.
+    pub fn is_expendable(&self, folder: &Path, is_scratch: bool) -> bool {
+        folder != self.root
+            && self.judge_wipe(folder).is_none()
+            && self.judge_broad_delete(folder, is_scratch).is_none()
     }
+
+    fn holds_home(&self, path: &Path) -> bool {
+        self.home
+            .as_ref()
+            .is_some_and(|home| home.starts_with(path))
+    }
+
+    fn holds_history(&self, path: &Path) -> bool {
+        let Some(git_dir) = &self.git_dir else {
+            return false;
+        };
+        if git_dir.starts_with(path) {
+            return true;
+        }
+        let is_lock = path.extension().is_some_and(|end| end == "lock");
+        !is_lock
+            && HISTORY
+                .iter()
+                .any(|part| path.starts_with(git_dir.join(part)))
+    }
+}
+
+/// A recursive delete of something that is only known at run time.
+pub fn unknown_delete() -> Finding {
+    let reason = "What this deletes, with all that is below it or matches it, is only known once the command runs.";
+    let way_forward = "Print the path first, then delete it by its literal name.";
+    Finding::new(
+        Ask,
+        rule::DELETE_UNKNOWN,
+        "unknown path",
+        reason,
+        way_forward,
+    )
 }
 
 pub fn is_system(path: &Path) -> bool {
     SYSTEM.iter().any(|top| path.starts_with(top))
-}
-
-/// Whether `path` is nobody's work, wherever it lies.
-pub fn is_cache(path: &Path) -> bool {
-    path.iter()
-        .any(|part| CACHES.iter().any(|cache| part == *cache))
 }

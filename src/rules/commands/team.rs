@@ -1,52 +1,72 @@
 //! A team's own `[[commands.rules]]`.
 
+use super::effects::MAX_QUOTED;
 use crate::domain::rule;
 use crate::domain::text::clipped;
 use crate::domain::verdict::{Finding, Severity};
 
-/// Objects if one of `commands` is the rule's program followed by its other words, in order but not always adjacent.
-pub fn judge(
-    words: &[String],
-    action: Severity,
-    why: Option<&str>,
-    commands: &[Vec<String>],
-) -> Option<Finding> {
-    // `["terraform destroy"]` can only mean two words.
-    let words: Vec<&str> = words
-        .iter()
-        .flat_map(|word| word.split_whitespace())
-        .collect();
-    if !commands.iter().any(|command| matches(&words, command)) {
-        return None;
+#[derive(Debug, Clone, Copy)]
+pub struct TeamRule<'a> {
+    pub words: &'a [String],
+    pub action: Severity,
+    pub reason: Option<&'a str>,
+}
+
+impl TeamRule<'_> {
+    /// Objects if one of `commands` is the rule's program followed by its other words, in order but not always adjacent.
+    pub fn judge(&self, commands: &[Vec<String>]) -> Option<Finding> {
+        // `["terraform destroy"]` can only mean two words.
+        let phrase = self.words.join(" ");
+        let words: Vec<&str> = phrase.split_whitespace().collect();
+        if !commands.iter().any(|command| matches(&words, command)) {
+            return None;
+        }
+        let name = clipped(&words.join(" "), MAX_QUOTED);
+        let mut reason = format!("`{name}` is listed in [[commands.rules]].");
+        if let Some(why) = self.reason {
+            reason = format!("{reason} {}", clipped(why, 500));
+        }
+        let way_forward = "Do the task without it, or leave this step to the user.";
+        Some(Finding::new(
+            self.action,
+            rule::TEAM_RULE,
+            name,
+            reason,
+            way_forward,
+        ))
     }
-    let name = clipped(&words.join(" "), super::QUOTED);
-    let why = why
-        .map(|why| format!(" {}", clipped(why, 500)))
-        .unwrap_or_default();
-    let reason = format!("`{name}` is listed in [[commands.rules]].{why}");
-    Some(Finding::new(
-        action,
-        rule::TEAM_RULE,
-        name,
-        reason,
-        "Do the task without it, or leave this step to the user.",
-    ))
 }
 
 fn matches(words: &[&str], command: &[String]) -> bool {
-    let (Some((program, wanted)), Some((path, arguments))) =
-        (words.split_first(), command.split_first())
-    else {
+    let Some((program, mut wanted)) = words.split_first() else {
         return false;
     };
-    let base_name = |path: &'_ str| path.rsplit('/').next().map(str::to_owned);
-    let mut arguments = arguments.iter();
-    let is_given = |word: &&str| {
-        arguments.any(|given| {
-            given == word || word.starts_with('-') && given.split('=').next() == Some(word)
-        })
+    let Some((path, arguments)) = command.split_first() else {
+        return false;
     };
-    base_name(path) == base_name(program) && wanted.iter().all(is_given)
+    if base_name(path) != base_name(program) {
+        return false;
+    }
+    for argument in arguments {
+        if let Some((next, rest)) = wanted.split_first()
+            && is_word(argument, next)
+        {
+            wanted = rest;
+        }
+    }
+    wanted.is_empty()
+}
+
+fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A flag also matches with a value, as `--all` does in `--all=true`.
+fn is_word(argument: &str, word: &str) -> bool {
+    match argument.split_once('=') {
+        Some((flag, _)) if flag == word => word.starts_with('-'),
+        _ => argument == word,
+    }
 }
 
 #[cfg(test)]

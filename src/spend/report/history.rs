@@ -198,7 +198,7 @@ pub fn project_of(folder: &Path) -> String {
 /// The files in the hosts' folders, and any other that a hook named.
 fn record_files(changed_after: Time) -> Vec<RecordFile> {
     let mut found = BTreeMap::new();
-    for host in Host::ALL {
+    for &host in Host::ALL {
         for path in host.usage.files_in(&host.user_folder(), changed_after) {
             found.insert(path, (host, Conversation::default()));
         }

@@ -1,0 +1,260 @@
+//! Looks up, on this machine, each fact that a rule asks for. Nothing here changes anything.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::context::Context;
+use super::world::Machine;
+use crate::analysis::shell::{self, Analysis};
+use crate::domain::agent::AgentRecord;
+use crate::domain::discard::Discard;
+use crate::domain::grant::{Call, Grant};
+use crate::domain::ledger::Ledger;
+use crate::domain::limits::MAX_TEXT;
+use crate::domain::model::{Child, ForkedSkill, Model};
+use crate::domain::time::Time;
+use crate::domain::tool_call::Edit;
+use crate::git::{Repo, index};
+use crate::hosts::{self, Host};
+use crate::rules::decision::Decision;
+use crate::rules::facts::{DiskFacts, HostFacts, RunningLoop, StateFacts};
+use crate::store::grants;
+use crate::sys::trace::debug;
+use crate::sys::{clock, env, files, paths};
+use crate::undo;
+
+/// Outside a repository a folder is walked, and it may be as large as a disk. Deleting such a one is asked about anyway.
+const MAX_WALKED_FILES: usize = 200_000;
+
+impl Context<'_> {
+    /// Decides, and changes nothing.
+    pub fn decide(&self) -> Decision {
+        self.policy.decide(self.event, self)
+    }
+}
+
+impl DiskFacts for Context<'_> {
+    fn real(&self, path: &Path) -> PathBuf {
+        let real = paths::real_from(self.policy.real_cwd(), path);
+        if real != path {
+            debug!("fact: {} leads to {}", path.display(), real.display());
+        }
+        real
+    }
+
+    fn real_entry(&self, path: &Path) -> PathBuf {
+        paths::real_entry(path)
+    }
+
+    fn expand_home(&self, path: &Path) -> PathBuf {
+        env::expand_home(path.to_owned())
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path.exists()
+    }
+
+    fn is_dir(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn is_link(&self, path: &Path) -> bool {
+        path.is_symlink()
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<PathBuf> {
+        debug!("fact: the entries of {}", folder.display());
+        files::entries(folder).collect()
+    }
+
+    fn unignored_files(&self, folder: &Path) -> Vec<PathBuf> {
+        debug!("fact: the files below {}", folder.display());
+        if Repo::around(folder).is_some()
+            && let Ok(files) = index::unignored_files(folder)
+        {
+            return files.iter().map(|file| folder.join(file)).collect();
+        }
+        let walk = ignore::WalkBuilder::new(folder)
+            .hidden(false)
+            .require_git(false)
+            .build();
+        let entries = walk.flatten().take(MAX_WALKED_FILES);
+        entries.map(ignore::DirEntry::into_path).collect()
+    }
+
+    fn script(&self, file: &Path) -> Result<String, String> {
+        debug!("fact: the script {}", file.display());
+        match files::read_text(file, MAX_TEXT) {
+            Ok(Some(text)) => Ok(text),
+            Ok(None) => Err(format!("{} does not exist", file.display())),
+            Err(error) => Err(format!("{error:#}")),
+        }
+    }
+
+    /// An event has one command at most.
+    fn analyse(&self, command: &str) -> Rc<Analysis> {
+        let analysis = self.analysis.get_or_init(|| {
+            let analysis = shell::analyse(command, &self.event.cwd, &Machine);
+            debug!(
+                "fact: the command has {} simple commands and {} effects",
+                analysis.commands.len(),
+                analysis.effects.len()
+            );
+            Rc::new(analysis)
+        });
+        Rc::clone(analysis)
+    }
+
+    fn work_at_risk(&self, discard: &Discard) -> Result<Option<String>, String> {
+        let mut losses = self.losses.borrow_mut();
+        if let Some((_, loss)) = losses.iter().find(|(known, _)| known == discard) {
+            return Ok(Some(loss.to_string()));
+        }
+        let loss = undo::at_risk(discard).map_err(|error| error.root_cause().to_string())?;
+        debug!(
+            "fact: a discard in {} loses work: {}",
+            discard.dir.display(),
+            loss.is_some()
+        );
+        let Some(loss) = loss else {
+            return Ok(None);
+        };
+        let words = loss.to_string();
+        losses.push((discard.clone(), loss));
+        Ok(Some(words))
+    }
+
+    fn any_edited(&self, files: &[PathBuf]) -> bool {
+        debug!("fact: whether any of {} files is edited", files.len());
+        match self.policy.repo() {
+            // What cannot be measured must not pass for unchanged.
+            Some(repo) => undo::any_edited(repo, files).unwrap_or(true),
+            None => false,
+        }
+    }
+}
+
+impl HostFacts for Context<'_> {
+    fn caller_model(&self) -> Option<String> {
+        let model = self.caller_model.get_or_init(|| {
+            let mut model = self.event.model.clone();
+            if model.is_none() {
+                model = self.host.adapter.recorded_model(self.event);
+            }
+            debug!("fact: the caller's model is {model:?}");
+            model
+        });
+        model.clone()
+    }
+
+    fn caller_depth(&self) -> Option<u64> {
+        let depth = self.host.adapter.recorded_depth(self.event);
+        debug!("fact: the caller's depth is {depth:?}");
+        depth
+    }
+
+    fn default_agent_type(&self) -> &str {
+        self.host.default_agent_type
+    }
+
+    fn child_model(&self, child: Child<'_>) -> Option<Model> {
+        let model = self
+            .host
+            .adapter
+            .child_model(self.event, child, &|| self.caller_model());
+        debug!("fact: agent {:?} would run on {model:?}", child.agent_type);
+        model
+    }
+
+    fn can_set_model(&self, model: &str) -> bool {
+        self.host.adapter.can_set_model(self.event, model)
+    }
+
+    fn cli_model(&self, program: &str, model: &str) -> String {
+        match Host::named(program) {
+            Some(host) => host.adapter.resolve_model(model),
+            None => model.to_owned(),
+        }
+    }
+
+    fn forked_skill(&self, name: &str) -> Option<ForkedSkill> {
+        let skill = self.host.adapter.forked_skill(&self.event.cwd, name);
+        debug!("fact: skill {name} runs as an agent: {}", skill.is_some());
+        skill
+    }
+
+    fn saved_workflows(&self, name: &str) -> Vec<PathBuf> {
+        let files = self.host.adapter.saved_workflows(&self.event.cwd, name);
+        debug!("fact: workflow {name} is saved as {files:?}");
+        files
+    }
+
+    fn has_module(&self) -> bool {
+        self.host.adapter.has_module(self.event)
+    }
+
+    fn is_in_workflow_run(&self, run: &str) -> bool {
+        self.host.adapter.is_in_workflow_run(self.event, run)
+    }
+
+    fn keeps_hooks(&self, edit: &Edit) -> bool {
+        let keeps_hooks = hosts::settings::keeps_hooks(edit);
+        debug!("fact: the edit leaves the hooks alone: {keeps_hooks}");
+        keeps_hooks
+    }
+
+    fn key_that_drops_gate(&self, changed: &Path) -> Option<(String, PathBuf)> {
+        let key = self.host.adapter.key_that_drops_gate(self.event, changed);
+        debug!("fact: the key that turns gate off is {key:?}");
+        key
+    }
+}
+
+impl StateFacts for Context<'_> {
+    fn now(&self) -> Time {
+        clock::now()
+    }
+
+    fn call(&self) -> Option<Call> {
+        self.known_call().cloned()
+    }
+
+    fn ledger(&self) -> Ledger {
+        self.ledger_copy().ledger.clone()
+    }
+
+    fn agent(&self, id: &str) -> Option<AgentRecord> {
+        debug!("fact: the record of agent {id}");
+        self.session().agent(id)
+    }
+
+    fn grants(&self) -> Vec<Grant> {
+        if !self.can_spend {
+            return Vec::new();
+        }
+        let grants = grants::load().unwrap_or_else(|error| {
+            self.warn(format!("gate: {error:#}"));
+            Vec::new()
+        });
+        debug!("fact: {} grants", grants.len());
+        grants
+    }
+
+    fn approval(&self) -> Option<String> {
+        let key = self.approval_key()?;
+        let admits = self.can_spend && key.admits(self.call_with_id());
+        debug!("fact: this call is approved: {admits}");
+        if !admits {
+            return None;
+        }
+        Some(key.id().to_owned())
+    }
+
+    fn running_loop(&self) -> Option<&dyn RunningLoop> {
+        Some(self.session_loop()?)
+    }
+}

@@ -1,0 +1,24 @@
+//! The path of one event, from the facts to the reply.
+
+use super::context::Context;
+use super::{apply, costs, messages};
+use crate::domain::event::Event;
+use crate::domain::verdict::Reply;
+use crate::hosts::Host;
+use crate::policy::InForce;
+use crate::rules::decision::Decision;
+
+/// `input` is the tool's input as it was sent.
+pub fn respond(host: Host, event: &Event, input: &str) -> Reply {
+    let policy = InForce::new(host, &event.cwd);
+    let mut cx = Context::new(event, &policy, input);
+    let (_, mut reply) = decide_and_apply(&mut cx);
+    messages::deliver(&cx, &mut reply);
+    reply
+}
+
+pub(super) fn decide_and_apply(cx: &mut Context<'_>) -> (Decision, Reply) {
+    let decision = costs::decide_and_pay(cx);
+    let reply = apply::apply(cx, &decision);
+    (decision, reply)
+}
