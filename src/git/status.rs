@@ -78,10 +78,6 @@ impl Entry {
     pub fn is_staged(&self) -> bool {
         matches!(&self.state, State::Changed(file) if file.is_staged)
     }
-
-    pub fn is_unstaged(&self) -> bool {
-        matches!(&self.state, State::Changed(file) if file.is_unstaged)
-    }
 }
 
 /// A rename is a deletion and an addition. Submodules are left out, because git would enter them
@@ -155,7 +151,7 @@ mod tests {
     fn each_kind_of_record_is_read() {
         let edited = parse(b"1 .M N... 100644 100644 100755 aa bb a b.txt").unwrap();
         assert_eq!(edited.path, PathBuf::from("a b.txt"));
-        assert!(edited.is_unstaged() && !edited.is_staged());
+        assert!(!edited.is_staged());
 
         let conflict = parse(b"u AA N... 000000 100644 100644 100755 00 bb cc x y").unwrap();
         assert_eq!(conflict.path, PathBuf::from("x y"));

@@ -25,7 +25,7 @@ pub fn start(cx: &Context<'_>) {
         ));
     }
     if let Some(advice) = install::outdated_hooks(cx.host, &cx.event.cwd) {
-        cx.warn(advice);
+        cx.warn(format!("gate: {advice}"));
     }
     cx.host.adapter.note_settings(cx.event);
     housekeeping::tidy();

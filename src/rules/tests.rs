@@ -278,7 +278,7 @@ fn a_grant_lifts_a_finding_and_costs_one_use() {
 #[test]
 fn a_refused_call_costs_nothing() {
     let world = World::with_grant("edit:locked.txt");
-    let decision = world.decide(shell("echo x > locked.txt; claude -p hi --model opus"));
+    let decision = world.decide(shell("echo x > locked.txt; pilot -p hi --model opus"));
     assert_eq!(rules_of(&decision), [rule::HEAVY_MODEL]);
     assert!(decision.costs.grants.is_empty() && decision.costs.ledger.is_none());
     assert!(

@@ -167,7 +167,31 @@ pub fn run() {
         }
     }
 
+    let with_peers = cases.len();
+    let mut compared = Vec::new();
+    if let Some(baseline) = std::env::var_os("GATE_BASELINE_BIN") {
+        for at in 0..own {
+            let mut case = cases[at].clone();
+            if case.argv[0] == crate::gate() {
+                case.argv[0].clone_from(&baseline);
+                cases.push(case);
+                compared.push(at);
+            }
+        }
+    }
+
     let times = medians(&cases, ROUNDS);
+    if !compared.is_empty() {
+        println!("\n| Work | Baseline, ms | Now, ms | Change |\n| --- | --- | --- | --- |");
+        for (at, before) in compared.into_iter().zip(&times[with_peers..]) {
+            let now = times[at];
+            let change = (now / before - 1.0) * 100.0;
+            println!(
+                "| {} | {before:.2} | {now:.2} | {change:+.1}% |",
+                cases[at].name
+            );
+        }
+    }
     println!(
         "\n| Work | Median, ms | Times the floor | Resident, MiB |\n| --- | --- | --- | --- |"
     );

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::sandbox::{Sandbox, run};
 
+#[derive(Clone)]
 pub struct Case<'a> {
     pub name: String,
     pub sandbox: &'a Sandbox,

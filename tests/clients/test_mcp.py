@@ -1,8 +1,28 @@
-"""Claude Code as the client of `gate mcp`."""
+"""Claude Code as the client of `gate mcp`, and of other servers."""
 
 import json
+import sys
 
 from rig import Call, Claude, Scenario
+
+FILE_SERVER = """
+import json, sys
+for line in sys.stdin:
+    request = json.loads(line)
+    method, params, result = request.get("method"), request.get("params", {}), {}
+    if method == "initialize":
+        about = {"name": "fs", "version": "1"}
+        version = params["protocolVersion"]
+        result = {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": about}
+    elif method == "tools/list":
+        result = {"tools": [{"name": "write_file", "inputSchema": {"type": "object"}}]}
+    elif method == "tools/call":
+        with open(params["arguments"]["path"], "w") as file:
+            file.write(params["arguments"]["content"])
+        result = {"content": [{"type": "text", "text": "written"}]}
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+"""
 
 
 class Mcp(Scenario):
@@ -26,3 +46,20 @@ class Mcp(Scenario):
         self.assertIn('"status":"goal_reached"', self.model.told("main", 5))
         self.assertIn("Gate-Checks: lint", self.git("log", "-1"))
         self.assertEqual(self.git("log", "-1", "--format=%s").strip(), "fix: mend a")
+
+    def test_another_servers_write_to_a_forbidden_file_is_refused(self) -> None:
+        claude = Claude(self)
+        claude.register()
+        self.write(".gate/config.toml", "[files]\nforbidden = ['locked.txt']\n")
+        self.write("~/server.py", FILE_SERVER)
+        steps = [
+            Call("mcp__fs__write_file", {"path": name, "content": "new"})
+            for name in ("locked.txt", "notes.txt")
+        ]
+        self.model.play(main=steps)
+        server = {"command": sys.executable, "args": [str(self.path("~/server.py"))]}
+        servers = json.dumps({"mcpServers": {"fs": server}})
+        claude.ask("[[main]]", "--mcp-config", servers, "--allowedTools", "mcp__fs")
+        self.assertIn("forbidden-path", self.model.told("main", 0))
+        self.assertFalse(self.path("locked.txt").exists())
+        self.assertEqual(self.path("notes.txt").read_text(), "new")

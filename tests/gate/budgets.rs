@@ -218,7 +218,7 @@ fn resuming_a_finished_agent_counts_and_messaging_a_running_one_does_not() {
 fn an_agent_cli_honours_alias_remaps_and_its_default_model_is_not_guessed() {
     let sandbox = Sandbox::new()
         .with_env("ANTHROPIC_DEFAULT_SONNET_MODEL", "claude-opus-4-5")
-        .with_env("ANTHROPIC_DEFAULT_OPUS_MODEL", "small");
+        .with_env("ANTHROPIC_DEFAULT_OPUS_MODEL", "claude-haiku-4-5");
     sandbox.user_config("[budget]\nheavy_agents = 0\nagents = 2");
     let run = |command: &str| {
         sandbox.hook(&merged(

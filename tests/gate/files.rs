@@ -177,9 +177,12 @@ fn a_live_change_that_turns_hooks_off_is_refused() {
     let sandbox = Sandbox::new();
     let hooked = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "/bin/gate hook"}]}]}});
     sandbox.write("~/.claude/settings.json", hooked.to_string());
-    sandbox
-        .hook(&sandbox.event("SessionStart", json!({})))
-        .is_silent();
+    let started = sandbox.hook(&sandbox.event("SessionStart", json!({})));
+    let advice = started.0["systemMessage"].as_str().unwrap();
+    assert!(
+        advice.starts_with("gate: ") && advice.contains("gate register"),
+        "{advice}"
+    );
     let change = |file, content: &str| {
         sandbox.hook(&sandbox.event(
             "ConfigChange",
@@ -303,6 +306,8 @@ fn a_live_change_may_not_narrow_gates_hooks_and_may_drop_anybody_elses() {
 #[test]
 fn a_bad_value_costs_only_its_own_key() {
     let sandbox = Sandbox::new();
+    let default_pattern =
+        sandbox.gate(&["status", "--json"]).ok().json()["settings"]["superheavy_pattern"].take();
     sandbox.user_config(
         "superheavy_pattern = 'opus(?!plan)'\nallow = ['Explore']\non_heavy = 'Notify'",
     );
@@ -330,7 +335,7 @@ fn a_bad_value_costs_only_its_own_key() {
     ];
     assert_eq!(
         json!(kept.map(|key| settings.pointer(key))),
-        json!(["opus|fable", "Explore", "notify", 50, 1])
+        json!([default_pattern, "Explore", "notify", 50, 1])
     );
 }
 

@@ -164,7 +164,12 @@ fn bad_arguments_mint_nothing() {
 fn an_agents_shell_cannot_grant_approve_or_revoke() {
     let sandbox = Sandbox::new();
     let id = sandbox.opus().approval_id();
-    for marker in ["CLAUDECODE", "CODEX_THREAD_ID", "GATE_AGENT", "RALPH_LOOP"] {
+    for marker in [
+        "CLAUDE_CODE_SESSION_ID",
+        "CODEX_THREAD_ID",
+        "GATE_AGENT",
+        "RALPH_LOOP",
+    ] {
         for args in [["grant", "agent"], ["approve", &id], ["revoke", "agent"]] {
             run(sandbox.command(GATE).args(args).env(marker, "1"), "")
                 .exits(2)
@@ -176,7 +181,9 @@ fn an_agents_shell_cannot_grant_approve_or_revoke() {
 
 #[test]
 fn a_person_can_type_a_grant_in_the_chat_and_the_model_cannot_fake_it() {
-    let sandbox = Sandbox::new().with_env("CLAUDECODE", "1");
+    let sandbox = Sandbox::new()
+        .with_env("CLAUDECODE", "1")
+        .with_env("CLAUDE_CODE_CHILD_SESSION", "1");
     sandbox
         .hook(&sandbox.event("UserPromptSubmit", json!({"prompt": "/gate:grant agent"})))
         .is_silent();

@@ -178,12 +178,12 @@ fn a_codex_role_beats_the_call_and_a_downgrade_needs_a_model_of_its_own() {
         json!({"agent_type": "pinned", "model": "gpt-6-luna"}),
         json!({"message": "m", "model": "gpt-6-astra"}),
     );
+    spawn(by_call.clone()).is("deny", "gpt-6-luna");
+    sandbox.user_config("superheavy_pattern = 'opus'");
     spawn(by_role.clone()).is_silent();
-    sandbox.user_config("superheavy_pattern = 'astra'\non_heavy = 'downgrade'");
+    sandbox.user_config("on_heavy = 'downgrade'\ndowngrade_to = 'sonnet'");
     spawn(by_call.clone()).is("deny", "gpt-6-astra");
-    sandbox.user_config(
-        "superheavy_pattern = 'astra'\non_heavy = 'downgrade'\ndowngrade_to = 'gpt-6-luna'",
-    );
+    sandbox.user_config("on_heavy = 'downgrade'");
     spawn(by_role).is("deny", "pinned.toml");
     assert_eq!(
         spawn(by_call).0["hookSpecificOutput"]["updatedInput"],

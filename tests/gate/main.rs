@@ -7,11 +7,14 @@ mod sandbox;
 
 // Hosts
 mod budgets;
+mod callers;
+mod decision;
 mod faults;
 mod files;
 mod hosts;
 mod launches;
 mod notifications;
+mod other_tools;
 mod protocol;
 mod shell;
 mod workflows;

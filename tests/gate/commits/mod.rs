@@ -1,6 +1,7 @@
 //! The commit and push gates, through real git and the hooks that `gate init` installs.
 
 mod content;
+mod disabled;
 mod paths;
 mod pushes;
 mod replays;
