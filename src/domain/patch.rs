@@ -1,4 +1,4 @@
-//! The files that a Droid or Codex patch names.
+//! The files that a patch in the `*** Begin Patch` format names.
 
 const HEADERS: [&str; 4] = [
     "*** Add File:",
