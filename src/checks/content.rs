@@ -116,6 +116,17 @@ impl Content {
         Some(id)
     }
 
+    /// The files that are new, changed or gone in `later`.
+    pub(super) fn differences(&self, later: &Self) -> Vec<PathBuf> {
+        let mut names = BTreeSet::new();
+        for name in self.files.keys().chain(later.files.keys()) {
+            if self.files.get(name) != later.files.get(name) {
+                names.insert(paths::lossy(&paths::from_bytes(name)));
+            }
+        }
+        names.into_iter().collect()
+    }
+
     /// The file whose path ends in these whole components, if there is exactly one.
     pub(super) fn only_file_ending_in(&self, components: &str) -> Option<PathBuf> {
         let ending = format!("/{components}");

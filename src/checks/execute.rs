@@ -11,7 +11,7 @@ use super::content::Content;
 use super::diagnostic::Diagnostic;
 use super::options::Options;
 use super::report::{CheckResult, Status};
-use super::{condense, progress};
+use super::{condense, missing, progress};
 use crate::config::checks::{Check, Run};
 use crate::git::Repo;
 use crate::sys::process::{self, Ended, Job};
@@ -34,6 +34,10 @@ pub fn execute(
     let ended = run_job(check, &dir, options, log)?;
     let duration_ms = start.elapsed().as_millis() as u64;
 
+    let output = match ended {
+        Ended::Exited(0) => String::new(),
+        _ => read_log(log),
+    };
     let mut result = match ended {
         Ended::Exited(0) => CheckResult::new(check, Status::Passed),
         Ended::Cancelled => CheckResult::new(check, Status::Cancelled),
@@ -46,8 +50,11 @@ pub fn execute(
             failure(check, Status::Missing, &message)
         }
         Ended::NotFound | Ended::Exited(NOT_FOUND) => {
-            let message = not_installed(&check.run, &read_log(log));
+            let message = not_installed(&check.run, &output);
             failure(check, Status::Missing, &message)
+        }
+        Ended::Exited(_) if missing::program(&output).is_some() => {
+            failure(check, Status::Missing, &not_installed(&check.run, &output))
         }
         Ended::Exited(code) => {
             let context = condense::Context {
@@ -55,7 +62,7 @@ pub fn execute(
                 dir: &dir,
                 content,
             };
-            let errors = condense::errors(&check.name, &read_log(log), &context);
+            let errors = condense::errors(&check.name, &output, &context);
             if errors.is_empty() {
                 let message = format!("exited with code {code} and no output");
                 failure(check, Status::Failed, &message)
@@ -121,23 +128,11 @@ fn read_log(log: &Path) -> String {
 fn not_installed(run: &Run, output: &str) -> String {
     let program = match run {
         Run::Argv(words) if output.is_empty() => words.first().map(String::as_str),
-        _ => program_in_shell_error(output),
+        _ => missing::program(output).or(missing::program_after_shell_error(output)),
     };
     let what = match program {
         Some(program) => format!("`{program}`"),
         None => format!("a program that `{run}` needs"),
     };
     format!("{what} was not found; install it, or put it on PATH")
-}
-
-/// The shell's message names the missing program, which need not be the first word of the command.
-fn program_in_shell_error(output: &str) -> Option<&str> {
-    for line in output.lines().rev() {
-        for ending in [": not found", ": command not found"] {
-            if let Some(before) = line.strip_suffix(ending) {
-                return before.rsplit(": ").next();
-            }
-        }
-    }
-    None
 }

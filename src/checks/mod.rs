@@ -12,6 +12,8 @@ mod file_times;
 pub mod gates;
 pub mod init;
 mod logs;
+mod missing;
+pub mod never_passed;
 mod options;
 mod progress;
 pub mod receipts;

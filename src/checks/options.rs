@@ -28,6 +28,10 @@ pub struct Options<'a> {
     pub fail_fast: bool,
     /// Runs a check even if it has a receipt.
     pub fresh: bool,
+    /// For a commit or a push: a check that has never passed does not block, unless it is asked for by name.
+    pub excuses_never_passed: bool,
+    /// For `gate init`, which says itself which files changed.
+    pub is_trial: bool,
     /// The working tree, from a caller that watches it. That caller adds the receipts itself.
     pub watched: Option<&'a Content>,
     /// An absolute path that stands in for the repository's top, such as a copy of the tree. It need not be a repository.

@@ -20,6 +20,12 @@ pub fn spinner(check: &Check) -> ProgressBar {
     spinner.with_finish(ProgressFinish::AndClear)
 }
 
+/// Names a command that the person has not seen yet, also off a terminal.
+pub fn announce(check: &Check) {
+    let text = format!("trying {}: {}", check.name, check.run);
+    output::note(output::styled(output::FAINT, &clipped(&text, 200)));
+}
+
 pub fn show(result: &CheckResult) {
     let (style, mark) = match result.status {
         Status::Passed | Status::Cached => (output::GOOD, "✓"),

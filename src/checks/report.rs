@@ -31,6 +31,9 @@ pub struct CheckResult {
     pub name: String,
     pub stage: Stage,
     pub blocking: bool,
+    /// It does not block only because it has failed ever since `gate init` tried it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub never_passed: bool,
     pub status: Status,
     pub duration_ms: u64,
     /// At least one for a failure, and at most [`MAX_ERRORS`].
@@ -79,6 +82,7 @@ impl CheckResult {
             name: check.name.clone(),
             stage: check.stage,
             blocking: check.blocking,
+            never_passed: false,
             status,
             duration_ms: 0,
             errors: Vec::new(),
@@ -129,7 +133,9 @@ impl fmt::Display for CheckResult {
         if !self.status.is_failure() {
             return Ok(());
         }
-        if !self.blocking {
+        if self.never_passed {
+            f.write_str(", which does not block until it has passed once")?;
+        } else if !self.blocking {
             f.write_str(", which does not block")?;
         }
         for error in &self.errors {

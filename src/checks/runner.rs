@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::content::Content;
 use super::execute::execute;
 use super::logs::Logs;
+use super::never_passed::{self, NeverPassed};
 use super::options::Options;
 use super::receipts::{self, Receipts};
 use super::report::{CheckResult, Report, Status};
@@ -23,7 +24,7 @@ pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
     let mut runner: Option<Runner<'_>> = None;
     let mut report = Report::default();
     for check in options.named_checks()? {
-        let result = if !options.selects(&repo.root, check) {
+        let mut result = if !options.selects(&repo.root, check) {
             CheckResult::new(check, Status::Skipped)
         } else if options.is_cancelled() || (options.fail_fast && !report.passed()) {
             CheckResult::new(check, Status::Cancelled)
@@ -34,6 +35,10 @@ pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
             };
             runner.run_unless_cached(check)?
         };
+        if result.status.is_failure() && result.blocking && is_excused(repo, options, check) {
+            result.blocking = false;
+            result.never_passed = true;
+        }
         if options.progress {
             progress::show(&result);
         }
@@ -43,6 +48,12 @@ pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
         runner.finish(&mut report);
     }
     Ok(report)
+}
+
+fn is_excused(repo: &Repo, options: &Options<'_>, check: &Check) -> bool {
+    options.excuses_never_passed
+        && options.names.is_empty()
+        && NeverPassed::load(repo).contains(check)
 }
 
 struct Runner<'a> {
@@ -115,6 +126,7 @@ impl<'a> Runner<'a> {
         if !self.options.uses_receipts() {
             return;
         }
+        never_passed::record_passes(self.repo, &self.passed);
         receipts::remove(self.repo, &self.failed, &self.digest);
         if self.options.watched.is_some() {
             return;
@@ -122,7 +134,7 @@ impl<'a> Runner<'a> {
         report.disturbed = has_run && self.content_changed();
         if !report.disturbed {
             receipts::add(self.repo, &self.passed, &self.digest);
-        } else if self.options.progress && !self.passed.is_empty() {
+        } else if self.options.progress && !self.options.is_trial && !self.passed.is_empty() {
             output::note(
                 "gate: files that git does not ignore changed during the checks, so they will run again next time",
             );

@@ -116,6 +116,12 @@ impl Section {
         checks
     }
 
+    /// Whether the check of this name is marked as having failed when `gate init` wrote it.
+    pub fn was_already_failing(&self, name: &str) -> bool {
+        let mut entries = self.preflight.0.iter().chain(&self.full.0);
+        entries.any(|(own_name, entry)| own_name == name && entry.already_failing)
+    }
+
     pub(super) fn tighten_with(&mut self, other: &Self) {
         self.preflight.tighten_with(&other.preflight);
         self.full.tighten_with(&other.full);
@@ -143,6 +149,8 @@ struct Entry {
     run: Run,
     timeout: Option<Span>,
     blocking: Option<bool>,
+    #[serde(default)]
+    already_failing: bool,
     #[serde(default)]
     paths: Vec<String>,
     #[serde(default)]
@@ -188,6 +196,7 @@ impl AnyForm {
             run,
             timeout: None,
             blocking: None,
+            already_failing: false,
             paths: Vec::new(),
             dir: PathBuf::new(),
         })

@@ -2,8 +2,7 @@
 
 use std::process::Command;
 
-use super::folder::{Folder, Stack};
-use crate::config::checks::Stage;
+use super::folder::{Folder, Purpose, Stack, value_at};
 use crate::sys::program;
 
 const SUPPRESSIONS: &[&str] = &["#[allow(", "#![allow(", "#[ignore]", "#[ignore ="];
@@ -18,23 +17,44 @@ pub fn stack(folder: &Folder<'_>) -> Option<Stack> {
 
     if is_installed("cargo-fmt", folder) {
         let all = if is_workspace { " --all" } else { "" };
-        let format = stack.add(
+        let format = stack.guess(
             "format",
-            Stage::Preflight,
+            Purpose::Format,
+            "cargo fmt",
             format!("cargo fmt{all} --check"),
         );
         // Without a style of its own the project may never have been formatted.
         format.blocking = folder.inherits("rustfmt.toml") || folder.inherits(".rustfmt.toml");
     }
-    let workspace = if is_workspace { " --workspace" } else { "" };
-    let linter = if is_installed("cargo-clippy", folder) {
-        "clippy"
+    // With `default-members` the project has said which packages a plain command builds.
+    let has_defaults = value_at(
+        &folder.read_toml("Cargo.toml"),
+        &["workspace", "default-members"],
+    )
+    .is_some();
+    let workspace = if is_workspace && !has_defaults {
+        " --workspace"
     } else {
-        "check"
+        ""
     };
-    let lint = format!("cargo {linter}{workspace} --all-targets");
-    stack.add("lint", Stage::Preflight, lint);
-    stack.add("test", Stage::Full, format!("cargo test{workspace}"));
+    let linter = if is_installed("cargo-clippy", folder) {
+        "cargo clippy"
+    } else {
+        "cargo check"
+    };
+    // Not `--all-targets`: benchmarks often need a nightly compiler, and `cargo test` builds the tests.
+    stack.guess(
+        "lint",
+        Purpose::Lint,
+        linter,
+        format!("{linter}{workspace}"),
+    );
+    stack.guess(
+        "test",
+        Purpose::Test,
+        "cargo test",
+        format!("cargo test{workspace}"),
+    );
     Some(stack)
 }
 

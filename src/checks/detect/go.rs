@@ -1,7 +1,6 @@
 //! Go modules.
 
-use super::folder::{Folder, Stack};
-use crate::config::checks::Stage;
+use super::folder::{Folder, Purpose, Stack};
 
 const SUPPRESSIONS: &[&str] = &["//nolint", "//lint:ignore", "#nosec", "t.SkipNow("];
 
@@ -18,10 +17,10 @@ pub fn stack(folder: &Folder<'_>) -> Option<Stack> {
         return None;
     }
     let mut stack = Stack::new("Go", folder, SUPPRESSIONS);
-    stack.add("vet", Stage::Preflight, "go vet ./...");
+    stack.guess("vet", Purpose::Lint, "go vet", "go vet ./...");
     if LINTER_CONFIGS.iter().any(|name| folder.inherits(name)) {
-        stack.add("lint", Stage::Preflight, "golangci-lint run");
+        stack.guess("lint", Purpose::Lint, "golangci-lint", "golangci-lint run");
     }
-    stack.add("test", Stage::Full, "go test ./...");
+    stack.guess("test", Purpose::Test, "go test", "go test ./...");
     Some(stack)
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::folder::{Folder, Stack};
-use crate::config::checks::Stage;
+use super::folder::{Folder, Purpose, Stack, value_at};
+use super::{recipe, runners, virtual_env};
 use crate::domain::text::shell_word;
 use crate::sys::program;
 
@@ -28,6 +28,7 @@ const MANIFESTS: &[&str] = &[
     "pytest.ini",
     "requirements.txt",
     "requirements-dev.txt",
+    "Pipfile",
 ];
 
 struct Tool {
@@ -35,7 +36,11 @@ struct Tool {
     /// The tool is in use if a manifest has this section, or one of these files exists.
     section: &'static str,
     config_files: &'static [&'static str],
-    command: &'static str,
+    purpose: Purpose,
+    /// The words that start it.
+    program: &'static str,
+    /// For a project that has not written down its own.
+    arguments: &'static str,
 }
 
 const TOOLS: &[Tool] = &[
@@ -43,37 +48,49 @@ const TOOLS: &[Tool] = &[
         check_name: "ruff",
         section: "ruff",
         config_files: &["ruff.toml", ".ruff.toml"],
-        command: "ruff check .",
+        purpose: Purpose::Lint,
+        program: "ruff check",
+        arguments: " .",
     },
     Tool {
         check_name: "format",
         section: "ruff.format",
         config_files: &[],
-        command: "ruff format --check .",
+        purpose: Purpose::Format,
+        program: "ruff format",
+        arguments: " --check .",
     },
     Tool {
         check_name: "black",
         section: "black",
         config_files: &[],
-        command: "black --check .",
+        purpose: Purpose::Format,
+        program: "black",
+        arguments: " --check .",
     },
     Tool {
         check_name: "flake8",
         section: "flake8",
         config_files: &[".flake8"],
-        command: "flake8",
+        purpose: Purpose::Lint,
+        program: "flake8",
+        arguments: "",
     },
     Tool {
         check_name: "mypy",
         section: "mypy",
         config_files: &["mypy.ini", ".mypy.ini"],
-        command: "mypy .",
+        purpose: Purpose::Types,
+        program: "mypy",
+        arguments: " .",
     },
     Tool {
         check_name: "pyright",
         section: "pyright",
         config_files: &["pyrightconfig.json"],
-        command: "pyright",
+        purpose: Purpose::Types,
+        program: "pyright",
+        arguments: "",
     },
 ];
 
@@ -125,15 +142,20 @@ impl Project<'_> {
     fn stack(&self) -> Stack {
         let name = format!("Python ({})", self.manager().unwrap_or("pip"));
         let mut stack = Stack::new(name, self.folder, SUPPRESSIONS);
+        stack.install = match self.manager() {
+            Some("uv") => Some("uv sync".to_owned()),
+            Some(manager) => Some(format!("{manager} install")),
+            None => None,
+        };
         for tool in TOOLS {
             if self.uses(tool) {
-                let program = tool.command.split(' ').next().unwrap_or_default();
-                let line = self.run_prefix(program) + tool.command;
-                stack.add(tool.check_name, Stage::Preflight, line);
+                let package = tool.program.split(' ').next().unwrap_or_default();
+                let line = self.run_prefix(package) + &self.tool_command(tool);
+                stack.guess(tool.check_name, tool.purpose, tool.program, line);
             }
         }
         if let Some(line) = self.test_command() {
-            stack.add("test", Stage::Full, line);
+            stack.guess("test", Purpose::Test, "pytest", line);
         }
         stack.covers_nested = !stack.checks.is_empty();
         stack
@@ -162,43 +184,72 @@ impl Project<'_> {
     }
 
     fn manager(&self) -> Option<&'static str> {
-        ["uv", "poetry"]
-            .into_iter()
-            .find(|name| self.folder.inherits(&format!("{name}.lock")) || self.has_section(name))
+        virtual_env::manager(self.folder)
     }
 
-    /// What goes before `program` to run it in the project's environment.
-    fn run_prefix(&self, program: &str) -> String {
-        if let Some(manager) = self.manager() {
-            // uv leaves optional dependencies out unless they are asked for.
-            if manager == "uv"
-                && let Some(extra) = self.extra_with(program)
-            {
-                return format!("uv run --extra {} ", shell_word(&extra));
-            }
-            return format!("{manager} run ");
-        }
-        for venv in [".venv", "venv"] {
-            if self.folder.has(&format!("{venv}/bin/python")) {
-                // By `PATH`, since the tool may be installed elsewhere, and CI or another worktree has no such folder.
-                return format!("PATH=\"$PWD/{venv}/bin:$PATH\" ");
-            }
-        }
-        String::new()
+    fn run_prefix(&self, package: &str) -> String {
+        virtual_env::prefix(self.folder, package)
     }
 
-    /// The group of optional dependencies that has this package.
-    fn extra_with(&self, package: &str) -> Option<String> {
-        let pyproject: toml::Table = self.folder.read("pyproject.toml")?.parse().ok()?;
-        let extras = pyproject.get("project")?.get("optional-dependencies")?;
-        for (extra, requirements) in extras.as_table()? {
-            for requirement in requirements.as_array()? {
-                if requirement.as_str()?.starts_with(package) {
-                    return Some(extra.clone());
+    /// As the project's scripts run it, or else with the arguments that leave its settings in force.
+    fn tool_command(&self, tool: &Tool) -> String {
+        let scripts = runners::scripts_text(self.folder);
+        let own = scripts
+            .iter()
+            .find_map(|script| recipe::own_command(script, tool.program));
+        let guess = match tool.program {
+            "mypy" if self.has_setting(tool, &["files", "packages", "modules"]) => {
+                "mypy".to_owned()
+            }
+            "mypy" if self.folder.has("src") => "mypy src".to_owned(),
+            "flake8" => self.flake8_command(tool),
+            _ => format!("{}{}", tool.program, tool.arguments),
+        };
+        let command = own.unwrap_or(guess);
+        if tool.program == "ruff check"
+            && self.has_setting(tool, &["fix"])
+            && !command.contains("--no-fix")
+        {
+            return command.replacen("ruff check", "ruff check --no-fix", 1);
+        }
+        command
+    }
+
+    /// Unlike the other tools, flake8 walks into a virtual environment.
+    fn flake8_command(&self, tool: &Tool) -> String {
+        // The option would replace the project's own.
+        if self.has_setting(tool, &["extend-exclude", "extend_exclude"]) {
+            return "flake8".to_owned();
+        }
+        match virtual_env::find(self.folder) {
+            Some(path) => format!("flake8 --extend-exclude {path}"),
+            None if self.manager().is_some() => "flake8 --extend-exclude .venv".to_owned(),
+            None => "flake8".to_owned(),
+        }
+    }
+
+    /// Whether one of these keys is in the tool's section, or at the top of its own file.
+    fn has_setting(&self, tool: &Tool, keys: &[&str]) -> bool {
+        let pyproject = self.folder.read_toml("pyproject.toml");
+        if keys
+            .iter()
+            .any(|key| value_at(&pyproject, &["tool", tool.section, key]).is_some())
+        {
+            return true;
+        }
+        for file in tool.config_files.iter().chain(&["setup.cfg", "tox.ini"]) {
+            let mut is_in_section = true;
+            for line in self.folder.read_first(&[file]).lines() {
+                if line.starts_with('[') {
+                    is_in_section = line.trim_end() == format!("[{}]", tool.section);
+                }
+                let key = line.split(['=', ':']).next().unwrap_or_default();
+                if is_in_section && keys.contains(&key.trim_end()) {
+                    return true;
                 }
             }
         }
-        None
+        false
     }
 
     fn test_command(&self) -> Option<String> {

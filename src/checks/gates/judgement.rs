@@ -103,7 +103,14 @@ impl Judgement {
         options: Options<'_>,
     ) -> Result<()> {
         let checks = &rules.checks_through(stage);
-        self.report = checks::run(repo, &Options { checks, ..options })?;
+        self.report = checks::run(
+            repo,
+            &Options {
+                checks,
+                excuses_never_passed: true,
+                ..options
+            },
+        )?;
         Ok(())
     }
 

@@ -7,22 +7,64 @@ use anyhow::{Context, Result};
 
 use super::draft::Draft;
 use super::step::{Action, Step};
+use super::trial::{Trial, Trials};
 use super::{loopgate, loopgoal};
+use crate::checks::Options;
+use crate::checks::never_passed::NeverPassed;
+use crate::checks::rules::Rules;
 use crate::config::PROJECT_FILE;
 use crate::git::Repo;
 use crate::sys::files;
 
-pub fn install(repo: &Repo, force: bool) -> Result<Step> {
+/// What to write, or `None` if the project keeps the file that it has.
+pub fn plan(repo: &Repo, force: bool) -> Result<Option<Draft>> {
+    if repo.root.join(PROJECT_FILE).exists() && !force {
+        return Ok(None);
+    }
+    let root = &repo.root;
+    let mut draft = Draft::detected(root);
+    let mut imported =
+        loopgate::import(root, &mut draft).context("cannot import loopgate's [tool.harness]")?;
+    imported
+        .extend(loopgoal::import(root, &mut draft).context("cannot import .loopgoal/config.yaml")?);
+    draft.checks = imported;
+    Ok(Some(draft))
+}
+
+/// Another clone of a project that was set up with failing checks sees for itself whether they still fail.
+pub fn keep(repo: &Repo, options: Options<'_>) -> Result<(Step, Trial)> {
+    let mut trials = Trials::new(repo, options);
+    // A file with an error is reported once the hooks are in place.
+    if let Ok(rules) = Rules::on_disk(repo)
+        && let Some(project) = &rules.config.project
+    {
+        let record = NeverPassed::load(repo);
+        let mut checks = rules.checks.clone();
+        checks.retain(|check| {
+            project.settings.checks.was_already_failing(&check.name) && !record.was_tried(check)
+        });
+        trials.record(&checks)?;
+    }
+    let step = Step::new(repo, Action::Kept, &repo.root.join(PROJECT_FILE));
+    Ok((step.with_note("--force rewrites it"), trials.finish()?))
+}
+
+/// Imported checks replace the detected ones. A person wrote them, so none is left out.
+pub fn write(repo: &Repo, mut draft: Draft, options: Options<'_>) -> Result<(Step, Trial)> {
+    let mut trials = Trials::new(repo, options);
+    if draft.checks.is_empty() {
+        draft.checks = trials.of_detected()?;
+    } else {
+        trials.record(&draft.checks)?;
+    }
+    let trial = trials.finish()?;
+
     let path = repo.root.join(PROJECT_FILE);
     let existed = path.exists();
-    if existed && !force {
-        return Ok(Step::new(repo, Action::Kept, &path).with_note("--force rewrites it"));
-    }
-    let mut draft = draft(&repo.root)?;
     if existed && !is_unedited(repo, &path) {
         draft.notes.push(back_up(repo, &path)?);
     }
-    let text = draft.text();
+    let text = draft.text(&trial);
     files::write_user_file(&path, text.as_bytes())?;
     files::write_state(&written_copy(repo), text.as_bytes())?;
     let action = if existed {
@@ -30,7 +72,8 @@ pub fn install(repo: &Repo, force: bool) -> Result<Step> {
     } else {
         Action::Created
     };
-    Ok(Step::new(repo, action, &path).with_note(draft.notes.join("; ")))
+    let step = Step::new(repo, action, &path).with_note(draft.notes.join("; "));
+    Ok((step, trial))
 }
 
 pub fn remove(repo: &Repo, force: bool) -> Result<Option<Step>> {
@@ -53,19 +96,6 @@ pub fn remove(repo: &Repo, force: bool) -> Result<Option<Step>> {
         let _ = fs::remove_dir(folder);
     }
     Ok(Some(step))
-}
-
-/// Checks that are imported replace the detected ones.
-fn draft(root: &Path) -> Result<Draft> {
-    let mut draft = Draft::detected(root);
-    let mut imported =
-        loopgate::import(root, &mut draft).context("cannot import loopgate's [tool.harness]")?;
-    imported
-        .extend(loopgoal::import(root, &mut draft).context("cannot import .loopgoal/config.yaml")?);
-    if !imported.is_empty() {
-        draft.checks = imported;
-    }
-    Ok(draft)
 }
 
 /// It is compared with a copy, since the project may have grown since and would now give another draft.

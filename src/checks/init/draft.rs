@@ -4,9 +4,11 @@ use std::path::Path;
 
 use toml::Value;
 
+use super::trial::Trial;
 use crate::checks::detect;
 use crate::config::checks::{Check, Run, Stage};
 use crate::config::commit::Behavior;
+use crate::domain::text::one_line;
 
 /// A longer list gets a line for each item.
 const MAX_LIST_WIDTH: usize = 90;
@@ -26,6 +28,7 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// With no checks yet: those are written once they have been tried.
     pub fn detected(root: &Path) -> Self {
         let mut draft = Self {
             max_diff_lines: 500,
@@ -33,13 +36,13 @@ impl Draft {
             ..Self::default()
         };
         let mut names = Vec::new();
-        for stack in detect::stacks(root) {
+        for stack in detect::stacks(root, &[]) {
             if stack.dir.as_os_str().is_empty() {
                 names.push(stack.name);
             } else {
                 names.push(format!("{} in {}", stack.name, stack.dir.display()));
             }
-            draft.checks.extend(stack.checks);
+            draft.notes.extend(stack.notes);
             for pattern in stack.suppressions {
                 let pattern = (*pattern).to_owned();
                 if !draft.forbidden_patterns.contains(&pattern) {
@@ -50,13 +53,13 @@ impl Draft {
         if names.is_empty() {
             names.push("no known stack".into());
         }
-        draft.notes.push(format!("found {}", names.join(", ")));
+        draft.notes.insert(0, format!("found {}", names.join(", ")));
         draft
     }
 
-    pub fn text(&self) -> String {
-        let preflight = self.check_lines(Stage::Preflight);
-        let full = self.check_lines(Stage::Full);
+    pub fn text(&self, trial: &Trial) -> String {
+        let preflight = self.check_lines(Stage::Preflight, trial);
+        let full = self.check_lines(Stage::Full, trial);
         let behavior = self.behavior.name();
         let mut text = format!(
             r#"# gate's rules for this project. Commit this file: agents are held to the committed version.
@@ -97,11 +100,23 @@ patterns_allowed_in = {}
         text
     }
 
-    fn check_lines(&self, stage: Stage) -> String {
+    fn check_lines(&self, stage: Stage, trial: &Trial) -> String {
         let mut lines = String::new();
         for check in &self.checks {
             if check.stage == stage {
-                lines += &format!("{} = {}\n", key(&check.name), value(check));
+                let is_failing = trial.already_failing.contains(&check.name);
+                lines += &format!("{} = {}\n", key(&check.name), value(check, is_failing));
+            }
+        }
+        for left_out in &trial.left_out {
+            let check = &left_out.check;
+            if check.stage == stage {
+                let line = format!("{} = {}", key(&check.name), value(check, false));
+                lines += &format!(
+                    "# Left out: {}\n# {}\n",
+                    one_line(&left_out.reason),
+                    one_line(&line)
+                );
             }
         }
         lines
@@ -109,7 +124,7 @@ patterns_allowed_in = {}
 }
 
 /// A table only if the check needs one.
-fn value(check: &Check) -> Value {
+fn value(check: &Check, is_failing: bool) -> Value {
     let run = match &check.run {
         Run::Shell(line) => Value::from(line.as_str()),
         Run::Argv(words) => Value::from(words.clone()),
@@ -124,6 +139,9 @@ fn value(check: &Check) -> Value {
     }
     if !check.blocking {
         table.insert("blocking".into(), false.into());
+    }
+    if is_failing {
+        table.insert("already_failing".into(), true.into());
     }
     if table.len() == 1 {
         return run;

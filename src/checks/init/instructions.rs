@@ -23,8 +23,9 @@ pub fn install(repo: &Repo, force: bool) -> Result<Step> {
     if is_edited(&file) && !force {
         return Ok(conflict(repo));
     }
+    // With the blank lines that Markdown formatters ask for.
     let block = format!(
-        "<!-- {BEGIN} {} (written by `gate init`) -->\n{TEXT}<!-- {END} -->\n",
+        "<!-- {BEGIN} {} (written by `gate init`) -->\n\n{TEXT}\n<!-- {END} -->\n",
         checksum(TEXT)
     );
     Ok(Step::new(

@@ -10,24 +10,33 @@ mod loopgate;
 mod loopgoal;
 mod script;
 mod step;
+mod trial;
 
 use anyhow::Result;
 
 pub use self::hooks::missing_hooks;
 pub use self::step::{Action, Step};
-use crate::checks::vouched;
+pub use self::trial::Trial;
+use crate::checks::{Options, vouched};
 use crate::git::Repo;
 
 /// `force` rewrites the configuration, and a block in `AGENTS.md` that someone edited.
-pub fn install(repo: &Repo, force: bool) -> Result<Vec<Step>> {
+pub fn install(repo: &Repo, force: bool, options: Options<'_>) -> Result<(Vec<Step>, Trial)> {
     // Only the first time: later, the branches may hold what an agent slipped past the hooks.
     if !hooks::were_installed_before(repo) {
         vouched::add_history(repo)?;
     }
-    let mut steps = vec![config_file::install(repo, force)?];
+    let draft = config_file::plan(repo, force)?;
+    // Before the checks are tried, since a formatter reads this file too.
+    let instructions = instructions::install(repo, force)?;
+    let (config, trial) = match draft {
+        Some(draft) => config_file::write(repo, draft, options)?,
+        None => config_file::keep(repo, options)?,
+    };
+    let mut steps = vec![config];
     steps.extend(hooks::install(repo)?);
-    steps.push(instructions::install(repo, force)?);
-    Ok(steps)
+    steps.push(instructions);
+    Ok((steps, trial))
 }
 
 pub fn remove(repo: &Repo, force: bool) -> Result<Vec<Step>> {

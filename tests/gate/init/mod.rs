@@ -5,6 +5,7 @@ mod hooks;
 mod hooks_path;
 mod managers;
 mod stacks;
+mod trying;
 
 use crate::sandbox::{Ran, Sandbox, run};
 

@@ -10,7 +10,7 @@ fn project(files: &[(&str, &str)]) -> Sandbox {
     sandbox
 }
 
-/// `name: command` for each check that `gate init` writes.
+/// `name: command` for each check that gate detects.
 fn chosen(files: &[(&str, &str)]) -> Vec<String> {
     let line = |check: &Value| {
         format!(
@@ -19,7 +19,7 @@ fn chosen(files: &[(&str, &str)]) -> Vec<String> {
             check["run"].as_str().unwrap()
         )
     };
-    project(files).gate(&["init", "--json"]).ok().json()["checks"]
+    project(files).gate(&["info", "--json"]).ok().json()["checks"]
         .as_array()
         .unwrap()
         .iter()
@@ -29,7 +29,8 @@ fn chosen(files: &[(&str, &str)]) -> Vec<String> {
 
 /// `gate check` passes straight after `gate init`, and fails at `place` once `file` is spoilt.
 fn works_unedited(sandbox: &Sandbox, file: &str, place: &str) {
-    sandbox.gate(&["init"]).ok();
+    let trial = &sandbox.gate(&["init", "--json"]).ok().json()["trial"];
+    assert_eq!(trial["already_failing"], serde_json::json!([]));
     sandbox.gate(&["check"]).ok().says("test passed");
     sandbox.write(file, sandbox.read(file).replace("a + b", "a * b"));
     sandbox.gate(&["check"]).exits(1).says(place);
@@ -96,7 +97,7 @@ fn python_gets_the_tools_that_are_configured() {
     let venv = [("setup.cfg", "[flake8]"), (".venv/bin/python", "")];
     assert_eq!(
         chosen(&venv),
-        ["flake8: PATH=\"$PWD/.venv/bin:$PATH\" flake8"]
+        ["flake8: PATH=\"$PWD/.venv/bin:$PATH\" flake8 --extend-exclude .venv"]
     );
 }
 
@@ -114,20 +115,107 @@ fn a_component_that_rustup_has_not_installed_is_not_chosen() {
     for name in ["rustup", "cargo-fmt", "cargo-clippy"] {
         sandbox.script(&format!("~/bin/{name}"), "test \"$2\" = cargo-fmt");
     }
-    super::sh(&sandbox, "PATH=~/bin:$PATH gate init")
+    super::sh(&sandbox, "PATH=~/bin:$PATH gate info")
         .ok()
         .says("cargo fmt")
-        .says("cargo check --all-targets");
+        .says("cargo check");
 }
 
 #[test]
-fn make_fills_only_what_the_stack_leaves_open() {
+fn the_projects_own_tasks_replace_the_guesses() {
     let makefile = ("Makefile", "CC := cc\nlint:\n\tx\ntest: lint\n\tx\n");
     assert_eq!(chosen(&[makefile]), ["lint: make lint", "test: make test"]);
     assert_eq!(
         chosen(&[makefile, ("go.mod", "")]),
+        ["lint: make lint", "test: make test"]
+    );
+    let taskfile = "tasks:\n  test:\n    cmds: [go test -race ./...]\n";
+    for (file, text, command) in [
+        (
+            "justfile",
+            "test *args:\r\n  go test {{args}}\r\n",
+            "just test",
+        ),
+        ("Taskfile.yml", taskfile, "task test"),
+    ] {
+        let test = format!("test: {command}");
+        assert_eq!(
+            chosen(&[(file, text), ("go.mod", "")]),
+            ["vet: go vet ./...", &test]
+        );
+    }
+    let poe =
+        "[tool.poetry]\n[tool.black]\n[tool.mypy]\n[tool.poe.tasks]\nlint = 'black --check app'";
+    assert_eq!(
+        chosen(&[("pyproject.toml", poe)]),
+        ["mypy: poetry run mypy .", "lint: poetry run poe lint"]
+    );
+    let package = ("package.json", r#"{"scripts": {"test": "x"}}"#);
+    assert_eq!(
+        chosen(&[makefile, package]),
+        ["lint: make lint", "test: npm test"]
+    );
+}
+
+#[test]
+fn a_task_or_script_that_rewrites_installs_or_watches_is_passed_over() {
+    let makefile = "fmt:\n\tgofmt -w .\nlint: fmt\n\tx\ntest:\n\tgo install x@latest\n";
+    assert_eq!(
+        chosen(&[("Makefile", makefile), ("go.mod", "")]),
         ["vet: go vet ./...", "test: go test ./..."]
     );
+    let package = r#"{"scripts": {"lint": "npm run tidy", "tidy": "eslint --fix .", "lint:ci": "eslint .",
+        "test": "jest --watch", "test:ci": "jest"}}"#;
+    assert_eq!(
+        chosen(&[("package.json", package)]),
+        ["lint: npm run lint:ci", "test: npm run test:ci"]
+    );
+    let top = r#"{"workspaces": ["a"], "scripts": {"lint": "turbo run lint", "test": "x",
+        "format:check": "biome format", "format": "biome format --write"}}"#;
+    let member = r#"{"scripts": {"lint": "run-s lint:*", "lint:js": "eslint --fix"}}"#;
+    assert_eq!(
+        chosen(&[("package.json", top), ("a/package.json", member)]),
+        ["format: npm run format:check", "test: npm test"]
+    );
+}
+
+#[test]
+fn a_tools_own_settings_and_arguments_stay_in_force() {
+    for (files, expected) in [
+        (
+            &[("pyproject.toml", "[tool.mypy]\nfiles = ['app']")][..],
+            "mypy: mypy",
+        ),
+        (
+            &[("setup.cfg", "[mypy]\r\npackages = app\r\n")],
+            "mypy: mypy",
+        ),
+        (
+            &[("setup.cfg", "[mypy]\n[options]\npackages = app\n")],
+            "mypy: mypy .",
+        ),
+        (
+            &[("tox.ini", "[flake8]\n[testenv]\ncommands = flake8 app")],
+            "flake8: flake8 app",
+        ),
+        (
+            &[("pyproject.toml", "[tool.ruff]\nfix = true")],
+            "ruff: ruff check --no-fix .",
+        ),
+        (
+            &[(
+                "pyproject.toml",
+                "[dependency-groups]\ntyping = ['mypy']\n[tool.uv]\n[tool.mypy]",
+            )],
+            "mypy: uv run --group typing mypy .",
+        ),
+        (
+            &[("api/setup.cfg", "[mypy]"), (".venv/bin/python", "")],
+            "api-mypy: PATH=\"$PWD/../.venv/bin:$PATH\" mypy .",
+        ),
+    ] {
+        assert_eq!(chosen(files), [expected]);
+    }
 }
 
 #[test]
@@ -147,7 +235,7 @@ fn a_monorepo_gets_checks_for_each_package_and_none_for_samples() {
             "web-test: npm test"
         ]
     );
-    let result = project(&files).gate(&["init", "--json"]).json();
+    let result = project(&files).gate(&["info", "--json"]).json();
     assert_eq!(
         [
             &result["checks"][2]["dir"],
@@ -178,6 +266,7 @@ fn a_real_cargo_project_needs_no_editing() {
     let sandbox = project(&[
         ("Cargo.toml", manifest),
         ("src/lib.rs", source),
+        ("benches/speed.rs", "#![feature(test)]\n"),
         (".gitignore", "target"),
     ]);
     let folders = [crate::sandbox::GATE, env!("CARGO")]
@@ -245,7 +334,7 @@ fn a_package_is_checked_at_any_depth_and_whenever_what_it_rests_on_changes() {
         ),
         ("svc/db/go.mod", "module x.dev/db\n"),
     ];
-    let result = project(&files).gate(&["init", "--json"]).ok().json();
+    let result = project(&files).gate(&["info", "--json"]).ok().json();
     let paths = |name: &str| {
         let checks = result["checks"].as_array().unwrap();
         checks.iter().find(|check| check["name"] == name).unwrap()["paths"].clone()
