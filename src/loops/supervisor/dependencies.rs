@@ -3,13 +3,14 @@
 //! Nothing in the copy leads back to the original. Otherwise a worker's `pip install` would change
 //! the person's environment, and an editable install would make the checks test the person's code.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::virtual_envs;
 use crate::domain::role;
 use crate::git::status::{self, Query};
 use crate::git::{Git, Repo};
@@ -18,8 +19,19 @@ use crate::sys::{child_env, env, links};
 /// A larger file in a `bin` folder is a program, and no script.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 
+/// Each folder's place in a worktree, from its top, and the folder that is copied there.
+pub type Folders = BTreeMap<PathBuf, PathBuf>;
+
+pub fn find(repo: &Repo) -> Result<Folders> {
+    let mut folders = virtual_envs::outside(repo)?;
+    for path in ignored_folders(repo)? {
+        folders.insert(path.clone(), repo.root.join(path));
+    }
+    Ok(folders)
+}
+
 /// The dependency folders that git ignores, from the repository's top.
-pub fn find(repo: &Repo) -> Result<BTreeSet<PathBuf>> {
+fn ignored_folders(repo: &Repo) -> Result<BTreeSet<PathBuf>> {
     let query = Query {
         ignored: true,
         ..Query::default()
@@ -48,9 +60,8 @@ pub fn find(repo: &Repo) -> Result<BTreeSet<PathBuf>> {
 }
 
 /// A file system that can clone files shares their blocks until one side writes.
-pub fn copy(paths: &BTreeSet<PathBuf>, origin: &Path, worktree: &Path) -> Result<()> {
-    for path in paths {
-        let source = origin.join(path);
+pub fn copy(folders: &Folders, origin: &Path, worktree: &Path) -> Result<()> {
+    for (path, source) in folders {
         let destination = worktree.join(path);
         // Its package is not committed, or it is a dangling link.
         if !destination.parent().is_some_and(Path::is_dir) || !source.exists() {
@@ -58,29 +69,40 @@ pub fn copy(paths: &BTreeSet<PathBuf>, origin: &Path, worktree: &Path) -> Result
         }
         let context = || format!("cannot copy {} into the new worktree", source.display());
         // A link to a shared folder becomes a folder, so that the worker cannot write through it.
-        let real_source = fs::canonicalize(&source).with_context(context)?;
+        let real_source = fs::canonicalize(source).with_context(context)?;
         let copier = Copier {
             moves: [(&real_source, &destination), (origin, worktree)],
         };
         copier
             .copy(&real_source, &destination)
             .with_context(context)?;
+        // The project has no ignore rule for a folder that it never held.
+        if !source.starts_with(origin) {
+            fs::write(destination.join(".gitignore"), "*\n").with_context(context)?;
+        }
     }
     Ok(())
 }
 
 /// Points an activated virtual environment, and the project's own folders in `PATH`, at the copy.
-pub fn redirect_environment(origin: &Path, worktree: &Path) {
+pub fn redirect_environment(copied: &Folders, origin: &Path, worktree: &Path) {
+    let mut moves = vec![(origin, worktree.to_owned())];
+    for (path, source) in copied {
+        moves.push((source, worktree.join(path)));
+    }
     for name in ["PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH"] {
         let Some(value) = env::raw(name) else {
             continue;
         };
         let mut folders: Vec<PathBuf> = std::env::split_paths(&value).collect();
         for folder in &mut folders {
-            if let Ok(inside) = folder.strip_prefix(origin)
-                && worktree.join(inside).exists()
-            {
-                *folder = worktree.join(inside).components().collect();
+            for (old, new) in &moves {
+                if let Ok(inside) = folder.strip_prefix(old)
+                    && new.join(inside).exists()
+                {
+                    *folder = new.join(inside).components().collect();
+                    break;
+                }
             }
         }
         if let Ok(value) = std::env::join_paths(folders) {

@@ -23,6 +23,7 @@ mod prompt;
 mod run;
 mod setup;
 mod summary;
+mod virtual_envs;
 mod waiting;
 pub mod watcher;
 mod worktree;

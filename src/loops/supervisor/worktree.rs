@@ -67,11 +67,11 @@ impl Worktree {
         let origin = &setup.origin;
         let found = dependencies::find(origin)?;
         if !found.is_empty() {
-            let names: Vec<_> = found.iter().map(|path| path.to_string_lossy()).collect();
+            let names: Vec<_> = found.keys().map(|path| path.to_string_lossy()).collect();
             display.line(format_args!("Copying {}.", listed(&names)));
             dependencies::copy(&found, &origin.root, &self.path)?;
         }
-        dependencies::redirect_environment(&origin.root, &self.path);
+        dependencies::redirect_environment(&found, &origin.root, &self.path);
         for command in setup.config.run_setup() {
             display.line(format_args!("Setup: {command}"));
             self.run_setup(command, origin, setup.limits.timeout)?;

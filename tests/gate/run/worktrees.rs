@@ -65,6 +65,42 @@ fn a_worktree_gets_its_own_copy_of_the_dependencies_and_no_secret() {
 }
 
 #[test]
+fn a_python_environment_outside_the_project_is_copied_as_venv() {
+    for (file, variables) in [
+        ("poetry.lock", "PATH=~/bin:$PATH"),
+        ("requirements.txt", "VIRTUAL_ENV=~/env"),
+    ] {
+        let project = Project::new(&format!("{MEND_ALL}; echo $VIRTUAL_ENV > ~/active"));
+        project.write(file, "");
+        project.commit_all("python");
+        project.write("~/env/pyvenv.cfg", "home = /usr/bin\n");
+        project.write(
+            "~/env/lib/app.pth",
+            format!("{}/src\n", project.repo.display()),
+        );
+        project.script("~/bin/poetry", "echo ~/env");
+
+        let line = format!("{variables} \"$0\" run stub --goal x --worktree --json");
+        let summary = run(project.command("sh").args(["-c", &line, GATE]), "")
+            .ok()
+            .json();
+        let worktree = worktree_of(&summary);
+        let pth = std::fs::read_to_string(worktree.join(".venv/lib/app.pth")).unwrap();
+        assert_eq!(pth, format!("{}/src\n", worktree.display()));
+        assert_eq!(
+            project.git(&["-C", worktree.to_str().unwrap(), "status", "--porcelain"]),
+            ""
+        );
+        if file == "requirements.txt" {
+            assert_eq!(
+                project.read("~/active"),
+                format!("{}/.venv\n", worktree.display())
+            );
+        }
+    }
+}
+
+#[test]
 fn setup_runs_only_in_a_new_worktree_and_what_it_makes_is_not_committed() {
     let project = Project::new(MEND_ALL);
     project.project_config(&format!(
