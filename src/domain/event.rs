@@ -23,6 +23,8 @@ pub struct Event {
     pub call: Option<String>,
     /// Whether an `ask` reaches a person and holds until they answer.
     pub can_ask: bool,
+    /// Whether the call's command is PowerShell, and not bash.
+    pub is_powershell: bool,
     pub kind: Kind,
 }
 
@@ -39,6 +41,7 @@ impl Event {
             agent: None,
             call: None,
             can_ask: false,
+            is_powershell: false,
             kind,
         }
     }

@@ -98,7 +98,11 @@ impl DiskFacts for Context<'_> {
     /// An event has one command at most.
     fn analyse(&self, command: &str) -> Rc<Analysis> {
         let analysis = self.analysis.get_or_init(|| {
-            let analysis = shell::analyse(command, &self.event.cwd, &Machine);
+            let analysis = if self.event.is_powershell {
+                shell::analyse_powershell(command, &self.event.cwd, &Machine)
+            } else {
+                shell::analyse(command, &self.event.cwd, &Machine)
+            };
             debug!(
                 "fact: the command has {} simple commands and {} effects",
                 analysis.commands.len(),

@@ -61,8 +61,19 @@ impl<'a> Payload<'a> {
             agent: self.agent(&kind),
             call: self.fields.name("tool_use_id"),
             can_ask: false,
+            is_powershell: self.is_powershell(),
             kind,
         }
+    }
+
+    fn is_powershell(&self) -> bool {
+        let name = self.text("tool_name");
+        for host in [&self.host].into_iter().chain(Host::ALL) {
+            if let Some(tool) = Tool::find(host.tools, &name) {
+                return matches!(tool, Tool::PowerShell { .. });
+            }
+        }
+        false
     }
 
     pub(super) fn common_kind(&self) -> Option<Kind> {

@@ -13,6 +13,9 @@ pub enum Tool {
     Shell {
         command: &'static str,
     },
+    PowerShell {
+        command: &'static str,
+    },
     Read {
         path: &'static str,
     },
@@ -52,6 +55,15 @@ pub enum Tool {
 }
 
 impl Tool {
+    /// A tool that runs PowerShell on Windows, and a Unix shell elsewhere.
+    pub const fn system_shell(command: &'static str) -> Self {
+        if cfg!(windows) {
+            Self::PowerShell { command }
+        } else {
+            Self::Shell { command }
+        }
+    }
+
     /// The tool of this name in a host's list.
     pub fn find(tools: &[(&str, Self)], name: &str) -> Option<Self> {
         for (known, tool) in tools {
@@ -73,7 +85,9 @@ impl Tool {
             Some(ToolCall::Edit(vec![Edit { path, text }]))
         };
         match self {
-            Self::Shell { command } => Some(ToolCall::Shell(input.text(command)?)),
+            Self::Shell { command } | Self::PowerShell { command } => {
+                Some(ToolCall::Shell(input.text(command)?))
+            }
             Self::Read { path } => Some(ToolCall::Read(path_at(input, path, cwd)?)),
             Self::Search { path, glob } => {
                 if input.name("output_mode")? != "content" {

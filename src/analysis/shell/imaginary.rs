@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Analysis, Kind, World, analyse};
+use super::{Analysis, Kind, World, analyse, analyse_powershell};
 use crate::domain::agent_cli::{AgentCli, GATE_PLUGIN, HooksOff};
 
 /// A made-up client that uses every field.
@@ -97,4 +97,8 @@ impl World for Machine {
 
 pub fn analysed(command: &str) -> Analysis {
     analyse(command, Path::new("/app"), &Machine)
+}
+
+pub fn analysed_powershell(script: &str) -> Analysis {
+    analyse_powershell(script, Path::new("/app"), &Machine)
 }

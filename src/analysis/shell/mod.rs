@@ -1,9 +1,11 @@
 //! Reads shell text and works out what it would do, without running any of it.
 //!
 //! `syntax` parses, `interpret` walks the tree as a shell would, and `programs` says what each program does with its
-//! words. The machine is seen only through [`World`].
+//! words. `powershell` and `cmd` read those shells into the same programs.
+//! The machine is seen only through [`World`].
 
 mod arguments;
+mod cmd;
 mod diff;
 mod effect;
 #[cfg(any(test, fuzzing))]
@@ -11,12 +13,14 @@ pub mod imaginary;
 mod inline;
 mod interpret;
 mod limit;
+mod powershell;
 mod programs;
 mod read_only;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod value;
+mod windows;
 mod world;
 
 use std::path::Path;
@@ -32,5 +36,13 @@ pub fn analyse(command: &str, folder: &Path, world: &dyn World) -> Analysis {
         shell.run_to_exit(&tree, &value::Stream::EMPTY);
         shell.analysis.is_read_only = read_only::is_read_only(&tree);
     }
+    shell.analysis
+}
+
+/// As [`analyse`], for PowerShell.
+pub fn analyse_powershell(script: &str, folder: &Path, world: &dyn World) -> Analysis {
+    let mut shell = interpret::Shell::new(world, folder, programs::run);
+    let ran = powershell::run(&mut shell, script, &value::Stream::EMPTY);
+    shell.analysis.is_read_only = ran.is_read_only;
     shell.analysis
 }

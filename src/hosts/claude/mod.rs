@@ -86,6 +86,7 @@ const AGENT: Tool = Tool::Agent {
 const TOOLS: &[(&str, Tool)] = &[
     ("Bash", SHELL),
     ("Monitor", SHELL),
+    ("PowerShell", Tool::PowerShell { command: "command" }),
     ("Read", Tool::Read { path: "file_path" }),
     (
         "Grep",

@@ -54,7 +54,7 @@ pub const TABLE: Table = Table {
 
 /// The names of the agent tools may start with their namespace.
 const TOOLS: &[(&str, Tool)] = &[
-    ("Bash", Tool::Shell { command: "command" }),
+    ("Bash", Tool::system_shell("command")),
     ("apply_patch", Tool::Patch { patch: "command" }),
     (
         "*spawn_agent",

@@ -15,7 +15,10 @@ fn check(cases: &str) {
             .unwrap()
             .replace("/home/dev", sandbox.home.to_str().unwrap());
         // A session for each, so that no case spends another's launch budget.
-        let call = sandbox.call("Bash", json!({"command": command}));
+        let call = sandbox.call(
+            case["tool"].as_str().unwrap_or("Bash"),
+            json!({"command": command}),
+        );
         let answer = sandbox.hook(&merged(
             call,
             json!({"session_id": format!("case-{number}")}),
@@ -54,4 +57,9 @@ fn everyday_work_raises_no_alarm_in_a_busy_repository() {
 #[test]
 fn commands_as_agents_write_them_get_their_labelled_verdict() {
     check(include_str!("../../cases/shell-agents.jsonl"));
+}
+
+#[test]
+fn powershell_and_cmd_get_their_labelled_verdict() {
+    check(include_str!("../../cases/shell-windows.jsonl"));
 }

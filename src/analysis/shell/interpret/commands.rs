@@ -8,7 +8,7 @@ use crate::analysis::shell::syntax::{self, Assigned, Assignment, Command, Redire
 use crate::analysis::shell::value::{Stream, shown};
 
 /// Each tree is shallow, but functions and `eval` stack trees up. One level of source is up to five nodes.
-const MAX_OPEN_NODES: usize = 5 * MAX_DEPTH;
+pub const MAX_OPEN_NODES: usize = 5 * MAX_DEPTH;
 
 impl Shell<'_> {
     /// Runs `text` as a shell of its own, to its exit.

@@ -16,6 +16,7 @@ mod scope;
 mod search;
 mod state;
 
+pub use self::commands::MAX_OPEN_NODES;
 pub use self::discards::{known, selection};
 pub use self::git_state::Extent;
 pub use self::scope::{ARGUMENTS, RequiredPath};

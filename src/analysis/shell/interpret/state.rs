@@ -40,8 +40,8 @@ pub struct Shell<'a> {
     pub(super) entries_left: usize,
     pub(super) matches_left: usize,
     pub(super) search_bytes_left: usize,
-    pub(super) steps: Steps,
-    pub(super) open_nodes: usize,
+    pub steps: Steps,
+    pub open_nodes: usize,
     /// Wrappers, function calls and nested shells that are under way.
     depth: usize,
 }
@@ -111,7 +111,7 @@ impl<'a> Shell<'a> {
         self.steps.are_spent()
     }
 
-    pub(super) fn give_up(&mut self, cause: &Unreadable) -> Stream {
+    pub fn give_up(&mut self, cause: &Unreadable) -> Stream {
         self.record(Effect::CannotTell(cause.to_string()));
         Stream::EMPTY
     }
@@ -134,7 +134,7 @@ impl<'a> Shell<'a> {
         (output, std::mem::replace(&mut self.scope, outer))
     }
 
-    pub(super) fn nested(&mut self, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
+    pub fn nested(&mut self, body: impl FnOnce(&mut Self) -> Stream) -> Stream {
         match deeper(self.depth) {
             Ok(depth) => self.depth = depth,
             Err(cause) => return self.give_up(&cause),

@@ -26,7 +26,7 @@ pub const PROGRAMS: &[Program] = &[
     program("deno")
         .subcommand("eval")
         .acts(|shell, call| code(shell, Language::JavaScript, call.args.operand(0), &[])),
-    program("php lua pwsh")
+    program("php lua")
         .valued("-r -e -c")
         .unless("-r -e -c")
         .options_first()

@@ -19,6 +19,7 @@ mod shells;
 mod terminals;
 mod text;
 mod transfers;
+mod windows;
 mod wrappers;
 mod xargs;
 
@@ -28,7 +29,7 @@ use super::effect::Effect;
 use super::interpret::Shell;
 use super::value::{DOWNLOADED, Stream, base_name};
 
-const FAMILIES: [&[Program]; 18] = [
+const FAMILIES: [&[Program]; 19] = [
     git::PROGRAMS,
     builtins::PROGRAMS,
     output::PROGRAMS,
@@ -46,6 +47,7 @@ const FAMILIES: [&[Program]; 18] = [
     archives::PROGRAMS,
     xargs::PROGRAMS,
     macos::PROGRAMS,
+    windows::PROGRAMS,
     gate::PROGRAMS,
 ];
 

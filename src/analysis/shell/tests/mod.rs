@@ -2,6 +2,7 @@
 
 mod effects;
 mod limits;
+mod powershell;
 mod properties;
 mod read_only;
 
