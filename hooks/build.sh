@@ -14,6 +14,11 @@ if [ -n "${GATE_NO_BUILD-}" ]; then
     exec "$inactive" "gate is not active: the plugin finds no gate on PATH, and none that it has built."
 fi
 
+if [ -f npm/gate.js ]; then
+    exec "$inactive" "gate is not active: its plugin came without the binary for this machine. Install the plugin \
+again with npm on PATH, or put gate on PATH."
+fi
+
 if ! command -v cargo >/dev/null; then
     exec "$inactive" "gate is not active: it is not installed, and there is no cargo to build it with. Install Rust \
 from https://rustup.rs and start a new session, or install a plugin bundle that has the binary inside."

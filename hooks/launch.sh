@@ -13,8 +13,16 @@ host=claude
 [ "${PLUGIN_ROOT-}" = "$root" ] && host=codex
 [ -n "${DROID_PLUGIN_ROOT-}" ] && host=droid
 
+# Git's shell on Windows finds gate.exe under the name gate, but not through a pattern.
 try() {
     [ -f "$1" ] && [ -x "$1" ] && exec "$1" hook --harness "$host"
+}
+
+# The npm package's binary is in a package of its own, below it or beside it.
+try_npm() {
+    for package in "$1"/node_modules/gate-hooks-* "$1"/../../node_modules/gate-hooks-*; do
+        try "$package/bin/gate"
+    done
 }
 
 # Other programs are called gate too, and my-gate answers `hook` with exit 2. Each is tested once, until it changes.
@@ -29,16 +37,22 @@ is_ours() {
 }
 
 try "$root/libexec/gate"
+[ -f "$root/npm/gate.js" ] && try_npm "$root"
 
 folders=${PATH-}:${CARGO_HOME:-${HOME-}/.cargo}/bin:
 while [ -n "$folders" ]; do
     folder=${folders%%:*} folders=${folders#*:}
     # A relative entry would run a program out of whichever repository is open.
     case $folder in
-        /*) [ -f "$folder/gate" ] && is_ours "$folder/gate" && try "$folder/gate" ;;
+        /*) [ -f "$folder/gate" ] || continue ;;
+        *) continue ;;
     esac
+    # npm puts a launcher on PATH, and Node takes far longer to start than a hook takes to run.
+    [ -h "$folder/gate" ] && try_npm "$folder/../lib/node_modules/gate-hooks"
+    is_ours "$folder/gate" && try "$folder/gate"
 done
 
 try "$data/$version/bin/gate"
+try "$data/bin/gate"
 
 exec "$root/hooks/build.sh" "$root" "$data/$version"

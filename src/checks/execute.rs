@@ -15,7 +15,7 @@ use super::{condense, missing, progress};
 use crate::config::checks::{Check, Run};
 use crate::git::Repo;
 use crate::sys::process::{self, Ended, Job};
-use crate::sys::{files, paths};
+use crate::sys::{files, paths, program};
 
 /// A shell's exit code for a program that it cannot find.
 const NOT_FOUND: i32 = 127;
@@ -103,7 +103,7 @@ fn command(run: &Run, dir: &Path) -> Command {
             let mut command = if program.contains('/') {
                 Command::new(dir.join(program))
             } else {
-                Command::new(program)
+                program::command(&program)
             };
             command.args(words.iter().skip(1));
             command

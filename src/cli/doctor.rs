@@ -12,7 +12,7 @@ use crate::domain::text::{counted, one_line};
 use crate::git::Repo;
 use crate::install::health::{self, Level, Report};
 use crate::store::grants;
-use crate::sys::{clock, desktop, env, output, paths, places, program};
+use crate::sys::{clock, desktop, env, lasting, output, paths, places, program};
 use crate::tint;
 
 /// Check that gate is installed and works, by running its hooks as each host would
@@ -71,7 +71,7 @@ fn check_binary(report: &mut Report) -> Result<()> {
     let version = env!("CARGO_PKG_VERSION");
     report.add(Level::Info, format!("{version} at {}", running.display()));
     match program::on_path("gate").first() {
-        Some(first) if paths::real(first) == running => {}
+        Some(first) if paths::real(first) == running || lasting::is_npm_launcher(first) => {}
         Some(first) => {
             let message = format!("`gate` on PATH is another program, {}", first.display());
             report.add(Level::Warn, message);

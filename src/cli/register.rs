@@ -47,7 +47,12 @@ fn harness_names() -> PossibleValuesParser {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let program = Program::running()?;
+    let program = if args.target.dry_run {
+        Program::running()?
+    } else {
+        super::require_human("register")?;
+        Program::lasting()?
+    };
     let plan = |site: &Site| install::plan_register(site, &program);
     let changed = args.target.change("register", plan)?;
     for host in &changed.hosts {

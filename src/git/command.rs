@@ -97,8 +97,7 @@ impl Git {
     /// Gives the paths on standard input, each ended by a NUL.
     pub fn input_paths<T: AsRef<Path>>(mut self, paths: impl IntoIterator<Item = T>) -> Self {
         for path in paths {
-            self.input
-                .extend(path.as_ref().as_os_str().as_encoded_bytes());
+            self.input.extend(paths::to_bytes(path.as_ref()));
             self.input.push(0);
         }
         self

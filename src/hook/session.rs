@@ -48,5 +48,12 @@ fn folder_missing_from_path() -> Option<String> {
             return None;
         }
     }
-    Some(this.parent()?.to_str()?.to_owned())
+    let folder = this.parent()?.to_str()?;
+    // In Git Bash a colon separates the folders of `PATH`.
+    match folder.split_once(":\\") {
+        Some((drive, rest)) if cfg!(windows) => {
+            Some(format!("/{drive}/{}", rest.replace('\\', "/")))
+        }
+        _ => Some(folder.to_owned()),
+    }
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::site::Site;
 use crate::domain::text::shell_word;
 use crate::hosts::Host;
-use crate::sys::{env, paths, program};
+use crate::sys::{lasting, program};
 
 /// The script that runs in place of a missing binary, relative to the host's folder.
 pub const STAND_IN: &str = "hooks/gate/inactive.sh";
@@ -17,12 +17,17 @@ pub const STAND_IN: &str = "hooks/gate/inactive.sh";
 pub struct Program(pub String);
 
 impl Program {
-    /// By its link on `PATH` if it has one, since a package manager's link outlives the version that it points at.
+    /// This gate, by the path that [`Self::lasting`] gives. Nothing is written.
     pub fn running() -> Result<Self> {
-        let real = paths::real(&env::this_program()?);
-        let links = program::on_path("gate");
-        let link = links.iter().find(|link| paths::real(link) == real);
-        let path = link.unwrap_or(&real);
+        Self::at(&lasting::path()?)
+    }
+
+    /// This gate, by a path that outlives an upgrade and the emptying of a cache.
+    pub fn lasting() -> Result<Self> {
+        Self::at(&lasting::secure()?)
+    }
+
+    fn at(path: &Path) -> Result<Self> {
         let Some(text) = path.to_str() else {
             bail!("{} is not UTF-8; move gate elsewhere", path.display());
         };
@@ -52,7 +57,7 @@ pub fn command(program: &Program, site: &Site) -> String {
         format!("hook --harness {}", site.host.name)
     };
     if cfg!(windows) {
-        return format!("\"{}\" {arguments}", program.0.replace('\\', "/"));
+        return format!("{} {arguments}", windows_word(&program.0));
     }
     let stand_in = site.folder.join(STAND_IN);
     let stand_in = stand_in.to_string_lossy();
@@ -64,6 +69,22 @@ pub fn command(program: &Program, site: &Site) -> String {
     }
     // A project's file may be committed. On a machine with neither path, every hook would fail.
     format!("[ -x {program} ] || [ -x {stand_in} ] || exit 0; {line}")
+}
+
+/// A path that Git Bash, PowerShell and `cmd` all run. PowerShell takes a line that starts with a quote for a string.
+fn windows_word(path: &str) -> String {
+    let mut names = Vec::new();
+    for name in path.split(['/', '\\']) {
+        if name
+            .chars()
+            .all(|c| c.is_alphanumeric() || ":._-".contains(c))
+        {
+            names.push(name.to_owned());
+        } else {
+            names.push(format!("\"{name}\""));
+        }
+    }
+    names.join("/")
 }
 
 pub fn owner(command: &str) -> Owner {
@@ -183,6 +204,14 @@ mod tests {
         for (command, expected) in cases {
             assert_eq!(owner(command), expected, "{command}");
         }
+    }
+
+    #[test]
+    fn a_windows_line_starts_with_no_quote_and_is_recognised() {
+        let word = windows_word(r"C:\Users\Ann O'Neil\gate.exe");
+        assert_eq!(word, r#"C:/Users/"Ann O'Neil"/gate.exe"#);
+        let program = Program("C:/Users/Ann O'Neil/gate.exe".into());
+        assert_eq!(owner(&format!("{word} hook")), Owner::Gate(program));
     }
 
     #[test]

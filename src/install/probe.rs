@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use crate::domain::text::clipped;
 use crate::hosts::Host;
-use crate::sys::files;
 use crate::sys::process::{Ended, Job};
+use crate::sys::{files, process, program};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_QUOTE: usize = 300;
@@ -25,9 +25,12 @@ pub fn expect_denial(host: Host, line: &str, plugin: Option<&Path>) -> Result<()
     let errors = dir.join("err");
     files::write_state(&config, b"notify = false")?;
 
-    let mut command = Command::new("sh");
+    let mut command = process::shell(line);
+    if plugin.is_some() {
+        command = program::sh();
+        command.args(["-c", line]);
+    }
     command
-        .args(["-c", line])
         .current_dir(dir)
         .env("TMPDIR", dir)
         .env("GATE_NO_BUILD", "1")

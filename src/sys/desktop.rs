@@ -108,17 +108,30 @@ impl Notification {
         Ok(())
     }
 
+    /// The texts are arguments of the script, so they stay text.
+    #[cfg(target_os = "macos")]
     fn show_on_desktop(&self) -> Result<()> {
-        // With no sender set, the library asks AppleScript for an app called "use_default", which opens a dialog.
-        #[cfg(target_os = "macos")]
-        notify_rust::set_application("com.apple.Terminal").map_err(|error| anyhow!("{error}"))?;
+        let script = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run";
+        let output = Command::new("/usr/bin/osascript")
+            .args(["-e", script, "--", &self.title, &self.body])
+            .output()?;
+        if !output.status.success() {
+            return Err(anyhow!(
+                "{}",
+                String::from_utf8_lossy(&output.stderr).trim()
+            ));
+        }
+        Ok(())
+    }
 
+    #[cfg(not(target_os = "macos"))]
+    fn show_on_desktop(&self) -> Result<()> {
         let mut notification = notify_rust::Notification::new();
         notification
             .appname("gate")
             .summary(&self.title)
             .body(&self.body);
-        #[cfg(all(unix, not(target_os = "macos")))]
+        #[cfg(unix)]
         {
             // The freedesktop services read the body as markup.
             let escaped = self

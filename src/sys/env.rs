@@ -36,16 +36,20 @@ pub fn expand_home(path: PathBuf) -> PathBuf {
     path
 }
 
-/// Unix asks `HOME` alone, so that a process with a cleared environment never reaches the real user's files.
+/// Only the environment is asked, so that a process with a cleared one never reaches the real user's files.
 pub fn home() -> Option<PathBuf> {
-    #[cfg(windows)]
-    return directories::BaseDirs::new().map(|dirs| dirs.home_dir().to_owned());
-    #[cfg(not(windows))]
-    raw("HOME").map(PathBuf::from)
+    let variable = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+    raw(variable).map(PathBuf::from)
 }
 
 pub fn cwd() -> Result<PathBuf> {
-    std::env::current_dir().context("cannot read the current folder; change to one that exists")
+    let cwd = std::env::current_dir()
+        .context("cannot read the current folder; change to one that exists")?;
+    // Windows gives it as it was typed.
+    if cfg!(windows) {
+        return Ok(super::paths::real(&cwd));
+    }
+    Ok(cwd)
 }
 
 pub fn this_program() -> Result<PathBuf> {

@@ -55,8 +55,7 @@ pub fn write_state(path: &Path, content: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         let mut temporary = in_private_dir(path, || tempfile::NamedTempFile::new_in(parent(path)))?;
         temporary.write_all(content)?;
-        temporary.persist(path)?;
-        Ok(())
+        persist(temporary, path)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -75,10 +74,19 @@ pub fn write_user_file(path: &Path, content: &[u8]) -> Result<()> {
         }
         temporary.write_all(content)?;
         temporary.as_file().sync_all()?;
-        temporary.persist(&path)?;
-        Ok(())
+        persist(temporary, &path)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// On Windows, only the standard library's rename replaces a file that another process is reading.
+fn persist(temporary: tempfile::NamedTempFile, path: &Path) -> io::Result<()> {
+    let name = temporary.into_temp_path().keep()?;
+    let renamed = fs::rename(&name, path);
+    if renamed.is_err() {
+        let _ = fs::remove_file(&name);
+    }
+    renamed
 }
 
 /// Opens one of gate's own files, private to its owner, making its folder if need be.

@@ -62,29 +62,74 @@ mod platform {
     }
 }
 
-/// Windows has no groups to signal, so the tree under the child stands in for one, and only while gate lives.
-#[cfg(not(unix))]
+/// On Windows a job object is the group. The system ends its processes when gate's handle to it closes.
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "the standard library has no job objects")]
 mod platform {
     use std::io;
+    use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
+    use std::os::windows::process::CommandExt;
     use std::process::{Child, Command};
+    use std::ptr::null;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    use windows_sys::Win32::System::JobObjects::{
+        AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+        JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
+        SetInformationJobObject, TerminateJobObject,
+    };
+    use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
 
     #[derive(Debug)]
     pub struct Group {
-        child: u32,
+        job: OwnedHandle,
     }
 
     impl Group {
         pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
-            let child = command.spawn()?;
-            Ok((Self { child: child.id() }, child))
+            // SAFETY: both arguments may be null, and nothing else owns the new handle.
+            let created =
+                unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null())) };
+            let job = OwnedHandle::try_from(created).map_err(|_| io::Error::last_os_error())?;
+            let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+            limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+            // SAFETY: the pointer and the size are those of the structure that this class names.
+            let is_set = unsafe {
+                SetInformationJobObject(
+                    job.as_raw_handle(),
+                    JobObjectExtendedLimitInformation,
+                    (&raw const limits).cast(),
+                    size_of_val(&limits) as u32,
+                )
+            };
+            if is_set == 0 {
+                return Err(io::Error::last_os_error());
+            }
+            let child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
+            // SAFETY: both handles are open. It fails for a child that has ended already, which is no harm.
+            unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) };
+            Ok((Self { job }, child))
         }
 
         pub fn terminate(&self) {
-            end_led_by(self.child, false);
+            // SAFETY: the handle is open.
+            unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
         }
     }
 
-    pub fn lead(_command: &mut Command) {}
+    /// Lets the command outlive gate. It would otherwise inherit gate's pipes, and the host would wait for it.
+    pub fn lead(command: &mut Command) {
+        let streams = [
+            io::stdin().as_raw_handle(),
+            io::stdout().as_raw_handle(),
+            io::stderr().as_raw_handle(),
+        ];
+        for stream in streams {
+            // SAFETY: the call only fails if the handle is not valid.
+            unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+        }
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+    }
 
     pub fn end_led_by(leader: u32, _by_force: bool) {
         let _ = Command::new("taskkill")

@@ -8,6 +8,7 @@ pub mod entry;
 pub mod env;
 pub mod files;
 pub mod group;
+pub mod lasting;
 pub mod links;
 pub mod lock;
 mod log;

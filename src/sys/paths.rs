@@ -1,9 +1,18 @@
 //! Where a path really leads, also when its end does not exist yet.
 
+#[cfg(not(windows))]
+use std::fs::canonicalize;
 use std::path::{Component, Path, PathBuf};
+
+// The standard library's gives `\\?\C:\`, which equals no path that a host sends.
+#[cfg(windows)]
+use dunce::canonicalize;
 
 /// The system's own limit on links in one lookup.
 const MAX_LINKS: u32 = 40;
+
+/// Whether the usual file system takes one name in several spellings.
+const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// The path with `.` and `..` worked out from its text alone.
 pub fn lexical(path: &Path) -> PathBuf {
@@ -28,11 +37,31 @@ pub fn real_from(known: &Path, path: &Path) -> PathBuf {
         rest = after;
     }
     let mut links_left = MAX_LINKS;
-    walk(base, rest.as_path(), &mut links_left)
+    let real = walk(base, rest.as_path(), &mut links_left);
+    if IGNORES_CASE {
+        return as_on_disk(real);
+    }
+    real
+}
+
+/// The part of `path` that exists, as the disk spells it: in its own letter case, and with no short name like `PROGRA~1`.
+fn as_on_disk(path: PathBuf) -> PathBuf {
+    for existing in path.ancestors() {
+        if let Ok(mut spelled) = canonicalize(existing)
+            && let Ok(rest) = path.strip_prefix(existing)
+        {
+            spelled.extend(rest);
+            return spelled;
+        }
+    }
+    path
 }
 
 /// The folder entry that `path` names: as [`real`], but a link at the very end is not followed.
 pub fn real_entry(path: &Path) -> PathBuf {
+    if IGNORES_CASE && !path.is_symlink() {
+        return real(path);
+    }
     match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => real(parent).join(name),
         _ => real(path),
@@ -73,4 +102,15 @@ pub fn from_bytes(bytes: &[u8]) -> PathBuf {
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
     #[cfg(not(unix))]
     String::from_utf8_lossy(bytes).into_owned().into()
+}
+
+/// A path as git's index spells it, with forward slashes.
+pub fn to_bytes(path: &Path) -> Vec<u8> {
+    let mut bytes = path.as_os_str().as_encoded_bytes().to_vec();
+    for byte in &mut bytes {
+        if std::path::is_separator(char::from(*byte)) {
+            *byte = b'/';
+        }
+    }
+    bytes
 }

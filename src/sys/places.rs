@@ -30,7 +30,15 @@ pub fn state_dir() -> PathBuf {
     }
     match env::path("XDG_STATE_HOME") {
         Some(base) => base.join("gate"),
-        None => home().join(".local/state").join("gate"),
+        None => home().join(".local").join("state").join("gate"),
+    }
+}
+
+/// The plugin's launcher works out the same folder.
+pub fn data_dir() -> PathBuf {
+    match env::path("XDG_DATA_HOME") {
+        Some(base) => base.join("gate"),
+        None => home().join(".local").join("share").join("gate"),
     }
 }
 
@@ -46,5 +54,10 @@ pub fn temp_dirs() -> Vec<PathBuf> {
 
 /// With no home, a place where nothing can be read or written. A shared folder would let others plant grants.
 pub fn home() -> PathBuf {
-    env::home().unwrap_or_else(|| PathBuf::from("/dev/null/HOME is not set"))
+    let nowhere = if cfg!(windows) {
+        "C:/<USERPROFILE is not set>"
+    } else {
+        "/dev/null/HOME is not set"
+    };
+    env::home().unwrap_or_else(|| nowhere.into())
 }

@@ -124,10 +124,6 @@ impl Job<'_> {
                 break ended;
             }
         };
-        #[cfg_attr(
-            not(unix),
-            expect(clippy::drop_non_drop, reason = "only Unix has a group left to end")
-        )]
         drop(group);
         // Bounded, because a daemon that left the group may hold the pipe open for ever.
         while sink.receive(&messages, GRACE_PERIOD).is_some() {}
@@ -276,14 +272,19 @@ fn exit_code(status: ExitStatus) -> i32 {
 }
 
 /// A command that gives a line to the system's shell.
+#[cfg(unix)]
 pub fn shell(line: &str) -> Command {
-    let (program, flag) = if cfg!(windows) {
-        ("cmd", "/C")
-    } else {
-        ("/bin/sh", "-c")
-    };
-    let mut command = Command::new(program);
-    command.args([flag, line]);
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", line]);
+    command
+}
+
+/// `cmd` does not know the escapes of other programs' arguments. With `/s` it takes what is inside the outer quotes.
+#[cfg(windows)]
+pub fn shell(line: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut command = Command::new("cmd");
+    command.raw_arg(format!("/d /s /c \"{line}\""));
     command
 }
 

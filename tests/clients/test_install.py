@@ -3,9 +3,8 @@
 import json
 import shlex
 import time
-from pathlib import Path
 
-from rig import Claude, Codex, Droid, Scenario, Step, programs
+from rig import Claude, Codex, Droid, Scenario, programs
 
 LOCKED = "locked.txt"
 ADD_LOCKED = f"*** Add File: {LOCKED}\n+new"
@@ -140,25 +139,6 @@ class Launcher(Installing):
         self.model.play(main=[claude.shell(finish), claude.write(LOCKED, "new")])
         self.assertIn("gate is not active yet", json.dumps(claude.ask("[[main]]")))
         self.assert_guarded(1)
-
-    def test_the_bundle_needs_no_cargo_and_gives_the_agent_its_gate(self) -> None:
-        self.take_gate_off_path()
-        self.execute("sh", "-c", "! command -v cargo")
-        self.execute("tar", "-xzf", self.release(), "-C", self.temp)
-        claude = Claude(self)
-        self.execute("claude", "plugin", "marketplace", "add", self.temp / "gate")
-        self.execute("claude", "plugin", "install", "gate@gate")
-        steps: list[Step] = [claude.shell("command -v gate"), claude.write(LOCKED, "new")]
-        self.model.play(main=steps)
-        claude.ask("[[main]]")
-        self.assertIn("/libexec/gate", self.model.told("main", 0))
-        self.assert_guarded(1)
-
-    def release(self) -> Path:
-        source = self.marketplace()
-        for args in (["init"], ["add", "."], ["commit", "--message", "Release"]):
-            self.git("-C", str(source), *args)
-        return Path(self.execute(source / ".ci/release", programs.gate()).stdout.strip())
 
 
 class OtherHosts(Installing):

@@ -95,7 +95,7 @@ pub fn base_name(path: &str) -> &str {
 /// `path` as seen from `folder`, if one is given.
 pub fn inside(folder: Option<&str>, path: &str) -> String {
     match folder {
-        Some(folder) if !path.starts_with('/') => format!("{folder}/{path}"),
+        Some(folder) if !std::path::Path::new(path).has_root() => format!("{folder}/{path}"),
         _ => path.into(),
     }
 }

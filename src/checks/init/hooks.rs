@@ -10,7 +10,7 @@ use super::lefthook;
 use super::script::{self, BACKUP_SUFFIX, HOOKS, PROGRAM_KEY};
 use super::step::{Action, Step};
 use crate::git::{Repo, config};
-use crate::sys::{env, paths, program};
+use crate::sys::{lasting, paths, program};
 
 /// The hooks that git would run here without calling gate. Empty if all is in place.
 pub fn missing_hooks(repo: &Repo) -> Result<Vec<&'static str>> {
@@ -34,7 +34,7 @@ pub fn were_installed_before(repo: &Repo) -> bool {
 }
 
 pub fn install(repo: &Repo) -> Result<Vec<Step>> {
-    config::set_local(repo, PROGRAM_KEY, env::this_program()?)?;
+    config::set_local(repo, PROGRAM_KEY, lasting::secure()?)?;
     let dir = config::hooks_dir(repo)?;
     let mut steps = Vec::new();
     if !is_in_repo(repo, &dir) {

@@ -20,7 +20,7 @@ pub fn provide(agent: &mut Agent, repo: &Repo, display: &Display) -> Result<()> 
         }
         if agent.takes_settings_file() {
             let file = repo.state_dir().join("run-hooks.json");
-            let settings = install::settings_for_one_run(host, &Program::running()?);
+            let settings = install::settings_for_one_run(host, &Program::lasting()?);
             files::write_state(&file, settings.to_string().as_bytes())?;
             agent.add_settings_file(&file);
             return Ok(());

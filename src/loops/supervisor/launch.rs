@@ -198,7 +198,7 @@ impl Launcher {
     }
 
     fn command(&self, words: &[String], role: Role, state: &Loop) -> Command {
-        let mut command = Command::new(&words[0]);
+        let mut command = program::command(&words[0]);
         command.args(&words[1..]).current_dir(&self.repo.root);
         // The worker is a session of its own, even if an agent started the run.
         for name in caller::markers().chain(caller::session_variables()) {

@@ -12,7 +12,7 @@ use crate::domain::verdict::Severity::{Ask, Deny};
 const HISTORY: [&str; 4] = ["objects", "refs", "packed-refs", "HEAD"];
 
 /// Where the system keeps its programs and settings.
-const SYSTEM: [&str; 3] = ["/etc", "/usr", "/Library"];
+const SYSTEM: [&str; 5] = ["/etc", "/usr", "/Library", "C:/Windows", "C:/Program Files"];
 
 /// Every path in it is real: absolute, with no link on the way.
 #[derive(Debug, Clone, Default)]

@@ -11,6 +11,7 @@ if not gate.is_file():
     sys.exit(f"no gate binary at {gate}: run `cargo build`, or set GATE_BIN")
 for client in programs.CLIENTS:
     client.install()
+programs.install_python_tools()
 
 settings = {
     "GATE_BIN": str(gate),

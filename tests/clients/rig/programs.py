@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,17 @@ def gate() -> Path:
 
 def clients_folder() -> Path:
     return Path(os.environ.get("GATE_CLIENTS") or SOURCE / "target/clients").resolve()
+
+
+def python_tool(name: str) -> Path:
+    """uv, uvx or pip, which install the wheel."""
+    return clients_folder() / "python/bin" / name
+
+
+def install_python_tools() -> None:
+    if not python_tool("uv").exists():
+        subprocess.run([sys.executable, "-m", "venv", clients_folder() / "python"], check=True)
+        subprocess.run([python_tool("pip"), "install", "--quiet", "uv==0.13.15"], check=True)
 
 
 @dataclass(frozen=True)

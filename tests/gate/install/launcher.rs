@@ -68,6 +68,28 @@ fn a_bundled_gate_beats_an_installed_one_which_beats_a_built_one() {
 }
 
 #[test]
+fn the_npm_plugin_runs_its_platforms_package_or_says_that_it_is_missing() {
+    let sandbox = machine();
+    sandbox.write(&format!("{PLUGIN}/npm/gate.js"), "");
+    assert!(told(&sandbox, "s").contains("came without the binary"));
+    let binary = format!("{PLUGIN}/node_modules/gate-hooks-linux-x64/bin/gate");
+    sandbox.script(&binary, &stand_in("native"));
+    assert_eq!(told(&sandbox, "s"), "native hook --harness claude");
+}
+
+#[test]
+fn npms_launcher_on_path_is_passed_over_for_the_binary_behind_it() {
+    let sandbox = machine();
+    let package = "~/lib/node_modules/gate-hooks";
+    let launcher = sandbox.script(&format!("{package}/npm/gate.js"), &stand_in("node"));
+    let binary = format!("{package}/node_modules/gate-hooks-linux-x64/bin/gate");
+    sandbox.script(&binary, &stand_in("native"));
+    std::fs::create_dir_all(sandbox.path("~/bin")).unwrap();
+    std::os::unix::fs::symlink(launcher, sandbox.path("~/bin/gate")).unwrap();
+    assert_eq!(told(&sandbox, "s"), "native hook --harness claude");
+}
+
+#[test]
 fn the_launcher_tells_the_hosts_apart() {
     for (variable, host) in [
         ("DROID_PLUGIN_ROOT", "droid"),

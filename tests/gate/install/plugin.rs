@@ -29,6 +29,7 @@ fn the_plugin_its_marketplace_and_its_launcher_have_the_crates_version() {
         source_json(".claude-plugin/marketplace.json")["plugins"][0]["version"],
         version
     );
+    // The wheel and the npm packages are made with the crate's.
     assert!(source("hooks/launch.sh").contains(&format!("\nversion={version}\n")));
 }
 

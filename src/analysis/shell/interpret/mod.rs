@@ -5,6 +5,7 @@ mod branches;
 mod commands;
 mod contents;
 mod discards;
+mod drives;
 mod environment;
 mod expand;
 mod git_state;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::drives;
 use super::search::Search;
 use super::state::Shell;
 use crate::analysis::shell::effect::{Act, Effect, Place};
@@ -227,6 +228,23 @@ impl Shell<'_> {
 
     /// `value` as an absolute path without `.` and `..`. A final slash stays, since it makes a program follow a link.
     pub fn absolute(&self, value: &str) -> String {
+        if !cfg!(windows) {
+            return self.joined(value);
+        }
+        let temp = self.world.variable("TEMP").unwrap_or_default();
+        let value = drives::respelled(value, &self.scope.folder, &temp);
+        let is_relative = !Path::new(&value).has_root() && !value.starts_with(is_open);
+        let path = self.joined(&value);
+        if value.starts_with("//") || is_relative && self.scope.folder.starts_with("//") {
+            format!("/{path}")
+        } else if path.ends_with(':') {
+            format!("{path}/")
+        } else {
+            path
+        }
+    }
+
+    fn joined(&self, value: &str) -> String {
         let is_rooted = value.starts_with(is_open) || Path::new(value).has_root();
         let joined = if is_rooted {
             value.into()

@@ -9,7 +9,7 @@ use crate::analysis::shell::interpret::Shell;
 use crate::analysis::shell::value::{Stream, matches};
 
 pub const PROGRAMS: &[Program] = &[
-    program("gate")
+    program("gate gate-hooks")
         .valued("--model --agent --harness --color -m --message --until")
         .unless("-h")
         .acts(gate),
