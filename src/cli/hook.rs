@@ -10,6 +10,7 @@ use crate::domain::event::Kind;
 use crate::domain::exit::Exit;
 use crate::domain::limits::{self, MAX_PAYLOAD};
 use crate::domain::text::clipped;
+use crate::domain::verdict::Reply;
 use crate::hook;
 use crate::hosts::{Host, Payload};
 use crate::store::activity;
@@ -98,6 +99,13 @@ fn answer(host: Host, bytes: &[u8]) {
         debug!("the payload is not a JSON object");
         return;
     };
+    let host = payload.host();
+    if let Err(error) = host.adapter.record(&payload) {
+        let mut reply = Reply::default();
+        reply.for_user.push(format!("gate: {error:#}"));
+        output::raw(payload.encode(&reply).unwrap_or_default().as_bytes());
+        return;
+    }
     let Some(event) = payload.decode() else {
         debug!("gate has nothing to do at this event");
         return;

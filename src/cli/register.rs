@@ -59,6 +59,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         if let Some(trust) = &host.install.trust {
             output::line(trust.step);
         }
+        if host.install.project_needs_trust && args.target.project.is_some() {
+            let title = host.title;
+            output::line(format!(
+                "{title} loads a project's hooks only in a folder that you trust there."
+            ));
+        }
     }
     if !changed.hosts.is_empty() && !args.target.dry_run {
         housekeeping::adopt_former_config();
@@ -109,7 +115,7 @@ impl Target {
         let mut sites = Vec::new();
         for host in Host::ALL.iter().copied() {
             let site = Site::new(host, project.as_deref());
-            if host.install.always_in_all || install::is_present(host) || site.folder.is_dir() {
+            if host.install.always_in_all || install::is_present(host) || site.is_in_use() {
                 sites.push(site);
             }
         }

@@ -12,7 +12,7 @@ use crate::domain::grant::Grant;
 use crate::domain::text::{counted, one_line};
 use crate::domain::time::Time;
 use crate::git::Repo;
-use crate::install::Survey;
+use crate::install::{self, Survey};
 use crate::loops;
 use crate::store::{activity, grants};
 use crate::sys::{clock, env, output, places};
@@ -97,7 +97,10 @@ impl Status {
     fn rows(&self) -> Vec<Row> {
         let mut rows = vec![("gate", VERSION.to_owned())];
         for survey in &self.hosts {
-            rows.push((survey.host.name, describe_host(survey)));
+            let is_unused = survey.installations.is_empty() && survey.problems.is_empty();
+            if !is_unused || survey.host.install.always_in_all || install::is_present(survey.host) {
+                rows.push((survey.host.name, describe_host(survey)));
+            }
         }
         rows.extend(self.config_rows());
         let settings = self.settings();

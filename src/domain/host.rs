@@ -18,6 +18,8 @@ pub struct Capabilities {
     pub workflows: bool,
     /// It moves a slow command to the background, and wakes the session when that ends.
     pub backgrounds_slow_commands: bool,
+    /// It ends the turn anyway once hooks have refused this many stops in a row.
+    pub max_continuations: Option<u32>,
 }
 
 impl Capabilities {
@@ -30,5 +32,6 @@ impl Capabilities {
         shows_messages_in_agents: false,
         workflows: false,
         backgrounds_slow_commands: false,
+        max_continuations: None,
     };
 }

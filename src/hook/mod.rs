@@ -4,6 +4,7 @@ mod agents;
 mod apply;
 mod commit;
 mod context;
+mod continuations;
 mod costs;
 mod edits;
 mod explain;

@@ -1,7 +1,7 @@
 //! The path of one event, from the facts to the reply.
 
 use super::context::Context;
-use super::{apply, costs, messages};
+use super::{apply, continuations, costs, messages};
 use crate::domain::event::Event;
 use crate::domain::verdict::Reply;
 use crate::hosts::Host;
@@ -12,7 +12,11 @@ use crate::rules::decision::Decision;
 pub fn respond(host: Host, event: &Event, input: &str) -> Reply {
     let policy = InForce::new(host, &event.cwd);
     let mut cx = Context::new(event, &policy, input);
+    if continuations::is_repeat(&cx) {
+        return Reply::default();
+    }
     let (_, mut reply) = decide_and_apply(&mut cx);
+    continuations::count(&cx, &mut reply);
     messages::deliver(&cx, &mut reply);
     reply
 }

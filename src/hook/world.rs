@@ -10,17 +10,6 @@ use crate::git;
 use crate::hosts::{Host, caller};
 use crate::sys::env;
 
-/// Clients that gate has no hooks in. Starting one is still a launch.
-const OTHER_CLIS: &[AgentCli] = &[AgentCli {
-    name: "gemini",
-    programs: "gemini gemini-cli",
-    valued_flags: "-m -p -o --model --prompt",
-    info_flags: "-h -v",
-    housekeeping: "mcp extensions",
-    model_flags: "-m --model",
-    ..AgentCli::BLANK
-}];
-
 pub struct Machine;
 
 fn kind(is_folder: bool) -> Kind {
@@ -71,8 +60,7 @@ impl World for Machine {
     }
 
     fn agent_clis(&self) -> Vec<&'static AgentCli> {
-        let of_hosts = Host::ALL.into_iter().map(|host| &host.table().cli);
-        of_hosts.chain(OTHER_CLIS).collect()
+        Host::ALL.iter().map(|host| &host.table().cli).collect()
     }
 
     fn is_marker(&self, variable: &str) -> bool {

@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+
 use super::json::Object;
 use super::payload::Payload;
+use super::tools::{self, Input};
 use crate::domain::event::Event;
 use crate::domain::marker;
 use crate::domain::model::{Alias, Child, ForkedSkill, Model, Origin};
@@ -17,14 +20,52 @@ pub type CallerModel<'a> = &'a dyn Fn() -> Option<String>;
 pub trait Adapter: Sync {
     // Payloads and replies
 
+    /// For a host that runs another's hook lines: whether this payload is its own, whichever host the line names.
+    fn is_sender(&self, _fields: &Object<'_>) -> bool {
+        false
+    }
+
+    /// The event's name in the common protocol.
+    fn event_name(&self, fields: &Object<'_>) -> Option<String> {
+        fields.text("hook_event_name")
+    }
+
+    /// The session's folder, for a payload that has no `cwd`.
+    fn default_cwd(&self, _fields: &Object<'_>) -> Option<PathBuf> {
+        None
+    }
+
+    /// Writes down what the payload says and the host keeps no readable record of.
+    fn record(&self, _payload: &Payload<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Where [`Self::record`] keeps usage, if it does.
+    fn records_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
     /// `None` for an event that gate has nothing to do with.
     fn decode(&self, payload: &Payload<'_>) -> Option<Event> {
         Some(payload.event(payload.common_kind()?))
     }
 
     /// A call to a tool that is not in the table.
-    fn special_tool(&self, _name: &str, _input: &Object<'_>, _cwd: &Path) -> Option<ToolCall> {
+    fn special_tool(&self, _name: &str, _input: &Input<'_>) -> Option<ToolCall> {
         None
+    }
+
+    /// The server and the tool, if the name may be an MCP tool's.
+    fn mcp_tool<'a>(&self, name: &'a str) -> Option<(&'a str, &'a str)> {
+        match name.strip_prefix("mcp__") {
+            Some(rest) => rest.split_once("__"),
+            None => name.split_once("___"),
+        }
+    }
+
+    /// The file that its tools take a path to mean.
+    fn locate(&self, written: &str, cwd: &Path) -> PathBuf {
+        tools::locate(written, cwd)
     }
 
     /// `None` if there is nothing to say.
@@ -103,6 +144,11 @@ pub trait Adapter: Sync {
     }
 
     // A session
+
+    /// For a host with no variable for it: the id of the session whose shell this process runs in.
+    fn shell_session(&self) -> Option<String> {
+        None
+    }
 
     /// Lines for the script that the session's shells source. They mark the shell as an agent's, and let it find gate.
     fn shell_setup(&self, _event: &Event, missing_from_path: Option<&str>) -> String {

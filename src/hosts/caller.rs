@@ -7,28 +7,16 @@ use crate::domain::marker;
 use crate::sys::env;
 use crate::sys::terminal::Terminal;
 
-/// The markers of clients that gate has no hooks in. Their agents are agents all the same.
-const OTHER_MARKERS: &[&str] = &[
-    "COPILOT_CLI",
-    "COPILOT_AGENT_SESSION_ID",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "OPENCODE",
-    "PI_SESSION_ID",
-    "QWEN_CODE",
-    "QWEN_CODE_SESSION_ID",
-];
-
 /// Every variable that marks an agent's shell.
 pub fn markers() -> impl Iterator<Item = &'static str> {
     let of_hosts = Host::ALL.iter().flat_map(|host| host.markers);
     let own = &[marker::GATE_AGENT, marker::WORKER];
-    of_hosts.chain(OTHER_MARKERS).chain(own).copied()
+    of_hosts.chain(own).copied()
 }
 
 /// Every variable that can hold a session's id. gate's own is first: it is set for the innermost client.
 pub fn session_variables() -> impl Iterator<Item = &'static str> {
-    let of_hosts = Host::ALL.iter().map(|host| host.session_variable);
+    let of_hosts = Host::ALL.iter().filter_map(|host| host.session_variable);
     let others = of_hosts.filter(|name| *name != marker::GATE_SESSION);
     [marker::GATE_SESSION].into_iter().chain(others)
 }
@@ -53,14 +41,31 @@ pub fn outer_agent_marker(host: Host) -> Option<&'static str> {
 
 /// The id of the host session that this process runs in.
 pub fn session() -> Option<String> {
-    session_variables().find_map(env::text)
+    if let Some(session) = session_variables().find_map(env::text) {
+        return Some(session);
+    }
+    Host::ALL.iter().find_map(|host| session_in(*host))
 }
 
 /// The host whose shell this process runs in, if that shell belongs to `session`.
 pub fn host_of(session: &str) -> Option<Host> {
-    let variable = session_variables().find(|name| env::text(name).as_deref() == Some(session))?;
-    let mut hosts = Host::ALL.iter().copied();
-    hosts.find(|host| host.session_variable == variable)
+    let mut hosts = Host::ALL.to_vec();
+    hosts.retain(|host| session_in(*host).as_deref() == Some(session));
+    // Several hosts have gate's own variable.
+    let marked = hosts.iter().find(|host| is_marked_by(**host));
+    marked.or(hosts.first()).copied()
+}
+
+fn session_in(host: Host) -> Option<String> {
+    match host.session_variable {
+        Some(variable) => env::text(variable),
+        None if is_marked_by(host) => host.adapter.shell_session(),
+        None => None,
+    }
+}
+
+fn is_marked_by(host: Host) -> bool {
+    host.markers.iter().any(|name| env::flag(name))
 }
 
 /// In a hook: the folder in which the session was started.

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::caller;
+use super::adapter::CallerModel;
 use super::table::Table;
+use super::{caller, json};
+use crate::domain::model::{Child, Model, Origin};
 use crate::git::Repo;
 use crate::sys::{env, files};
 
@@ -38,7 +40,7 @@ impl Definition {
         let definition = Self::read(file)?;
         let own_name = match definition.field("name") {
             Some(own) => own,
-            None => file.file_stem()?.to_string_lossy().into_owned(),
+            None => file.file_stem()?.to_string_lossy().replace(".agent", ""),
         };
         if loose(&own_name) != loose(name) {
             return None;
@@ -67,6 +69,15 @@ impl Definition {
             }
         }
         None
+    }
+
+    /// The model that it pins.
+    pub fn model(&self) -> Option<Model> {
+        let name = self.field("model")?;
+        if name.eq_ignore_ascii_case("inherit") {
+            return None;
+        }
+        Some(Model::new(name, Origin::Definition(self.file.clone())))
     }
 
     /// A top-level scalar. The hosts accept frontmatter that is not YAML, such as `description: Use when: x`.
@@ -145,4 +156,37 @@ pub fn host_folders(host: &Table, cwd: &Path) -> Vec<PathBuf> {
         }
     }
     folders
+}
+
+/// The model in an agent's definition, in a host that keeps those in `agents`, or else its caller's.
+pub fn agent_model(
+    host: &Table,
+    cwd: &Path,
+    child: Child<'_>,
+    caller: CallerModel<'_>,
+) -> Option<Model> {
+    let agent_type = child.agent_type.unwrap_or(host.default_agent_type);
+    let folders = host_folders(host, cwd);
+    let definition = folders
+        .iter()
+        .find_map(|folder| Definition::find(&folder.join("agents"), agent_type));
+    if let Some(definition) = definition
+        && let Some(model) = definition.model()
+    {
+        return Some(model);
+    }
+    Some(Model::new(caller()?, Origin::Inherited))
+}
+
+/// The model that a settings file pins under these nested keys.
+pub fn model_in_json(file: &Path, keys: &[&str]) -> Option<Model> {
+    let settings = json::parse_with_comments(&files::read_small(file)?)?;
+    let mut value = &settings;
+    for key in keys {
+        value = value.get(key)?;
+    }
+    Some(Model::new(
+        value.as_str()?,
+        Origin::Definition(file.to_owned()),
+    ))
 }

@@ -13,7 +13,21 @@ pub struct Install {
     pub events: &'static [HookEvent],
     /// The files in its folder that can hold hooks. A new event goes in the first.
     pub hook_files: &'static [HookFileName],
-    /// Those files may have `//` and `/* */` comments.
+    /// Other files in its folder that can turn hooks or plugins off. gate only reads them.
+    pub settings_files: &'static [&'static str],
+    /// Where, in its folder, gate keeps its own files. The name ends in `gate`.
+    pub own_folder: &'static str,
+    /// For a host that runs no hook lines: each file of the plugin that does, and its text.
+    pub relay: &'static [(&'static str, &'static str)],
+    /// For a host that would not offer the shared skill as `/loopgoal`: where a copy of it is.
+    pub loop_command: Option<&'static str>,
+    /// It refuses the call when a hook line fails.
+    pub failure_denies: bool,
+    /// It loads a project's hooks only in a folder that the user has trusted.
+    pub project_needs_trust: bool,
+    /// A project may have its folder for other reasons.
+    pub shares_project_folder: bool,
+    /// Hook files may have `//` and `/* */` comments.
     pub allows_comments: bool,
     /// It takes each event from the first file that names it, and ignores that event in the later ones.
     pub first_file_wins: bool,
@@ -31,6 +45,39 @@ pub struct Install {
     /// Set if it loads a whole plugin from a folder, with no marketplace.
     pub local_plugin: Option<LocalPlugin>,
     pub probe: Probe,
+}
+
+impl Install {
+    /// A host with no plugins and no oddities. A table overrides what differs.
+    pub const PLAIN: Self = Self {
+        events: &[],
+        hook_files: &[],
+        settings_files: &[],
+        own_folder: "hooks/gate",
+        relay: &[],
+        loop_command: None,
+        failure_denies: false,
+        project_needs_trust: false,
+        shares_project_folder: false,
+        allows_comments: false,
+        first_file_wins: false,
+        project_is_repo_root: false,
+        always_in_all: false,
+        rejects: None,
+        off_switch: |_| None,
+        trust: None,
+        plugins: Plugins {
+            root_variables: &[],
+            switches: |_| BTreeMap::new(),
+            folder: |_, _, _| None,
+        },
+        local_plugin: None,
+        probe: Probe {
+            event: "PreToolUse",
+            edit: |_, _| Value::Null,
+            is_denial: |reply| reply["hookSpecificOutput"]["permissionDecision"] == "deny",
+        },
+    };
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -81,6 +128,8 @@ pub enum Shape {
     Wrapped,
     /// The events are the file's own keys.
     Bare,
+    /// As `Wrapped`, beside `"version": 1`, and an event lists its handlers with no groups.
+    Flat,
 }
 
 /// One of a host's JSON files, parsed.
@@ -158,10 +207,6 @@ pub(super) fn pre_tool_use(tool: &str, input: Value, cwd: &str) -> Value {
         "tool_name": tool,
         "tool_input": input,
     })
-}
-
-pub(super) fn denies_permission(reply: &Value) -> bool {
-    reply["hookSpecificOutput"]["permissionDecision"] == "deny"
 }
 
 /// Says where `key` is true, if the last of these files that has it says so.

@@ -52,12 +52,8 @@ enum Verb {
     Read,
 }
 
-/// `None` unless `name` is an MCP tool's: `mcp__server__tool` or `server___tool`.
-pub fn call(name: &str, raw_input: &str, cwd: &Path) -> Option<McpCall> {
-    let (server, tool) = match name.strip_prefix("mcp__") {
-        Some(rest) => rest.split_once("__")?,
-        None => name.split_once("___")?,
-    };
+/// `name` is the whole name that the host gives to the server's tool.
+pub fn call(name: &str, server: &str, tool: &str, raw_input: &str, cwd: &Path) -> McpCall {
     let mut call = McpCall {
         tool: name.to_owned(),
         input_digest: digest([raw_input]),
@@ -65,7 +61,7 @@ pub fn call(name: &str, raw_input: &str, cwd: &Path) -> Option<McpCall> {
     };
     // gate's own tools apply the rules themselves.
     if server == "gate" || server == "plugin_gate_gate" {
-        return Some(call);
+        return call;
     }
     let input: Map<String, Value> = serde_json::from_str(raw_input).unwrap_or_default();
     let base = base_folder(&input, cwd);
@@ -84,7 +80,7 @@ pub fn call(name: &str, raw_input: &str, cwd: &Path) -> Option<McpCall> {
         call.command = Some(command);
         call.is_shell = has_word(name, SHELL_WORDS);
     }
-    Some(call)
+    call
 }
 
 fn has_word(name: &str, list: &str) -> bool {

@@ -7,9 +7,12 @@ mod antigravity;
 mod claude;
 mod codex;
 mod copilot;
+mod cursor;
 mod droid;
 mod gemini;
 mod opencode;
+mod pi;
+mod qwen;
 
 // What describes a host
 pub mod adapter;
@@ -25,6 +28,7 @@ mod definition;
 pub mod json;
 mod mcp;
 mod payload;
+mod plugin;
 mod reply;
 pub mod settings;
 
@@ -40,6 +44,12 @@ impl Host {
         Self::of(&claude::TABLE),
         Self::of(&droid::TABLE),
         Self::of(&codex::TABLE),
+        Self::of(&gemini::TABLE),
+        Self::of(&qwen::TABLE),
+        Self::of(&copilot::TABLE),
+        Self::of(&opencode::TABLE),
+        Self::of(&pi::TABLE),
+        Self::of(&cursor::TABLE),
     ];
 
     /// The host of a command that names none.

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use super::json::Object;
 use super::mcp;
 use super::table::Host;
-use super::tools::{Tool, path_at};
+use super::tools::{Input, Tool, path_at};
 use crate::domain::event::{Agent, Event, Kind, ToolResult};
+use crate::domain::text::digest;
 use crate::domain::tool_call::ToolCall;
 use crate::domain::verdict::Reply;
 use crate::sys::env;
@@ -19,19 +20,35 @@ pub struct Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
-    /// `None` unless `json` is an object.
-    pub fn parse(host: Host, json: &'a str) -> Option<Self> {
+    /// `None` unless `json` is an object. `named` is the host that the hook line names.
+    pub fn parse(named: Host, json: &'a str) -> Option<Self> {
         let fields = Object::parse(json)?;
+        let mut hosts = Host::ALL.iter().copied();
+        let mut host = named;
+        // The lines that other hosts run are those of the hosts that have gate's plugin.
+        if !named.install.plugins.root_variables.is_empty()
+            && let Some(sender) = hosts.rfind(|host| host.adapter.is_sender(&fields))
+        {
+            host = sender;
+        }
         let mut cwd = PathBuf::from(fields.text("cwd").unwrap_or_default());
         if !cwd.has_root() {
-            cwd = env::cwd().unwrap_or_else(|_| "/".into());
+            cwd = match host.adapter.default_cwd(&fields) {
+                Some(folder) => folder,
+                None => env::cwd().unwrap_or_else(|_| "/".into()),
+            };
         }
         Some(Self {
             host,
-            event_name: fields.text("hook_event_name").unwrap_or_default(),
+            event_name: host.adapter.event_name(&fields).unwrap_or_default(),
             fields,
             cwd,
         })
+    }
+
+    /// The host that sent it.
+    pub fn host(&self) -> Host {
+        self.host
     }
 
     /// `None` for an event that gate has nothing to do with.
@@ -70,7 +87,14 @@ impl<'a> Payload<'a> {
         let name = self.text("tool_name");
         for host in [&self.host].into_iter().chain(Host::ALL) {
             if let Some(tool) = Tool::find(host.tools, &name) {
-                return matches!(tool, Tool::PowerShell { .. });
+                return matches!(
+                    tool,
+                    Tool::PowerShell { .. }
+                        | Tool::ShellIn {
+                            is_powershell: true,
+                            ..
+                        }
+                );
             }
         }
         false
@@ -108,22 +132,36 @@ impl<'a> Payload<'a> {
 
     pub(super) fn tool_call(&self) -> ToolCall {
         let name = self.text("tool_name");
-        let input = self.fields.object("tool_input");
-        if let Some(call) = self.host.adapter.special_tool(&name, &input, &self.cwd) {
+        let adapter = self.host.adapter;
+        let input = Input {
+            fields: self.fields.object("tool_input"),
+            raw: self.input(),
+            cwd: &self.cwd,
+            locate: &|written| adapter.locate(written, &self.cwd),
+        };
+        if let Some(call) = adapter.special_tool(&name, &input) {
             return call;
         }
-        // Some hosts run the hook lines of another, and send them their own tools.
+        // A hook line may name the wrong host, and a host may take up another's tools.
         for host in [&self.host].into_iter().chain(Host::ALL) {
             if let Some(tool) = Tool::find(host.tools, &name)
-                && let Some(call) = tool.call(&input, self.input(), &self.cwd)
+                && let Some(call) = tool.call(&input)
             {
                 return call;
             }
         }
-        match mcp::call(&name, self.input(), &self.cwd) {
-            Some(call) => ToolCall::Mcp(call),
+        match adapter.mcp_tool(&name) {
+            Some((server, tool)) => {
+                ToolCall::Mcp(mcp::call(&name, server, tool, input.raw, input.cwd))
+            }
             None => ToolCall::Other,
         }
+    }
+
+    /// For a host that gives no ids, but dates each event once for all its hooks. A call's two events get two ids.
+    pub(super) fn id_from_timestamp(&self) -> Option<String> {
+        let timestamp = self.fields.raw("timestamp")?;
+        Some(digest([timestamp, &self.text("session_id"), self.input()]))
     }
 
     pub(super) fn text(&self, key: &str) -> String {

@@ -74,6 +74,15 @@ pub fn common(payload: &Payload<'_>, reply: &Reply) -> Map<String, Value> {
     top
 }
 
+/// Why the call must not run or, at a stop, why the agent must go on.
+pub fn refusal(reply: &Reply) -> Option<&str> {
+    match &reply.verdict {
+        Verdict::Deny => Some(&reply.reason),
+        Verdict::Halt(reason) => Some(reason),
+        _ => None,
+    }
+}
+
 /// `None` if there is nothing to say.
 pub fn to_line(fields: Map<String, Value>) -> Option<String> {
     if fields.is_empty() {

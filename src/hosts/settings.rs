@@ -11,8 +11,11 @@ use crate::domain::tool_call::Edit;
 use crate::sys::files;
 
 /// A top-level key whose name holds one of these can change which hooks run, or how.
-const SENSITIVE: [&str; 6] = [
+const SENSITIVE: [&str; 9] = [
     "hook",
+    "extension",
+    "package",
+    "security",
     "plugin",
     "marketplace",
     "env",
@@ -53,7 +56,7 @@ pub(super) fn parse(file: &Path, text: &str) -> Option<Map<String, Value>> {
     if extension.eq_ignore_ascii_case("toml") {
         return toml::from_str(text).ok();
     }
-    if allows_comments(file) {
+    if extension.eq_ignore_ascii_case("jsonc") || allows_comments(file) {
         return serde_json::from_value(json::parse_with_comments(text)?).ok();
     }
     serde_json::from_str(text).ok()

@@ -21,10 +21,12 @@ pub struct Table {
     pub title: &'static str,
     pub can: Capabilities,
 
-    /// The name of its folder in a home or a project.
+    /// Its folder in a project.
     pub folder: &'static str,
+    /// Its folder in a home.
+    pub home_folder: &'static str,
     pub moved_by: MovedBy,
-    /// The files in that folder that decide which hooks run. Each name starts with the folder's.
+    /// The files that decide which hooks run, by their paths from a project or a home.
     pub protected: &'static [(&'static str, Protected)],
     /// Folders with settings that outrank the user's. An agent in a container can usually write them.
     pub system_folders: &'static [&'static str],
@@ -36,7 +38,7 @@ pub struct Table {
     /// One of the markers that its IDE extension also sets in a person's own terminal.
     pub ide_marker: Option<&'static str>,
     /// The variable that holds the session's id in an agent's shell.
-    pub session_variable: &'static str,
+    pub session_variable: Option<&'static str>,
     /// The variable that tells a hook where the session was started.
     pub project_variable: Option<&'static str>,
 
@@ -57,8 +59,9 @@ pub struct Table {
 pub enum MovedBy {
     /// It names the folder itself.
     Folder(&'static str),
-    /// It names the home that holds the folder.
-    Home(&'static str),
+    /// It names the folder's parent.
+    Parent(&'static str),
+    Nothing,
 }
 
 /// Words that are looked for in a model's name. One host can start another's models, so every host's words apply in all.
@@ -70,14 +73,34 @@ pub struct Models {
     pub downgrade_to: &'static str,
 }
 
+impl Models {
+    /// For a host that has no heavy models of its own.
+    pub const fn of_others(downgrade_to: &'static str) -> Self {
+        Self {
+            heavy: &[],
+            light: &[],
+            lightest: &[],
+            downgrade_to,
+        }
+    }
+}
+
 impl Table {
     /// The folder of the user's settings.
     pub fn user_folder(&self) -> PathBuf {
+        let name = self.home_folder.rsplit('/').next().unwrap_or_default();
         let moved = match self.moved_by {
             MovedBy::Folder(variable) => env::path(variable),
-            MovedBy::Home(variable) => env::path(variable).map(|home| home.join(self.folder)),
+            MovedBy::Parent(variable) => env::path(variable).map(|parent| parent.join(name)),
+            MovedBy::Nothing => None,
         };
-        moved.unwrap_or_else(|| places::home().join(self.folder))
+        moved.unwrap_or_else(|| places::home().join(self.home_folder))
+    }
+
+    /// The folder that its records of usage are below.
+    pub fn records_folder(&self) -> PathBuf {
+        let own = self.adapter.records_folder();
+        own.unwrap_or_else(|| self.user_folder())
     }
 }
 

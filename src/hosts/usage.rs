@@ -93,6 +93,17 @@ pub struct Reading<'a> {
 }
 
 impl UsageRecords {
+    /// For a host that records none.
+    pub const NONE: Self = Self {
+        folders: &[],
+        format: Format::Lines {
+            markers: &[],
+            parse: |_, _| Ok(()),
+        },
+        identify: |_, _| {},
+        agent_files: |_, _, _| Vec::new(),
+    };
+
     /// The file that holds a transcript's usage.
     pub fn file_of(&self, transcript: &Path) -> PathBuf {
         match self.format {

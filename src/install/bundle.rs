@@ -16,6 +16,7 @@ use super::site::Site;
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::text::digest;
 use crate::hosts::Host;
+use crate::hosts::install::Shape;
 use crate::store::document::{self, Document};
 use crate::sys::{files, program};
 
@@ -36,7 +37,9 @@ type Contents = BTreeMap<String, String>;
 /// A folder that gate installs into. The other paths start from it.
 struct Destination {
     folder: PathBuf,
-    receipt: &'static str,
+    receipt: String,
+    /// The files that are gate's by their names, besides those of the skill.
+    own_files: Vec<String>,
     /// The folder of a skill or a plugin, which somebody else's of the same name may have taken.
     skill: Option<&'static str>,
 }
@@ -97,14 +100,34 @@ fn has_other_hosts(site: &Site) -> bool {
     false
 }
 
-fn own_contents(site: &Site, program: &Program) -> Contents {
+/// The files that do not depend on where gate is.
+fn fixed_contents(host: Host) -> Contents {
+    let install = &host.install;
     let mut contents = Contents::new();
     let stand_in = include_str!("../../hooks/inactive.sh");
-    contents.insert(STAND_IN.to_owned(), stand_in.to_owned());
+    contents.insert(
+        format!("{}/{STAND_IN}", install.own_folder),
+        stand_in.to_owned(),
+    );
+    for (name, text) in install.relay {
+        contents.insert((*name).to_owned(), (*text).to_owned());
+    }
+    if let Some(name) = install.loop_command {
+        contents.insert(name.to_owned(), SKILL_FILES[0].1.to_owned());
+    }
+    contents
+}
+
+fn own_contents(site: &Site, program: &Program) -> Contents {
+    let mut contents = fixed_contents(site.host);
     let Some(plugin) = &site.host.install.local_plugin else {
         return contents;
     };
-    let recent = hook::settings(plugin.recent_events, &line::command(program, site));
+    let recent = hook::settings(
+        plugin.recent_events,
+        &line::command(program, site),
+        Shape::Wrapped,
+    );
     let recent = format!("{recent:#}\n");
     let words = json!([program.0, "hook"]);
     let runner = format!("export const hookCommand = () => {words}\n");
@@ -123,7 +146,8 @@ impl Destination {
         let plugin = site.host.install.local_plugin.as_ref();
         Self {
             folder: site.folder.clone(),
-            receipt: "hooks/gate/files.json",
+            receipt: format!("{}/files.json", site.host.install.own_folder),
+            own_files: fixed_contents(site.host).into_keys().collect(),
             skill: plugin.map(|plugin| plugin.folder),
         }
     }
@@ -131,13 +155,14 @@ impl Destination {
     fn shared(site: &Site) -> Option<Self> {
         Some(Self {
             folder: site.shared_folder()?,
-            receipt: "skills/loopgoal/.gate.json",
+            receipt: "skills/loopgoal/.gate.json".to_owned(),
+            own_files: Vec::new(),
             skill: Some("skills/loopgoal/"),
         })
     }
 
     fn receipt_path(&self) -> PathBuf {
-        self.folder.join(self.receipt)
+        self.folder.join(&self.receipt)
     }
 
     /// What it takes for the folder to have these files of gate's, and no others.
@@ -214,7 +239,7 @@ impl Destination {
             .components()
             .all(|part| matches!(part, Component::Normal(_)));
         let is_in_skill = self.skill.is_some_and(|skill| name.starts_with(skill));
-        stays_inside && (is_in_skill || name == STAND_IN)
+        stays_inside && (is_in_skill || self.own_files.iter().any(|own| own == name))
     }
 
     /// Whether there is a skill, or a whole plugin such as a clone of gate, that `register` did not put there.

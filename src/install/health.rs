@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::change::Change;
-use super::installation::Installation;
+use super::installation::{Installation, Route};
 use super::line::{self, Owner, Program};
 use super::plan::plan_register;
 use super::probe;
@@ -141,6 +141,12 @@ fn check_installation(report: &mut Report, host: Host, installation: &Installati
                 report.add(Level::Fail, message);
             }
         }
+    }
+    if installation.route == Route::Project && host.install.project_needs_trust {
+        let title = host.title;
+        let message =
+            format!("{title} loads a project's hooks only in a folder that you trust there");
+        report.add(Level::Info, message);
     }
     if let Some(message) = installation.outdated(host) {
         report.add(Level::Fail, message);

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::line::{self, Owner};
-use crate::hosts::install::HookEvent;
+use crate::hosts::install::{HookEvent, Shape};
 
 /// One handler, and when it runs.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,7 +51,11 @@ impl Hook {
         json!({"type": "command", "command": self.command})
     }
 
-    pub fn group(&self) -> Value {
+    /// What goes in the event's list.
+    pub fn item(&self, shape: Shape) -> Value {
+        if shape == Shape::Flat {
+            return self.handler();
+        }
         match &self.matcher {
             Some(matcher) => json!({"matcher": matcher, "hooks": [self.handler()]}),
             None => json!({"hooks": [self.handler()]}),
@@ -66,21 +70,28 @@ fn alternatives(matcher: &str) -> Vec<&str> {
 }
 
 /// A whole settings file that runs `command` on each of `events`.
-pub fn settings(events: &[HookEvent], command: &str) -> Value {
+pub fn settings(events: &[HookEvent], command: &str, shape: Shape) -> Value {
     let mut hooks = Map::new();
     for event in events {
-        let group = Hook::new(event, command).group();
-        hooks.insert(event.name.to_owned(), json!([group]));
+        let item = Hook::new(event, command).item(shape);
+        hooks.insert(event.name.to_owned(), json!([item]));
     }
-    json!({"hooks": hooks})
+    match shape {
+        Shape::Wrapped => json!({"hooks": hooks}),
+        Shape::Bare => hooks.into(),
+        Shape::Flat => json!({"version": 1, "hooks": hooks}),
+    }
 }
 
 /// The hooks in an object whose keys are events.
-pub fn entries(events: &Map<String, Value>) -> Vec<Entry> {
+pub fn entries(events: &Map<String, Value>, shape: Shape) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (event, groups) in events {
         for (group_index, group) in list(groups).iter().enumerate() {
-            let handlers = list(&group["hooks"]);
+            let handlers = match shape {
+                Shape::Flat => std::slice::from_ref(group),
+                Shape::Wrapped | Shape::Bare => list(&group["hooks"]),
+            };
             for (handler_index, handler) in handlers.iter().enumerate() {
                 entries.push(Entry {
                     hook: Hook {

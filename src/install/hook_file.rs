@@ -62,6 +62,24 @@ impl HookFile {
         Ok(found)
     }
 
+    /// The site's files that only hold switches. One that gate cannot read has none that gate knows of.
+    pub fn switches_in(site: &Site) -> Vec<SettingsFile> {
+        let mut found = Vec::new();
+        for name in site.host.install.settings_files {
+            let path = site.folder.join(name);
+            if let Some(text) = files::read_small(&path)
+                && let Ok(root) = parse(&text, true)
+            {
+                found.push(SettingsFile {
+                    path,
+                    has_byte_order_mark: false,
+                    root,
+                });
+            }
+        }
+        found
+    }
+
     /// A file that is missing or blank has no hooks.
     pub fn read(host: Host, folder: &Path, name: &'static str, shape: Shape) -> Result<Self> {
         let path = folder.join(name);
@@ -87,7 +105,10 @@ impl HookFile {
 
     /// The hooks that the host finds in this file.
     pub fn entries(&self) -> Vec<Entry> {
-        self.events().map(hook::entries).unwrap_or_default()
+        match self.events() {
+            Some(events) => hook::entries(events, self.shape),
+            None => Vec::new(),
+        }
     }
 
     pub fn names(&self, event: &str) -> bool {
@@ -132,7 +153,7 @@ impl HookFile {
 
     fn events(&self) -> Option<&Map<String, Value>> {
         match self.shape {
-            Shape::Wrapped => self.settings.root.get("hooks")?.as_object(),
+            Shape::Wrapped | Shape::Flat => self.settings.root.get("hooks")?.as_object(),
             Shape::Bare => Some(&self.settings.root),
         }
     }

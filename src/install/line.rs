@@ -9,8 +9,8 @@ use crate::domain::text::shell_word;
 use crate::hosts::Host;
 use crate::sys::{lasting, program};
 
-/// The script that runs in place of a missing binary, relative to the host's folder.
-pub const STAND_IN: &str = "hooks/gate/inactive.sh";
+/// The script that runs in place of a missing binary, in gate's own folder.
+pub const STAND_IN: &str = "inactive.sh";
 
 /// The absolute path of a gate binary.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,15 +59,15 @@ pub fn command(program: &Program, site: &Site) -> String {
     if cfg!(windows) {
         return format!("{} {arguments}", windows_word(&program.0));
     }
-    let stand_in = site.folder.join(STAND_IN);
+    let stand_in = site.own_folder().join(STAND_IN);
     let stand_in = stand_in.to_string_lossy();
     let stand_in = shell_word(&stand_in);
     let program = shell_word(&program.0);
     let line = format!("[ -x {program} ] || exec {stand_in}; exec {program} {arguments}");
-    if site.project.is_none() {
+    if site.project.is_none() && !site.host.install.failure_denies {
         return line;
     }
-    // A project's file may be committed. On a machine with neither path, every hook would fail.
+    // With neither path the hook would fail, as on another machine that has a project's committed file.
     format!("[ -x {program} ] || [ -x {stand_in} ] || exit 0; {line}")
 }
 
@@ -121,7 +121,9 @@ fn gate_program<'a>(words: &[&'a str]) -> Option<&'a str> {
     };
     let call = match words {
         ["[", "-x", _, "]", "||", "exec", stand_in, "exec", call @ ..]
-            if stand_in.trim_end_matches(';').ends_with(STAND_IN) =>
+            if stand_in
+                .trim_end_matches(';')
+                .ends_with(&format!("/gate/{STAND_IN}")) =>
         {
             call
         }

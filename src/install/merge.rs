@@ -25,10 +25,11 @@ pub fn merge(file: &HookFile, wanted: &[Hook], original: &mut Original) -> Resul
         json: JsonText {
             text: file.text.clone(),
         },
+        shape: file.shape,
         original,
     };
     editor
-        .merge(file.shape, wanted)
+        .merge(wanted)
         .map_err(|error| anyhow!("in {}, {error}", file.path().display()))?;
     Ok(editor.json.text)
 }
@@ -36,28 +37,31 @@ pub fn merge(file: &HookFile, wanted: &[Hook], original: &mut Original) -> Resul
 /// In its methods, `events` is the path of the object whose keys are events.
 struct Editor<'a> {
     json: JsonText,
+    shape: Shape,
     original: &'a mut Original,
 }
 
 impl Editor<'_> {
-    fn merge(&mut self, shape: Shape, wanted: &[Hook]) -> Result<()> {
+    fn merge(&mut self, wanted: &[Hook]) -> Result<()> {
         let wrapper = ["hooks".to_owned()];
-        let events: &[String] = match shape {
-            Shape::Wrapped => &wrapper,
+        let events: &[String] = match self.shape {
+            Shape::Wrapped | Shape::Flat => &wrapper,
             Shape::Bare => &[],
         };
         if !wanted.is_empty() {
             self.add_root();
+            self.add_version()?;
         }
         for hook in wanted {
             self.add(events, hook)?;
         }
-        if shape == Shape::Bare {
+        if self.shape == Shape::Bare {
             // my-gate wrapped its entries here too, where they never loaded.
             self.remove_unwanted(&wrapper, &[])?;
         }
         self.remove_unwanted(events, wanted)?;
         if wanted.is_empty() {
+            self.remove_added_version(events)?;
             self.remove_added_root();
         }
         Ok(())
@@ -78,6 +82,27 @@ impl Editor<'_> {
         self.original.added_root = Some(added);
     }
 
+    fn add_version(&mut self) -> Result<()> {
+        if self.shape == Shape::Flat && self.json.raw(&["version".to_owned()]).is_none() {
+            self.original.added_version = true;
+            self.fill(&[], Some("version"), &json!(1))?;
+        }
+        Ok(())
+    }
+
+    /// It stays for as long as the file has hooks, which need it.
+    fn remove_added_version(&mut self, events: &[String]) -> Result<()> {
+        let version = ["version".to_owned()];
+        let has_hooks = self
+            .json
+            .raw(events)
+            .is_some_and(|raw| raw.contains("command"));
+        if self.original.added_version && !has_hooks && self.json.raw(&version).is_some() {
+            self.remove(&version)?;
+        }
+        Ok(())
+    }
+
     fn remove_added_root(&mut self) {
         if let Some(added) = &self.original.added_root
             && added.trim() == "{}"
@@ -92,7 +117,7 @@ impl Editor<'_> {
         let Value::Object(object) = self.json.get(events)? else {
             return Ok(Vec::new());
         };
-        let mut entries = hook::entries(&object);
+        let mut entries = hook::entries(&object, self.shape);
         entries.retain(|entry| entry.hook.owner() != Owner::Other);
         Ok(entries)
     }
@@ -116,13 +141,18 @@ impl Editor<'_> {
     fn mend(&mut self, events: &[String], entry: &Entry, hook: &Hook) -> Result<()> {
         let group = group_path(events, entry);
         if entry.hook.matcher.is_some() != hook.matcher.is_some() {
-            return self.json.replace(&group, &hook.group());
+            return self.json.replace(&group, &hook.item(self.shape));
         }
         if entry.hook.matcher != hook.matcher {
             let matcher = child(&group, "matcher");
             self.json.replace(&matcher, &json!(hook.matcher))?;
         }
         if entry.hook.command != hook.command {
+            if self.shape == Shape::Flat {
+                return self
+                    .json
+                    .replace(&child(&group, "command"), &json!(hook.command));
+            }
             let handler = handler_path(events, entry);
             self.json.replace(&handler, &hook.handler())?;
         }
@@ -133,7 +163,7 @@ impl Editor<'_> {
         let event = hook.event.as_str();
         let groups = child(events, event);
         match self.json.raw(events) {
-            None => return self.fill(&[], Some("hooks"), &json!({event: [hook.group()]})),
+            None => return self.fill(&[], Some("hooks"), &json!({event: [hook.item(self.shape)]})),
             Some("null") => {
                 self.remember(events, "null");
                 self.json.replace_raw(events, "{}")?;
@@ -142,8 +172,8 @@ impl Editor<'_> {
             Some(_) => bail!("`hooks` is not an object"),
         }
         match self.json.raw(&groups) {
-            None => self.fill(events, Some(event), &json!([hook.group()])),
-            Some(raw) if raw.starts_with('[') => self.fill(&groups, None, &hook.group()),
+            None => self.fill(events, Some(event), &json!([hook.item(self.shape)])),
+            Some(raw) if raw.starts_with('[') => self.fill(&groups, None, &hook.item(self.shape)),
             Some(_) => bail!("`{event}` is not a list of hooks"),
         }
     }

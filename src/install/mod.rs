@@ -20,6 +20,6 @@ mod survey;
 
 pub use self::change::Change;
 pub use self::line::Program;
-pub use self::plan::{plan_register, plan_unregister, settings_for_one_run};
+pub use self::plan::{files_for_one_run, plan_register, plan_unregister};
 pub use self::site::{Site, is_present};
 pub use self::survey::{Survey, outdated_hooks};

@@ -25,6 +25,8 @@ pub struct Original {
     pub was_missing: bool,
     /// The empty object, with its line ends, that was added to a file that held no value.
     pub added_root: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub added_version: bool,
     /// Each empty value as it was written, such as `[ ]` or `null`, by its keys joined with `/`.
     pub empty_values: BTreeMap<String, String>,
 }
@@ -68,5 +70,5 @@ impl Originals {
 }
 
 fn path(site: &Site) -> PathBuf {
-    site.folder.join("hooks/gate/originals.json")
+    site.own_folder().join("originals.json")
 }

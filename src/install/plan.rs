@@ -1,7 +1,6 @@
 //! The changes that register gate in a site, or unregister it.
 
 use anyhow::{Result, bail};
-use serde_json::Value;
 
 use super::change::Change;
 use super::hook::{self, Hook};
@@ -40,10 +39,18 @@ pub fn plan_unregister(site: &Site) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-/// Settings that give one session gate's hooks.
-pub fn settings_for_one_run(host: Host, program: &Program) -> Value {
+/// The files that give one session gate's hooks, by their paths in a folder like the host's own.
+pub fn files_for_one_run(host: Host, program: &Program) -> Vec<(&'static str, String)> {
     let command = line::command(program, &Site::user(host));
-    hook::settings(host.install.events, &command)
+    let mut contents = Vec::new();
+    for file in host.install.hook_files {
+        let settings = hook::settings(host.install.events, &command, file.shape);
+        contents.push((file.name, settings.to_string()));
+    }
+    for (name, text) in host.install.relay {
+        contents.push((name, (*text).to_owned()));
+    }
+    contents
 }
 
 /// Where the first file wins, adding an event to it would silence the user's hooks in a later one.

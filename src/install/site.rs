@@ -46,6 +46,19 @@ impl Site {
         }
     }
 
+    /// Where gate keeps its own files.
+    pub fn own_folder(&self) -> PathBuf {
+        self.folder.join(self.host.install.own_folder)
+    }
+
+    /// Whether the host, or gate, has left anything here.
+    pub fn is_in_use(&self) -> bool {
+        if self.project.is_some() && self.host.install.shares_project_folder {
+            return self.own_folder().is_dir();
+        }
+        self.folder.is_dir()
+    }
+
     /// The folder beside this one that most hosts read skills from.
     pub fn shared_folder(&self) -> Option<PathBuf> {
         let parent = match &self.project {

@@ -1,9 +1,9 @@
 //! How a session in some folder would get gate, worked out from the host's files alone.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::hook_file::HookFile;
-use super::installation::{Installation, has_module};
+use super::installation::{Installation, Route, has_module};
 use super::line::Owner;
 use super::site::Site;
 use crate::hosts::Host;
@@ -35,7 +35,9 @@ impl Survey {
     pub fn of(host: Host, cwd: &Path) -> Self {
         let mut problems = Vec::new();
         let mut sites = Vec::new();
+        let mut switch_files = Vec::new();
         for site in Site::around(host, cwd) {
+            switch_files.extend(HookFile::switches_in(&site));
             match HookFile::all_in(&site) {
                 Ok(files) => sites.push((site, files)),
                 Err(error) => problems.push(format!("{error:#}")),
@@ -45,7 +47,7 @@ impl Survey {
         let user_folder = host.user_folder();
         let mut settings = Settings {
             user_folder: &user_folder,
-            files: Vec::new(),
+            files: switch_files.iter().collect(),
         };
         let mut my_gate = Vec::new();
         for file in sites.iter().flat_map(|(_, files)| files) {
@@ -67,6 +69,14 @@ impl Survey {
                 && switches.get(plugin.id) != Some(&false)
             {
                 installation.has_module = has_module(&site.folder.join(plugin.folder));
+            }
+            if let Some(missing) = missing_relay(site) {
+                let remedy = installation.remedy(host);
+                problems.push(format!(
+                    "{} is missing, so no hook runs; {remedy}",
+                    missing.display()
+                ));
+                continue;
             }
             installations.push(installation);
         }
@@ -98,6 +108,14 @@ impl Survey {
             .any(|it| it.has_program && it.is_trusted)
     }
 
+    /// As [`Self::is_trusted`], also in a folder that nobody has trusted.
+    pub fn runs_unattended(&self) -> bool {
+        self.installations.iter().any(|it| {
+            let needs_trust = it.route == Route::Project && self.host.install.project_needs_trust;
+            it.has_program && it.is_trusted && !needs_trust
+        })
+    }
+
     pub fn is_on(&self) -> bool {
         self.switched_off_by.is_none() && self.installations.iter().any(|it| it.has_program)
     }
@@ -122,4 +140,14 @@ impl Survey {
             None => register,
         }
     }
+}
+
+fn missing_relay(site: &Site) -> Option<PathBuf> {
+    let mut paths = site
+        .host
+        .install
+        .relay
+        .iter()
+        .map(|(name, _)| site.folder.join(name));
+    paths.find(|path| !path.exists())
 }

@@ -162,7 +162,7 @@ impl Site<'_> {
         let user_folder = host.user_folder();
         let mut places = vec![(user_folder.join("plugins"), Protected::HostHooks)];
         for (name, kind) in host.protected {
-            if let Ok(inside) = Path::new(name).strip_prefix(host.folder) {
+            if let Ok(inside) = Path::new(name).strip_prefix(host.home_folder) {
                 places.push((user_folder.join(inside), *kind));
             }
         }

@@ -149,21 +149,28 @@ impl PathPolicy {
                 return Some(*kind);
             }
         }
-        // Every protected name starts with a dot.
-        if !path.contains("/.") {
-            return None;
-        }
+        let kind = self.protection_by_name(&path)?;
         if self.is_scratch(file) && !file.starts_with(&self.root) {
             return None;
         }
+        Some(kind)
+    }
+
+    /// `path` is folded, and has a slash at each end.
+    fn protection_by_name(&self, path: &str) -> Option<Protected> {
         if let Some((_, inside)) = path.split_once("/.git/")
             && let Some(kind) = inside_git_dir(inside)
         {
             return Some(kind);
         }
-        for (name, kind) in &self.protected_names {
-            if path.contains(&format!("/{name}/")) {
-                return Some(*kind);
+        for (slash, _) in path.match_indices('/') {
+            for (name, kind) in &self.protected_names {
+                if let Some((start, rest)) = path[slash + 1..].split_at_checked(name.len())
+                    && rest.starts_with('/')
+                    && start.eq_ignore_ascii_case(name)
+                {
+                    return Some(*kind);
+                }
             }
         }
         None

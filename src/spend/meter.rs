@@ -50,7 +50,7 @@ pub struct Notes {
 impl Transcript<'_> {
     /// Makes sure that the report will find it. In a host's own folders that takes nothing.
     pub fn remember(&self) -> Result<()> {
-        if self.path.starts_with(self.host.user_folder()) {
+        if self.path.starts_with(self.host.records_folder()) {
             return Ok(());
         }
         let file = self.host.usage.file_of(self.path);
@@ -118,7 +118,7 @@ impl<'a> Meter<'a> {
         // With a change of the clocks, a day can have 25 hours.
         let changed_after = self.now - Duration::from_secs(25 * 3600);
         for &host in Host::ALL {
-            for file in host.usage.files_in(&host.user_folder(), changed_after) {
+            for file in host.usage.files_in(&host.records_folder(), changed_after) {
                 self.count(host, &file, None)?;
             }
         }

@@ -80,6 +80,11 @@ impl Session {
         Mark::named(&self.0, name)
     }
 
+    /// Where to keep something else for as long as the session's state is kept.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
     fn ledger_file(&self) -> PathBuf {
         self.0.join("ledger.json")
     }

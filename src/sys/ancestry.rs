@@ -3,6 +3,12 @@
 /// Hook managers put a few shells and interpreters between git and gate.
 const MAX_DEPTH: usize = 16;
 
+/// The ids of the processes above this one, the nearest first.
+pub fn parents() -> impl Iterator<Item = u32> {
+    let parent = |pid: &u32| Some(describe(*pid)?.0);
+    std::iter::successors(parent(&std::process::id()), parent).take(MAX_DEPTH)
+}
+
 /// The id and the arguments of the nearest `git` above this process, where the system shows them.
 pub fn git() -> Option<(u32, Vec<String>)> {
     let mut pid = std::process::id();

@@ -13,6 +13,7 @@ mod faults;
 mod files;
 mod hosts;
 mod launches;
+mod more_hosts;
 mod notifications;
 mod other_tools;
 mod protocol;

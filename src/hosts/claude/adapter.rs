@@ -8,8 +8,8 @@ use crate::domain::model::{Alias, Child, ForkedSkill, Model};
 use crate::domain::tool_call::ToolCall;
 use crate::domain::verdict::Reply;
 use crate::hosts::adapter::{Adapter, CallerModel};
-use crate::hosts::json::Object;
 use crate::hosts::payload::Payload;
+use crate::hosts::tools::Input;
 use crate::sys::env;
 
 pub struct Claude;
@@ -19,8 +19,8 @@ impl Adapter for Claude {
         events::decode(payload)
     }
 
-    fn special_tool(&self, name: &str, input: &Object<'_>, cwd: &Path) -> Option<ToolCall> {
-        events::special_tool(name, input, cwd)
+    fn special_tool(&self, name: &str, input: &Input<'_>) -> Option<ToolCall> {
+        events::special_tool(name, &input.fields, input.cwd)
     }
 
     fn encode(&self, payload: &Payload<'_>, reply: &Reply) -> Option<String> {

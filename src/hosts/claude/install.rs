@@ -17,13 +17,8 @@ pub const INSTALL: Install = Install {
             ..HookFileName::new("settings.local.json", Shape::Wrapped)
         },
     ],
-    allows_comments: false,
-    first_file_wins: false,
-    project_is_repo_root: false,
     always_in_all: true,
-    rejects: None,
     off_switch,
-    trust: None,
     plugins: Plugins {
         root_variables: &["CLAUDE_PLUGIN_ROOT"],
         switches: install::enabled_plugins,
@@ -37,10 +32,10 @@ pub const INSTALL: Install = Install {
         module_needs: "Claude Code 2.1.340 or later",
     }),
     probe: Probe {
-        event: "PreToolUse",
         edit,
-        is_denial: install::denies_permission,
+        ..Install::PLAIN.probe
     },
+    ..Install::PLAIN
 };
 
 /// The tools that may change files. An MCP tool's name has `__` in it.

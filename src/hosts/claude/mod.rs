@@ -30,6 +30,7 @@ pub const TABLE: Table = Table {
     },
 
     folder: ".claude",
+    home_folder: ".claude",
     moved_by: MovedBy::Folder("CLAUDE_CONFIG_DIR"),
     protected: &[
         (".claude/settings.json", Protected::HostSettings),
@@ -50,7 +51,7 @@ pub const TABLE: Table = Table {
         "CLAUDE_CODE_CHILD_SESSION",
     ],
     ide_marker: Some("CLAUDECODE"),
-    session_variable: "CLAUDE_CODE_SESSION_ID",
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     project_variable: Some("CLAUDE_PROJECT_DIR"),
 
     tools: TOOLS,

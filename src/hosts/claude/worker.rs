@@ -3,7 +3,7 @@
 use crate::domain::time::Time;
 use crate::hosts::json::Object;
 use crate::hosts::worker::{
-    ANTHROPIC_KEYS, Ending, Permissions, Report, Worker, error_message, token_counts,
+    ANTHROPIC_KEYS, Additions, Ending, OneRun, Report, Worker, error_message, token_counts,
 };
 
 pub const WORKER: Worker = Worker {
@@ -24,7 +24,9 @@ pub const WORKER: Worker = Worker {
         "sonnet",
     ],
     allow_commands: Some(allowed_tools),
-    settings_flag: Some("--settings"),
+    one_run: Some(OneRun::by(|folder| {
+        Additions::flag("--settings", &folder.join("settings.json"))
+    })),
     read_event,
     ..Worker::PLAIN
 };
@@ -38,13 +40,13 @@ const MODEL_USAGE_KEYS: [&str; 4] = [
 
 const GATE_COMMANDS: [&str; 4] = ["gate loop", "gate scan", "gate check", "gate preflight"];
 
-fn allowed_tools(commands: &[&str]) -> Permissions {
+fn allowed_tools(commands: &[&str]) -> Additions {
     let mut args = vec!["--allowedTools".to_owned()];
     for command in GATE_COMMANDS.iter().chain(commands) {
         args.push(format!("Bash({command})"));
         args.push(format!("Bash({command} *)"));
     }
-    Permissions {
+    Additions {
         args,
         env: Vec::new(),
     }
@@ -54,8 +56,10 @@ fn read_event(event: &Object<'_>, report: &mut Report) -> bool {
     match event.text("type").as_deref() {
         Some("assistant") => read_message(&event.object("message"), report),
         Some("rate_limit_event") => read_rate_limit(&event.object("rate_limit_info"), report),
-        // A result with a `status` is another client's.
-        Some("result") if event.raw("status").is_none() => read_result(event, report),
+        // A result with a `status` or an `exitCode` is another client's.
+        Some("result") if event.raw("status").or(event.raw("exitCode")).is_none() => {
+            read_result(event, report);
+        }
         _ => return false,
     }
     true

@@ -14,10 +14,6 @@ use crate::sys::files;
 pub const INSTALL: Install = Install {
     events: EVENTS,
     hook_files: &[HookFileName::new("hooks.json", Shape::Wrapped)],
-    allows_comments: false,
-    first_file_wins: false,
-    project_is_repo_root: false,
-    always_in_all: false,
     rejects: Some(rejects),
     off_switch,
     trust: Some(Trust {
@@ -31,12 +27,11 @@ pub const INSTALL: Install = Install {
         switches: plugin_switches,
         folder: plugin_folder,
     },
-    local_plugin: None,
     probe: Probe {
-        event: "PreToolUse",
         edit,
-        is_denial: install::denies_permission,
+        ..Install::PLAIN.probe
     },
+    ..Install::PLAIN
 };
 
 /// Any change to a hook needs a new review, so the matchers take every tool and need never change.

@@ -22,6 +22,7 @@ pub const TABLE: Table = Table {
     },
 
     folder: ".codex",
+    home_folder: ".codex",
     moved_by: MovedBy::Folder("CODEX_HOME"),
     protected: &[
         (".codex/config.toml", Protected::HostSettings),
@@ -33,7 +34,7 @@ pub const TABLE: Table = Table {
 
     markers: &["CODEX_THREAD_ID", "CODEX_SESSION_ID"],
     ide_marker: None,
-    session_variable: "CODEX_SESSION_ID",
+    session_variable: Some("CODEX_SESSION_ID"),
     project_variable: None,
 
     tools: TOOLS,

@@ -23,20 +23,17 @@ pub const INSTALL: Install = Install {
     first_file_wins: true,
     project_is_repo_root: true,
     always_in_all: true,
-    rejects: None,
     off_switch,
-    trust: None,
     plugins: Plugins {
         root_variables: &["CLAUDE_PLUGIN_ROOT", "DROID_PLUGIN_ROOT"],
         switches: install::enabled_plugins,
         folder: plugin_folder,
     },
-    local_plugin: None,
     probe: Probe {
-        event: "PreToolUse",
         edit,
-        is_denial: install::denies_permission,
+        ..Install::PLAIN.probe
     },
+    ..Install::PLAIN
 };
 
 /// The tools that may change files. An MCP tool is called `<server>___<tool>`.

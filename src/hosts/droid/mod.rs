@@ -22,7 +22,8 @@ pub const TABLE: Table = Table {
     },
 
     folder: ".factory",
-    moved_by: MovedBy::Home("FACTORY_HOME_OVERRIDE"),
+    home_folder: ".factory",
+    moved_by: MovedBy::Parent("FACTORY_HOME_OVERRIDE"),
     protected: &[
         (".factory/settings.json", Protected::HostSettings),
         (".factory/settings.local.json", Protected::HostSettings),
@@ -35,17 +36,11 @@ pub const TABLE: Table = Table {
     // It sets no variables of its own, so gate's session hook does.
     markers: &[],
     ide_marker: None,
-    session_variable: marker::GATE_SESSION,
+    session_variable: Some(marker::GATE_SESSION),
     project_variable: Some("FACTORY_PROJECT_DIR"),
 
     tools: TOOLS,
-    // It runs the other hosts' models.
-    models: Models {
-        heavy: &[],
-        light: &[],
-        lightest: &[],
-        downgrade_to: "sonnet",
-    },
+    models: Models::of_others("sonnet"),
     default_agent_type: models::WORKER,
 
     adapter: &adapter::Droid,

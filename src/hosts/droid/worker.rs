@@ -2,7 +2,7 @@
 
 use crate::hosts::json::Object;
 use crate::hosts::worker::{
-    ANTHROPIC_KEYS, Ending, RecoverableError, Report, Worker, token_counts,
+    ANTHROPIC_KEYS, Additions, Ending, OneRun, RecoverableError, Report, Worker, token_counts,
 };
 use crate::sys::files;
 
@@ -10,7 +10,9 @@ pub const WORKER: Worker = Worker {
     command: &["droid", "exec", "--output-format", "stream-json"],
     // At `low` the first test run would end the worker, and `high` allows a push. Without `--auto` it only reads.
     worker_args: &["--auto", "medium"],
-    settings_flag: Some("--settings"),
+    one_run: Some(OneRun::by(|folder| {
+        Additions::flag("--settings", &folder.join("settings.json"))
+    })),
     read_event,
     // One command above its autonomy level ends its run.
     recoverable_errors: &[RecoverableError {

@@ -1,10 +1,13 @@
 //! OpenCode as a worker of `gate run`.
 
-use serde_json::json;
+use std::path::Path;
 
-use crate::domain::usage::Usage;
-use crate::hosts::json::Object;
-use crate::hosts::worker::{Permissions, Report, Worker};
+use serde_json::{Value, json};
+
+use super::usage;
+use crate::hosts::json::{self, Object};
+use crate::hosts::worker::{Additions, OneRun, Report, Worker};
+use crate::sys::env;
 
 /// OpenCode allows every tool unless it is told otherwise. Of its patterns, the last one that matches wins.
 pub const WORKER: Worker = Worker {
@@ -15,20 +18,37 @@ pub const WORKER: Worker = Worker {
         "OPENCODE_PERMISSION",
         r#"{"edit":"deny","bash":"deny","webfetch":"deny","external_directory":"deny"}"#,
     )],
+    one_run: Some(OneRun::by(add_plugin)),
     read_event,
     ..Worker::PLAIN
 };
 
-fn permissions(commands: &[&str]) -> Permissions {
+fn permissions(commands: &[&str]) -> Additions {
     let mut shell = json!({"*": "deny", "gate *": "allow"});
     for command in commands {
         shell[*command] = "allow".into();
         shell[format!("{command} *")] = "allow".into();
     }
     let rules = json!({"bash": shell, "webfetch": "deny", "external_directory": "deny"});
-    Permissions {
+    Additions {
         args: Vec::new(),
         env: vec![("OPENCODE_PERMISSION", rules.to_string())],
+    }
+}
+
+/// The user may have settings of their own in the variable.
+fn add_plugin(folder: &Path) -> Additions {
+    const VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
+    let mut settings = match json::parse_with_comments(&env::text(VARIABLE).unwrap_or_default()) {
+        Some(own @ Value::Object(_)) => own,
+        _ => json!({}),
+    };
+    let mut plugins = settings["plugin"].as_array().cloned().unwrap_or_default();
+    plugins.push(folder.join("plugins/gate.js").to_string_lossy().into());
+    settings["plugin"] = plugins.into();
+    Additions {
+        args: Vec::new(),
+        env: vec![(VARIABLE, settings.to_string())],
     }
 }
 
@@ -46,16 +66,8 @@ fn read_event(event: &Object<'_>, report: &mut Report) -> bool {
 }
 
 fn read_step(step: &Object<'_>, report: &mut Report) {
-    let tokens = step.object("tokens");
-    let cache = tokens.object("cache");
-    let output: u64 = tokens.get("output").unwrap_or(0);
-    let usage = Usage {
-        input_tokens: tokens.get("input").unwrap_or(0),
-        output_tokens: output.saturating_add(tokens.get("reasoning").unwrap_or(0)),
-        cache_read_tokens: cache.get("read").unwrap_or(0),
-        cache_write_tokens: cache.get("write").unwrap_or(0),
-    };
-    report.add_usage(None, usage);
+    report.session = step.name("sessionID");
+    report.add_usage(None, usage::tokens(&step.object("tokens")));
     if let Some(cost) = step.get::<f64>("cost")
         && cost >= 0.0
     {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::command::{self, Invocation};
 use super::presets;
 use super::stream::Stream;
-use super::table::Worker;
+use super::table::{Additions, Worker};
 use crate::config::Config;
 use crate::config::Owner;
 use crate::domain::exit::Exit;
@@ -37,7 +37,7 @@ pub struct Agent {
     pub verifier: Vec<String>,
     #[serde(skip)]
     pub model: Option<String>,
-    /// FileOwner file defines it. A preset has none.
+    /// Whose file defines it. A preset has none.
     #[serde(skip)]
     pub owner: Option<Owner>,
     /// Set for a preset whose client runs gate's hooks.
@@ -47,6 +47,9 @@ pub struct Agent {
     preset: Option<&'static Worker>,
     #[serde(skip)]
     worker_env: Vec<(&'static str, String)>,
+    /// For both roles.
+    #[serde(skip)]
+    shared_env: Vec<(&'static str, String)>,
 }
 
 /// Every agent, sorted by name. A configured one replaces the preset of the same name.
@@ -66,6 +69,7 @@ pub fn all(config: &Config) -> Vec<Agent> {
             host: None,
             preset: None,
             worker_env: Vec::new(),
+            shared_env: Vec::new(),
         };
         by_name.insert(name.to_owned(), agent);
     }
@@ -107,6 +111,7 @@ impl Agent {
             host,
             preset: Some(preset),
             worker_env: Vec::new(),
+            shared_env: Vec::new(),
         }
     }
 
@@ -158,19 +163,11 @@ impl Agent {
         self.table().allow_commands.is_some()
     }
 
-    pub fn takes_settings_file(&self) -> bool {
-        self.table().settings_flag.is_some()
-    }
-
-    /// Does nothing unless it [takes one](Self::takes_settings_file).
-    pub fn add_settings_file(&mut self, file: &Path) {
-        let Some(flag) = self.table().settings_flag else {
-            return;
-        };
-        for words in [&mut self.command, &mut self.verifier] {
-            words.push(flag.to_owned());
-            words.push(file.to_string_lossy().into_owned());
-        }
+    /// Adds to the commands of both roles.
+    pub fn add(&mut self, additions: Additions) {
+        self.command.extend_from_slice(&additions.args);
+        self.verifier.extend(additions.args);
+        self.shared_env.extend(additions.env);
     }
 
     pub fn is_preset(&self) -> bool {
@@ -190,14 +187,19 @@ impl Agent {
     }
 
     pub fn env(&self, role: Role) -> Vec<(&str, &str)> {
-        match role {
-            Role::Worker => self
-                .worker_env
-                .iter()
-                .map(|(name, value)| (*name, value.as_str()))
-                .collect(),
-            Role::Verifier => self.table().verifier_env.to_vec(),
+        let mut env = Vec::new();
+        for (name, value) in &self.shared_env {
+            env.push((*name, value.as_str()));
         }
+        match role {
+            Role::Worker => {
+                for (name, value) in &self.worker_env {
+                    env.push((name, value));
+                }
+            }
+            Role::Verifier => env.extend(self.table().verifier_env),
+        }
+        env
     }
 
     /// A reader for the output of one worker.

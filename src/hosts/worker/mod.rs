@@ -17,4 +17,4 @@ pub use self::report::{
     ANTHROPIC_KEYS, Ending, Outage, Report, UsageByModel, ending_by_status, error_message,
     google_usage, token_counts,
 };
-pub use self::table::{Permissions, RecoverableError, Worker};
+pub use self::table::{Additions, OneRun, RecoverableError, Worker};

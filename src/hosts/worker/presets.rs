@@ -2,11 +2,6 @@
 //! hooks in them. One that gets a host's table leaves this list.
 
 use super::table::Worker;
-use crate::hosts::{antigravity, copilot, gemini, opencode};
+use crate::hosts::antigravity;
 
-pub(super) const ALL: [(&str, &Worker); 4] = [
-    ("gemini", &gemini::worker::WORKER),
-    ("copilot", &copilot::worker::WORKER),
-    ("opencode", &opencode::worker::WORKER),
-    ("agy", &antigravity::worker::WORKER),
-];
+pub(super) const ALL: [(&str, &Worker); 1] = [("agy", &antigravity::worker::WORKER)];

@@ -1,16 +1,47 @@
 //! The part of a host's table that says how `gate run` starts its client and reads its output.
 
+use std::path::Path;
+
 use super::report::Report;
 use crate::hosts::json::Object;
 
 /// Lets a worker run the shell commands that start with these words, and gate's own.
-type AllowCommands = fn(&[&str]) -> Permissions;
+type AllowCommands = fn(&[&str]) -> Additions;
 
 /// What is added to a worker's command.
 #[derive(Default)]
-pub struct Permissions {
+pub struct Additions {
     pub args: Vec<String>,
     pub env: Vec<(&'static str, String)>,
+}
+
+impl Additions {
+    pub fn flag(flag: &str, path: &Path) -> Self {
+        Self {
+            args: vec![flag.to_owned(), path.to_string_lossy().into_owned()],
+            env: Vec::new(),
+        }
+    }
+
+    pub fn variable(name: &'static str, path: &Path) -> Self {
+        Self {
+            args: Vec::new(),
+            env: vec![(name, path.to_string_lossy().into_owned())],
+        }
+    }
+}
+
+/// How one session gets gate's hooks from a folder that is laid out like the host's own.
+pub struct OneRun {
+    /// What else that folder needs.
+    pub files: &'static [(&'static str, &'static str)],
+    pub load: fn(folder: &Path) -> Additions,
+}
+
+impl OneRun {
+    pub const fn by(load: fn(&Path) -> Additions) -> Self {
+        Self { files: &[], load }
+    }
 }
 
 pub struct Worker {
@@ -26,8 +57,7 @@ pub struct Worker {
     pub can_run_gate: bool,
     /// For a client that is told which commands it may run.
     pub allow_commands: Option<AllowCommands>,
-    /// The flag that adds a settings file, and with it gate's hooks, for one session.
-    pub settings_flag: Option<&'static str>,
+    pub one_run: Option<OneRun>,
     /// Adds one JSON event to the report. Returns false if it is not one of this client's.
     pub read_event: fn(&Object<'_>, &mut Report) -> bool,
     pub recoverable_errors: &'static [RecoverableError],
@@ -52,7 +82,7 @@ impl Worker {
         verifier_env: &[],
         can_run_gate: true,
         allow_commands: None,
-        settings_flag: None,
+        one_run: None,
         read_event: |_, _| false,
         recoverable_errors: &[],
         after_exit: |_| {},

@@ -148,7 +148,10 @@ impl<'a> Gauge<'a> {
 
 fn find_transcript(session: &str, started: Time) -> Option<(Host, PathBuf)> {
     for &host in Host::ALL {
-        if let Some(path) = host.usage.transcript(&host.user_folder(), session, started) {
+        if let Some(path) = host
+            .usage
+            .transcript(&host.records_folder(), session, started)
+        {
             return Some((host, path));
         }
     }

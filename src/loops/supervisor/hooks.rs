@@ -15,14 +15,19 @@ pub fn provide(agent: &mut Agent, repo: &Repo, display: &Display) -> Result<()> 
     };
     let survey = Survey::of(host, &repo.root);
     if survey.switched_off_by.is_none() {
-        if survey.is_trusted() {
+        if survey.runs_unattended() {
             return Ok(());
         }
-        if agent.takes_settings_file() {
-            let file = repo.state_dir().join("run-hooks.json");
-            let settings = install::settings_for_one_run(host, &Program::lasting()?);
-            files::write_state(&file, settings.to_string().as_bytes())?;
-            agent.add_settings_file(&file);
+        if let Some(one_run) = &host.worker.one_run {
+            let folder = repo.state_dir().join("run-hooks");
+            let mut contents = install::files_for_one_run(host, &Program::lasting()?);
+            for (name, text) in one_run.files {
+                contents.push((name, (*text).to_owned()));
+            }
+            for (name, text) in contents {
+                files::write_state(&folder.join(name), text.as_bytes())?;
+            }
+            agent.add((one_run.load)(&folder));
             return Ok(());
         }
     }

@@ -199,7 +199,7 @@ pub fn project_of(folder: &Path) -> String {
 fn record_files(changed_after: Time) -> Vec<RecordFile> {
     let mut found = BTreeMap::new();
     for &host in Host::ALL {
-        for path in host.usage.files_in(&host.user_folder(), changed_after) {
+        for path in host.usage.files_in(&host.records_folder(), changed_after) {
             found.insert(path, (host, Conversation::default()));
         }
     }

@@ -4,6 +4,7 @@ from .claude import Claude
 from .codex import Codex
 from .droid import Droid
 from .model import Model, Request, Script, Step
+from .others import Copilot, Gemini, Host, OpenCode, Pi, Qwen
 from .scenario import Scenario
 from .terminal import Terminal
 from .waiting import wait_for
@@ -13,9 +14,15 @@ __all__ = [
     "Call",
     "Claude",
     "Codex",
+    "Copilot",
     "Droid",
     "Failure",
+    "Gemini",
+    "Host",
     "Model",
+    "OpenCode",
+    "Pi",
+    "Qwen",
     "Request",
     "Scenario",
     "Script",

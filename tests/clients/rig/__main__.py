@@ -12,6 +12,7 @@ if not gate.is_file():
 for client in programs.CLIENTS:
     client.install()
 programs.install_python_tools()
+programs.install_node()
 
 settings = {
     "GATE_BIN": str(gate),

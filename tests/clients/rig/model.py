@@ -105,14 +105,17 @@ def _family(model: str) -> str:
 
 
 def _turns(body: Json) -> list[Json]:
-    return list(body.get("messages") or body.get("input") or [])
+    return list(body.get("messages") or body.get("input") or body.get("contents") or [])
 
 
 def _is_models(turn: Json) -> bool:
-    return turn.get("role") == "assistant" or turn.get("type", "").endswith("_call")
+    return turn.get("role") in ("assistant", "model") or turn.get("type", "").endswith("_call")
 
 
-def _texts(value: object, keys: Sequence[str] = ("text", "content", "output")) -> Iterator[str]:
+_TEXT_KEYS = ("text", "content", "output", "parts", "functionResponse", "response", "error")
+
+
+def _texts(value: object, keys: Sequence[str] = _TEXT_KEYS) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):
@@ -126,7 +129,7 @@ def _texts(value: object, keys: Sequence[str] = ("text", "content", "output")) -
 def _prompts(turn: Json) -> Iterator[str]:
     """A turn's own words. Tool results and notifications may quote a child's prompt."""
     if turn.get("role") == "user" or turn.get("type") == "agent_message":
-        texts = _texts(turn["content"], ("text", "encrypted_content"))
+        texts = _texts(turn.get("content") or turn.get("parts"), ("text", "encrypted_content"))
         yield from (text for text in texts if "<task-notification>" not in text)
 
 
@@ -162,12 +165,14 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         endpoint = self.path.split("?")[0].rsplit("/", 1)[-1]
-        dialect = {"messages": wire.messages, "responses": wire.responses}.get(endpoint)
+        model, _, endpoint = endpoint.rpartition(":")
+        dialect = wire.DIALECTS.get(endpoint)
         # A client may hang up at any time, as when it is interrupted.
         with contextlib.suppress(ConnectionError):
             if dialect is None:
                 return self.send_error(404)
-            request = json.loads(body)
+            # Gemini's API has the model in the path.
+            request = {"model": model, **json.loads(body)}
             number, reply = self.server.answer(request)
             if isinstance(reply, Failure):
                 return self.send_error(reply.status, "scripted failure")
@@ -177,4 +182,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             blocks = [reply] if isinstance(reply, str | Call) else reply
             for event in dialect(blocks, request["model"], number):
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            if dialect is wire.completions:
+                self.wfile.write(b"data: [DONE]\n\n")

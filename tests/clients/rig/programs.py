@@ -1,4 +1,4 @@
-"""Where the programs under test are: the gate binary, and pinned clients from npm."""
+"""Where the programs under test are: the gate binary, and pinned clients from npm, and a Node."""
 
 import os
 import subprocess
@@ -66,4 +66,25 @@ CODEX = Client(
     "@openai/codex",
     "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex",
 )
-CLIENTS = (CLAUDE, OLD_CLAUDE, DROID, CODEX)
+GEMINI = Client("gemini", "0.72.0", "@google/gemini-cli", ".bin/gemini")
+QWEN = Client("qwen", "0.24.4", "@qwen-code/qwen-code", ".bin/qwen")
+COPILOT = Client(
+    "copilot", "1.0.102", "@github/copilot-linux-x64", "@github/copilot-linux-x64/copilot"
+)
+OPENCODE = Client("opencode", "1.19.5", "opencode-linux-x64", "opencode-linux-x64/bin/opencode")
+PI = Client("pi", "1.11.0", "@earendil-works/pi-coding-agent", ".bin/pi")
+CLIENTS = (CLAUDE, OLD_CLAUDE, DROID, CODEX, GEMINI, QWEN, COPILOT, OPENCODE, PI)
+
+# Qwen Code and pi need a newer Node than Debian has.
+NODE_VERSION = "22.22.3"
+
+
+def node() -> Path:
+    return clients_folder() / f"nodejs-{NODE_VERSION}/bin/node"
+
+
+def install_node() -> None:
+    if node().exists():
+        return
+    flags = ["--yes", "--quiet", "--prefix", str(node().parents[1]), "--channel", "conda-forge"]
+    subprocess.run(["micromamba", "create", *flags, f"nodejs={NODE_VERSION}"], check=True)

@@ -1,4 +1,4 @@
-"""Replies, and their streamed form in the Messages and Responses APIs."""
+"""Replies, and their streamed form in the Messages, Responses, Chat Completions and Gemini APIs."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -96,3 +96,49 @@ def responses(blocks: Sequence[str | Call], model: str, number: int) -> Iterator
     }
     done = {**response, "status": "completed", "output": items, "usage": usage}
     yield {"type": "response.completed", "response": done}
+
+
+def completions(blocks: Sequence[str | Call], model: str, number: int) -> Iterator[Json]:
+    chunk = {"id": f"reply_{number}", "object": "chat.completion.chunk", "created": 1}
+    calls = [block for block in blocks if isinstance(block, Call)]
+    delta: Json = {"role": "assistant"}
+    if text := "".join(block for block in blocks if isinstance(block, str)):
+        delta["content"] = text
+    for index, block in enumerate(calls):
+        function = {"name": block.tool, "arguments": json.dumps(block.input)}
+        entry = {"index": index, "id": f"call_{number}_{index}", "type": "function"}
+        delta.setdefault("tool_calls", []).append({**entry, "function": function})
+    usage = {
+        "prompt_tokens": INPUT_TOKENS + CACHE_READ_TOKENS,
+        "prompt_tokens_details": {"cached_tokens": CACHE_READ_TOKENS},
+        "completion_tokens": OUTPUT_TOKENS,
+        "total_tokens": INPUT_TOKENS + CACHE_READ_TOKENS + OUTPUT_TOKENS,
+    }
+    choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if calls else "stop"}
+    yield {**chunk, "model": model, "choices": [choice], "usage": usage}
+
+
+def gemini(blocks: Sequence[str | Call], model: str, number: int) -> Iterator[Json]:
+    parts: list[Json] = []
+    for block in blocks:
+        if isinstance(block, str):
+            parts.append({"text": block})
+        else:
+            parts.append({"functionCall": {"name": block.tool, "args": block.input}})
+    usage = {
+        "promptTokenCount": INPUT_TOKENS + CACHE_READ_TOKENS,
+        "cachedContentTokenCount": CACHE_READ_TOKENS,
+        "candidatesTokenCount": OUTPUT_TOKENS,
+        "totalTokenCount": INPUT_TOKENS + CACHE_READ_TOKENS + OUTPUT_TOKENS,
+    }
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+    yield {"responseId": f"reply_{number}", "candidates": [candidate], "usageMetadata": usage}
+
+
+# By the last part of the request's path.
+DIALECTS = {
+    "messages": messages,
+    "responses": responses,
+    "completions": completions,
+    "streamGenerateContent": gemini,
+}

@@ -30,7 +30,7 @@ fn a_command_that_cannot_work_is_refused_before_a_loop_starts() {
     project
         .gate(&["run", "nobody", "--goal", "x"])
         .exits(2)
-        .says("agy, claude, codex, copilot, droid, gemini, opencode");
+        .says("agy, claude, codex, copilot, droid, gemini, opencode, pi, qwen");
     for (command, code, words) in [
         ("[]", 2, "is empty"),
         ("['sh', '-c', 'echo {prompt}']", 2, "would run the goal"),
@@ -143,7 +143,11 @@ fn a_preset_is_narrowed_and_is_told_only_of_commands_that_it_may_run() {
             "--allow-tool write --allow-tool shell(gate:*)",
             true,
         ),
-        ("gemini", "--approval-mode auto_edit", false),
+        (
+            "gemini",
+            "--approval-mode auto_edit --allowed-tools=run_shell_command(gate)",
+            true,
+        ),
         ("agy", "--mode accept-edits", false),
     ] {
         let project = Project::new("");
