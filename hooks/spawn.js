@@ -1,4 +1,5 @@
-// Puts each agent launch to gate before Claude Code starts it. gate decides; this only carries questions and answers.
+// Puts each agent launch, and each request to the model, to gate before Claude Code makes it.
+// gate decides; this only carries questions and answers.
 
 import { hookCommand } from './program.js'
 
@@ -31,20 +32,52 @@ export const register = (on) => {
     const isUnanswered = next.error.kind === 'timeout' && !next.called
     return isUnanswered ? { deny: 'gate: this workflow is paused until the user answers.' } : next(launch)
   })
+
+  on('turn.step', async function* ($, step, next) {
+    const answer = await objection($)
+    if (!answer) return yield* next(step)
+    yield { kind: 'text', index: 0, text: answer }
+    return { turnId: step.turnId, index: step.index, answer, toolUses: [], stopReason: 'end_turn', usage: null }
+  })
 }
 
 /**
- * gate's reply. A gate that cannot be run has no objection; its command hooks tell the user that it is off.
+ * Why the next request must not be sent: a cap on spending is reached.
+ * @param {Engine} $
+ * @returns {Promise<string | undefined>}
+ */
+async function objection($) {
+  try {
+    const { cost, rateLimits } = await $.session.usage()
+    const reply = await send($, { hook_event_name: 'ModelRequest', cost, rateLimits })
+    return reply.deny
+  } catch {
+    return undefined
+  }
+}
+
+/**
  * @param {Engine} $
  * @param {Launch} launch
  * @param {Answer} [answer]
  * @returns {Promise<Reply>}
  */
-async function consult($, launch, answer) {
+function consult($, launch, answer) {
   const { prompt, description, ...spawn } = launch
+  return send($, { hook_event_name: 'AgentSpawn', spawn, answer })
+}
+
+/**
+ * gate's reply. A gate that cannot be run has no objection; its command hooks tell the user that it is off.
+ * @param {Engine} $
+ * @param {object} event
+ * @returns {Promise<Reply>}
+ */
+async function send($, event) {
   try {
-    const [session_id, cwd] = [await $.session.id(), await $.session.cwd()]
-    const stdin = JSON.stringify({ hook_event_name: 'AgentSpawn', session_id, cwd, spawn, answer })
+    const session_id = await $.session.id()
+    const cwd = await $.session.cwd()
+    const stdin = JSON.stringify({ ...event, session_id, cwd })
     const { stdout } = await $.process.run(hookCommand($.plugin.root), { stdin })
     return JSON.parse(stdout || '{}')
   } catch {

@@ -1,7 +1,5 @@
 //! The commands that a person types in the host's chat. The hook carries them out, and the model never sees them.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use clap::Parser;
 
@@ -50,16 +48,16 @@ fn permit(host: Host, event: &Event, name: &str, args: &str) -> String {
     if !args.trim().is_empty() && !once.is_first_within(Call::MOMENT) {
         return format!("gate has just handled /{name} {args}");
     }
-    match carry_out(name, args, &event.cwd) {
+    match carry_out(name, args, event) {
         Ok(answer) => answer,
         Err(error) => format!("gate: {error:#}"),
     }
 }
 
-fn carry_out(name: &str, args: &str, cwd: &Path) -> Result<String> {
+fn carry_out(name: &str, args: &str, event: &Event) -> Result<String> {
     let words = shlex::split(args).context("a quote is not closed")?;
     match Command::try_parse_from(std::iter::once(name.to_owned()).chain(words))? {
-        Command::Grant(args) => grant::mint(&args, cwd),
+        Command::Grant(args) => grant::mint(&args.typed_in(&event.session), &event.cwd),
         Command::Approve(args) => approve::carry_out(&args),
     }
 }

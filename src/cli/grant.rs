@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::config::Project;
+use crate::config::agents::Dollars;
 use crate::domain::exit::Exit;
 use crate::domain::grant::Grant;
-use crate::domain::text::{counted, one_line};
+use crate::domain::text::{counted, dollars, one_line};
 use crate::domain::time::{Span, Time};
 use crate::git::Repo;
 use crate::store::grants;
@@ -17,7 +18,7 @@ use crate::sys::{clock, env, output, paths};
 /// Let through some calls that gate would refuse
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  gate grant agent --uses 1 --ttl 15m\n  gate grant workflow:audit --agents 80\n  gate grant 'edit:migrations/**' --uses 5"
+    after_help = "Examples:\n  gate grant agent --uses 1 --ttl 15m\n  gate grant workflow:audit --agents 80\n  gate grant budget --cost 10\n  gate grant 'edit:migrations/**' --uses 5"
 )]
 pub struct Args {
     /// An agent type, `agent`, `workflow:<name>`, `workflow`, `budget` or `edit:<glob>`
@@ -26,15 +27,28 @@ pub struct Args {
     /// How many calls it admits
     #[arg(long, default_value_t = 1, allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(1..))]
     uses: i64,
-    /// How long it lasts, such as 90s, 15m or 1h30m
-    #[arg(long, default_value = "15m", allow_hyphen_values = true)]
-    ttl: String,
+    /// How long it lasts, such as 90s, 15m or 1h30m [default: 15m, or 1day with --cost]
+    #[arg(long, allow_hyphen_values = true)]
+    ttl: Option<String>,
     /// Admit only this session's calls
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Cover only this many agents of a workflow's run
     #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
     agents: Option<u64>,
+    /// With `budget`: raise the caps on spending by this many dollars
+    #[arg(long, value_name = "DOLLARS", conflicts_with = "uses")]
+    cost: Option<Dollars>,
+}
+
+impl Args {
+    /// Dollars that are granted in a chat are for that session.
+    pub(super) fn typed_in(mut self, session: &str) -> Self {
+        if self.cost.is_some() && self.session.is_none() {
+            self.session = Some(session.to_owned());
+        }
+        self
+    }
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -45,7 +59,8 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// Stores the grant, and says what it admits. `cwd` is where the person gave it.
 pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
-    let ttl = lifetime(&args.ttl)?;
+    let usual_ttl = if args.cost.is_some() { "1day" } else { "15m" };
+    let ttl = lifetime(args.ttl.as_deref().unwrap_or(usual_ttl))?;
     let now = clock::now();
     let mut grant = Grant {
         pattern: subject(args)?.to_owned(),
@@ -54,6 +69,7 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
         created_at: now.seconds(),
         session_id: args.session.clone().filter(|id| !id.is_empty()),
         agents: args.agents,
+        cost: args.cost.map(Dollars::amount),
         ..Grant::default()
     };
     anchor_glob(&mut grant, cwd)?;
@@ -73,6 +89,9 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
     let mut uses = counted(args.uses.unsigned_abs(), "use");
     if let Some(agents) = grant.agents {
         uses = format!("{uses} of up to {}", counted(agents, "agent"));
+    }
+    if let Some(cost) = grant.cost {
+        uses = format!("{} more", dollars(cost));
     }
     Ok(format!(
         "Granted {}: {uses} within {ttl} ({}).",
@@ -110,6 +129,9 @@ fn subject(args: &Args) -> Result<&str> {
         return Err(Exit::Refused.because(
             "--agents goes with `workflow` or `workflow:<name>`; for launches, give --uses",
         ));
+    }
+    if args.cost.is_some() && !subject.eq_ignore_ascii_case("budget") {
+        return Err(Exit::Refused.because("--cost goes with `budget`"));
     }
     if subject.is_empty() || subject.ends_with(':') {
         return Err(Exit::Refused.because(format!(

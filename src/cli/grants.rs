@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::domain::exit::Exit;
 use crate::domain::grant::Grant;
+use crate::domain::text::dollars;
 use crate::domain::time::Time;
 use crate::store::grants;
 use crate::sys::{clock, output};
@@ -44,6 +45,7 @@ fn record(grant: &Grant, now: Time) -> Value {
         "pattern": grant.pattern,
         "remaining": grant.remaining,
         "agents": grant.agents,
+        "cost": grant.cost,
         "session_id": grant.session_id,
         "project": grant.project,
         "created_at": grant.created_at,
@@ -63,6 +65,9 @@ fn row(grant: Grant, now: Time) -> [String; 5] {
     }
     if let Some(most) = grant.agents {
         limits.push(format!("{most} agents"));
+    }
+    if let Some(cost) = grant.cost {
+        limits.push(format!("{} more", dollars(cost)));
     }
     if let Some(id) = &grant.session_id {
         limits.push(format!("session {id}"));

@@ -118,7 +118,7 @@ fn answer(host: Host, bytes: &[u8]) {
         output::raw(answer.as_bytes());
     }
     let source = match event.kind {
-        Kind::Spawn(_) => activity::MODULE,
+        Kind::Spawn(_) | Kind::Request(_) => activity::MODULE,
         _ => host.name,
     };
     activity::fired(source).set();

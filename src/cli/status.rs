@@ -9,7 +9,7 @@ use super::status_line;
 use crate::config::Config;
 use crate::domain::exit::Exit;
 use crate::domain::grant::Grant;
-use crate::domain::text::{counted, one_line};
+use crate::domain::text::{counted, dollars, one_line};
 use crate::domain::time::Time;
 use crate::git::Repo;
 use crate::install::{self, Survey};
@@ -107,6 +107,7 @@ impl Status {
         rows.push(("models", assignments(&settings, MODEL_KEYS)));
         rows.push(("allow", settings["allow"].to_string()));
         rows.push(("budget", assignments(&settings["budget"], BUDGET_KEYS)));
+        rows.push(("spend", self.describe_caps()));
         rows.push(("notify", assignments(&settings, NOTIFY_KEYS)));
         match &self.active_grants {
             Ok(grants) if grants.is_empty() => rows.push(("grants", "none".to_owned())),
@@ -121,6 +122,22 @@ impl Status {
             rows.push(("loop", summary.clone()));
         }
         rows
+    }
+
+    fn describe_caps(&self) -> String {
+        let caps = self.config.spending_caps();
+        let mut parts = Vec::new();
+        for (key, cap) in [
+            ("cost", caps.cost),
+            ("daily_cost", caps.daily_cost),
+            ("plan_percent", caps.plan_percent),
+        ] {
+            match cap {
+                Some(cap) => parts.push(format!("{key} = {cap}")),
+                None => parts.push(format!("{key} = \"unlimited\"")),
+            }
+        }
+        parts.join(", ")
     }
 
     fn config_rows(&self) -> Vec<Row> {
@@ -148,6 +165,7 @@ impl Status {
             "downgrade_to": policy.downgrade_to,
             "allow": policy.allow,
             "budget": policy.budget,
+            "spending_caps": self.config.spending_caps(),
             "notify": user.notify != Some(false),
             "notify_command": user.notify_command,
             "throttle_seconds": self.config.throttle().as_secs(),
@@ -217,7 +235,10 @@ fn describe_host(survey: &Survey) -> String {
 }
 
 fn describe_grant(grant: &Grant) -> String {
-    let uses = counted(grant.remaining as u64, "use");
+    let uses = match grant.cost {
+        Some(cost) => format!("{} more", dollars(cost)),
+        None => counted(grant.remaining as u64, "use"),
+    };
     let end = clock::local_text(Time::from_seconds(grant.expires_at));
     format!("{}: {uses} until {end}", grant.pattern)
 }
@@ -238,6 +259,7 @@ fn grant_json(grant: &Grant) -> Value {
         "id": grant.id,
         "pattern": grant.pattern,
         "remaining": grant.remaining,
+        "cost": grant.cost,
         "expires_at": grant.expires_at,
     })
 }

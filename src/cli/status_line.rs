@@ -9,12 +9,16 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::config::Config;
-use crate::domain::text::counted;
+use crate::domain::text::{counted, dollars};
+use crate::domain::time::Time;
 use crate::git::Repo;
+use crate::hosts::usage::Conversation;
 use crate::hosts::{Host, caller};
 use crate::install::Survey;
 use crate::loops;
 use crate::rules::budget::Cap;
+use crate::rules::spend;
+use crate::spend::meter::{Meter, Transcript};
 use crate::store::grants;
 use crate::store::session::Session;
 use crate::sys::{clock, env};
@@ -30,7 +34,7 @@ struct Input {
     transcript_path: Option<PathBuf>,
 }
 
-/// Such as `gate on · agents 3/50 · heavy 1/4 · 1 grant`. What is at zero is left out.
+/// Such as `gate on · $3.20/$20.00 · agents 3/50 · heavy 1/4 · 1 grant`. What is at zero is left out.
 pub fn text() -> Result<String> {
     let input = read_input().unwrap_or_default();
     let cwd = match &input.cwd {
@@ -46,7 +50,8 @@ pub fn text() -> Result<String> {
 
     let state = if guarded.is_empty() { "off" } else { "on" };
     let mut parts = vec![format!("gate {state}")];
-    if let Some(session) = input.session_id.or_else(caller::session) {
+    if let Some(session) = input.session_id.clone().or_else(caller::session) {
+        parts.extend(costs(&input, &session, &config));
         parts.extend(spending(&session, &config));
     }
     let grants = grants::load();
@@ -84,6 +89,38 @@ fn host_of(input: &Input) -> Option<Host> {
     let transcript = input.transcript_path.as_ref()?;
     let mut hosts = Host::ALL.iter().copied();
     hosts.find(|host| transcript.starts_with(host.user_folder()))
+}
+
+/// The session's cost, and the day's if that has a cap. Beside a cap, the amount is the one that the cap goes by.
+fn costs(input: &Input, session: &str, config: &Config) -> Vec<String> {
+    let mut meter = Meter::new(&config.user.prices);
+    if let Some(path) = &input.transcript_path {
+        let transcript = Transcript {
+            host: host_of(input).unwrap_or(Host::DEFAULT),
+            path,
+            owner: Conversation::of_session(session),
+        };
+        // A failure leaves the total as the hooks made it, and they report it.
+        let _ = meter.read(&transcript);
+    }
+    let caps = config.spending_caps();
+    let grants = grants::load().unwrap_or_default();
+    let against = |used: f64, cap: f64, since: Time| {
+        let cap = cap + spend::granted(&grants, session, since, clock::now());
+        format!("{}/{}", dollars(used), dollars(cap))
+    };
+    let mut parts = Vec::new();
+    let own = meter.session_total(session).unwrap_or_default();
+    match caps.cost {
+        Some(cap) => parts.push(against(own.strict_dollars(), cap, Time::default())),
+        None if own.nanodollars > 0 => parts.push(dollars(own.dollars())),
+        None => {}
+    }
+    if let Some(cap) = caps.daily_cost {
+        let today = meter.day_total().unwrap_or_default().strict_dollars();
+        parts.push(format!("today {}", against(today, cap, clock::midnight())));
+    }
+    parts
 }
 
 fn spending(session: &str, config: &Config) -> Vec<String> {

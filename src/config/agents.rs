@@ -44,9 +44,15 @@ pub struct Allowance {
     pub timeout: Span,
     pub tokens: Cap,
     pub cost: Option<Dollars>,
+    /// For all of the day's sessions, the run's among them.
+    pub daily_cost: Option<f64>,
 }
 
 impl Dollars {
+    pub(super) fn of(amount: f64) -> Self {
+        Self((amount * 1e6).round() as u64)
+    }
+
     pub fn amount(self) -> f64 {
         self.0 as f64 / 1e6
     }
@@ -59,7 +65,7 @@ impl TryFrom<f64> for Dollars {
         if !amount.is_finite() || amount <= 0.0 {
             return Err(format!("a cost limit cannot be {amount}"));
         }
-        Ok(Self((amount * 1e6).round() as u64))
+        Ok(Self::of(amount))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::num::NonZeroU32;
 
-use super::agents::{Allowance, DEFAULT_TIMEOUT};
+use super::agents::{Allowance, DEFAULT_TIMEOUT, Dollars};
 use super::layers::Config;
 use super::settings::Settings;
 use super::zones::patterns_in;
 use crate::domain::loop_limits::Limits;
 use crate::domain::patterns::PathPatterns;
+use crate::domain::usage::SpendingCaps;
 use crate::rules::budget::Budget;
 use crate::rules::launch::LaunchPolicy;
 use crate::rules::risk::RiskPolicy;
@@ -72,12 +73,43 @@ impl Config {
         }
     }
 
-    /// A run is one session to `[budget] tokens`.
+    /// The lowest that any file sets.
+    pub fn spending_caps(&self) -> SpendingCaps {
+        let mut caps = SpendingCaps::default();
+        for layer in self.layers() {
+            let budget = &layer.budget;
+            for (cap, limit) in [
+                (&mut caps.cost, budget.cost),
+                (&mut caps.daily_cost, budget.daily_cost),
+                (
+                    &mut caps.plan_percent,
+                    budget.plan_percent.map(|percent| percent.0),
+                ),
+            ] {
+                if let Some(limit) = limit
+                    && limit.0 < cap.unwrap_or(f64::INFINITY)
+                {
+                    *cap = Some(limit.0);
+                }
+            }
+        }
+        caps
+    }
+
+    /// A run is one session to `[budget]`.
     pub fn allowance(&self) -> Allowance {
+        let mut costs = vec![
+            self.user
+                .run
+                .cost
+                .or(self.spending_caps().cost.map(Dollars::of)),
+        ];
+        costs.extend(self.layers().map(|layer| layer.run.cost));
         Allowance {
             timeout: self.lowest(|layer| layer.run.timeout, DEFAULT_TIMEOUT),
             tokens: self.lowest(|layer| layer.run.tokens, self.budget().tokens),
-            cost: self.layers().filter_map(|layer| layer.run.cost).min(),
+            cost: costs.into_iter().flatten().min(),
+            daily_cost: self.spending_caps().daily_cost,
         }
     }
 

@@ -24,6 +24,10 @@ pub struct Rates {
 pub struct Rate(pub f64);
 
 impl Prices {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The rates under the longest key that is part of the model's name, ignoring case.
     pub fn rates(&self, model: &str) -> Option<Rates> {
         let model = model.to_lowercase();

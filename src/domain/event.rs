@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::change::Change;
 use super::host::Capabilities;
 use super::tool_call::ToolCall;
+use super::usage::PlanWindow;
 
 #[derive(Debug, Clone)]
 pub struct Event {
@@ -63,6 +64,8 @@ pub enum Kind {
     ToolDone(ToolResult),
     /// The host is about to start an agent, and gate's module asks first.
     Spawn(Spawn),
+    /// The host is about to send a request to the model, and gate's module asks first.
+    Request(ModelRequest),
     AgentStart,
     AgentStop {
         transcript: Option<PathBuf>,
@@ -103,6 +106,7 @@ impl Kind {
             Self::Tool(call) => call.name(),
             Self::ToolDone(_) => "tool done",
             Self::Spawn(_) => "spawn",
+            Self::Request(_) => "model request",
             Self::AgentStart => "agent start",
             Self::AgentStop { .. } => "agent stop",
             Self::Stop { .. } => "stop",
@@ -134,6 +138,14 @@ pub struct Spawn {
     pub workflow: Option<(String, u64)>,
     /// The round of a pause, and the label that the person chose in it.
     pub answer: Option<(u64, String)>,
+}
+
+/// The host's own account of the session so far.
+#[derive(Debug, Clone)]
+pub struct ModelRequest {
+    /// In dollars.
+    pub cost: Option<f64>,
+    pub plan: Vec<PlanWindow>,
 }
 
 /// What is known of a commit so far. A gate asks once before the checks run, and once after.

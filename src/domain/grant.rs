@@ -31,6 +31,9 @@ pub struct Grant {
     /// How many agents of a workflow's run one use covers. Absent, it covers them all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agents: Option<u64>,
+    /// The dollars by which it raises the caps on spending. Such a grant admits no call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
     /// The latest calls that it admitted, so that a second hook on the same call spends nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub admitted: Vec<Call>,
@@ -125,11 +128,15 @@ impl Grant {
         self.remaining > 0 && !self.has_expired(now)
     }
 
+    pub fn is_for(&self, session: &str) -> bool {
+        match &self.session_id {
+            Some(own) => own.is_empty() || own == session,
+            None => true,
+        }
+    }
+
     pub fn covers(&self, subject: &Subject, session: &str) -> bool {
-        if let Some(own) = &self.session_id
-            && !own.is_empty()
-            && own != session
-        {
+        if !self.is_for(session) || self.cost.is_some() {
             return false;
         }
         match subject {

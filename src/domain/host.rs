@@ -18,6 +18,8 @@ pub struct Capabilities {
     pub workflows: bool,
     /// It moves a slow command to the background, and wakes the session when that ends.
     pub backgrounds_slow_commands: bool,
+    /// What a hook adds before a tool call reaches the model. Elsewhere that has to wait until the call is done.
+    pub adds_context_before_tools: bool,
     /// It ends the turn anyway once hooks have refused this many stops in a row.
     pub max_continuations: Option<u32>,
 }
@@ -32,6 +34,7 @@ impl Capabilities {
         shows_messages_in_agents: false,
         workflows: false,
         backgrounds_slow_commands: false,
+        adds_context_before_tools: false,
         max_continuations: None,
     };
 }

@@ -48,6 +48,8 @@ pub enum Kind {
     /// A person made or revoked a grant or an approval.
     Grant,
     Loop,
+    /// A session was stopped at a cap on spending.
+    Spend,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

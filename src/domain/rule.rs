@@ -40,6 +40,11 @@ rules! {
     BUDGET_DEPTH = "budget-depth",
     BUDGET_TOKENS = "budget-tokens",
 
+    // Spending
+    BUDGET_COST = "budget-cost",
+    BUDGET_DAILY_COST = "budget-daily-cost",
+    BUDGET_PLAN_PERCENT = "budget-plan-percent",
+
     // Files
     FORBIDDEN_PATH = "forbidden-path",
     OUTSIDE_FENCE = "outside-fence",

@@ -44,6 +44,36 @@ pub struct PlanWindow {
     pub resets: Option<Time>,
 }
 
+/// The `[budget]` caps that the meter serves. `None` is no cap.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct SpendingCaps {
+    pub cost: Option<f64>,
+    pub daily_cost: Option<f64>,
+    pub plan_percent: Option<f64>,
+}
+
+/// What the meter knows at one event. Amounts are in dollars, with unpriced models at their makers' highest rates.
+#[derive(Debug, Clone, Default)]
+pub struct Spending {
+    pub session: f64,
+    /// The session's cost without the unpriced models.
+    pub session_listed: f64,
+    pub unpriced_models: Vec<String>,
+    /// Of all sessions since `midnight`.
+    pub day: f64,
+    pub midnight: Time,
+    /// The fullest of the plan's windows.
+    pub plan: Option<PlanWindow>,
+    /// What the session has cost since that window reached its cap.
+    pub past_plan_cap: f64,
+}
+
+impl SpendingCaps {
+    pub fn any(self) -> bool {
+        self != Self::default()
+    }
+}
+
 /// A 64-bit FNV-1a hash of the parts. It is stored, so it must never change.
 pub fn fingerprint<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u64 {
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;

@@ -64,6 +64,13 @@ impl Apply<'_, '_> {
                     }
                 }
             }
+            Action::OncePerSession { key, actions } => {
+                if cx.session().mark(key).is_first() {
+                    for action in actions {
+                        self.perform(action);
+                    }
+                }
+            }
             Action::Journal(record) => messages::entry(cx, record).record(),
             Action::Notify(notification) => messages::notify(cx, notification),
             Action::TellAgent(line) => self.reply.for_agent.push(line.clone()),
@@ -90,6 +97,11 @@ impl Apply<'_, '_> {
 
             Action::TellLoop => {
                 if let Err(error) = loops::hooks::handle(cx.event, cx.policy, &mut self.reply) {
+                    cx.warn_about_loop(&error);
+                }
+            }
+            Action::PauseLoop => {
+                if let Err(error) = loops::hooks::pause(cx.event, cx.policy) {
                     cx.warn_about_loop(&error);
                 }
             }

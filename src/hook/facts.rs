@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::context::Context;
+use super::spend;
 use super::world::Machine;
 use crate::analysis::shell::{self, Analysis};
 use crate::domain::agent::AgentRecord;
@@ -14,6 +15,7 @@ use crate::domain::limits::MAX_TEXT;
 use crate::domain::model::{Child, ForkedSkill, Model};
 use crate::domain::time::Time;
 use crate::domain::tool_call::Edit;
+use crate::domain::usage::Spending;
 use crate::git::{Repo, index};
 use crate::hosts::{self, Host};
 use crate::rules::decision::Decision;
@@ -234,6 +236,11 @@ impl StateFacts for Context<'_> {
     fn agent(&self, id: &str) -> Option<AgentRecord> {
         debug!("fact: the record of agent {id}");
         self.session().agent(id)
+    }
+
+    /// The meter keeps what it has read, as a cache does.
+    fn spending(&self) -> Spending {
+        spend::spending(self)
     }
 
     fn grants(&self) -> Vec<Grant> {

@@ -97,7 +97,11 @@ fn reaches_agent(cx: &Context<'_>) -> bool {
 /// A host drops a hook's message at some events, and some drop it inside agents. It then waits for a prompt or a stop.
 fn reaches_user(cx: &Context<'_>) -> bool {
     match cx.event.kind {
-        Kind::Spawn(_) | Kind::SettingsChanged(_) | Kind::AgentStart | Kind::SessionEnd => false,
+        Kind::Spawn(_)
+        | Kind::Request(_)
+        | Kind::SettingsChanged(_)
+        | Kind::AgentStart
+        | Kind::SessionEnd => false,
         _ => cx.event.agent.is_none() || cx.event.can.shows_messages_in_agents,
     }
 }

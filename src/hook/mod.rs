@@ -12,6 +12,7 @@ mod facts;
 mod messages;
 mod respond;
 mod session;
+mod spend;
 mod world;
 
 pub use self::edits::{refused_edits, secret_files};

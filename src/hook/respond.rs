@@ -1,7 +1,7 @@
 //! The path of one event, from the facts to the reply.
 
 use super::context::Context;
-use super::{apply, continuations, costs, messages};
+use super::{apply, continuations, costs, messages, spend};
 use crate::domain::event::Event;
 use crate::domain::verdict::Reply;
 use crate::hosts::Host;
@@ -18,6 +18,7 @@ pub fn respond(host: Host, event: &Event, input: &str) -> Reply {
     let (_, mut reply) = decide_and_apply(&mut cx);
     continuations::count(&cx, &mut reply);
     messages::deliver(&cx, &mut reply);
+    spend::remember_transcripts(&cx);
     reply
 }
 

@@ -10,6 +10,7 @@ use super::paths::Site;
 use crate::config::{Config, Problem, Project};
 use crate::domain::event::Event;
 use crate::domain::rule::Rule;
+use crate::domain::usage::SpendingCaps;
 use crate::domain::verdict::Severity;
 use crate::git::Repo;
 use crate::hosts::{Host, caller};
@@ -199,6 +200,10 @@ impl Policy for InForce {
             Some(repo) => &repo.root,
             None => self.real_cwd(),
         }
+    }
+
+    fn spending_caps(&self) -> SpendingCaps {
+        self.config().spending_caps()
     }
 
     fn launches(&self) -> &LaunchPolicy {

@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::judge::Judge;
 use super::launch::{fan_out, halt, partial, single};
 use super::policy::Policy;
-use super::{commands, commit, files, loop_scope, workflow};
+use super::{commands, commit, files, loop_scope, spend, workflow};
 use crate::domain::event::{Event, Kind};
 use crate::domain::journal;
 use crate::domain::rule;
@@ -17,7 +17,9 @@ use crate::domain::verdict::{Exception, Finding, Severity, Verdict};
 /// The one decision, for hooks, commits, `gate explain` and `gate restore` alike. It changes nothing.
 pub fn decide(event: &Event, facts: &dyn Facts, policy: &dyn Policy) -> Decision {
     let mut judge = Judge::new(event, facts, policy);
-    judge_event(&mut judge);
+    if !spend::stops(&mut judge) {
+        judge_event(&mut judge);
+    }
     judge.finish()
 }
 
@@ -33,6 +35,7 @@ fn judge_event(judge: &mut Judge<'_>) {
             }
         }
         Kind::Spawn(spawn) => fan_out::judge_spawn(judge, spawn),
+        Kind::Request(_) => {}
         Kind::AgentStart => {
             halt::place_at_start(judge);
             judge.act(Action::NoteAgentStart);

@@ -40,6 +40,11 @@ pub enum Action {
         key: String,
         actions: Vec<Action>,
     },
+    /// Only the first hook of the session to claim `key` does these.
+    OncePerSession {
+        key: String,
+        actions: Vec<Action>,
+    },
     Journal(Record),
     Notify(Notification),
     TellAgent(String),
@@ -73,6 +78,7 @@ pub enum Action {
     // A running loop
     /// Hands the event to the loop's own state machine.
     TellLoop,
+    PauseLoop,
     /// Notes that the calling subagent edits the loop's change, and so cannot verify it.
     NoteLoopAuthor,
 }

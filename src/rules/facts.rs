@@ -14,6 +14,7 @@ use crate::domain::model::{Child, ForkedSkill, Model};
 use crate::domain::path::lexical;
 use crate::domain::time::Time;
 use crate::domain::tool_call::Edit;
+use crate::domain::usage::Spending;
 
 pub trait Facts: DiskFacts + HostFacts + StateFacts {}
 
@@ -162,6 +163,10 @@ pub trait StateFacts {
 
     fn agent(&self, _id: &str) -> Option<AgentRecord> {
         None
+    }
+
+    fn spending(&self) -> Spending {
+        Spending::default()
     }
 
     fn grants(&self) -> Vec<Grant> {

@@ -19,6 +19,7 @@ pub mod launch;
 mod loop_scope;
 pub mod paths;
 pub mod risk;
+pub mod spend;
 pub mod test_changes;
 pub mod workflow;
 

@@ -9,6 +9,7 @@ use super::commit::CommitPolicy;
 use super::launch::LaunchPolicy;
 use super::paths::{PathPolicy, Zone};
 use crate::domain::rule::Rule;
+use crate::domain::usage::SpendingCaps;
 
 pub trait Policy {
     /// False if the user has disabled the rule.
@@ -18,6 +19,10 @@ pub trait Policy {
     fn root(&self) -> &Path;
 
     fn launches(&self) -> &LaunchPolicy;
+
+    fn spending_caps(&self) -> SpendingCaps {
+        SpendingCaps::default()
+    }
 
     /// The rules for one real path: the session's, and those of every project that the path lies in.
     fn paths(&self, path: &Path) -> Rc<PathPolicy>;

@@ -43,6 +43,10 @@ impl Cursor {
         read(&path_for(file))
     }
 
+    pub fn exists(file: &Path) -> bool {
+        path_for(file).exists()
+    }
+
     pub fn all() -> impl Iterator<Item = Self> {
         files::entries(&housekeeping::cursors_folder()).filter_map(|path| read(&path))
     }

@@ -50,11 +50,18 @@ pub struct Notes {
 impl Transcript<'_> {
     /// Makes sure that the report will find it. In a host's own folders that takes nothing.
     pub fn remember(&self) -> Result<()> {
-        if self.path.starts_with(self.host.records_folder()) {
+        if let Ok(inside) = self.path.strip_prefix(self.host.records_folder())
+            && self
+                .host
+                .usage
+                .folders
+                .iter()
+                .any(|folder| inside.starts_with(folder))
+        {
             return Ok(());
         }
         let file = self.host.usage.file_of(self.path);
-        if Cursor::load(&file).is_some() {
+        if Cursor::exists(&file) {
             return Ok(());
         }
         let cursor = Cursor {
@@ -208,14 +215,14 @@ impl<'a> Meter<'a> {
                 cursor.day_records = 0;
             }
             cursor.newest = cursor.newest.max(request.time.min(now));
-            if self.prices.cost(request).unpriced_tokens > 0
-                && !cursor.unpriced_models.contains(&request.model)
-            {
+            let cost = self.prices.cost(request);
+            if cost.unpriced_tokens > 0 && !cursor.unpriced_models.contains(&request.model) {
                 cursor.unpriced_models.push(request.model.clone());
             }
             let amount = Amount {
                 tokens: request.usage.total(),
-                nanodollars: (self.prices.strict_dollars(request) * 1e9).round() as u64,
+                nanodollars: (cost.dollars.unwrap_or(0.0) * 1e9).round() as u64,
+                strict_nanodollars: (self.prices.strict_dollars(request) * 1e9).round() as u64,
             };
             if !request.is_inherited {
                 of_session.push((request.id, amount));

@@ -13,8 +13,8 @@ use anyhow::{Context, Result};
 use crate::sys::files;
 use crate::sys::lock::Lock;
 
-/// A request's id, its amount and the running total, as five little-endian numbers.
-const RECORD: u64 = 40;
+/// A request's id, its amount and the running total, as seven little-endian numbers.
+const RECORD: u64 = 56;
 
 /// The rows of one reply are never further apart than this many requests.
 const RECENT_RECORDS: u64 = 256;
@@ -25,6 +25,8 @@ pub struct Tally(pub PathBuf);
 pub struct Amount {
     pub tokens: u64,
     pub nanodollars: u64,
+    /// With the tokens that have no price at their maker's highest rate.
+    pub strict_nanodollars: u64,
 }
 
 struct Record {
@@ -38,13 +40,29 @@ impl Amount {
         self.nanodollars as f64 / 1e9
     }
 
+    pub fn strict_dollars(self) -> f64 {
+        self.strict_nanodollars as f64 / 1e9
+    }
+
     /// This total, with one of its parts replaced.
     fn replacing(self, old: Self, new: Self) -> Self {
-        let tokens = self.tokens.saturating_sub(old.tokens);
-        let nanodollars = self.nanodollars.saturating_sub(old.nanodollars);
+        let mut fields = self.fields();
+        for (number, field) in fields.iter_mut().enumerate() {
+            let others = field.saturating_sub(old.fields()[number]);
+            *field = others.saturating_add(new.fields()[number]);
+        }
+        Self::from_fields(fields)
+    }
+
+    fn fields(self) -> [u64; 3] {
+        [self.tokens, self.nanodollars, self.strict_nanodollars]
+    }
+
+    fn from_fields([tokens, nanodollars, strict_nanodollars]: [u64; 3]) -> Self {
         Self {
-            tokens: tokens.saturating_add(new.tokens),
-            nanodollars: nanodollars.saturating_add(new.nanodollars),
+            tokens,
+            nanodollars,
+            strict_nanodollars,
         }
     }
 }
@@ -117,27 +135,20 @@ fn append(mut file: File, requests: &[(u64, Amount)], known: u64) -> io::Result<
 
 impl Record {
     fn read(from: &mut impl Read) -> io::Result<Self> {
-        let mut fields = [[0; 8]; 5];
-        from.read_exact(fields.as_flattened_mut())?;
-        let [id, tokens, nanodollars, all_tokens, all_nanodollars] = fields.map(u64::from_le_bytes);
+        let mut bytes = [[0; 8]; 7];
+        from.read_exact(bytes.as_flattened_mut())?;
+        let numbers = bytes.map(u64::from_le_bytes);
         Ok(Self {
-            id,
-            amount: Amount {
-                tokens,
-                nanodollars,
-            },
-            total: Amount {
-                tokens: all_tokens,
-                nanodollars: all_nanodollars,
-            },
+            id: numbers[0],
+            amount: Amount::from_fields([numbers[1], numbers[2], numbers[3]]),
+            total: Amount::from_fields([numbers[4], numbers[5], numbers[6]]),
         })
     }
 
     fn write(&self, bytes: &mut Vec<u8>) {
         bytes.extend(self.id.to_le_bytes());
         for amount in [self.amount, self.total] {
-            bytes.extend(amount.tokens.to_le_bytes());
-            bytes.extend(amount.nanodollars.to_le_bytes());
+            bytes.extend(amount.fields().map(u64::to_le_bytes).as_flattened());
         }
     }
 }
@@ -157,14 +168,7 @@ mod tests {
             for _ in 0..random.usize(1..10) {
                 let id = random.u64(..400);
                 let tokens = random.u64(1..1000);
-                let nanodollars = 3 * tokens;
-                batch.push((
-                    id,
-                    Amount {
-                        tokens,
-                        nanodollars,
-                    },
-                ));
+                batch.push((id, Amount::from_fields([tokens, 3 * tokens, 4 * tokens])));
                 let most = largest.entry(id).or_default();
                 *most = tokens.max(*most);
             }
@@ -178,6 +182,7 @@ mod tests {
             let total = tally.total().unwrap();
             assert_eq!(total.tokens, largest.values().sum::<u64>());
             assert_eq!(total.nanodollars, 3 * total.tokens);
+            assert_eq!(total.strict_nanodollars, 4 * total.tokens);
         }
     }
 }

@@ -3,16 +3,33 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::document::{self, Document};
 use super::mark::{Mark, file_name};
 use crate::domain::agent::AgentRecord;
 use crate::domain::ledger::Ledger;
 use crate::domain::limits::MAX_PAYLOAD;
+use crate::domain::usage::PlanWindow;
 use crate::sys::lock::Lock;
 use crate::sys::{files, places};
 
 pub struct Session(PathBuf);
+
+/// What the host has said about the session's spending outside its transcripts, kept so that every hook agrees.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reported {
+    pub transcript: Option<PathBuf>,
+    pub cost: Option<f64>,
+    pub plan: Vec<PlanWindow>,
+    /// What the session had cost when the plan's window reached its cap.
+    pub cost_at_plan_cap: Option<f64>,
+}
+
+impl Document for Reported {
+    const VERSION: u32 = 1;
+}
 
 impl Document for Ledger {
     const VERSION: u32 = 1;
@@ -47,6 +64,14 @@ impl Session {
 
     pub fn update_ledger<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> Result<T> {
         document::update(&self.ledger_file(), change)
+    }
+
+    pub fn reported(&self) -> Reported {
+        document::load_or_default(&self.0.join("reported.json"))
+    }
+
+    pub fn save_reported(&self, reported: &Reported) -> Result<()> {
+        document::save(&self.0.join("reported.json"), reported)
     }
 
     pub fn agent(&self, id: &str) -> Option<AgentRecord> {

@@ -19,6 +19,11 @@ pub fn local(time: Time) -> OffsetDateTime {
     }
 }
 
+/// When the user's day began.
+pub fn midnight() -> Time {
+    SystemTime::from(local(now()).replace_time(time::Time::MIDNIGHT)).into()
+}
+
 /// `2026-03-14 09:26:53`, in the user's time zone.
 pub fn local_text(time: Time) -> String {
     let local = local(time);

@@ -1,4 +1,4 @@
-//! Whole-process timings of the release binary: `cargo bench`, or `cargo bench -- hooks scale repository`.
+//! Whole-process timings of the release binary: `cargo bench`, or `cargo bench -- hooks meter scale repository`.
 //!
 //! `GATE_BIN` names another binary to measure, and `GATE_DYNAMIC_BIN` one built without the repository's cargo config.
 //! `GATE_BASELINE_BIN` names one to compare each hook with, in the same run.
@@ -11,6 +11,7 @@
 
 mod hooks;
 mod measure;
+mod meter;
 mod peers;
 mod repository;
 #[path = "../gate/sandbox.rs"]
@@ -29,8 +30,9 @@ fn main() {
         .skip(1)
         .filter(|arg| !arg.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 3] = [
+    let parts: [(&str, fn()); 4] = [
         ("hooks", hooks::run),
+        ("meter", meter::run),
         ("scale", scale::run),
         ("repository", repository::run),
     ];

@@ -1,6 +1,8 @@
 //! Times whole processes, taking turns, so that a busy moment slows every case alike.
 
 use std::ffi::OsString;
+use std::fs::OpenOptions;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -19,6 +21,8 @@ pub struct Case<'a> {
     pub expect: &'static str,
     /// It runs in every so many rounds.
     pub every: usize,
+    /// A transcript that gains a reply before each run.
+    pub grows: Option<PathBuf>,
 }
 
 impl<'a> Case<'a> {
@@ -35,11 +39,17 @@ impl<'a> Case<'a> {
             payload,
             expect,
             every: 1,
+            grows: None,
         }
     }
 
     /// Each run is a new call, as it would be from a host.
     fn time(&self, call: &str) -> f64 {
+        if let Some(transcript) = &self.grows {
+            let mut file = OpenOptions::new().append(true).open(transcript).unwrap();
+            file.write_all(crate::meter::reply(call).as_bytes())
+                .unwrap();
+        }
         let mut payload = self.payload.clone();
         payload["tool_use_id"] = call.into();
         let (mut command, input) = (self.command(&self.argv), payload.to_string());

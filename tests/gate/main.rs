@@ -8,6 +8,7 @@ mod sandbox;
 // Hosts
 mod budgets;
 mod callers;
+mod caps;
 mod decision;
 mod faults;
 mod files;

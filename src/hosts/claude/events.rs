@@ -5,9 +5,11 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::models::WORKFLOW_AGENT;
-use crate::domain::event::{Agent, Event, Kind, Spawn};
+use crate::domain::event::{Agent, Event, Kind, ModelRequest, Spawn};
 use crate::domain::text::{printable, shell_word};
+use crate::domain::time::Time;
 use crate::domain::tool_call::{Request, ToolCall, Workflow};
+use crate::domain::usage::PlanWindow;
 use crate::domain::verdict::{Reply, Verdict};
 use crate::git::Repo;
 use crate::hosts::json::Object;
@@ -18,6 +20,9 @@ use crate::sys::env;
 
 /// The event that gate's module sends before an agent starts.
 const SPAWN: &str = "AgentSpawn";
+
+/// The event that gate's module sends before each request to the model.
+const REQUEST: &str = "ModelRequest";
 
 pub fn decode(payload: &Payload<'_>) -> Option<Event> {
     if payload.event_name == SPAWN {
@@ -34,6 +39,7 @@ pub fn decode(payload: &Payload<'_>) -> Option<Event> {
 fn kind(payload: &Payload<'_>) -> Option<Kind> {
     let mut kind = match payload.event_name.as_str() {
         "PreSkillShellCommand" => Kind::Tool(payload.tool_call()),
+        REQUEST => Kind::Request(model_request(payload)),
         "ConfigChange" => Kind::SettingsChanged(payload.path("file_path")?),
         "UserPromptExpansion" => slash_command(payload)?,
         _ => payload.common_kind()?,
@@ -101,6 +107,26 @@ fn can_ask(payload: &Payload<'_>) -> bool {
     }
     let entry_point = env::text("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
     !entry_point.starts_with("sdk")
+}
+
+fn model_request(payload: &Payload<'_>) -> ModelRequest {
+    let mut plan = Vec::new();
+    for limit in payload.fields.objects("rateLimits") {
+        let Some(percent) = limit.get("percentUsed") else {
+            continue;
+        };
+        let kind = limit.text("kind").unwrap_or_default();
+        let seconds = limit.get("resetsAt").map(Time::from_seconds);
+        plan.push(PlanWindow {
+            name: kind.replace("five_", "5-").replace("seven_", "7-"),
+            percent,
+            resets: seconds.or_else(|| limit.get("resetsAt")),
+        });
+    }
+    ModelRequest {
+        cost: payload.fields.object("cost").get("usd"),
+        plan,
+    }
 }
 
 fn spawn_event(payload: &Payload<'_>) -> Event {
@@ -172,7 +198,7 @@ fn worktree_removal(input: &Object<'_>, cwd: &Path) -> Option<ToolCall> {
 }
 
 pub fn encode(payload: &Payload<'_>, reply: &Reply) -> Option<String> {
-    if payload.event_name == SPAWN {
+    if payload.event_name == SPAWN || payload.event_name == REQUEST {
         return reply::to_line(for_module(reply));
     }
     reply::to_line(reply::common(payload, reply))

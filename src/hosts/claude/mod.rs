@@ -23,6 +23,7 @@ pub const TABLE: Table = Table {
         chat_commands: true,
         reports_typed_commands: true,
         call_ids: true,
+        adds_context_before_tools: true,
         sees_subagents: true,
         workflows: true,
         backgrounds_slow_commands: true,

@@ -34,6 +34,11 @@ impl Adapter for Codex {
         {
             specific["permissionDecision"] = "allow".into();
         }
+        // No hook can end a turn before a tool, and Codex would run the call of a reply that tried.
+        if payload.event_name == "PreToolUse" {
+            fields.shift_remove("continue");
+            fields.shift_remove("stopReason");
+        }
         reply::to_line(fields)
     }
 

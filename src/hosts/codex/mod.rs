@@ -17,6 +17,7 @@ pub const TABLE: Table = Table {
     can: Capabilities {
         only_people_prompt: true,
         call_ids: true,
+        adds_context_before_tools: true,
         shows_messages_in_agents: true,
         ..Capabilities::NONE
     },

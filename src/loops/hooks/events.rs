@@ -70,7 +70,7 @@ fn at_stop(event: &Event, policy: &InForce, mut waiting: bool, reply: &mut Reply
     Ok(())
 }
 
-fn pause(event: &Event, policy: &InForce) -> Result<()> {
+pub fn pause(event: &Event, policy: &InForce) -> Result<()> {
     if let Some(repo) = policy.repo() {
         request::withdraw(repo, &event.session);
     }

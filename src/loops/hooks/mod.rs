@@ -4,5 +4,5 @@ mod chat;
 mod events;
 mod session_loop;
 
-pub use self::events::handle;
+pub use self::events::{handle, pause};
 pub use self::session_loop::SessionLoop;

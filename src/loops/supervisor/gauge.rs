@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::config::agents::Allowance;
 use crate::config::prices::Prices;
+use crate::domain::text::dollars;
 use crate::domain::time::Time;
 use crate::domain::usage::Request;
 use crate::hosts::Host;
@@ -12,8 +13,10 @@ use crate::hosts::usage::Conversation;
 use crate::hosts::worker::Report;
 use crate::loops::Spent;
 use crate::rules::budget::Cap;
+use crate::rules::spend;
 use crate::spend::meter::{Meter, Transcript};
 use crate::spend::prices::{Cost, PriceList};
+use crate::store::grants;
 use crate::sys::clock;
 
 const INTERVAL: Duration = Duration::from_millis(250);
@@ -44,6 +47,24 @@ pub fn reached_limit(limits: &Allowance, spent: Spent) -> Option<String> {
         return Some(format!("its cost limit of ${limit} is reached, at {spent}"));
     }
     None
+}
+
+/// Why no worker may start today. Its own hooks would stop it at once.
+pub fn reached_daily_cap(cap: f64, prices: &Prices) -> Option<String> {
+    let mut meter = Meter::new(prices);
+    // What cannot be read leaves the total as the hooks made it.
+    let _ = meter.sweep(true);
+    let spent = meter.day_total().ok()?.strict_dollars();
+    let grants = grants::load().unwrap_or_default();
+    let cap = cap + spend::granted(&grants, "", clock::midnight(), clock::now());
+    if spent < cap {
+        return None;
+    }
+    Some(format!(
+        "today's sessions have cost {}, and `daily_cost` is {}; `gate grant budget --cost 10` raises it",
+        dollars(spent),
+        dollars(cap)
+    ))
 }
 
 impl<'a> Gauge<'a> {
@@ -110,17 +131,18 @@ impl<'a> Gauge<'a> {
             owner: Conversation::of_session(session),
         };
         let mut meter = Meter::new(self.prices);
-        let notes = meter.read(&transcript).ok()?;
+        meter.read(&transcript).ok()?;
         let total = meter.session_total(session).ok()?;
-        let mut spent = Spent {
-            tokens: total.tokens,
-            cost: None,
-        };
         // The highest rate is right for a limit, and would mislead in a summary.
-        if notes.unpriced_models.is_empty() || self.limits.cost.is_some() {
-            spent.cost = Some(total.dollars());
-        }
-        Some(spent)
+        let cost = match self.limits.cost {
+            Some(_) => Some(total.strict_dollars()),
+            None if total.nanodollars > 0 => Some(total.dollars()),
+            None => None,
+        };
+        Some(Spent {
+            tokens: total.tokens,
+            cost,
+        })
     }
 
     fn price_of(&self, report: &Report) -> Option<f64> {

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::display::Display;
 use super::driver::TOLERATED_SIGNALS;
-use super::gauge::{Gauge, reached_limit};
+use super::gauge::{Gauge, reached_daily_cap, reached_limit};
 use super::journal;
 use super::logs::Logs;
 use crate::config::agents::Allowance;
@@ -103,7 +103,10 @@ impl Launcher {
             let why = format!("its time limit of {} is reached", state.terms.limits.time);
             return Some((Outcome::TimeLimit, why));
         }
-        let why = reached_limit(&self.limits, self.live.spent)?;
+        if let Some(why) = reached_limit(&self.limits, self.live.spent) {
+            return Some((Outcome::TokenLimit, why));
+        }
+        let why = reached_daily_cap(self.limits.daily_cost?, &self.prices)?;
         Some((Outcome::TokenLimit, why))
     }
 

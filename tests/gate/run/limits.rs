@@ -5,7 +5,7 @@ use std::io::BufRead;
 use serde_json::json;
 
 use super::{MEND_ALL, MEND_ONE, PAUSE, Project};
-use crate::meter::{CODEX, codex_start, input, jsonl, reply, token_count};
+use crate::meter::{CLAUDE, CODEX, codex_start, input, jsonl, reply, token_count};
 use crate::sandbox::finish;
 
 const BUSY: &str = "echo $n > notes.txt";
@@ -58,6 +58,7 @@ fn tokens_and_cost_are_limited_by_flag_or_configuration_and_reported() {
         ("", ["--tokens", "150"], "token limit of 150"),
         ("", ["--cost", "0.5"], "cost limit of $0.5"),
         ("[run]\ncost = 0.8", ["9", "5"], "cost limit of $0.8"),
+        ("[budget]\ncost = 0.8", ["9", "5"], "cost limit of $0.8"),
         ("[budget]\ntokens = 200", ["9", "5"], "token limit of 200"),
     ] {
         let project = Project::new(&format!("{BUSY}; {SPENDS}"));
@@ -102,6 +103,21 @@ fn a_limit_ends_a_worker_in_mid_run_by_its_hosts_records_or_by_its_output() {
             assert_eq!(report["subagents"]["cost"], 1.0);
         }
     }
+}
+
+#[test]
+fn no_worker_starts_once_the_days_cap_is_reached() {
+    let project = Project::new(BUSY);
+    project.configure("[budget]\ndaily_cost = 1");
+    project.write(
+        &format!("{CLAUDE}/s.jsonl"),
+        jsonl(&[reply("a", input(200_000))]),
+    );
+    project
+        .run(&[])
+        .exits(1)
+        .says("`daily_cost` is $1.00")
+        .says("0 workers");
 }
 
 #[test]
