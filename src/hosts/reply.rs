@@ -75,10 +75,11 @@ pub fn common(payload: &Payload<'_>, reply: &Reply) -> Map<String, Value> {
 }
 
 /// Why the call must not run or, at a stop, why the agent must go on.
-pub fn refusal(reply: &Reply) -> Option<&str> {
+pub fn refusal<'a>(payload: &Payload<'_>, reply: &'a Reply) -> Option<&'a str> {
     match &reply.verdict {
         Verdict::Deny => Some(&reply.reason),
-        Verdict::Halt(reason) => Some(reason),
+        // Refusing the stop of a halted agent would send it back to work.
+        Verdict::Halt(reason) if payload.event_name != "Stop" => Some(reason),
         _ => None,
     }
 }

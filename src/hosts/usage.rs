@@ -172,16 +172,21 @@ impl UsageRecords {
         Ok(reading)
     }
 
-    /// All the tokens of one transcript, by model.
-    pub fn by_model(&self, transcript: &Path) -> BTreeMap<String, Usage> {
+    /// The tokens of one transcript, by model. Of one that a session shares with its agents, only those of `agent`.
+    pub fn by_model(&self, transcript: &Path, agent: Option<&str>) -> BTreeMap<String, Usage> {
         let mut totals = BTreeMap::<String, Usage>::new();
         let file = self.file_of(transcript);
         let Ok(reading) = self.read(&file, Position::default()) else {
             return totals;
         };
         let mut latest = BTreeMap::new();
-        for request in reading.requests {
-            latest.insert(request.id, request);
+        let requests = reading.requests;
+        let is_shared = requests.iter().any(|request| request.agent.is_none())
+            && requests.iter().any(|request| request.agent.is_some());
+        for request in requests {
+            if !is_shared || request.agent.as_deref() == agent {
+                latest.insert(request.id, request);
+            }
         }
         for request in latest.into_values() {
             *totals.entry(request.model).or_default() += request.usage;

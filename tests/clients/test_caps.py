@@ -97,7 +97,7 @@ class Caps(Scenario):
         self.model.play(main=[codex.shell("sleep 0.5")] * STEPS)
         flags = "--goal", "[[main]]", "--until", "false", "--cost", "0.01"
         run = self.gate_json("run", "codex", *flags, status=1)
-        self.assertEqual(run["outcome"], "token_limit")
+        self.assertEqual(run["status"], "token_limit")
         self.assertIn(self.counts()[0], range(5, 8))
 
     def test_droid_ends_the_turn(self) -> None:

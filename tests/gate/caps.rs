@@ -290,6 +290,15 @@ fn at_the_cap_a_loop_pauses_and_no_stop_hook_sends_the_agent_back() {
 }
 
 #[test]
+fn a_host_that_takes_a_refused_stop_for_a_prompt_gets_none_at_the_cap() {
+    let sandbox = with_caps("cost = 0");
+    let stop = in_session(&sandbox, SESSION, sandbox.event("AfterAgent", json!({})));
+    let answer = sandbox.hook_in("gemini", &stop);
+    assert_eq!(answer.0["continue"], false);
+    assert_eq!(answer.decision(), "allow");
+}
+
+#[test]
 fn codex_gets_a_plain_denial_at_its_plans_cap_until_the_window_ends_or_a_grant_is_spent() {
     let sandbox = with_caps("plan_percent = 50");
     let file = format!("{CODEX}/rollout-t.jsonl");

@@ -68,7 +68,7 @@ fn after_exit(report: &mut Report) {
         return;
     };
     if report.usage.is_empty() {
-        report.usage = super::usage::USAGE.by_model(&transcript);
+        report.usage = super::usage::USAGE.by_model(&transcript, None);
     }
     if let Some(Ending::Error(message)) = report.ending.clone() {
         report.limit_resets_at =

@@ -70,7 +70,7 @@ impl Adapter for Cursor {
                 &reply.for_agent.join("\n"),
             );
         }
-        let Some(reason) = reply::refusal(reply) else {
+        let Some(reason) = reply::refusal(payload, reply) else {
             return reply::to_line(fields);
         };
         match payload.event_name.as_str() {

@@ -83,7 +83,7 @@ impl Adapter for Gemini {
     /// It takes a refusal only from the top level.
     fn encode(&self, payload: &Payload<'_>, reply: &Reply) -> Option<String> {
         let mut fields = reply::common(payload, reply);
-        if let Some(reason) = reply::refusal(reply) {
+        if let Some(reason) = reply::refusal(payload, reply) {
             reply::set(&mut fields, "decision", "deny");
             reply::set(&mut fields, "reason", reason);
         }
