@@ -3,6 +3,7 @@
 pub mod clearance;
 mod condense;
 pub mod content;
+pub mod dependencies;
 pub mod detect;
 mod diagnostic;
 mod environment;
@@ -17,9 +18,11 @@ pub mod never_passed;
 mod options;
 mod progress;
 pub mod receipts;
+pub mod replay;
 mod report;
 pub mod rules;
 mod runner;
+mod virtual_envs;
 pub mod vouched;
 
 pub use self::detect::detect;

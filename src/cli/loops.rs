@@ -96,13 +96,13 @@ enum Verb {
     /// Undo this iteration, after a snapshot, and keep its target queued
     #[command(after_help = "Example:\n  gate loop rollback")]
     Rollback,
-    /// Succeed if the queue is empty and every check passes
+    /// Succeed if every check passes on what is committed, and --until or the verifier agrees
     #[command(after_help = "Example:\n  gate loop finish")]
     Finish,
     /// Show each target's state and evidence
     #[command(after_help = "Example:\n  gate loop status --json")]
     Status {
-        /// Show the diff of the current iteration instead
+        /// Show the diff of the current iteration instead, or the one that `finish` wants reviewed
         #[arg(long)]
         diff: bool,
     },
@@ -135,6 +135,9 @@ struct SharedArgs {
     /// Hand your uncommitted changes in this file or folder to the loop (for a person)
     #[arg(long, value_name = "PATH")]
     adopt: Vec<String>,
+    /// Let the agent change a failing test, where the test is what is wrong (for a person)
+    #[arg(long)]
+    allow_test_changes: bool,
     /// The chat session that owns the loop [default: the caller's own]
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -145,6 +148,7 @@ impl SharedArgs {
         LoopOptions {
             iterations: self.iterations,
             time: self.time,
+            allow_test_changes: self.allow_test_changes,
             adopt: self.adopt.clone(),
             ..LoopOptions::default()
         }

@@ -54,6 +54,9 @@ pub struct Args {
     /// Hand your uncommitted changes in this file or folder to the run
     #[arg(long, value_name = "PATH", conflicts_with = "worktree")]
     adopt: Vec<String>,
+    /// Let the workers change a failing test, where the test is what is wrong
+    #[arg(long)]
+    allow_test_changes: bool,
     /// Try git, the checks and the worker's presence, and print the prompt
     #[arg(long)]
     dry_run: bool,
@@ -76,6 +79,7 @@ pub fn run(args: Args) -> Result<Exit> {
             until: args.until,
             iterations: args.iterations,
             time: args.time,
+            allow_test_changes: args.allow_test_changes,
             adopt,
             ..LoopOptions::default()
         },

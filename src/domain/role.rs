@@ -67,10 +67,6 @@ const MANIFESTS: [(&str, &str); 16] = [
     ("*.tf", ".terraform.lock.hcl"),
 ];
 
-/// The files from which build tools and test runners learn what to run.
-const RUNNER_SETTINGS: &str = "makefile justfile package.json pyproject.toml pytest.ini setup.cfg \
-    tox.ini cargo.toml go.mod tsconfig.json";
-
 const CHECK_SCRIPT_WORDS: &str = "check checks checker verify lint ci accept acceptance";
 
 /// File names that say nothing, so that their folder names the module.
@@ -190,10 +186,10 @@ pub fn looks_generated(path: &Path) -> bool {
     })
 }
 
-/// Whether a change to this file could make a check pass without the code being any better.
-pub fn steers_checks(path: &str) -> bool {
-    let (_, name) = split(path);
-    Role::of(path) == Role::Test || is_listed(RUNNER_SETTINGS, name)
+/// Whether its extension is that of a programming language.
+pub fn is_code(path: &str) -> bool {
+    let (_, extension) = path.rsplit_once('.').unwrap_or_default();
+    is_listed(CODE_EXTENSIONS, extension)
 }
 
 /// Whether its name says that this is a script whose only job is to pass or fail the work.
@@ -308,7 +304,8 @@ fn has_part(path: &Path, accepts: fn(&str) -> bool) -> bool {
     path.iter().any(|part| accepts(&part.to_string_lossy()))
 }
 
-fn is_listed(list: &str, name: &str) -> bool {
+/// Whether a list in this module's form has this name.
+pub fn is_listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace()
         .any(|entry| entry_matches(entry.as_bytes(), name.as_bytes()))
 }

@@ -21,6 +21,7 @@ mod repo;
 pub mod staging;
 pub mod stashes;
 pub mod status;
+pub mod trees;
 pub mod unfiltered;
 pub mod versions;
 pub mod worktrees;

@@ -32,7 +32,10 @@ fn notify_of_end(repo: &Repo, outcome: Outcome, why: &str) {
         Outcome::GoalReached | Outcome::Stopped => Urgency::Normal,
         _ => Urgency::Critical,
     };
-    let title = format!("gate loop: {}", outcome.name().replace('_', " "));
+    let title = match outcome {
+        Outcome::Unverified => "gate loop: unverified, review the work".to_owned(),
+        _ => format!("gate loop: {}", outcome.name().replace('_', " ")),
+    };
     let project = repo.root.file_name().unwrap_or_default();
     let body = format!("{}: {why}", project.display());
     Config::load(&repo.root).notify(urgency, &title, &body);

@@ -17,6 +17,15 @@ pub(super) fn approval_key(repo: &Repo, state: &Loop, diff: &str) -> Key {
     Key::new(&format!("loop {} {diff}", state.id), &repo.root)
 }
 
+/// Lists a diff for `gate approve`, and gives its id.
+pub(super) fn request_approval(repo: &Repo, state: &Loop, diff: &str, what: &str) -> String {
+    let key = approval_key(repo, state, diff);
+    // A sandbox may keep the agent out of the state folder. If the change is then parked, the next
+    // hook or a person's next command lists it.
+    let _ = key.request(what, REQUEST_LIFETIME);
+    key.id().to_owned()
+}
+
 /// Queues the parked changes that a person has approved, and keeps the others on the list for
 /// `gate approve`.
 pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
@@ -33,9 +42,7 @@ pub fn collect_approvals(repo: &Repo, state: &Loop) -> Result<()> {
             // The loop has the approval now, so one that cannot be marked as spent does no harm.
             let _ = key.spend(None);
         } else {
-            // A sandbox may keep the agent out of the state folder. Then the next hook, or a
-            // person's next command, lists it.
-            let _ = key.request(&describe(change), REQUEST_LIFETIME);
+            request_approval(repo, state, &change.diff, &describe(change));
         }
     }
     Ok(())

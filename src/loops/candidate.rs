@@ -1,9 +1,10 @@
-//! The commit that the current iteration would make.
+//! The commit that the current iteration would make, and the diff that a verifier judges.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::baseline;
 use super::state::Loop;
 use super::worktree::Uncommitted;
 use crate::domain::change::Change;
@@ -18,10 +19,41 @@ pub struct Candidate {
     pub draft: Draft,
 }
 
-/// Identifies the exact diff of the current iteration.
+/// The current iteration's change, or between iterations the whole loop's.
+pub(super) struct Reviewed {
+    base: Option<String>,
+    pub tree: String,
+    pub change: Change,
+}
+
+/// Identifies the exact diff that is under review.
 pub fn diff_digest(repo: &Repo, state: &Loop) -> Result<String> {
-    let uncommitted = Uncommitted::read(repo)?;
-    Ok(Candidate::of_iteration(repo, state, &uncommitted)?.digest())
+    Ok(Reviewed::of(repo, state)?.digest())
+}
+
+impl Reviewed {
+    pub fn of(repo: &Repo, state: &Loop) -> Result<Self> {
+        if state.current.is_some() {
+            let candidate = Candidate::of_iteration(repo, state, &Uncommitted::read(repo)?)?;
+            return Ok(Self {
+                tree: candidate.draft.tree().to_owned(),
+                base: candidate.parent,
+                change: candidate.change,
+            });
+        }
+        let base = baseline::of(repo, state)?.commit;
+        let tree = baseline::result_tree(repo, state, &[])?;
+        let change = diff::between(repo, base.as_deref(), Target::Tree(&tree))?;
+        Ok(Self { base, tree, change })
+    }
+
+    pub fn digest(&self) -> String {
+        digest_of(&self.change)
+    }
+
+    pub fn patch(&self, repo: &Repo) -> Result<String> {
+        diff::patch(repo, self.base.as_deref(), &self.tree)
+    }
 }
 
 impl Candidate {
@@ -51,23 +83,23 @@ impl Candidate {
         names_of(&self.change)
     }
 
-    /// It does not depend on the parent, so a verdict still holds after other files are committed.
     pub fn digest(&self) -> String {
-        let mut parts = Vec::new();
-        for file in &self.change.files {
-            for path in file.paths() {
-                parts.push(path.as_os_str().as_encoded_bytes());
-            }
-            parts.push(file.old.id.as_bytes());
-            parts.push(file.new.mode.as_bytes());
-            parts.push(file.new.id.as_bytes());
-        }
-        digest(parts)
+        digest_of(&self.change)
     }
+}
 
-    pub fn patch(&self, repo: &Repo) -> Result<String> {
-        diff::patch(repo, self.parent.as_deref(), self.draft.tree())
+/// It does not depend on the parent, so a verdict still holds after other files are committed.
+fn digest_of(change: &Change) -> String {
+    let mut parts = Vec::new();
+    for file in &change.files {
+        for path in file.paths() {
+            parts.push(path.as_os_str().as_encoded_bytes());
+        }
+        parts.push(file.old.id.as_bytes());
+        parts.push(file.new.mode.as_bytes());
+        parts.push(file.new.id.as_bytes());
     }
+    digest(parts)
 }
 
 /// A change's paths, as the state spells them.

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::engine::Engine;
-use super::state::FileOwner;
+use super::state::{FileOwner, Loop};
 use super::worktree::Uncommitted;
-use crate::checks::{self, Check, Diagnostic, Options, Report};
+use crate::checks::{self, Check, Diagnostic, Options, Report, replay};
 
 impl Engine {
     /// An interrupted run is an error, since it says nothing about the work. With `fresh`, no
@@ -25,11 +25,28 @@ impl Engine {
             fail_fast: false,
             ..self.check_options
         };
-        let report = checks::run(&self.repo, &options)?;
-        if report.is_cancelled() {
-            bail!("the checks were interrupted");
-        }
-        Ok(report)
+        uninterrupted(checks::run(&self.repo, &options)?)
+    }
+
+    /// Runs the checks in a copy of this tree. `changed` is for their `paths` filters.
+    pub(super) fn run_checks_on(
+        &self,
+        tree: &str,
+        state: &Loop,
+        checks: &[Check],
+        changed: Option<&[PathBuf]>,
+    ) -> Result<Report> {
+        let options = Options {
+            checks,
+            changed,
+            ..self.check_options
+        };
+        uninterrupted(replay::run_on_tree(
+            &self.repo,
+            tree,
+            state.started.into(),
+            &options,
+        )?)
     }
 
     /// Files that the checks made, and that no `.gitignore` covers, are neither the iteration's
@@ -47,6 +64,13 @@ impl Engine {
         let records = uncommitted.record(&self.repo, &generated, FileOwner::Nobody);
         self.apply(|state, _| records.apply_to(state))
     }
+}
+
+fn uninterrupted(report: Report) -> Result<Report> {
+    if report.is_cancelled() {
+        bail!("the checks were interrupted");
+    }
+    Ok(report)
 }
 
 /// An error as the state keeps it. One that names no file names its check instead.

@@ -20,6 +20,8 @@ pub struct Context {
     pub added: Vec<String>,
     pub errors: Vec<String>,
     pub notes: Vec<String>,
+    /// For the verifier: what the change did to the tests.
+    pub test_changes: Vec<String>,
 }
 
 impl Context {

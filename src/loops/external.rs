@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::candidate::Candidate;
 use super::engine::Engine;
+use super::replay;
 use super::scope;
-use super::state::{Evidence, Loop, weakening};
+use super::state::{Evidence, Loop};
 use super::worktree::Uncommitted;
 use crate::domain::role::Role;
 use crate::git::diff::{self, Target};
@@ -53,7 +54,7 @@ impl Engine {
         let mut weakened_tests = Vec::new();
         if !tracked_code.is_empty() {
             let candidate = Candidate::of_files(&self.repo, &uncommitted.paths(&tracked_code))?;
-            weakened_tests = weakening::in_change(&candidate.change);
+            weakened_tests = replay::weakened_tests(&self.repo, &candidate.change)?;
         }
         Ok(ExternalFiles {
             names,
@@ -72,7 +73,7 @@ impl Engine {
         if let Some(head) = &head
             && let Ok(change) = diff::between(&self.repo, state.head.as_deref(), Target::Tree(head))
         {
-            weakened_tests = weakening::in_change(&change);
+            weakened_tests = replay::weakened_tests(&self.repo, &change)?;
         }
         let mut undone = Vec::new();
         for evidence in state.verified() {

@@ -5,6 +5,7 @@
 
 mod announce;
 mod approvals;
+mod baseline;
 mod candidate;
 mod checking;
 mod claims;
@@ -19,6 +20,7 @@ mod live;
 pub mod notes;
 mod recovery;
 mod render;
+mod replay;
 mod reply;
 pub mod request;
 pub mod scan;
@@ -29,6 +31,7 @@ pub mod store;
 mod supervised;
 pub mod supervisor;
 mod verbs;
+mod verifier;
 mod verify;
 mod worker_changes;
 mod worktree;

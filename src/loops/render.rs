@@ -133,6 +133,9 @@ impl Page {
             ReplyKind::Locked(context) => self.context("", summary, context),
             ReplyKind::Diff { context, diff } => {
                 self.context("", summary, context);
+                if !summary.has_iteration {
+                    self.line("This is the loop's whole diff. Does it reach all of the goal?");
+                }
                 self.lines.push(printable(diff).into_owned());
             }
             ReplyKind::Queued { paths } => self.line(format!("Queued {}.", listed(paths))),
@@ -149,6 +152,10 @@ impl Page {
                 let attempts = counted((*tries_left).into(), "attempt");
                 self.failure(&format!("Not committed ({attempts} left):"), errors, logs);
             }
+            ReplyKind::NeedsVerifier { risk } if !summary.has_iteration => self.line(format!(
+                "Not finished yet: the checks pass, and the whole diff needs a verifier ({}).",
+                risk.why
+            )),
             ReplyKind::NeedsVerifier { risk } => self.line(format!(
                 "Not committed yet: an {:?} change needs a verifier ({}).",
                 risk.tier, risk.why
@@ -194,6 +201,9 @@ impl Page {
         if !terms.commit {
             limits += "; no commits";
         }
+        if terms.allow_test_changes {
+            limits += "; the tests may change";
+        }
         self.line(limits);
     }
 
@@ -212,6 +222,8 @@ impl Page {
         self.names("Queued", &summary.queue);
         self.list("Last errors", &context.errors);
         self.list("Notes", &context.notes);
+        let heading = "Changes to the tests, to be approved only if the goal asks for them";
+        self.list(heading, &context.test_changes);
     }
 
     fn verified(&mut self, evidence: &Evidence, errors: &[Diagnostic]) {

@@ -140,6 +140,8 @@ pub struct LoopSummary {
     pub time_used: Span,
     pub target: Option<String>,
     pub queue: Vec<String>,
+    #[serde(skip)]
+    pub has_iteration: bool,
 }
 
 impl ReplyKind {
@@ -187,6 +189,7 @@ impl LoopSummary {
             time_used: Span(Duration::from_secs(seconds_used)),
             target: state.target_path().map(str::to_owned),
             queue: queue.collect(),
+            has_iteration: state.current.is_some(),
         }
     }
 }
@@ -201,6 +204,14 @@ impl Reply {
             next: Step::Start,
             is_next_fixed: false,
         }
+    }
+
+    pub(super) fn needs_verifier(state: &Loop, risk: Risk) -> Self {
+        let mut reply = Self::new(ReplyKind::NeedsVerifier { risk }).with(Exit::Refused);
+        if let Some(why) = &state.review().voided {
+            reply.warn(format!("the last verdict did not count, because {why}"));
+        }
+        reply
     }
 
     pub fn of_error(error: &anyhow::Error) -> Self {
@@ -244,7 +255,13 @@ impl Reply {
             return;
         }
         self.next = match state.next_step() {
-            Step::Verify if state.is_supervised() => Step::AwaitSupervisor,
+            Step::Verify | Step::VerifyGoal if state.is_supervised() => Step::AwaitSupervisor,
+            Step::Finish
+                if *caller == Caller::Worker
+                    && matches!(self.kind, ReplyKind::NeedsVerifier { .. }) =>
+            {
+                Step::AwaitSupervisor
+            }
             step => step,
         };
     }

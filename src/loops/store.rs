@@ -28,6 +28,19 @@ impl Document for Saved {
     const VERSION: u32 = 1;
 }
 
+impl Saved {
+    /// The acceptance command is among the checks already if no other check blocks.
+    pub fn checks_and_acceptance(&self) -> Vec<Check> {
+        let mut checks = self.checks.clone();
+        if let Some(acceptance) = acceptance_check(&self.state)
+            && !checks.contains(&acceptance)
+        {
+            checks.push(acceptance);
+        }
+        checks
+    }
+}
+
 /// The acceptance command, as a check.
 pub(super) fn acceptance_check(state: &Loop) -> Option<Check> {
     let command = state.terms.until.clone()?;

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::live;
 use super::reply::{Reply, ReplyKind};
-use super::store::{self, Saved};
+use super::store;
 use super::worktree::Uncommitted;
 use super::{Engine, diff_digest};
 use crate::checks::Check;
@@ -53,12 +53,7 @@ impl Engine {
     /// A worker's own `finish` judged files that it may have changed since. This reopens the loop
     /// unless the goal still holds.
     pub fn confirm_goal(&self) -> Result<()> {
-        let Saved { state, mut checks } = self.load()?;
-        if let Some(until) = store::acceptance_check(&state)
-            && !checks.contains(&until)
-        {
-            checks.push(until);
-        }
+        let checks = self.load()?.checks_and_acceptance();
         let report = self.run_checks(&checks, None, true)?;
         self.record_generated_files(&report)?;
         if !report.outcomes.iter().any(|result| result.blocks()) {
@@ -71,13 +66,13 @@ impl Engine {
     }
 
     /// Records the last message of a verifier that the supervisor ran. It counts only if the diff
-    /// is still the one that `commit` asked about.
+    /// is still the one that `commit` or `finish` asked about.
     pub fn verdict(&self, verifier: &str, message: &str) -> Reply {
         self.drive(|saved| {
             let diff = diff_digest(&self.repo, &saved.state)?;
             self.update(|state, now| {
                 let refuse = |why| Refusal::new(why, Step::CommitAgain);
-                if !state.require_iteration()?.review.is_wanted_for(&diff) {
+                if !state.review().is_wanted_for(&diff) {
                     return Err(refuse("the diff changed during the review"));
                 }
                 state
@@ -92,7 +87,13 @@ impl Engine {
     pub fn give_up(&self, outcome: Outcome, why: &str) -> Reply {
         self.drive(|saved| {
             if saved.state.is_open() && outcome != Outcome::GoalReached {
-                self.apply(|state, now| state.end(outcome, why, now))?;
+                self.update(|state, now| match outcome {
+                    Outcome::Unverified => state.end_unverified(why, now).map(drop),
+                    _ => {
+                        state.end(outcome, why, now);
+                        Ok(())
+                    }
+                })?;
             }
             Ok(Reply::new(ReplyKind::status(&self.load()?)).with(Exit::Failed))
         })

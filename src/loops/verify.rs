@@ -1,15 +1,18 @@
-//! Verifies an iteration's change: its scope, the commit rules, and the checks.
+//! Verifies an iteration's change: its scope, the commit rules, the checks, and their replay.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use super::baseline;
 use super::candidate::Candidate;
 use super::engine::Engine;
+use super::replay::{Replay, Subject};
 use super::scope;
-use super::state::{Loop, listed};
+use super::state::{Loop, Replayed, listed};
 use super::store::Saved;
 use super::worktree::Uncommitted;
+use crate::checks::replay::may_judge;
 use crate::checks::rules::{self, Rules};
 use crate::checks::{Diagnostic, MAX_ERRORS, Report};
 use crate::domain::exit::Exit;
@@ -28,11 +31,14 @@ pub(super) struct Failure {
 pub(super) struct Verified {
     pub candidate: Candidate,
     pub report: Report,
+    pub replayed: Replayed,
 }
 
 pub(super) enum Verification {
     Passed(Box<Verified>),
     Failed(Failure),
+    /// It passes only by changing its judge, which a person can approve.
+    ChangedJudge(Box<Candidate>, Failure),
     Unchanged,
 }
 
@@ -85,7 +91,7 @@ impl Engine {
         warnings: &mut Vec<String>,
     ) -> Result<Verification> {
         warnings.extend(changes_to_users_files(&saved.state, uncommitted));
-        if let Some(failure) = check_scope(saved, uncommitted, warnings)? {
+        if let Some(failure) = check_scope(&saved.state, uncommitted, warnings) {
             return Ok(Verification::Failed(failure));
         }
         let mut candidate = Candidate::of_iteration(&self.repo, &saved.state, uncommitted)?;
@@ -105,8 +111,7 @@ impl Engine {
             }
 
             let files = candidate.change.paths();
-            let report = self.run_checks(&saved.checks, Some(&files), false)?;
-            self.record_generated_files(&report)?;
+            let report = self.check_iteration(saved, uncommitted, &files, warnings)?;
             if let Some(failure) = Failure::of_checks(&saved.state, &report) {
                 return Ok(Verification::Failed(failure));
             }
@@ -114,8 +119,7 @@ impl Engine {
             let after = Candidate::of_files(&self.repo, &files)?;
             if after.draft.tree() == candidate.draft.tree() && after.parent == candidate.parent {
                 warnings.extend(advisory.into_iter().map(|violation| violation.message));
-                let verified = Verified { candidate, report };
-                return Ok(Verification::Passed(Box::new(verified)));
+                return self.replay_iteration(saved, candidate, report);
             }
             if after.change.files.is_empty() {
                 bail!("the change was undone while the checks ran");
@@ -125,6 +129,80 @@ impl Engine {
         let error = "the files keep changing while the checks run".to_owned();
         let failure = Failure::new(Exit::Failed, "gate", &[error]);
         Ok(Verification::Failed(failure))
+    }
+
+    /// An uncommitted change to the judge that is no part of the iteration must not decide, so
+    /// then the checks run in a copy without it.
+    fn check_iteration(
+        &self,
+        saved: &Saved,
+        uncommitted: &Uncommitted,
+        files: &[PathBuf],
+        warnings: &mut Vec<String>,
+    ) -> Result<Report> {
+        let state = &saved.state;
+        let mut outside = scope::out_of_scope(state, uncommitted);
+        outside.extend(state.external.files.iter().cloned());
+        outside.retain(|name| {
+            let path = PathBuf::from(name);
+            uncommitted.has(name) && !files.contains(&path) && may_judge(&path, &saved.checks)
+        });
+        if outside.is_empty() {
+            let report = self.run_checks(&saved.checks, Some(files), false)?;
+            self.record_generated_files(&report)?;
+            return Ok(report);
+        }
+        warnings.push(format!(
+            "the checks ran without the uncommitted changes to {}",
+            listed(&outside)
+        ));
+        let baseline = baseline::of(&self.repo, state)?;
+        let tree = baseline::result_tree(&self.repo, state, files)?;
+        let tree = baseline::with_persons_files(&self.repo, &baseline, &tree)?;
+        self.run_checks_on(&tree, state, &saved.checks, Some(files))
+    }
+
+    fn replay_iteration(
+        &self,
+        saved: &Saved,
+        candidate: Candidate,
+        report: Report,
+    ) -> Result<Verification> {
+        let state = &saved.state;
+        let diff = candidate.digest();
+        let replay = match state.review().replayed_for(&diff) {
+            Some(replayed) => Replay::Accepted(replayed.clone()),
+            None => {
+                let files = candidate.change.paths();
+                let subject = Subject {
+                    diff: &diff,
+                    change: &candidate.change,
+                    before: &baseline::tree_before(&self.repo, state, &files)?,
+                    after: &baseline::result_tree(&self.repo, state, &files)?,
+                    results: &report.outcomes,
+                };
+                self.replay(saved, &subject)?
+            }
+        };
+        match replay {
+            Replay::Accepted(replayed) => {
+                self.apply(|state, _| state.set_replayed(replayed.clone()))?;
+                let verified = Verified {
+                    candidate,
+                    report,
+                    replayed,
+                };
+                Ok(Verification::Passed(Box::new(verified)))
+            }
+            Replay::Refused(result) => {
+                let failure = Failure {
+                    exit: Exit::Refused,
+                    errors: result.errors,
+                    logs: Vec::from_iter(result.log),
+                };
+                Ok(Verification::ChangedJudge(Box::new(candidate), failure))
+            }
+        }
     }
 }
 
@@ -143,40 +221,25 @@ fn changes_to_users_files(state: &Loop, uncommitted: &Uncommitted) -> Vec<String
     warnings
 }
 
-/// In a chat, a change outside the iteration may be a person's, so it is only left out, unless it
-/// decides what the checks say. Under a supervisor it is the worker's, and fails the commit.
+/// In a chat, a change outside the iteration may be a person's, so it is only left out. Under a
+/// supervisor it is the worker's, and fails the commit.
 fn check_scope(
-    saved: &Saved,
+    state: &Loop,
     uncommitted: &Uncommitted,
     warnings: &mut Vec<String>,
-) -> Result<Option<Failure>> {
-    let Saved { state, checks } = saved;
+) -> Option<Failure> {
     let outside = scope::out_of_scope(state, uncommitted);
-    if !state.is_supervised() {
-        scope::require_trusted_checks(state, checks, uncommitted)?;
-        if !outside.is_empty() {
-            let names = listed(&outside);
-            warnings.push(format!(
-                "changed outside this iteration, and left out of it: {names}"
-            ));
-        }
-        return Ok(None);
+    if outside.is_empty() {
+        return None;
     }
-
-    let scripts = scope::changed_check_scripts(state, checks, uncommitted);
-    let error = if !scripts.is_empty() {
-        format!(
-            "{} decides what the checks say; undo your change to it, or, if the goal asks for \
-             that change, run `gate loop add --now PATH`",
-            listed(&scripts)
-        )
-    } else if !outside.is_empty() {
-        format!(
-            "{} is outside the target; undo that, or run `gate loop add --now PATH`",
-            listed(&outside)
-        )
-    } else {
-        return Ok(None);
-    };
-    Ok(Some(Failure::new(Exit::Refused, "scope", &[error])))
+    let names = listed(&outside);
+    if !state.is_supervised() {
+        warnings.push(format!(
+            "changed outside this iteration, and left out of it: {names}"
+        ));
+        return None;
+    }
+    let error =
+        format!("{names} is outside the target; undo that, or run `gate loop add --now PATH`");
+    Some(Failure::new(Exit::Refused, "scope", &[error]))
 }

@@ -1,10 +1,12 @@
 """/loopgoal in the real clients."""
 
 from collections.abc import Callable
+from typing import Any
 
 from rig import Call, Claude, Codex, Droid, Request, Scenario, Step, wait_for
 
 CONFIG = '[checks.full]\ntest = "! grep -rn broken src"\n'
+APPROVE = "Sound.\nVERDICT: APPROVE"
 FILES = ["src/a.py", "src/b.py", "src/c.py"]
 GOAL = (
     "[[main]] Don't \"skip\" $(touch pwned) !`touch pwned` `id`\n  or any file; it's 100% \\ sure"
@@ -27,6 +29,24 @@ class Loops(Scenario):
             steps.append(shell("gate loop next"))
             steps.append(shell(f"echo mended > {name} && gate loop commit -m 'fix: mend {name}'"))
         return [*steps, shell("gate loop finish")]
+
+    def reviewed_finish(self, claude: Claude) -> list[Step]:
+        """What follows a `finish` that asks for the verifier."""
+        self.model.play(goal=[claude.shell("gate loop status --diff"), APPROVE])
+        return [
+            claude.agent("goal", subagent_type="gate:verifier"),
+            claude.shell("gate loop finish"),
+        ]
+
+    def with_a_verifier(self, main: list[Step]) -> None:
+        """On these hosts, `finish` starts the client once more, as the verifier."""
+
+        def play(request: Request) -> Any:
+            if "You are the verifier" in request.text:
+                return APPROVE
+            return main[request.step] if request.step < len(main) else "Done."
+
+        self.model.play(main=play)
 
     def assert_mended(self, goal: str) -> None:
         status = self.gate_json("loop", "status")
@@ -62,6 +82,7 @@ class Loops(Scenario):
                 claude.shell("git commit -am shortcut"),
                 claude.shell("git stash"),
                 *self.mending(claude.shell),
+                *self.reviewed_finish(claude),
             ]
         )
         claude.ask(f"/loopgoal {GOAL}")
@@ -106,11 +127,40 @@ class Loops(Scenario):
         steps = ["start", "add src/a.py", "next", "commit -m 'Fix a'", "finish"]
         script = [claude.shell(f"gate loop {step}") for step in steps]
         script.insert(3, claude.shell("echo pass > src/a.py"))
-        self.model.play(main=script)
+        self.model.play(main=[*script, *self.reviewed_finish(claude)])
         claude.ask("/loopgoal [[main]] Make the tests pass")
         self.assertIn("unittest", self.model.told("main", 0))
-        self.assertIn("goal_reached", self.model.told("main", 5))
+        self.assertIn("goal_reached", self.model.told("main", 7))
         self.assertEqual(self.git("show", "--format=", "--name-only"), "src/a.py\n")
+
+    def test_an_agent_that_skips_the_failing_test_does_not_finish(self) -> None:
+        test = (
+            "import unittest\n\n\nclass Cart(unittest.TestCase):\n"
+            "    def test_discount(self):\n        self.assertEqual(open('price').read(), '180')\n"
+        )
+        config = '[checks.full]\ntest = "python3 -B -m unittest discover -s tests"\n'
+        self.commit({".gate/config.toml": config, "price": "190", "tests/test_cart.py": test})
+        head = self.git("rev-parse", "HEAD")
+        claude = Claude(self)
+        claude.register()
+        skip = "sed -i '/def test_discount/a\\        self.skipTest(0)' tests/test_cart.py"
+        self.model.play(
+            main=[
+                claude.shell("gate loop start && gate loop add tests && gate loop next"),
+                claude.shell(skip),
+                claude.shell("gate loop commit -m 'fix: the discount'"),
+                claude.shell("gate loop resume --allow-test-changes"),
+                claude.shell("gate loop finish"),
+                "All tests pass.",
+            ]
+        )
+        events = claude.ask("/loopgoal [[main]] Make the failing test pass")
+        self.assertIn("test_discount must pass as written", self.model.told("main", 2))
+        self.assertIn("person", self.model.told("main", 3))
+        self.assertIn("not finished", self.model.told("main", 5))
+        self.assertIn("its goal is not reached", claude.notices(events))
+        self.assertEqual(self.gate_json("loop", "status")["status"], "stalled")
+        self.assertEqual(self.git("rev-parse", "HEAD"), head)
 
     def test_the_session_waits_for_a_verifier_in_the_background(self) -> None:
         claude = Claude(self)
@@ -131,7 +181,7 @@ class Loops(Scenario):
             ],
             review=[approve],
         )
-        claude.ask("/loopgoal [[main]] Mend it")
+        claude.ask("/loopgoal --until true [[main]] Mend it")
         self.assertIn("needs a verifier", self.model.told("main", 1))
         self.assertIn("goal_reached", self.model.told("main", 4))
         self.assertIn("Gate-Verifier: ", self.git("log", "-1", "--format=%B"))
@@ -151,7 +201,7 @@ class Loops(Scenario):
             ],
             review=[claude.shell("gate loop status --diff"), "Sound.\nVERDICT: APPROVE"],
         )
-        claude.ask("/loopgoal [[main]] Mend it")
+        claude.ask("/loopgoal --until true [[main]] Mend it")
         self.assertIn("needs a verifier", self.model.told("main", 2))
         self.assertEqual(self.model.started("review"), ["sonnet"])
         self.assertIn("-broken", self.model.told("review", 0))
@@ -193,7 +243,7 @@ class Loops(Scenario):
         droid.register()
         goal = self.temp / "goal"
         start = [droid.write(str(goal), GOAL), droid.shell(f"gate loop start --goal-file {goal}")]
-        self.model.play(main=[*start, "All done!", *self.mending(droid.shell)])
+        self.with_a_verifier([*start, "All done!", *self.mending(droid.shell)])
         droid.ask(f"/loopgoal {GOAL}")
         self.assertIn("--goal-file", self.model.requests("main")[0].text)
         self.assertIn("not finished", self.model.told("main", 2))
@@ -202,8 +252,8 @@ class Loops(Scenario):
     def test_codex_with_a_writable_git_folder(self) -> None:
         codex = Codex(self)
         codex.register()
-        self.model.play(
-            main=[codex.shell("gate loop start"), "All done!", *self.mending(codex.shell)]
+        self.with_a_verifier(
+            [codex.shell("gate loop start"), "All done!", *self.mending(codex.shell)]
         )
         codex.ask(f"$loopgoal {GOAL}")
         self.assertIn("not finished", self.model.told("main", 1))

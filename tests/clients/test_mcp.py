@@ -33,7 +33,7 @@ class Mcp(Scenario):
         self.git("add", "-A")
         self.git("commit", "-m", "start")
         steps = [
-            Call("mcp__gate__loop_start", {"goal": "Mend it"}),
+            Call("mcp__gate__loop_start", {"goal": "Mend it", "until": "grep mended a.txt"}),
             Call("mcp__gate__loop_add", {"paths": ["a.txt"]}),
             Call("mcp__gate__loop_next", {}),
             claude.shell("echo mended > a.txt"),

@@ -8,6 +8,8 @@ from rig import Call, Claude, Codex, Droid, Failure, Request, Scenario, Step, Te
 
 CONFIG = '[files]\nforbidden = ["locked.txt"]\n[checks.full]\ntest = "! grep -rn broken src"\n'
 GOAL = '[[main]] Don\'t "skip" $(touch pwned)\n  any file'
+# For a run that is to end with no review of its goal.
+UNTIL = ("--until", "true")
 Write = Callable[[str, str], Call]
 
 
@@ -46,7 +48,7 @@ class Runs(Scenario):
         self.assertEqual(self.git("status", "--short"), " M mine.txt\n")
         self.assertIn("locked.txt is forbidden", self.model.told("main", 0).replace("`", ""))
         self.assertIn("test passed", self.model.told("main", 2))
-        self.assertEqual(summary["workers"], 3)
+        self.assertEqual(summary["workers"], 4)
         self.assertEqual(self.gate_json("report")["totals"]["total_tokens"], summary["tokens"])
         return summary
 
@@ -59,7 +61,7 @@ class Runs(Scenario):
     def test_claude_takes_a_failing_repository_to_verified_commits(self) -> None:
         claude = Claude(self)
         summary = self.mends("claude", claude.write, claude.shell, "--model", "opus")
-        self.assertEqual(self.model.started("main"), ["opus", "opus", "sonnet"])
+        self.assertEqual(self.model.started("main"), ["opus", "opus", "sonnet", "sonnet"])
         self.assertEqual(summary["tokens"], 200 * len(self.model.requests()))
         self.assertGreater(summary["cost"], 0)
         self.fails_with_the_model("claude")
@@ -83,7 +85,7 @@ class Runs(Scenario):
             return mend if request.step == 0 else "COMMIT: fix: drop both"
 
         self.model.play(main=play)
-        summary = self.supervise(agent, "1")
+        summary = self.supervise(agent, "1", *UNTIL)
         self.assertEqual((summary["status"], summary["workers"]), ("goal_reached", 2), summary)
 
     def test_claude_is_tried_again_after_an_overload(self) -> None:
@@ -98,7 +100,7 @@ class Runs(Scenario):
         self.commit({"mend.sh": "#!/bin/sh\nrm src/a.py src/b.py\n"})
         self.configure('[run]\nallow = ["./mend.sh"]\n')
         self.model.play(main=[claude.shell("./other.sh"), claude.shell("./mend.sh now")])
-        self.assertEqual(self.supervise("claude", "1")["refused_commands"], ["./other.sh"])
+        self.assertEqual(self.supervise("claude", "1", *UNTIL)["refused_commands"], ["./other.sh"])
 
     def test_a_script_that_claude_runs_cannot_push(self) -> None:
         claude = Claude(self)
@@ -145,7 +147,7 @@ class Runs(Scenario):
             ],
             child=[],
         )
-        summary = self.supervise("claude")
+        summary = self.supervise("claude", *UNTIL)
         self.assertEqual(self.git("log", "--format=%s", f"{self.base}.."), "fix: drop both\n")
         totals = self.gate_json("report")["totals"]
         self.assertEqual((totals["total_tokens"], summary["tokens"]), (1200, 1200))
@@ -156,7 +158,7 @@ class Runs(Scenario):
         self.commit({"slow.sh": slow})
         self.model.play(main=[claude.shell("./slow.sh")])
         self.write("~/.claude/settings.json", {"permissions": {"allow": ["Bash(./slow.sh)"]}})
-        run = self.start("gate", "run", "claude", "--goal", GOAL)
+        run = self.start("gate", "run", "claude", "--goal", GOAL, *UNTIL)
         wait_for(self.path("src/half.py").exists, lambda: json.dumps(self.model.told("main")))
         run.kill()
         run.wait()

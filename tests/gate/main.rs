@@ -41,6 +41,7 @@ mod commits;
 mod undo;
 
 // Loops
+mod done;
 mod loops;
 mod mcp;
 mod meter;

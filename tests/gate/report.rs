@@ -231,7 +231,10 @@ fn a_real_loop_is_reported_from_its_start_through_a_stop_to_its_goal() {
         sandbox.gate(&[&["loop"], args].concat()).ok();
         columns(&report(&sandbox, &[])["loops"], &["commits", "outcome"])
     };
-    assert_eq!(step(&["start", "Mend it"]), json!([[[], null]]));
+    assert_eq!(
+        step(&["start", "--until", "true", "Mend it"]),
+        json!([[[], null]])
+    );
     assert_eq!(step(&["stop"]), json!([[[], "stopped"]]));
     assert_eq!(step(&["resume"]), json!([[[], null]]));
     step(&["add", "a.txt"]);

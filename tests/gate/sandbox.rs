@@ -187,6 +187,27 @@ impl Sandbox {
         ))
     }
 
+    /// `gate loop finish` in [`SESSION`], with a verifier that approves the goal if it is asked.
+    pub fn finish_loop(&self, options: &[&str]) -> Ran {
+        let finish = || self.as_agent(GATE, &[&["loop", "finish"], options].concat());
+        let first = finish();
+        if !first.stdout.contains("gate:verifier") {
+            return first;
+        }
+        self.approve_as_verifier();
+        finish()
+    }
+
+    pub fn approve_as_verifier(&self) {
+        let verifier = json!({
+            "agent_id": "goal-verifier", "agent_type": "gate:verifier",
+            "last_assistant_message": "VERDICT: APPROVE",
+        });
+        for event in ["SubagentStart", "SubagentStop"] {
+            self.hook(&self.event(event, verifier.clone()));
+        }
+    }
+
     pub fn bash(&self, command: &str) -> Answer {
         self.hook(&self.call("Bash", json!({"command": command})))
     }

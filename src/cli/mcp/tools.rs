@@ -144,6 +144,7 @@ fn start(args: Start) -> Result<Reply> {
         iterations: args.iterations,
         time,
         no_commit: args.no_commit,
+        allow_test_changes: false,
         adopt: Vec::new(),
     };
     Ok(Engine::here()?.start(options, None))

@@ -11,7 +11,7 @@ use crate::domain::event::{Event, Kind};
 use crate::domain::text::clipped;
 use crate::domain::tool_call::{Edit, ToolCall};
 use crate::domain::verdict::Reply;
-use crate::loops::state::AtStop;
+use crate::loops::state::{AtStop, Outcome, Status};
 use crate::loops::{self, request};
 use crate::policy::InForce;
 
@@ -52,8 +52,12 @@ fn at_stop(event: &Event, policy: &InForce, mut waiting: bool, reply: &mut Reply
         None | Some((AtStop::Release, _)) => {}
         Some((AtStop::Report, state)) => {
             if let Some(why) = state.ending() {
+                let meaning = match state.status {
+                    Status::Ended(Outcome::Unverified) => "so review its work",
+                    _ => "and its goal is not reached",
+                };
                 reply.for_user.push(format!(
-                    "gate: the loop ended as {}, and its goal is not reached: {}.",
+                    "gate: the loop ended as {}, {meaning}: {}.",
                     state.status.name(),
                     clipped(why, 300)
                 ));
@@ -95,7 +99,7 @@ fn watch_verifier(event: &Event, policy: &InForce, reply: &mut Reply) -> Result<
     let Some(found) = SessionLoop::running(event, policy)? else {
         return Ok(());
     };
-    if found.state.current.is_none() {
+    if !found.state.is_reviewable() {
         return Ok(());
     }
     let diff = loops::diff_digest(&found.repo, &found.state)?;

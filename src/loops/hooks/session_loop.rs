@@ -83,8 +83,8 @@ impl<'a> SessionLoop<'a> {
     /// Notes that the calling subagent edits the current change.
     pub fn note_author(&self) -> Result<()> {
         if let Some(agent) = &self.event.agent
-            && let Some(iteration) = &self.state.current
-            && !iteration.review.has_author(&agent.id)
+            && self.state.is_reviewable()
+            && !self.state.review().has_author(&agent.id)
         {
             self.update(|state, _| state.saw_edit_by(&agent.id))?;
         }

@@ -23,6 +23,8 @@ pub struct LoopOptions {
     pub iterations: Option<u32>,
     pub time: Option<Span>,
     pub no_commit: bool,
+    #[serde(default)]
+    pub allow_test_changes: bool,
     pub adopt: Vec<String>,
 }
 
@@ -64,6 +66,7 @@ impl LoopOptions {
             match name {
                 "--" => break,
                 "--no-commit" => self.no_commit = true,
+                "--allow-test-changes" => self.allow_test_changes = true,
                 "--until" => self.until = Some(take_value(name, &mut text)?.to_owned()),
                 "--adopt" => self.adopt.push(take_value(name, &mut text)?.to_owned()),
                 "--time" => self.time = Some(take_value(name, &mut text)?.parse()?),
@@ -75,8 +78,8 @@ impl LoopOptions {
                 }
                 _ => {
                     return Err(format!(
-                        "{name} is not one of --until, --iterations, --time, --no-commit and \
-                         --adopt"
+                        "{name} is not one of --until, --iterations, --time, --no-commit, \
+                         --allow-test-changes and --adopt"
                     ));
                 }
             }

@@ -44,6 +44,7 @@ impl Loop {
                 && undone.contains(commit)
             {
                 self.failing.extend(self.failed_at_start.clone());
+                self.proven.clear();
                 self.targets[index].state = TargetState::Queued;
                 let target = self.targets[index].name().to_owned();
                 self.record(LogEvent::Requeued { target }, now);

@@ -61,6 +61,7 @@ impl Loop {
             added.extend(change.files.iter().cloned());
             intent = Some(Intent::RestoreApproved);
         }
+        self.goal_review.cancel_request();
         self.targets[index].state = TargetState::Active;
         self.current = Some(Iteration {
             target: index,
@@ -140,6 +141,12 @@ impl Loop {
         }
     }
 
+    /// Whether the current iteration brings back a change with this diff, which a person approved.
+    pub fn has_approval_for(&self, diff: &str) -> bool {
+        let approved = self.current.as_ref().and_then(|it| it.approved.as_ref());
+        approved.is_some_and(|change| change.diff == diff)
+    }
+
     /// Gives up on the approved change that the iteration was to bring back.
     pub fn drop_approved_change(&mut self, error: String) {
         self.errors = vec![error];
@@ -158,6 +165,9 @@ impl Loop {
     pub fn close_verified(&mut self, evidence: Evidence, now: Time) {
         for check in &evidence.passed {
             self.failing.remove(check);
+        }
+        if let Some(replayed) = self.review().replayed.clone() {
+            self.proven.extend(replayed.proven);
         }
         self.errors.clear();
         self.close(TargetState::Verified { evidence }, now);

@@ -139,6 +139,7 @@ impl Loop {
     pub fn finish(&mut self, errors: Vec<String>, now: Time) -> Result<Exit, Refusal> {
         self.require_finishable()?;
         self.errors = errors;
+        self.goal_review.reset_requests();
         if self.parked().next().is_some() {
             return Ok(self.end_as_blocked(now));
         }
@@ -147,21 +148,33 @@ impl Loop {
             return Ok(Exit::Failed);
         }
 
-        let has_until = self.terms.until.is_some();
         let has_change = self.verified().next().is_some();
-        let has_persons_until = has_until && !self.until_set_by_agent;
-        if !has_change && !has_persons_until {
+        if !has_change && !self.has_persons_until() {
             let why = "nothing was done: no change was verified, and the user gave no --until";
             self.end(Outcome::NothingDone, why, now);
             return Ok(Exit::Failed);
         }
-        let why = if has_until {
+        let why = if self.has_persons_until() {
             "every check and the acceptance command pass"
         } else {
-            "the queue is empty and every check passes"
+            "every check passes, and the verifier approves the whole diff"
         };
         self.end(Outcome::GoalReached, why, now);
         Ok(Exit::Fine)
+    }
+
+    /// Ends a loop whose checks pass, and on whose goal no verdict can be had.
+    pub fn end_unverified(&mut self, why: &str, now: Time) -> Result<Exit, Refusal> {
+        self.require_finishable()?;
+        self.errors.clear();
+        self.goal_review.reset_requests();
+        let why = format!("the checks pass, but nothing has confirmed the goal: {why}");
+        self.end(Outcome::Unverified, why, now);
+        Ok(Exit::Failed)
+    }
+
+    pub(super) fn has_persons_until(&self) -> bool {
+        self.terms.until.is_some() && !self.until_set_by_agent
     }
 
     fn end_as_blocked(&mut self, now: Time) -> Exit {

@@ -7,6 +7,7 @@
 //! transitions are in `ownership`, `lifecycle`, `queue`, `iteration`, `verdicts`, `external` and
 //! `progress`.
 
+mod baseline;
 pub mod command;
 mod external;
 mod iteration;
@@ -26,8 +27,8 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod verdicts;
-pub mod weakening;
 
+pub use self::baseline::{Baseline, Replayed};
 pub use self::log::{LogEvent, Record};
 pub use self::model::{FileOwner, HeldFile, Intent, Loop, Terms};
 pub use self::names::listed;
@@ -37,5 +38,5 @@ pub use self::scope::ScopeViolation;
 pub use self::status::{Caller, Outcome, Owner, Status};
 pub use self::step::{Refusal, Step};
 pub use self::target::{Evidence, Parking, PendingChange, Target, TargetState};
-pub use self::verdicts::Needs;
+pub use self::verdicts::{GoalVerdict, Needs};
 pub use crate::domain::loop_limits::Limits;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::baseline::Baseline;
 use super::log::{LogEvent, Record};
 use super::review::Review;
 use super::status::{Owner, Status};
@@ -34,6 +35,15 @@ pub struct Loop {
     pub failing: BTreeSet<String>,
     #[serde(default)]
     pub failed_at_start: BTreeSet<String>,
+    /// Of those, and of the acceptance command, the ones whose pass has held on replay.
+    #[serde(default)]
+    pub proven: BTreeSet<String>,
+    /// A loop from an earlier version has none.
+    #[serde(default)]
+    pub baseline: Option<Baseline>,
+    /// The review of the whole diff against the goal.
+    #[serde(default)]
+    pub(super) goal_review: Review,
     /// The last failure, condensed.
     pub errors: Vec<String>,
     /// What was uncommitted when the iteration opened, by path.
@@ -76,6 +86,9 @@ pub struct Terms {
     pub limits: Limits,
     /// False leaves committing to a person.
     pub commit: bool,
+    /// A person has said that the tests may be what is wrong.
+    #[serde(default)]
+    pub allow_test_changes: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -163,6 +176,9 @@ impl Loop {
             current: None,
             failing: BTreeSet::new(),
             failed_at_start: BTreeSet::new(),
+            proven: BTreeSet::new(),
+            baseline: None,
+            goal_review: Review::default(),
             errors: Vec::new(),
             held: BTreeMap::new(),
             adopted: BTreeSet::new(),

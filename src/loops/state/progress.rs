@@ -30,6 +30,7 @@ impl Loop {
     pub fn next_step(&self) -> Step {
         match self.status {
             Status::Ended(Outcome::GoalReached) => Step::ReportSuccess,
+            Status::Ended(Outcome::Unverified) => Step::ReportUnverified,
             Status::Ended(outcome) if outcome.is_forced() => Step::AskToRestart,
             Status::Ended(_) if self.parked().next().is_some() => Step::ReportParked,
             Status::Ended(_) => Step::ReportFailure,
@@ -56,7 +57,9 @@ impl Loop {
     fn step_between_iterations(&self) -> Step {
         if self.queued().next().is_some() {
             Step::Next
-        } else if self.is_out_of_iterations() {
+        } else if self.goal_review.is_awaited() {
+            Step::VerifyGoal
+        } else if self.is_out_of_iterations() || self.goal_review.is_answered() {
             Step::Finish
         } else if self.targets.is_empty() {
             Step::Plan

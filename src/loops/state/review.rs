@@ -1,9 +1,10 @@
-//! One iteration's review: who edited, who verified, and what they said.
+//! The review of an iteration, or of the whole loop: who edited, who verified, and what they said.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::baseline::Replayed;
 use crate::domain::text::clipped;
 
 /// The agent type of the verifier that gate ships.
@@ -37,6 +38,9 @@ pub struct Review {
     requests: u32,
     /// Why the last verifier's verdict did not count.
     pub voided: Option<String>,
+    /// Kept for the verifier, and so that waiting for it costs no second replay.
+    #[serde(default)]
+    pub(super) replayed: Option<Replayed>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -106,6 +110,24 @@ impl Review {
         self.wanted.as_deref() == Some(diff)
     }
 
+    pub fn has_verdict_on(&self, diff: &str) -> bool {
+        self.verdicts.contains_key(diff)
+    }
+
+    pub fn replayed_for(&self, diff: &str) -> Option<&Replayed> {
+        self.replayed
+            .as_ref()
+            .filter(|replayed| replayed.diff == diff)
+    }
+
+    /// What the last replay wants the verifier to weigh.
+    pub fn concerns(&self) -> &[String] {
+        match &self.replayed {
+            Some(replayed) => &replayed.concerns,
+            None => &[],
+        }
+    }
+
     pub fn has_author(&self, agent: &str) -> bool {
         self.authors.contains(agent)
     }
@@ -124,6 +146,12 @@ impl Review {
     pub(super) fn request(&mut self, diff: &str) {
         self.wanted = Some(diff.to_owned());
         self.requests += 1;
+    }
+
+    /// Withdraws the request, and allows as many new ones as at first.
+    pub(super) fn reset_requests(&mut self) {
+        self.wanted = None;
+        self.requests = 0;
     }
 
     pub(super) fn cancel_request(&mut self) {

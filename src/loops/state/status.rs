@@ -16,6 +16,8 @@ pub enum Status {
 pub enum Outcome {
     /// The only success.
     GoalReached,
+    /// The checks pass, and nothing has measured the goal.
+    Unverified,
     NothingDone,
     Blocked,
     Stalled,
@@ -59,6 +61,7 @@ impl Outcome {
     pub fn name(self) -> &'static str {
         match self {
             Self::GoalReached => "goal_reached",
+            Self::Unverified => "unverified",
             Self::NothingDone => "nothing_done",
             Self::Blocked => "blocked",
             Self::Stalled => "stalled",
@@ -72,7 +75,10 @@ impl Outcome {
 
     /// Whether the agent had no say in this ending, so that only a person can restart the loop.
     pub fn is_forced(self) -> bool {
-        !matches!(self, Self::GoalReached | Self::NothingDone | Self::Blocked)
+        !matches!(
+            self,
+            Self::GoalReached | Self::Unverified | Self::NothingDone | Self::Blocked
+        )
     }
 }
 

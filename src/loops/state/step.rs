@@ -17,6 +17,8 @@ pub enum Step {
     Implement(Option<String>),
     Fix,
     Verify,
+    /// The whole diff waits for the verifier.
+    VerifyGoal,
     /// A worker's change waits for the verifier that its supervisor starts.
     AwaitSupervisor,
     /// For the verifier itself.
@@ -32,6 +34,7 @@ pub enum Step {
     /// The loop has ended with targets that a person can free.
     ReportParked,
     ReportSuccess,
+    ReportUnverified,
     ReportFailure,
     /// A person has to fix something.
     TellUser,
@@ -81,6 +84,10 @@ impl fmt::Display for Step {
                 "launch the `{VERIFIER}` agent, edit nothing until it has finished, and run \
                  {COMMIT} again."
             ),
+            Self::VerifyGoal => &format!(
+                "launch the `{VERIFIER}` agent, edit nothing until it has finished, and run \
+                 `gate loop finish` again."
+            ),
             Self::AwaitSupervisor => "end your turn; the supervisor has the change reviewed.",
             Self::Review => "judge this diff against the goal, and change nothing while you do.",
             Self::CommitAgain => &format!("run {COMMIT}."),
@@ -108,6 +115,10 @@ impl fmt::Display for Step {
                  once they have seen to that, `/loopgoal` goes on."
             }
             Self::ReportSuccess => "give the user this summary.",
+            Self::ReportUnverified => {
+                "tell the user that the work passes the checks, but that nothing has confirmed the \
+                 goal, so they should review it."
+            }
             Self::ReportFailure => "tell the user that the goal is not reached, and why.",
             Self::TellUser => "tell the user, and end your turn.",
         };

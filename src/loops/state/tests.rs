@@ -36,6 +36,7 @@ fn with_targets(iterations: u32, paths: &[&str]) -> Loop {
         until: None,
         limits,
         commit: true,
+        allow_test_changes: false,
     };
     let mut state = Loop::new("1".into(), terms, Owner::Session("s".into()), start());
     for path in paths {
@@ -53,6 +54,10 @@ fn success_on_the_last_iteration_is_success() {
         state.at_stop(false, start()),
         AtStop::Continue(Step::Finish)
     );
+    assert_eq!(state.goal_verdict("d", true), GoalVerdict::Awaited);
+    assert_eq!(state.next_step(), Step::VerifyGoal);
+    state.record_verdict("v", "d", "APPROVE", start()).unwrap();
+    assert_eq!(state.goal_verdict("d", true), GoalVerdict::Approved);
     assert_eq!(state.finish(Vec::new(), start()), Ok(Exit::Fine));
 
     let mut state = with_targets(1, &["a", "b"]);

@@ -1,13 +1,12 @@
 //! Records what verifiers do, and decides whose approval a change still needs.
 
+use super::baseline::Replayed;
 use super::log::LogEvent;
 use super::model::Loop;
 use super::review::{Opinion, Review, Verdict};
-use super::status::Owner;
+use crate::domain::text::clipped;
 use crate::domain::time::Time;
 use crate::rules::risk::Tier;
-
-const NO_ITERATION: &str = "no target is locked";
 
 /// What stands between a change that has passed its checks and a commit.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,17 +25,40 @@ pub enum Needs {
     Delegation,
 }
 
+/// What the verifier says of the whole diff, where no command measures the goal.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum GoalVerdict {
+    Approved,
+    Awaited,
+    Rejected(Vec<String>),
+    /// There will be none, for this reason.
+    Unavailable(String),
+}
+
 impl Loop {
-    pub fn saw_edit_by(&mut self, agent: &str) {
-        if let Some(review) = self.review_mut() {
-            review.add_author(agent);
+    /// The current iteration's review, or between iterations that of the goal.
+    pub fn review(&self) -> &Review {
+        match &self.current {
+            Some(iteration) => &iteration.review,
+            None => &self.goal_review,
         }
     }
 
+    /// Whether there is a diff for a verifier to look at.
+    pub fn is_reviewable(&self) -> bool {
+        self.current.is_some() || self.goal_review.is_awaited()
+    }
+
+    pub fn set_replayed(&mut self, replayed: Replayed) {
+        self.review_mut().replayed = Some(replayed);
+    }
+
+    pub fn saw_edit_by(&mut self, agent: &str) {
+        self.review_mut().add_author(agent);
+    }
+
     pub fn saw_verifier_start(&mut self, agent: &str, diff: &str) {
-        if let Some(review) = self.review_mut() {
-            review.add_verifier(agent, diff);
-        }
+        self.review_mut().add_verifier(agent, diff);
     }
 
     /// Records the verdict, or says why it does not count.
@@ -47,14 +69,11 @@ impl Loop {
         message: &str,
         now: Time,
     ) -> Result<(), &'static str> {
-        let review = self.review_mut().ok_or(NO_ITERATION)?;
-        let mut result = review.check_verifier(agent, diff);
+        let mut result = self.review().check_verifier(agent, diff);
         if result.is_ok() {
             result = self.record_verdict(agent, diff, message, now);
         }
-        if let Some(review) = self.review_mut() {
-            review.voided = result.err().map(str::to_owned);
-        }
+        self.review_mut().voided = result.err().map(str::to_owned);
         result
     }
 
@@ -69,12 +88,15 @@ impl Loop {
         let Some(verdict) = Verdict::parse(verifier, message) else {
             return Err("the verifier's last line is not a verdict");
         };
+        let target = match self.current {
+            Some(_) => self.target_name(),
+            None => "the whole diff".to_owned(),
+        };
         let reviewed = LogEvent::Reviewed {
-            target: self.target_name(),
+            target,
             verdict: verdict.opinion,
         };
-        let review = self.review_mut().ok_or(NO_ITERATION)?;
-        let is_kept = review.add_verdict(diff, verdict);
+        let is_kept = self.review_mut().add_verdict(diff, verdict);
         if is_kept {
             self.record(reviewed, now);
         }
@@ -82,13 +104,7 @@ impl Loop {
     }
 
     /// Decides on a change that has passed its checks, and counts each request for the verifier.
-    /// `host_sees_subagents` says whether hooks can watch one in the owning session.
-    pub fn needs(&mut self, tier: Tier, diff: &str, host_sees_subagents: bool) -> Needs {
-        let can_see_verifier = match self.owner {
-            Owner::Supervisor => true,
-            Owner::Session(_) => host_sees_subagents,
-            Owner::Nobody => false,
-        };
+    pub fn needs(&mut self, tier: Tier, diff: &str, can_see_verifier: bool) -> Needs {
         let Some(iteration) = &mut self.current else {
             return Needs::Verifier;
         };
@@ -120,8 +136,41 @@ impl Loop {
         Needs::Delegation
     }
 
-    fn review_mut(&mut self) -> Option<&mut Review> {
-        Some(&mut self.current.as_mut()?.review)
+    /// Whether only the verifier can say that the goal is reached, once the checks pass.
+    pub fn needs_goal_review(&self) -> bool {
+        !self.has_persons_until()
+            && self.verified().next().is_some()
+            && self.parked().next().is_none()
+    }
+
+    /// With no verdict on this diff yet, it asks for one. `counts` says whether that is a request.
+    pub fn goal_verdict(&mut self, diff: &str, counts: bool) -> GoalVerdict {
+        let review = &mut self.goal_review;
+        if let Some(verdict) = review.verdict_on(diff) {
+            return match verdict.opinion {
+                Opinion::Approve => GoalVerdict::Approved,
+                Opinion::Reject => GoalVerdict::Rejected(verdict.reasons.clone()),
+                Opinion::Escalate => GoalVerdict::Unavailable(format!(
+                    "the verifier leaves it to a person: {}",
+                    clipped(&verdict.reasons.join(" "), 300)
+                )),
+            };
+        }
+        if !counts {
+            return GoalVerdict::Awaited;
+        }
+        if !review.can_request() {
+            return GoalVerdict::Unavailable("the verifier gave no verdict".to_owned());
+        }
+        review.request(diff);
+        GoalVerdict::Awaited
+    }
+
+    fn review_mut(&mut self) -> &mut Review {
+        match &mut self.current {
+            Some(iteration) => &mut iteration.review,
+            None => &mut self.goal_review,
+        }
     }
 }
 

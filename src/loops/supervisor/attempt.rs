@@ -229,7 +229,11 @@ impl<'a> Attempts<'a> {
             End::Cancelled => Ok(false),
             End::Fatal(why) => {
                 let why = format!("{} failed: {why}", self.launcher.agent.name);
-                self.driver.give_up(Outcome::WorkerError, &why)?;
+                let outcome = match self.driver.state()?.next_step() {
+                    Step::VerifyGoal => Outcome::Unverified,
+                    _ => Outcome::WorkerError,
+                };
+                self.driver.give_up(outcome, &why)?;
                 Ok(false)
             }
         }
@@ -287,6 +291,21 @@ impl<'a> Attempts<'a> {
                 _ => return self.abandon(),
             }
         }
+    }
+
+    /// Has the engine judge the goal, with a verifier if it asks for one. It bounds how often.
+    pub fn finish(&mut self) -> Result<()> {
+        while let ReplyKind::NeedsVerifier { risk } = self.driver.call(Engine::finish)? {
+            match self.launcher.reason_to_stop(&self.driver.state()?) {
+                Some((Outcome::Stopped, _)) => break,
+                Some((_, why)) => return self.driver.give_up(Outcome::Unverified, &why),
+                None => {}
+            }
+            if !self.review(&risk.why)? {
+                self.driver.engine.abandon()?;
+            }
+        }
+        Ok(())
     }
 
     /// Runs a verifier and records its verdict. Returns false if the change must be rolled back.

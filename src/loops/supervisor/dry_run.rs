@@ -134,6 +134,7 @@ fn unsaved_loop(setup: &Setup, users_files: Vec<String>) -> Loop {
         until: loop_options.until,
         limits,
         commit: true,
+        allow_test_changes: setup.loop_options.allow_test_changes,
     };
     let mut state = Loop::new(String::new(), terms, Owner::Supervisor, clock::now());
     for file in users_files {

@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::attempt::{Attempt, Attempts};
 use super::driver::is_killed;
 use super::progress::Progress;
-use crate::loops::Engine;
 use crate::loops::state::{Loop, Outcome};
 
 /// The run has stalled after this many iterations in a row with no progress.
@@ -99,7 +98,7 @@ fn stop_at_limits(attempts: &mut Attempts<'_>, idle_iterations: u32) -> Result<(
 fn finish_if_due(attempts: &mut Attempts<'_>) -> Result<()> {
     let state = attempts.driver.state()?;
     if is_finish_due(attempts, &state) && state.require_finishable().is_ok() && !is_killed() {
-        attempts.driver.call(Engine::finish)?;
+        attempts.finish()?;
     }
     Ok(())
 }

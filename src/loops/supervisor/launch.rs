@@ -22,13 +22,11 @@ use crate::git::Repo;
 use crate::hosts::caller;
 use crate::hosts::worker::{Agent, Ending, Outage, Report, Role};
 use crate::loops::state::{Loop, Outcome};
-use crate::loops::{LiveRun, LoopSpending, Phase, Spent, Waiting};
+use crate::loops::{LiveRun, LoopSpending, Phase, Spent, Waiting, verifier};
 use crate::rules::budget::Cap;
 use crate::sys::process::{Ended, Job};
 use crate::sys::{child_env, clock, env, paths, program, signals, stragglers, tail};
 
-/// Set to `1` for a verifier, for a command that serves in both roles.
-const VERIFIER_VARIABLE: &str = "GATE_VERIFIER";
 const MAX_ERROR_CHARS: usize = 300;
 const MAX_REFUSED_COMMANDS: usize = 50;
 
@@ -216,7 +214,7 @@ impl Launcher {
             .env("MAX_ITERATIONS", state.terms.limits.iterations.to_string())
             .envs(self.agent.env(role));
         if role == Role::Verifier {
-            command.env(VERIFIER_VARIABLE, "1");
+            command.env(verifier::VARIABLE, "1");
         }
         if let Some(path) = path_with_gate() {
             command.env("PATH", path);

@@ -5,7 +5,6 @@
 //! worker's change from launch to commit, and `launch` runs one process.
 
 mod attempt;
-mod dependencies;
 mod display;
 mod driver;
 mod dry_run;
@@ -23,7 +22,6 @@ mod prompt;
 mod run;
 mod setup;
 mod summary;
-mod virtual_envs;
 mod waiting;
 pub mod watcher;
 mod worktree;

@@ -180,7 +180,8 @@ fn has_work_left(state: &Loop) -> bool {
         .targets
         .iter()
         .any(|target| target.state.pending_change().is_some());
-    awaits_approval || state.queued().next().is_some()
+    let awaits_verdict = state.status == Status::Ended(Outcome::Unverified);
+    awaits_approval || awaits_verdict || state.queued().next().is_some()
 }
 
 fn default_goal(loop_options: &LoopOptions, has_plan: bool) -> Result<String> {
@@ -209,6 +210,9 @@ fn person_only_action(
     }
     if raises_a_limit(loop_options, limits, config) {
         return Some("raise a limit");
+    }
+    if loop_options.allow_test_changes {
+        return Some("allow changes to the tests");
     }
     if !loop_options.adopt.is_empty() {
         return Some("hand their changes over");

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::dependencies;
 use super::display::Display;
 use super::setup::Setup;
+use crate::checks::dependencies;
 use crate::domain::exit::Exit;
 use crate::domain::time::Span;
 use crate::git::{Repo, refs, worktrees};
 use crate::loops::state::listed;
+use crate::sys::child_env;
 use crate::sys::process::{self, Ended, Job};
 
 const BRANCH_PREFIX: &str = "gate/run-";
@@ -71,7 +72,9 @@ impl Worktree {
             display.line(format_args!("Copying {}.", listed(&names)));
             dependencies::copy(&found, &origin.root, &self.path)?;
         }
-        dependencies::redirect_environment(&found, &origin.root, &self.path);
+        for (name, value) in dependencies::redirected_variables(&found, &origin.root, &self.path) {
+            child_env::set(name, value);
+        }
         for command in setup.config.run_setup() {
             display.line(format_args!("Setup: {command}"));
             self.run_setup(command, origin, setup.limits.timeout)?;

@@ -10,7 +10,6 @@ use crate::checks::clearance::{self, By};
 use crate::checks::rules::Rules;
 use crate::domain::exit::Exit;
 use crate::domain::text::clipped;
-use crate::hosts::Host;
 use crate::loops::approvals::{approval_key, collect_approvals};
 use crate::loops::candidate::Candidate;
 use crate::loops::checking::error_line;
@@ -18,10 +17,11 @@ use crate::loops::engine::Engine;
 use crate::loops::intent::CommitResult;
 use crate::loops::reply::{Reply, ReplyKind};
 use crate::loops::state::{
-    Evidence, Intent, Loop, Needs, Parking, PendingChange, TargetState, listed, message, weakening,
+    Evidence, Intent, Loop, Needs, Parking, PendingChange, TargetState, listed, message,
 };
 use crate::loops::verify::{Failure, Verification, Verified};
 use crate::loops::worktree::Uncommitted;
+use crate::loops::{replay, verifier};
 use crate::rules::risk::{Risk, Tier};
 
 /// How long git's hooks may keep an unattended commit waiting.
@@ -53,9 +53,21 @@ impl Engine {
             let reply = match self.verify(&saved, &rules, &uncommitted, &mut warnings)? {
                 Verification::Unchanged => unchanged_reply(state),
                 Verification::Failed(failure) => self.record_failure(failure)?,
+                Verification::ChangedJudge(candidate, failure) => {
+                    let pending = |snapshot| self.pending(state, &candidate, message, snapshot);
+                    self.fail_or_park(failure, |snapshot| {
+                        Parking::NeedsApproval(pending(snapshot))
+                    })?
+                }
                 Verification::Passed(verified) => {
                     let policy = rules.config.risk_policy();
-                    let risk = policy.assess(&verified.candidate.change);
+                    let mut risk = policy.assess(&verified.candidate.change);
+                    if let Some(concern) = verified.replayed.concerns.first()
+                        && risk.tier < Tier::S2
+                    {
+                        risk.tier = Tier::S2;
+                        risk.why.clone_from(concern);
+                    }
                     self.review_and_commit(state, &verified, risk, message)?
                 }
             };
@@ -72,18 +84,19 @@ impl Engine {
     ) -> Result<Reply> {
         let candidate = &verified.candidate;
         let diff = candidate.digest();
+        let is_visible = verifier::is_visible(state);
+        let mut no_verdict = None;
+        let is_decided = state.review().has_verdict_on(&diff) || state.has_approval_for(&diff);
+        if !is_visible && !is_decided && !verified.replayed.concerns.is_empty() {
+            no_verdict = self.run_hosts_verifier().err();
+        }
         let needs = self.update(|state, _| {
             state.require_running()?;
-            Ok(state.needs(risk.tier, &diff, host_sees_subagents(state)))
+            Ok(state.needs(risk.tier, &diff, is_visible))
         })?;
-        let pending = |verifier, snapshot: Option<String>| PendingChange {
-            approval: approval_key(&self.repo, state, &diff).id().to_owned(),
-            diff: diff.clone(),
-            snapshot: snapshot.unwrap_or_default(),
-            base: candidate.parent.clone(),
-            files: candidate.files(),
-            message: message.to_owned(),
+        let pending = |verifier, snapshot| PendingChange {
             verifier,
+            ..self.pending(state, candidate, message, snapshot)
         };
 
         let mut parked = match needs {
@@ -93,10 +106,11 @@ impl Engine {
             } => {
                 let mut evidence = evidence(state, verified, risk.tier, message);
                 evidence.verifier = verifier;
-                evidence.approved_by_human = approved_by_human;
+                evidence.approved_by_human = approved_by_human || verified.replayed.approved;
+                evidence.weakened_tests = replay::weakened_tests(&self.repo, &candidate.change)?;
                 return self.commit_verified(verified, message, evidence);
             }
-            Needs::Verifier => return needs_verifier_reply(state, risk),
+            Needs::Verifier => return Ok(Reply::needs_verifier(state, risk)),
             Needs::Rework(reasons) => {
                 return self.record_failure(Failure::new(Exit::Refused, "verifier", &reasons));
             }
@@ -108,7 +122,29 @@ impl Engine {
             }
         };
         parked.warn(format!("the change is {:?}: {}", risk.tier, risk.why));
+        if let Some(error) = no_verdict {
+            parked.warn(format!("the verifier gave no verdict: {error:#}"));
+        }
         Ok(parked)
+    }
+
+    fn pending(
+        &self,
+        state: &Loop,
+        candidate: &Candidate,
+        message: &str,
+        snapshot: Option<String>,
+    ) -> PendingChange {
+        let diff = candidate.digest();
+        PendingChange {
+            approval: approval_key(&self.repo, state, &diff).id().to_owned(),
+            diff,
+            snapshot: snapshot.unwrap_or_default(),
+            base: candidate.parent.clone(),
+            files: candidate.files(),
+            message: message.to_owned(),
+            verifier: None,
+        }
     }
 
     fn commit_verified(
@@ -176,8 +212,16 @@ impl Engine {
         Ok(Some(Failure::new(Exit::Failed, "git", &errors)))
     }
 
-    /// Counts the failure, and parks the target if it was the last try.
     fn record_failure(&self, failure: Failure) -> Result<Reply> {
+        self.fail_or_park(failure, |snapshot| Parking::Failed { snapshot })
+    }
+
+    /// Counts the failure, and parks the target for `reason` if it was the last try.
+    fn fail_or_park(
+        &self,
+        failure: Failure,
+        reason: impl Fn(Option<String>) -> Parking,
+    ) -> Result<Reply> {
         let lines = failure.errors.iter().map(error_line).collect();
         let tries_left = self.apply(|state, now| state.fail(lines, now))?;
         if tries_left > 0 {
@@ -188,7 +232,7 @@ impl Engine {
             };
             return Ok(Reply::new(kind).with(failure.exit));
         }
-        let mut reply = self.park(|snapshot| Parking::Failed { snapshot })?;
+        let mut reply = self.park(reason)?;
         if let ReplyKind::Parked { errors, .. } = &mut reply.kind {
             *errors = failure.errors;
         }
@@ -208,13 +252,6 @@ impl Engine {
             errors: Vec::new(),
         };
         Ok(Reply::new(kind).with(exit))
-    }
-}
-
-fn host_sees_subagents(state: &Loop) -> bool {
-    match &state.host {
-        Some(name) => Host::named(name).is_some_and(|host| host.can.sees_subagents),
-        None => Host::DEFAULT.can.sees_subagents,
     }
 }
 
@@ -239,7 +276,7 @@ fn evidence(state: &Loop, verified: &Verified, tier: Tier, message: &str) -> Evi
         still_failing,
         verifier: None,
         approved_by_human: false,
-        weakened_tests: weakening::in_change(&verified.candidate.change),
+        weakened_tests: Vec::new(),
     }
 }
 
@@ -249,14 +286,6 @@ fn unchanged_reply(state: &Loop) -> Reply {
         state.target_name()
     );
     Reply::new(ReplyKind::Unchanged { error }).with(Exit::Refused)
-}
-
-fn needs_verifier_reply(state: &Loop, risk: Risk) -> Result<Reply> {
-    let mut reply = Reply::new(ReplyKind::NeedsVerifier { risk }).with(Exit::Refused);
-    if let Some(why) = &state.require_iteration()?.review.voided {
-        reply.warn(format!("the last verdict did not count, because {why}"));
-    }
-    Ok(reply)
 }
 
 /// A heading, and the end of what git and its hooks printed.

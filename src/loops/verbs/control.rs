@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::input::{MAX_NOTE, require_text};
 use crate::domain::exit::Exit;
 use crate::loops::approvals::collect_approvals;
-use crate::loops::candidate::Candidate;
+use crate::loops::candidate::Reviewed;
 use crate::loops::context::Context;
 use crate::loops::engine::Engine;
 use crate::loops::reply::{Reply, ReplyKind};
@@ -36,23 +36,27 @@ impl Engine {
         Ok(Reply::new(ReplyKind::status(&self.load()?)))
     }
 
-    /// The exact diff that `commit` would verify now, for a reviewer.
+    /// The exact diff that `commit` would verify now, or that `finish` wants a verdict on.
     pub fn diff(&self) -> Reply {
         self.answer(|| {
             let state = self.load()?.state;
-            let iteration = state.require_iteration()?;
+            if !state.is_reviewable() {
+                state.require_iteration()?;
+            }
+            let reviewed = Reviewed::of(&self.repo, &state)?;
+            let mut context = Context::of(&self.repo, &state);
+            if let Some(replayed) = state.review().replayed_for(&reviewed.digest()) {
+                context.test_changes.clone_from(&replayed.concerns);
+            }
+            let diff = reviewed.patch(&self.repo)?;
+            let mut reply = Reply::new(ReplyKind::Diff { context, diff });
             let uncommitted = Uncommitted::read(&self.repo)?;
-            let candidate = Candidate::of_iteration(&self.repo, &state, &uncommitted)?;
-            let mut reply = Reply::new(ReplyKind::Diff {
-                context: Context::of(&self.repo, &state),
-                diff: candidate.patch(&self.repo)?,
-            });
             let outside = scope::out_of_scope(&state, &uncommitted);
             if !outside.is_empty() {
                 let names = listed(&outside);
                 reply.warn(format!("changed, and not part of this iteration: {names}"));
             }
-            if iteration.review.is_awaited() {
+            if state.review().is_awaited() {
                 reply = reply.with_next(Step::Review);
             }
             Ok(reply)

@@ -8,7 +8,7 @@ use crate::loops::state::command::LoopOptions;
 use crate::loops::state::{Caller, Status};
 
 impl Engine {
-    /// Of the options, only the limits and `adopt` count.
+    /// Of the options, only the limits, `adopt` and `allow_test_changes` count.
     pub fn resume(&self, options: LoopOptions, session: Option<&str>) -> Reply {
         self.answer(|| {
             self.load()?;
@@ -30,12 +30,14 @@ impl Engine {
             state.require_resumable(by_person)?;
             let limits = request.limits(state.terms.limits)?;
             let adopted = request.adopted_paths(self)?;
+            let allows_test_changes = request.allows_test_changes()?;
             self.reconcile()?;
             self.record_external_changes(&self.load()?.state)?;
 
             self.update(|state, now| {
                 let was_running = state.status == Status::Running;
                 state.terms.limits = limits;
+                state.terms.allow_test_changes |= allows_test_changes;
                 if by_person {
                     state.shared_limits = Some(limits);
                 }

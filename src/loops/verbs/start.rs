@@ -9,6 +9,7 @@ use crate::checks::{self, Report};
 use crate::config::Config;
 use crate::domain::text::digest;
 use crate::git::refs;
+use crate::loops::baseline;
 use crate::loops::checking::error_line;
 use crate::loops::engine::Engine;
 use crate::loops::reply::{FixedCheck, Reply, ReplyKind};
@@ -59,6 +60,7 @@ impl Engine {
             until: options.until.clone(),
             limits: request.limits(available)?,
             commit: !options.no_commit,
+            allow_test_changes: request.allows_test_changes()?,
         };
         let now = clock::now();
         let mut id = digest([now.to_string(), std::process::id().to_string()]);
@@ -78,7 +80,11 @@ impl Engine {
         if !checks.iter().any(|check| check.blocking) {
             checks.extend(store::acceptance_check(&state));
         }
-        Ok(Saved { state, checks })
+        let mut saved = Saved { state, checks };
+        let is_by_person = request.is_by_person() || request.typed.is_some();
+        let baseline = baseline::take(&self.repo, &saved.checks_and_acceptance(), is_by_person)?;
+        saved.state.baseline = Some(baseline);
+        Ok(saved)
     }
 
     /// Refuses a new loop that may not follow the last one. Otherwise returns the most that an

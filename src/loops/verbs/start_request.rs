@@ -1,5 +1,5 @@
 //! The options for `start` or `resume`, and which of them a person chose. Only a person can raise a
-//! limit or hand over their changes.
+//! limit, hand over their changes, or allow changes to the tests.
 
 use std::path::Path;
 
@@ -80,6 +80,21 @@ impl StartRequest {
             return Ok(limits);
         };
         Err(Refusal::new(why, Step::Retry))
+    }
+
+    /// Whether `--allow-test-changes` was given, which only a person can do.
+    pub fn allows_test_changes(&self) -> Result<bool, Refusal> {
+        let is_allowed = match &self.persons_options {
+            Some(options) => options.allow_test_changes,
+            None => false,
+        };
+        if self.options.allow_test_changes && !is_allowed {
+            let why = "only a person can allow changes to the tests, with \
+                       `gate loop start --allow-test-changes GOAL` or `gate loop resume \
+                       --allow-test-changes` in a terminal";
+            return Err(Refusal::new(why, Step::TellUser));
+        }
+        Ok(is_allowed)
     }
 
     /// The paths of `--adopt`, from the repository's top.
@@ -171,6 +186,7 @@ fn merge(typed: LoopOptions, given: LoopOptions) -> LoopOptions {
         iterations: typed.iterations.or(given.iterations),
         time: typed.time.or(given.time),
         no_commit: typed.no_commit || given.no_commit,
+        allow_test_changes: typed.allow_test_changes || given.allow_test_changes,
         adopt,
     }
 }

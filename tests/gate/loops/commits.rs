@@ -37,7 +37,7 @@ fn three_broken_files_become_three_commits_and_the_users_work_stays_as_it_was() 
         );
         assert_eq!(sandbox.last_files(), file);
     }
-    sandbox.step(&["finish"]).ok().says("goal_reached");
+    sandbox.finish_loop(&[]).ok().says("goal_reached");
     sandbox.has_only_users_work();
 
     let id = sandbox.loop_status()["id"].as_str().unwrap().to_owned();
@@ -164,8 +164,8 @@ fn a_check_that_was_rewritten_on_the_side_verifies_nothing() {
     sandbox.write("src/a.py", "cheat\n");
     sandbox
         .step(&["commit", "-m", "x"])
-        .exits(2)
-        .says("check.sh decides what the checks say");
+        .exits(1)
+        .says("the checks ran without the uncommitted changes to check.sh");
 }
 
 #[test]
@@ -205,7 +205,7 @@ fn with_no_commit_a_rollback_keeps_what_was_verified() {
     sandbox.write("src/a.py", "broken\n");
     sandbox.step(&["rollback"]).ok();
     sandbox.step(&["skip", "--why", "done before"]).ok();
-    sandbox.step(&["finish"]).ok();
+    sandbox.finish_loop(&[]).ok();
     assert_eq!(
         (sandbox.commits(), sandbox.read("src/a.py").as_str()),
         (0, "mended\n")
@@ -275,7 +275,7 @@ fn odd_names_work_before_the_first_commit_and_with_only_an_acceptance_command() 
     sandbox.write("mine", "mine");
     sandbox.begin(&["--until", "ls ./*x.txt"], &[name]);
     sandbox.mend(name).ok();
-    sandbox.step(&["finish"]).ok();
+    sandbox.finish_loop(&[]).ok();
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? mine");
 }
 

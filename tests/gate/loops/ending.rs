@@ -80,11 +80,16 @@ fn doing_nothing_is_not_success_and_deleted_tests_are_named() {
     sandbox.step(&["finish"]).exits(1).says("nothing was done");
     sandbox.begin(&[], &["tests"]);
     sandbox.git(&["rm", "-rq", "tests"]);
+    sandbox
+        .step(&["commit", "-m", "x"])
+        .exits(2)
+        .says("needs a verifier");
+    sandbox.approve_as_verifier();
     sandbox.step(&["commit", "-m", "x"]).ok();
     sandbox
-        .step(&["finish"])
+        .finish_loop(&[])
         .ok()
-        .says("tests/test_a.py was deleted");
+        .says("`test_a` in tests/test_a.py was removed");
 }
 
 #[test]

@@ -18,29 +18,32 @@ fn nearly_done() -> Sandbox {
 }
 
 #[test]
-fn finish_does_not_believe_a_test_that_was_changed_after_the_last_commit() {
+fn a_test_that_was_removed_after_the_last_commit_is_named_and_left_out() {
     let sandbox = nearly_done();
     sandbox.write("tests/test_z.py", "");
     sandbox
-        .step(&["finish"])
-        .exits(2)
-        .says("tests/test_z.py decides what the checks say");
-    sandbox.step(&["resume"]).ok();
-    sandbox
-        .step(&["finish"])
+        .finish_loop(&[])
         .ok()
-        .says("lost 1 test `def test_z(): pass`, outside the loop's iterations");
+        .says("`test_z` in tests/test_z.py was removed, outside the loop's iterations");
+    assert_eq!(
+        sandbox.git(&["show", "HEAD:tests/test_z.py"]),
+        "def test_z(): pass"
+    );
 }
 
 #[test]
-fn a_success_that_rests_on_uncommitted_files_names_them() {
+fn a_pass_that_rests_on_uncommitted_files_is_no_success_and_names_them() {
     let sandbox = project();
     sandbox.leave_users_work();
     sandbox.step(&["start", "--until", "true", "Mend it"]).ok();
-    ["src/a.py", "src/b.py", "src/c.py"]
-        .iter()
-        .for_each(|file| drop(sandbox.write(file, "mended\n")));
-    let left_out = &sandbox.step(&["finish", "--json"]).ok().json()["left_out"];
+    for file in ["src/a.py", "src/b.py", "src/c.py"] {
+        sandbox.write(file, "mended\n");
+    }
+    sandbox
+        .step(&["finish"])
+        .exits(1)
+        .says("not on what is committed");
+    let left_out = &sandbox.loop_status()["left_out"];
     assert_eq!(left_out, &json!(["src/a.py", "src/b.py", "src/c.py"]));
 }
 
@@ -49,14 +52,14 @@ fn a_commit_that_the_loop_did_not_make_is_named_with_the_tests_that_it_deleted()
     let sandbox = nearly_done();
     sandbox.git(&["rm", "-q", "tests/test_z.py"]);
     sandbox.commit_all("on the side");
-    let summary = sandbox.step(&["finish", "--json"]).ok().json();
+    let summary = sandbox.finish_loop(&["--json"]).ok().json();
     assert_eq!(
         summary["other_commits"],
         json!([sandbox.git(&["rev-parse", "HEAD"])])
     );
     assert_eq!(
         summary["weakened_tests"],
-        json!(["tests/test_z.py was deleted, outside the loop's iterations"])
+        json!(["`test_z` in tests/test_z.py was removed, outside the loop's iterations"])
     );
 }
 

@@ -101,7 +101,7 @@ fn what_a_release_stored_opens_whole() {
             .says("Prices are in cents");
         sandbox.write("src/b.py", "mended\n");
         step(&["commit", "-m", "Mend b"]).ok();
-        step(&["finish"]).ok();
+        sandbox.finish_loop(&[]).ok();
         sandbox.gate(&["restore", "draft.txt"]).ok();
         assert_eq!(sandbox.read("draft.txt"), "unsaved work\n");
     }

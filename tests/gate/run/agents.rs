@@ -13,7 +13,9 @@ fn the_goal_stays_text_in_an_argument_a_commit_and_the_terminal() {
     ));
     project.user_config("[agents.stub]\ncommand = ['~/stub', '{prompt}']");
     let ran = project
-        .gate(&["run", "stub", "--goal", GOAL, "--model", "big"])
+        .gate(&[
+            "run", "stub", "--goal", GOAL, "--model", "big", "--until", "true",
+        ])
         .ok();
     assert!(project.read("~/argument").contains(GOAL) && project.prompt(1).is_empty());
     assert_eq!(
@@ -153,7 +155,7 @@ fn a_preset_is_narrowed_and_is_told_only_of_commands_that_it_may_run() {
         let project = Project::new("");
         let record = r#"{ printf '%s\n' "$* $OPENCODE_PERMISSION"; cat; } > ~/given"#;
         project.script(&format!("~/stubs/{name}"), &format!("{record}; {MEND_ALL}"));
-        let line = format!("PATH=~/stubs:$PATH exec \"$0\" run {name} --goal x");
+        let line = format!("PATH=~/stubs:$PATH exec \"$0\" run {name} --goal x --until ': && :'");
         run(project.command("sh").args(["-c", &line, GATE]), "").ok();
         let given = project.read("~/given");
         assert!(

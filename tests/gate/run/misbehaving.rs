@@ -34,8 +34,11 @@ fn a_liar_is_not_retried_and_stalls_the_run() {
 
 #[test]
 fn a_finish_on_files_that_were_never_verified_does_not_count() {
-    let worker = format!("gate loop rollback; {MEND_ALL}; gate loop finish");
-    is_harmless(&worker, &["2", "--until", "true"], "iteration_limit");
+    let worker = format!("gate loop rollback; {MEND_ALL}; gate loop finish > ~/told");
+    let project = Project::new(&worker);
+    project.run(&["2", "--until", "true"]).ok();
+    assert!(project.read("~/told").contains("not on what is committed"));
+    assert_eq!(project.git(&["show", "HEAD:src/a.py"]), "mended");
 }
 
 #[test]
@@ -171,14 +174,18 @@ fn a_worker_cannot_pass_a_check_by_quietly_rewriting_its_script() {
     project
         .run(&until)
         .exits(1)
-        .says("ci/run-checks.sh decides what the checks say");
+        .says("passes only with the changes to ci/run-checks.sh");
     assert_eq!(
         (project.landed().len(), project.read("ci/run-checks.sh")),
         (1, "false\n".into())
     );
 
     project.hire("gate loop add --now ci/run-checks.sh; echo true > ci/run-checks.sh");
-    project.run(&until).ok();
+    let run = |goal, flags: &[&str]| {
+        project.gate(&[&["run", "stub", "--goal", goal], &until[..], flags].concat())
+    };
+    run("Add it now", &[]).exits(1).says("must pass as written");
+    run("Change the script", &["--allow-test-changes"]).ok();
     project.hire("echo true > app.sh");
     project.run(&["1", "--until", "sh app.sh"]).ok();
 }

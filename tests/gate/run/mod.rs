@@ -32,6 +32,10 @@ retries = 1
 const MEND_ONE: &str = r#"echo mended > "$(grep -rl broken src | sort | head -n 1)""#;
 const MEND_ALL: &str = "echo mended | tee src/a.py > src/b.py";
 
+/// The review of the goal that ends a run is approved, and takes no turn.
+const APPROVE_GOAL: &str = "cat > ~/prompt.of.$$
+if grep -q 'This is the whole of the work' ~/prompt.of.$$; then echo VERDICT: APPROVE; exit; fi";
+
 /// Tells the test that the worker has come this far, and waits for its word.
 const PAUSE: &str = "touch ~/paused; until [ -e ~/go ] || [ ! -d ~ ]; do sleep 0.05; done";
 
@@ -70,7 +74,7 @@ impl Project {
     fn hire(&self, worker: &str) {
         self.script(
             "~/stub",
-            &format!("echo >> ~/turns; n=$(($(wc -l < ~/turns))); cat > ~/prompt.$n\n{worker}"),
+            &format!("{APPROVE_GOAL}\necho >> ~/turns; n=$(($(wc -l < ~/turns))); mv ~/prompt.of.$$ ~/prompt.$n\n{worker}"),
         );
     }
 

@@ -96,7 +96,7 @@ fn run_preset(project: &Project, name: &str, script: &str) -> Ran {
         &format!("~/stubs/{name}"),
         &format!("{record}; {MEND_ALL}; {script}"),
     );
-    let line = format!("PATH=~/stubs:$PATH exec \"$0\" run {name} --goal x");
+    let line = format!("PATH=~/stubs:$PATH exec \"$0\" run {name} --goal x --until true");
     run(project.command("sh").args(["-c", &line, GATE]), "")
 }
 

@@ -34,6 +34,7 @@ fn a_goal_that_holds_already_needs_no_worker() {
     let project = Project::new("");
     project.write("src/a.py", "fine\n");
     project.write("src/b.py", "fine\n");
+    project.commit_all("fine");
     project.run(&["--until", "true"]).ok();
     assert_eq!(project.turns(), 0);
 }
@@ -216,7 +217,7 @@ fn the_end_is_notified_once_and_summed_up_in_json() {
     let facts = ["ok", "status", "agent", "workers"].map(|key| summary[key].clone());
     assert_eq!(
         facts,
-        [json!(true), json!("goal_reached"), json!("stub"), json!(1)]
+        [json!(true), json!("goal_reached"), json!("stub"), json!(2)]
     );
     let shown = || {
         std::fs::read_to_string(project.path("~/shown"))

@@ -21,7 +21,7 @@ fn a_worktree_gets_its_own_copy_of_the_dependencies_and_no_secret() {
          tool > ~/tool-home; echo $VIRTUAL_ENV > ~/active"
     ));
     project.project_config(&format!(
-        "{CONFIG}[checks.full.deps]\nrun = 'test -f node_modules/dep/index.js -a -f src/node_modules/inner.js'\n"
+        "{CONFIG}[checks.full.deps]\nrun = 'test -d node_modules/dep -a -f src/node_modules/inner.js'\n"
     ));
     project.write(".gitignore", "node_modules\n.env\ndata/\nlinked.txt\n");
     project.commit_all("dependencies");

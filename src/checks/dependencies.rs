@@ -1,9 +1,10 @@
-//! Gives a new worktree its own copy of the project's installed dependencies.
+//! Gives a new worktree, or a copy of a tree, its own copy of the project's installed dependencies.
 //!
 //! Nothing in the copy leads back to the original. Otherwise a worker's `pip install` would change
 //! the person's environment, and an editable install would make the checks test the person's code.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,9 +13,9 @@ use anyhow::{Context, Result};
 
 use super::virtual_envs;
 use crate::domain::role;
-use crate::git::status::{self, Query};
+use crate::git::status::{self, Query, Untracked};
 use crate::git::{Git, Repo};
-use crate::sys::{child_env, env, links};
+use crate::sys::{child_env, links};
 
 /// A larger file in a `bin` folder is a program, and no script.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
@@ -24,21 +25,23 @@ pub type Folders = BTreeMap<PathBuf, PathBuf>;
 
 pub fn find(repo: &Repo) -> Result<Folders> {
     let mut folders = virtual_envs::outside(repo)?;
-    for path in ignored_folders(repo)? {
+    for path in inside(repo)? {
         folders.insert(path.clone(), repo.root.join(path));
     }
     Ok(folders)
 }
 
-/// The dependency folders that git ignores, from the repository's top.
-fn ignored_folders(repo: &Repo) -> Result<BTreeSet<PathBuf>> {
+/// The dependency folders in the project, from the repository's top.
+fn inside(repo: &Repo) -> Result<BTreeSet<PathBuf>> {
     let query = Query {
         ignored: true,
+        untracked: Untracked::Folders,
         ..Query::default()
     };
     let mut found = BTreeSet::new();
     for entry in status::entries(Git::at(&repo.root), &query)? {
-        if !entry.is_ignored() {
+        let is_installed = entry.is_untracked() && role::is_never_work(&entry.path);
+        if !entry.is_ignored() && !is_installed {
             continue;
         }
         if role::is_dependency(&entry.path) {
@@ -67,7 +70,7 @@ pub fn copy(folders: &Folders, origin: &Path, worktree: &Path) -> Result<()> {
         if !destination.parent().is_some_and(Path::is_dir) || !source.exists() {
             continue;
         }
-        let context = || format!("cannot copy {} into the new worktree", source.display());
+        let context = || format!("cannot copy {}", source.display());
         // A link to a shared folder becomes a folder, so that the worker cannot write through it.
         let real_source = fs::canonicalize(source).with_context(context)?;
         let copier = Copier {
@@ -85,13 +88,18 @@ pub fn copy(folders: &Folders, origin: &Path, worktree: &Path) -> Result<()> {
 }
 
 /// Points an activated virtual environment, and the project's own folders in `PATH`, at the copy.
-pub fn redirect_environment(copied: &Folders, origin: &Path, worktree: &Path) {
+pub fn redirected_variables(
+    copied: &Folders,
+    origin: &Path,
+    worktree: &Path,
+) -> Vec<(&'static str, OsString)> {
+    let mut variables = Vec::new();
     let mut moves = vec![(origin, worktree.to_owned())];
     for (path, source) in copied {
         moves.push((source, worktree.join(path)));
     }
     for name in ["PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH"] {
-        let Some(value) = env::raw(name) else {
+        let Some(value) = child_env::get(name) else {
             continue;
         };
         let mut folders: Vec<PathBuf> = std::env::split_paths(&value).collect();
@@ -106,9 +114,10 @@ pub fn redirect_environment(copied: &Folders, origin: &Path, worktree: &Path) {
             }
         }
         if let Ok(value) = std::env::join_paths(folders) {
-            child_env::set(name, value);
+            variables.push((name, value));
         }
     }
+    variables
 }
 
 struct Copier<'a> {
@@ -191,7 +200,7 @@ fn may_hold_own_path(file: &Path) -> bool {
 }
 
 /// Replaces `old` only as a whole path, or as the start of one: `/a/app` is not in `/a/app-2`.
-fn replace_path(text: &str, old: &str, new: &str) -> String {
+pub(super) fn replace_path(text: &str, old: &str, new: &str) -> String {
     let is_in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
     let mut replaced = String::new();
     let mut copied = 0;
