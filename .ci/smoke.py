@@ -1,7 +1,7 @@
 """Tests of a gate binary that hold on every system, for where the main suite cannot run.
 
     smoke.py BINARY                natively
-    smoke.py wine BINARY           a Windows build, with WINEPREFIX set to a scratch folder
+    smoke.py wine BINARY           a Windows build, beside what `.ci/run wine` builds from `.ci/wine`
     smoke.py qemu-aarch64 BINARY   another processor's build
 
 Each test has a cleared environment, a scratch home and a scratch project.
@@ -25,7 +25,7 @@ IS_EMULATED = bool(RUNNER) and not IS_WINE
 KEPT = ["PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES"]
 
 starts_itself = unittest.skipIf(IS_EMULATED, "the emulator does not follow a program's children")
-needs_git = unittest.skipIf(IS_WINE, "there is no git for Windows here")
+runs_from_git = unittest.skipIf(IS_WINE, "git is the Unix one, and cannot start a Windows program")
 on_windows = unittest.skipUnless(IS_WINDOWS, "only Windows spells paths so")
 
 
@@ -44,6 +44,8 @@ class Smoke(unittest.TestCase):
         self.env |= {"HOME": str(self.home), "GIT_CONFIG_NOSYSTEM": "1"}
         (scratch / "tmp").mkdir()
         self.env |= dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(scratch / "tmp"))
+        if IS_WINE:
+            self.env["GIT_STREAMS"] = native(scratch / "tmp")
         # wine sets USERPROFILE itself, so gate's folders are also named one by one.
         folders = {
             "USERPROFILE": "",
@@ -156,18 +158,16 @@ class Smoke(unittest.TestCase):
     def test_a_call_is_undone_in_a_plain_folder(self) -> None:
         self.check_undo()
 
-    @needs_git
     def test_a_call_is_undone_in_a_repository(self) -> None:
         self.commit()
         self.check_undo()
 
-    @needs_git
     def test_uncommitted_work_is_asked_about(self) -> None:
         self.commit()
         self.write("src/deep/app.txt", "second")
         self.assertEqual(self.hook("PowerShell", command="git reset --hard"), "ask")
 
-    @needs_git
+    @runs_from_git
     @starts_itself
     def test_a_git_hook_stops_an_agents_commit(self) -> None:
         self.commit()

@@ -48,11 +48,17 @@ pub fn program(shell: &mut Shell, text: &str) -> String {
     let path = path_with_home(shell, text);
     let name = base_name(&path);
     let folder = &path[..path.trim_end_matches('/').len() - name.len()];
-    let name = name.to_lowercase();
-    match name.rsplit_once('.') {
-        Some((stem, "exe" | "cmd" | "bat" | "com")) => format!("{folder}{stem}"),
-        _ => format!("{folder}{name}"),
+    let name = executable_name(name).unwrap_or_else(|| name.to_lowercase());
+    format!("{folder}{name}")
+}
+
+/// The name in lower case, if `path` has the extension of a Windows program.
+pub fn executable_name(path: &str) -> Option<String> {
+    let (stem, extension) = path.rsplit(['/', '\\']).next()?.rsplit_once('.')?;
+    if !is_listed("exe cmd bat com", &extension.to_lowercase()) {
+        return None;
     }
+    Some(stem.to_lowercase())
 }
 
 /// Whether the program reads Windows' spellings itself.

@@ -68,7 +68,8 @@ pub fn run(shell: &mut Shell, words: &[String], input: &Stream) -> Stream {
     if let Some(output) = shells::run_written_script(shell, path, words, input) {
         return output;
     }
-    let name = table_name(path);
+    let windows_name = super::windows::executable_name(path);
+    let name = table_name(windows_name.as_deref().unwrap_or(path));
     for family in FAMILIES {
         if let Some((program, words)) = row::find(family, name, words) {
             return program.run(shell, name, words, input);
@@ -88,7 +89,7 @@ pub fn run(shell: &mut Shell, words: &[String], input: &Stream) -> Stream {
 
 /// A program's name without its folder, its package version (`tool@latest`) or its variant (`python3.12`, `gcp`).
 fn table_name(path: &str) -> &str {
-    let name = base_name(path).trim_end_matches(".exe");
+    let name = base_name(path);
     if let Some(plain) = name.strip_prefix('g')
         && is_listed(GNU_PROGRAMS, plain)
     {

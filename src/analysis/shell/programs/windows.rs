@@ -25,7 +25,7 @@ pub const PROGRAMS: &[Program] = &[
         shell.spawn(&[owned(&["cp", "-r", "--"]), paths].concat(), call.input);
     }),
     program("attrib icacls takeown").acts(change_permissions),
-    program("format format.com").acts(|shell, call| {
+    program("format").acts(|shell, call| {
         let drive = call.args.operand(0);
         if drive.len() == 2 && drive.ends_with(':') {
             shell.record(Effect::Device(drive.into()));
@@ -122,14 +122,18 @@ fn decode(encoded: &str) -> Option<String> {
 }
 
 fn start_cmd(shell: &mut Shell, call: &Call) -> Stream {
-    // Git Bash needs the slash doubled.
-    let is_start = |word: &String| {
-        word.starts_with('/') && is_listed("c k", &word.trim_matches('/').to_lowercase())
-    };
-    let line = match call.words.iter().position(is_start) {
-        Some(start) => command_line(&call.words[start + 1..]),
-        None => call.input.text().into(),
-    };
+    let mut line = call.input.text().to_owned();
+    for (index, word) in call.words.iter().enumerate() {
+        // Git Bash needs the slash doubled, and the line may follow with no blank.
+        if word.starts_with('/')
+            && let Some(attached) = word
+                .trim_start_matches('/')
+                .strip_prefix(['c', 'C', 'k', 'K'])
+        {
+            line = format!("{attached} {}", command_line(&call.words[index + 1..]));
+            break;
+        }
+    }
     shell.subshell(|shell| {
         shell.drop_unexported();
         cmd::run(shell, &without_globs(&line), call.input)

@@ -29,6 +29,14 @@ pub const CMDLETS: &[Cmdlet] = &[
     .positional("uri")
     .valued("outfile infile method body headers contenttype timeoutsec")
     .switches("usebasicparsing"),
+    cmdlet("New-Object", |session, bound, _| {
+        let class = bound.text("typename").to_lowercase();
+        let class = format!("[{}]", class.trim_start_matches("system."));
+        let arguments: Vec<Values> = bound.texts("argumentlist").into_iter().map(one).collect();
+        session.method(one(class), "new", &arguments)
+    })
+    .positional("typename argumentlist")
+    .valued("property comobject"),
     cmdlet("Set-Alias sal New-Alias nal", |session, bound, _| {
         let name = bound.text("name").to_lowercase();
         session
