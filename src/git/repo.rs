@@ -40,6 +40,10 @@ impl Repo {
     pub fn at(root: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
         if dot_git.metadata().ok()?.is_dir() {
+            // Some sandboxes leave an empty `.git` behind, which is no repository to git either.
+            if !dot_git.join("HEAD").exists() {
+                return None;
+            }
             return Some(Self {
                 root: root.to_owned(),
                 git_dir: dot_git.clone(),
