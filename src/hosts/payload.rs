@@ -161,7 +161,20 @@ impl<'a> Payload<'a> {
     /// For a host that gives no ids, but dates each event once for all its hooks. A call's two events get two ids.
     pub(super) fn id_from_timestamp(&self) -> Option<String> {
         let timestamp = self.fields.raw("timestamp")?;
-        Some(digest([timestamp, &self.text("session_id"), self.input()]))
+        let session = self.text("session_id");
+        let mut parts = vec![timestamp, &session];
+        let input = self.fields.object("tool_input");
+        for (key, value) in input.fields() {
+            // The next hook sees the model that gate put in.
+            if key != "model" {
+                parts.push(value.get());
+            }
+        }
+        if input.fields().next().is_none() {
+            parts.push(self.input());
+        }
+        parts.sort_unstable();
+        Some(digest(parts))
     }
 
     pub(super) fn text(&self, key: &str) -> String {

@@ -144,9 +144,9 @@ class Every:
                 return steps[request.step]
 
             self.model.play(main=play)
-            run = ["run", host.client.name, "--goal", GOAL, "--until", "test -f done.txt"]
+            run = ["run", host.client.name, "1", "--goal", GOAL, "--until", "test -f done.txt"]
             self.configure("[loop]\nretries = 1\n")
-            summary = self.gate_json(*run, "--iterations", "1")
+            summary = self.gate_json(*run)
             self.assertEqual((summary["status"], self.landed()), ("goal_reached", ["done.txt"]))
             self.assertEqual(self.git("log", "-1", "--format=%s"), "fix: add it\n")
             self.assertIn("locked.new is forbidden", self.model.told("main", 0))

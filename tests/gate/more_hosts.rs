@@ -177,6 +177,9 @@ fn a_line_of_claudes_reads_copilots_and_cursors_payloads_as_theirs() {
         let answer = sandbox.hook(&captured(&sandbox, "copilot", name));
         assert_refused("copilot", &answer, "is forbidden");
     }
+    // Copilot sets the variable by which the plugin's launcher knows Codex.
+    let answer = sandbox.hook_in("codex", &captured(&sandbox, "copilot", "pre-patch"));
+    assert_refused("copilot", &answer, "is forbidden");
     let of_cursor = json!({
         "hook_event_name": "preToolUse", "cursor_version": "3.1.15", "conversation_id": "c",
         "workspace_roots": [sandbox.path(".")], "tool_name": "Write", "tool_input": {"file_path": "a.txt"},
@@ -191,6 +194,7 @@ fn a_line_of_claudes_reads_copilots_and_cursors_payloads_as_theirs() {
         hosts.push(entry["host"].as_str().unwrap());
     }
     hosts.sort_unstable();
+    // The patch was one call, which two lines saw.
     assert_eq!(hosts, ["copilot", "copilot", "copilot", "cursor"]);
 }
 

@@ -22,7 +22,7 @@ pub const INSTALL: Install = Install {
     project_needs_trust: true,
     off_switch: |settings| install::switch_set_in(&settings.files, "disableAllHooks"),
     plugins: Plugins {
-        root_variables: &["CLAUDE_PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT"],
+        root_variables: &["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"],
         switches: install::enabled_plugins,
         folder: plugin_folder,
     },
@@ -50,14 +50,14 @@ const EVENTS: &[HookEvent] = &[
     HookEvent::always("UserPromptSubmit"),
 ];
 
+/// A marketplace that is a folder is loaded where it is, and any other is copied.
 fn plugin_folder(user_folder: &Path, id: &str, _cwd: &Path) -> Option<PathBuf> {
     let (name, marketplace) = id.split_once('@')?;
-    let folder = user_folder
-        .join("installed-plugins")
-        .join(marketplace)
-        .join(name);
-    if !folder.is_dir() {
-        return None;
+    let copy = user_folder.join("installed-plugins").join(marketplace).join(name);
+    if copy.is_dir() {
+        return Some(copy);
     }
-    Some(folder)
+    let settings = install::read_record(&user_folder.join("settings.json"));
+    let source = &settings["extraKnownMarketplaces"][marketplace]["source"];
+    source["path"].as_str().map(PathBuf::from)
 }
