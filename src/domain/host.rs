@@ -14,6 +14,8 @@ pub struct Capabilities {
     pub sees_subagents: bool,
     /// The person sees a hook's message also when a subagent made the call.
     pub shows_messages_in_agents: bool,
+    /// A subagent's usage is in its session's own transcript.
+    pub agents_share_transcript: bool,
     /// It runs workflow scripts, and a hook can end one of their agents.
     pub workflows: bool,
     /// It moves a slow command to the background, and wakes the session when that ends.
@@ -32,6 +34,7 @@ impl Capabilities {
         call_ids: false,
         sees_subagents: false,
         shows_messages_in_agents: false,
+        agents_share_transcript: false,
         workflows: false,
         backgrounds_slow_commands: false,
         adds_context_before_tools: false,

@@ -180,11 +180,8 @@ impl UsageRecords {
             return totals;
         };
         let mut latest = BTreeMap::new();
-        let requests = reading.requests;
-        let is_shared = requests.iter().any(|request| request.agent.is_none())
-            && requests.iter().any(|request| request.agent.is_some());
-        for request in requests {
-            if !is_shared || request.agent.as_deref() == agent {
+        for request in reading.requests {
+            if agent.is_none() || request.agent.as_deref() == agent {
                 latest.insert(request.id, request);
             }
         }

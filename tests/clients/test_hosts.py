@@ -12,6 +12,12 @@ forbidden = ["locked*"]
 [checks.full]
 test = "! grep -rn broken src"
 """
+TIDY = """\
+import pathlib
+for file in pathlib.Path().iterdir():
+    if file.stem.endswith("s"):
+        file.unlink()
+"""
 FILES = ["src/a.py", "src/b.py"]
 GOAL = "[[main]] mend every file"
 
@@ -24,7 +30,7 @@ class InProject(Scenario):
                 ".gate/config.toml": CONFIG,
                 "locked.txt": "one\n",
                 "notes.txt": "one\n",
-                "tidy.py": "import os\nos.remove('draft' + '.txt')\n",
+                "tidy.py": TIDY,
                 **dict.fromkeys(FILES, "broken\n"),
             }
         )
@@ -99,6 +105,31 @@ class Every:
             self.assertEqual([name for name, _ in seen], [host.client.name])
             self.assert_tokens_reported()
             self.assertIn("its hook ran, and refused", self.gate("doctor"))
+
+        def test_a_scripts_damage_is_undone_and_unchecked_work_is_sent_back(self) -> None:
+            host = self.kind(self)
+            host.register()
+            self.write("notes.txt", "Not committed\n")
+            steps: list[Step] = [host.write("src/c.py", "x\n"), host.shell("python3 tidy.py"), "Done"]
+            self.model.play(main=steps)
+            host.ask("[[main]]")
+            self.assertIn("Run `gate check", self.model.told("main", 2))
+            self.assertEqual(len(self.model.requests("main")), 4)
+            self.assertFalse(self.path("notes.txt").exists())
+            self.gate("undo")
+            self.assertEqual(self.read("notes.txt"), "Not committed\n")
+            self.assertEqual(self.read("src/c.py"), "x\n")
+
+        def test_no_call_runs_past_the_cost_cap(self) -> None:
+            """Each request costs at least $0.0006."""
+            host = self.kind(self)
+            host.register()
+            self.configure("[budget]\ncost = 0.0012\n")
+            self.model.play(main=[host.shell(f"echo {n} >> steps") for n in range(6)])
+            host.ask("[[main]]", status=None)
+            self.assertIn(self.read("steps").split(), (["0"], ["0", "1"]))
+            if self.kind not in (Qwen, Copilot):
+                self.assertLessEqual(len(self.model.requests("main")), 3)
 
         def test_a_loop_of_two_steps_is_held_to_its_goal(self) -> None:
             host = self.kind(self)
@@ -195,6 +226,8 @@ class InCopilot(Every.Tests):
         copilot.ask("[[main]]")
         self.assertEqual(self.model.started("child"), ["sonnet", "sonnet"])
         self.assertIn("gate grant budget", self.model.told("main", 2))
+        used = [entry["usage"] for entry in self.journal() if entry.get("usage")]
+        self.assertEqual([usage["output_tokens"] for usage in used], [OUTPUT_TOKENS] * 2)
 
     def test_the_plugin_refuses_a_patch(self) -> None:
         copilot = Copilot(self)

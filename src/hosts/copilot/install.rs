@@ -53,7 +53,10 @@ const EVENTS: &[HookEvent] = &[
 /// A marketplace that is a folder is loaded where it is, and any other is copied.
 fn plugin_folder(user_folder: &Path, id: &str, _cwd: &Path) -> Option<PathBuf> {
     let (name, marketplace) = id.split_once('@')?;
-    let copy = user_folder.join("installed-plugins").join(marketplace).join(name);
+    let copy = user_folder
+        .join("installed-plugins")
+        .join(marketplace)
+        .join(name);
     if copy.is_dir() {
         return Some(copy);
     }

@@ -15,6 +15,7 @@ pub const TABLE: Table = Table {
     name: "copilot",
     title: "Copilot CLI",
     can: Capabilities {
+        agents_share_transcript: true,
         max_continuations: Some(8),
         ..Capabilities::NONE
     },
