@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from rig import Copilot, Failure, Gemini, Host, OpenCode, Pi, Qwen, Request, Scenario, Step, call
+from rig import Copilot, Failure, Gemini, Host, OpenCode, Pi, Qwen, Request, Scenario, Step, Terminal, call
 from rig.others import HEAVY
 from rig.wire import CACHE_READ_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS
 
@@ -253,3 +253,14 @@ class InPi(Every.Tests):
         self.model.play(main=[Failure(400)])
         summary = self.gate_json("run", "pi", "--goal", GOAL, status=1)
         self.assertEqual((summary["status"], summary["workers"]), ("worker_error", 1))
+
+    def test_a_person_is_asked_and_can_say_no(self) -> None:
+        pi = Pi(self)
+        pi.register()
+        self.write("notes.txt", "Not committed\n")
+        self.model.play(main=[pi.shell("git reset --hard")])
+        terminal = Terminal(self, "pi", "[[main]]")
+        terminal.expect("Allow this call?")
+        terminal.press("Escape")
+        self.model.expect_told("main", "The user said no")
+        self.assertEqual(self.read("notes.txt"), "Not committed\n")
