@@ -191,7 +191,9 @@ fn close(cx: &Context<'_>, id: &str, agent_type: &str, transcript: Option<&Path>
 fn read_new_usage(cx: &Context<'_>, record: &mut AgentRecord) -> Vec<(String, Usage)> {
     record.read = transcript_size(record);
     let mut totals = match &record.transcript {
-        Some(file) if cx.event.can.agents_share_transcript => cx.host.usage.by_model(file, Some(&record.id)),
+        Some(file) if cx.event.can.agents_share_transcript => {
+            cx.host.usage.by_model(file, Some(&record.id))
+        }
         Some(file) => cx.host.usage.by_model(file, None),
         None => Default::default(),
     };

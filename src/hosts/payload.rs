@@ -14,6 +14,8 @@ use crate::sys::env;
 
 pub struct Payload<'a> {
     pub(super) host: Host,
+    /// The host that the hook line names.
+    pub(super) named: Host,
     pub(super) fields: Object<'a>,
     pub(super) event_name: String,
     pub(super) cwd: PathBuf,
@@ -40,6 +42,7 @@ impl<'a> Payload<'a> {
         }
         Some(Self {
             host,
+            named,
             event_name: host.adapter.event_name(&fields).unwrap_or_default(),
             fields,
             cwd,

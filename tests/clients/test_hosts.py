@@ -2,7 +2,20 @@
 
 from typing import Any, ClassVar
 
-from rig import Copilot, Failure, Gemini, Host, OpenCode, Pi, Qwen, Request, Scenario, Step, Terminal, call
+from rig import (
+    Copilot,
+    Failure,
+    Gemini,
+    Host,
+    OpenCode,
+    Pi,
+    Qwen,
+    Request,
+    Scenario,
+    Step,
+    Terminal,
+    call,
+)
 from rig.others import HEAVY
 from rig.wire import CACHE_READ_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS
 
@@ -110,7 +123,11 @@ class Every:
             host = self.kind(self)
             host.register()
             self.write("notes.txt", "Not committed\n")
-            steps: list[Step] = [host.write("src/c.py", "x\n"), host.shell("python3 tidy.py"), "Done"]
+            steps: list[Step] = [
+                host.write("src/c.py", "x\n"),
+                host.shell("python3 tidy.py"),
+                "Done",
+            ]
             self.model.play(main=steps)
             host.ask("[[main]]")
             self.assertIn("Run `gate check", self.model.told("main", 2))
@@ -222,10 +239,10 @@ class InCopilot(Every.Tests):
         self.gate("register", "--project")
         self.configure('on_heavy = "downgrade"\n[budget]\nagents = 2\n')
         heavy = copilot.agent("general-purpose", "child", model=HEAVY)
-        self.model.play(main=[heavy, heavy, heavy], child=[])
+        self.model.play(main=[[heavy, heavy, heavy]], child=[])
         copilot.ask("[[main]]")
         self.assertEqual(self.model.started("child"), ["sonnet", "sonnet"])
-        self.assertIn("gate grant budget", self.model.told("main", 2))
+        self.assertIn("gate grant budget", self.model.told("main", 0))
         used = [entry["usage"] for entry in self.journal() if entry.get("usage")]
         self.assertEqual([usage["output_tokens"] for usage in used], [OUTPUT_TOKENS] * 2)
 

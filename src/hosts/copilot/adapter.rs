@@ -18,7 +18,8 @@ use crate::hosts::json::Object;
 use crate::hosts::payload::Payload;
 use crate::hosts::tools::{self, Input};
 use crate::hosts::{definition, reply, usage};
-use crate::sys::{clock, files, tail};
+use crate::store::session::Session;
+use crate::sys::{clock, env, files, tail};
 
 /// A session with a running agent has written to its transcript within this time.
 const RECENTLY: Duration = Duration::from_hours(1);
@@ -55,6 +56,11 @@ impl Adapter for Copilot {
         }
         if let Some(parent) = payload.fields.name("parent_agent_id") {
             event.session = root_session(parent);
+        }
+        if let Kind::Tool(ToolCall::Launch(_)) = event.kind
+            && let Some(id) = &event.call
+        {
+            event.call = Some(number_among_equals(payload, &event.session, id));
         }
         if event.transcript.is_none() && !event.session.is_empty() {
             event.transcript = Some(transcript(&event.session));
@@ -127,6 +133,20 @@ impl Adapter for Copilot {
     /// An agent's rows are in its session's file.
     fn agent_transcript(&self, event: &Event, _agent: &str) -> Option<PathBuf> {
         event.transcript.clone()
+    }
+}
+
+/// Equal calls in one reply have one timestamp too. Each hook line sees all of them, so each numbers them in turn.
+fn number_among_equals(payload: &Payload<'_>, session: &str, id: &str) -> String {
+    let folder = env::text("COPILOT_HOOK_DIR").unwrap_or_default();
+    let session = Session::new(session);
+    let mut number = 0;
+    loop {
+        let seen = format!("{} in {folder} saw {id} {number}", payload.named.name);
+        if session.mark(&seen).is_first() {
+            return format!("{id} {number}");
+        }
+        number += 1;
     }
 }
 

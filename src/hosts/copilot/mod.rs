@@ -16,6 +16,7 @@ pub const TABLE: Table = Table {
     title: "Copilot CLI",
     can: Capabilities {
         agents_share_transcript: true,
+        adds_context_before_tools: true,
         max_continuations: Some(8),
         ..Capabilities::NONE
     },

@@ -103,7 +103,10 @@ pub fn repeat_if_counted(
         let is_same_call = earlier.call.as_ref().is_some_and(|own| own.is(call));
         let is_alike =
             earlier.subject == launch.subject && earlier.model.as_ref() == launch.model_name();
-        if is_same_call && (is_module || is_alike) {
+        // So does the next hook, in a host that runs them one after another.
+        let light_model = &judge.policy.launches().downgrade_to;
+        let is_changed = earlier.downgraded && launch.model_name() == Some(light_model);
+        if is_same_call && (is_module || is_alike || is_changed) {
             if earlier.downgraded {
                 downgrade(judge);
             }

@@ -28,7 +28,7 @@ let hasFailed = false
  */
 export function send(event, fields) {
   try {
-    return read(run(event, fields))
+    return read(event, run(event, fields))
   } catch (error) {
     if (hasFailed) return {}
     hasFailed = true
@@ -52,14 +52,17 @@ function run(event, fields) {
 }
 
 /**
+ * @param {string} event
  * @param {string} text
  * @returns {Reply}
  */
-function read(text) {
+function read(event, text) {
   const reply = JSON.parse(text || '{}')
   const { permissionDecision, permissionDecisionReason, additionalContext } = reply.hookSpecificOutput ?? {}
+  // To refuse the stop of a run that must end would keep it going.
+  const reason = event === 'Stop' ? reply.reason : (reply.reason ?? reply.stopReason)
   return {
-    refusal: permissionDecision === 'deny' ? permissionDecisionReason : reply.reason,
+    refusal: permissionDecision === 'deny' ? permissionDecisionReason : reason,
     question: permissionDecision === 'ask' ? permissionDecisionReason : undefined,
     endsRun: reply.continue === false,
     forAgent: additionalContext,
