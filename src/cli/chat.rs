@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use clap::Parser;
 
-use super::{approve, grant, status};
+use super::{approve, grant, status, undo};
 use crate::domain::event::{Event, Kind};
 use crate::domain::grant::Call;
 use crate::domain::verdict::Reply;
@@ -17,6 +17,8 @@ enum Command {
     Grant(grant::Args),
     #[command(name = "gate:approve")]
     Approve(approve::Args),
+    #[command(name = "gate:undo")]
+    Undo(undo::Args),
 }
 
 /// `None` unless the event is one of gate's own commands. The answer is shown as the reason for blocking the command.
@@ -29,7 +31,9 @@ pub fn respond(host: Host, event: &Event) -> Option<Reply> {
     }
     let answer = match name.as_str() {
         "gate:status" => status::lines(&event.cwd).join("\n"),
-        "gate:grant" | "gate:approve" if event.agent.is_none() => permit(host, event, name, args),
+        "gate:grant" | "gate:approve" | "gate:undo" if event.agent.is_none() => {
+            permit(host, event, name, args)
+        }
         _ => return None,
     };
     Some(Reply::denial(answer))
@@ -45,7 +49,8 @@ fn permit(host: Host, event: &Event, name: &str, args: &str) -> String {
     // A hook that is installed twice sees the command twice, and must not mint two grants.
     let call = event.call.as_deref().unwrap_or_default();
     let once = Session::new(&event.session).mark(&format!("{name} {args} {call}"));
-    if !args.trim().is_empty() && !once.is_first_within(Call::MOMENT) {
+    let only_lists = args.trim().is_empty() && name != "gate:undo";
+    if !only_lists && !once.is_first_within(Call::MOMENT) {
         return format!("gate has just handled /{name} {args}");
     }
     match carry_out(name, args, event) {
@@ -59,5 +64,9 @@ fn carry_out(name: &str, args: &str, event: &Event) -> Result<String> {
     match Command::try_parse_from(std::iter::once(name.to_owned()).chain(words))? {
         Command::Grant(args) => grant::mint(&args.typed_in(&event.session), &event.cwd),
         Command::Approve(args) => approve::carry_out(&args),
+        Command::Undo(args) => {
+            let report = undo::carry_out(&args, &event.cwd, None)?;
+            Ok([report.done, report.left].concat().join("\n"))
+        }
     }
 }

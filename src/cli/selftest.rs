@@ -106,7 +106,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         b"notify = false\n[files]\nforbidden = ['locked.txt']\n",
     )?;
     // Without one of its own, it would be under the rules of a project that holds the temp folder.
-    files::write_state(&home.join(PROJECT_FILE), b"")?;
+    files::write_state(&home.join("project").join(PROJECT_FILE), b"")?;
 
     let mut results = Vec::new();
     for (name, payload, expected) in cases() {
@@ -148,7 +148,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn ask_hook(home: &Path, payload: &Value) -> Result<String> {
     let mut hook = Command::new(env::this_program()?);
     hook.arg("hook")
-        .current_dir(home)
+        .current_dir(home.join("project"))
         .env_clear()
         .env("HOME", home)
         .env("GATE_STATE", home.join("state"));

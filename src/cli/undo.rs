@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::checkpoints::{self, describe};
 use crate::domain::exit::Exit;
 use crate::domain::text::one_line;
+use crate::store::notices;
 use crate::sys::{env, output};
 use crate::undo::calls::{self, History, Project, Recorder, Selection, Undone};
 use crate::undo::{Limits, Request, file_list};
@@ -60,7 +61,24 @@ pub fn reverse(
     }
     let session = agent.unwrap_or_default();
     let undone = calls::reverse(&mut recorder, &selection, session, &request)?;
-    Ok(Report::new(&project.root, &selection, &undone))
+    let report = Report::new(&project.root, &selection, &undone);
+    if agent.is_none() && undone.id.is_some() {
+        tell_agent(&selection.entries[0].session, &report);
+    }
+    Ok(report)
+}
+
+/// Otherwise the agent would go on from files that are no longer there.
+fn tell_agent(session: &str, report: &Report) {
+    if let Some((_how_to_redo, done)) = report.done.split_last()
+        && !session.is_empty()
+    {
+        let line = format!(
+            "gate: the user ran `gate undo`. {}. Read those files again before you go on.",
+            done.join(". ")
+        );
+        notices::hold_for_agent(session, line);
+    }
 }
 
 impl Report {

@@ -50,3 +50,12 @@ pub enum Target {
     /// Files and folders that are deleted outright, as absolute paths.
     Files(Vec<PathBuf>),
 }
+
+/// Whose work a discard destroys. A loss is as bad as its worst part.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ownership {
+    /// The session's own, made since the last prompt.
+    ThisTurn,
+    EarlierTurn,
+    Person,
+}

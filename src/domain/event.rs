@@ -1,6 +1,7 @@
 //! What a host tells gate, in the same form for every host.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::change::Change;
 use super::host::Capabilities;
@@ -26,6 +27,8 @@ pub struct Event {
     pub can_ask: bool,
     /// Whether the call's command is PowerShell, and not bash.
     pub is_powershell: bool,
+    /// Whether any of the session's background calls still runs, if the payload says.
+    pub has_background_calls: Option<bool>,
     pub kind: Kind,
 }
 
@@ -43,6 +46,7 @@ impl Event {
             call: None,
             can_ask: false,
             is_powershell: false,
+            has_background_calls: None,
             kind,
         }
     }
@@ -60,6 +64,10 @@ pub struct Agent {
 pub enum Kind {
     /// A tool is about to run.
     Tool(ToolCall),
+    /// The host asks the person whether a tool may run.
+    HostQuestion(ToolCall),
+    /// A checkpoint has found what a call changed.
+    Changed(ObservedChange),
     /// A tool has run, or has failed.
     ToolDone(ToolResult),
     /// The host is about to start an agent, and gate's module asks first.
@@ -104,6 +112,8 @@ impl Kind {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Tool(call) => call.name(),
+            Self::HostQuestion(_) => "host question",
+            Self::Changed(_) => "observed change",
             Self::ToolDone(_) => "tool done",
             Self::Spawn(_) => "spawn",
             Self::Request(_) => "model request",
@@ -127,6 +137,20 @@ pub struct ToolResult {
     pub call: ToolCall,
     /// The id of the run that a workflow call started.
     pub workflow_run: Option<String>,
+    /// How long it ran, without any wait for the person.
+    pub duration: Option<Duration>,
+    /// It has only started, and goes on in the background.
+    pub continues: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct ObservedChange {
+    /// What `gate undo` knows it by.
+    pub id: String,
+    /// The command or the tool.
+    pub label: String,
+    /// Real paths.
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone)]

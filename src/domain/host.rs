@@ -24,6 +24,8 @@ pub struct Capabilities {
     pub adds_context_before_tools: bool,
     /// It ends the turn anyway once hooks have refused this many stops in a row.
     pub max_continuations: Option<u32>,
+    /// It sends no event after a command that fails.
+    pub hides_failed_calls: bool,
 }
 
 impl Capabilities {
@@ -39,5 +41,6 @@ impl Capabilities {
         backgrounds_slow_commands: false,
         adds_context_before_tools: false,
         max_continuations: None,
+        hides_failed_calls: false,
     };
 }

@@ -3,10 +3,7 @@
 use std::time::Duration;
 
 use super::context::Context;
-use super::{agents, commit, messages, session};
-use crate::domain::discard::Discard;
-use crate::domain::event::Kind;
-use crate::domain::tool_call::ToolCall;
+use super::{agents, checkpoints, commit, messages, session};
 use crate::domain::verdict::{Reply, Verdict};
 use crate::loops;
 use crate::rules::decision::{Action, Decision};
@@ -84,7 +81,12 @@ impl Apply<'_, '_> {
                 }
             }
             Action::Permit(file) => permits::record(file),
-            Action::SaveWork { announced, silent } => self.saved = save_work(cx, announced, silent),
+            Action::SaveWork { is_announced } => self.saved = save_work(cx, *is_announced),
+            Action::Checkpoint(step) => {
+                for action in checkpoints::take(cx, step, &self.reply) {
+                    self.perform(&action);
+                }
+            }
             Action::KeepGoing(words) => self.reply.deny(words),
             Action::RunCommitGate => commit::run_gate(cx, &mut self.reply),
 
@@ -116,33 +118,13 @@ impl Apply<'_, '_> {
     }
 }
 
-/// Saves what is about to be lost. Gives the words for it, if any of it is to be announced.
-fn save_work(cx: &Context<'_>, announced: &[Discard], silent: &[Discard]) -> Option<String> {
-    let mut losses: Vec<Loss> = Vec::new();
-    for (discard, loss) in cx.losses.take() {
-        if announced.contains(&discard) {
-            losses.push(loss);
-        }
+/// Saves what is about to be lost. Gives the words for it, if there is anything to say.
+fn save_work(cx: &Context<'_>, is_announced: bool) -> Option<String> {
+    let measured = cx.losses.borrow();
+    let losses: Vec<Loss> = measured.iter().map(|(_, loss)| loss.clone()).collect();
+    match undo::save(&losses, &checkpoints::label(cx)) {
+        Ok(saved) if saved.unsaved.is_empty() && (!is_announced || saved.ids.is_empty()) => None,
+        Ok(saved) => Some(saved.to_string()),
+        Err(error) => Some(format!("No snapshot could be saved: {error:#}.")),
     }
-    for discard in silent {
-        if let Ok(Some(loss)) = undo::at_risk(discard) {
-            losses.push(loss);
-        }
-    }
-    if losses.is_empty() {
-        return None;
-    }
-    let label = match &cx.event.kind {
-        Kind::Tool(ToolCall::Shell(command)) => command,
-        Kind::Tool(ToolCall::Mcp(call)) => &call.tool,
-        _ => "",
-    };
-    let words = match undo::save(&losses, label) {
-        Ok(saved) => saved.to_string(),
-        Err(error) => format!("No snapshot could be saved: {error:#}."),
-    };
-    if announced.is_empty() || words.is_empty() {
-        return None;
-    }
-    Some(words)
 }

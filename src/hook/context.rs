@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use super::observed::Observed;
 use crate::analysis::shell::Analysis;
 use crate::domain::discard::Discard;
 use crate::domain::event::{Event, Kind};
@@ -29,6 +30,8 @@ pub struct Context<'a> {
     pub caller_model: OnceCell<Option<String>>,
     pub analysis: OnceCell<Rc<Analysis>>,
     pub losses: RefCell<Vec<(Discard, Loss)>>,
+    /// Set for the event that a checkpoint raises.
+    pub observed: Option<Observed<'a>>,
     running_loop: OnceCell<Option<SessionLoop<'a>>>,
     pub identity: OnceCell<Identity>,
     pub ledger: OnceCell<LedgerCopy>,
@@ -62,6 +65,7 @@ impl<'a> Context<'a> {
             caller_model: OnceCell::new(),
             analysis: OnceCell::new(),
             losses: RefCell::default(),
+            observed: None,
             running_loop: OnceCell::new(),
             identity: OnceCell::new(),
             ledger: OnceCell::new(),

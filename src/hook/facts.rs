@@ -8,7 +8,7 @@ use super::spend;
 use super::world::Machine;
 use crate::analysis::shell::{self, Analysis};
 use crate::domain::agent::AgentRecord;
-use crate::domain::discard::Discard;
+use crate::domain::discard::{Discard, Ownership};
 use crate::domain::grant::{Call, Grant};
 use crate::domain::ledger::Ledger;
 use crate::domain::limits::MAX_TEXT;
@@ -20,7 +20,8 @@ use crate::git::{Repo, index};
 use crate::hosts::{self, Host};
 use crate::rules::decision::Decision;
 use crate::rules::facts::{DiskFacts, HostFacts, RunningLoop, StateFacts};
-use crate::store::grants;
+use crate::rules::policy::Policy;
+use crate::store::{grants, permits};
 use crate::sys::trace::debug;
 use crate::sys::{clock, env, files, paths};
 use crate::undo;
@@ -132,6 +133,35 @@ impl DiskFacts for Context<'_> {
         let words = loss.to_string();
         losses.push((discard.clone(), loss));
         Ok(Some(words))
+    }
+
+    fn ownership(&self, discard: &Discard) -> Ownership {
+        let losses = self.losses.borrow();
+        let ownership = match losses.iter().find(|(known, _)| known == discard) {
+            Some((_, loss)) => undo::calls::ownership(loss, &self.event.session),
+            None => Ownership::Person,
+        };
+        debug!("fact: whose work that is: {ownership:?}");
+        ownership
+    }
+
+    fn file_too_large_to_save(&self, path: &Path) -> Option<PathBuf> {
+        let config = self.policy.config();
+        if !config.takes_checkpoints() {
+            return None;
+        }
+        undo::too_large_to_save(self.policy.root(), path, undo::Limits::of(config))
+    }
+
+    fn holds_saved_files(&self, path: &Path) -> bool {
+        undo::holds_saved_files(path)
+    }
+
+    fn is_routine_change(&self, file: &Path) -> bool {
+        let Some(observed) = &self.observed else {
+            return false;
+        };
+        observed.is_routine(file, self.policy.paths(file).protection(file))
     }
 
     fn any_edited(&self, files: &[PathBuf]) -> bool {
@@ -263,6 +293,10 @@ impl StateFacts for Context<'_> {
             return None;
         }
         Some(key.id().to_owned())
+    }
+
+    fn was_permitted(&self, file: &Path) -> bool {
+        permits::covers(file)
     }
 
     fn running_loop(&self) -> Option<&dyn RunningLoop> {

@@ -99,6 +99,7 @@ fn reaches_user(cx: &Context<'_>) -> bool {
     match cx.event.kind {
         Kind::Spawn(_)
         | Kind::Request(_)
+        | Kind::HostQuestion(_)
         | Kind::SettingsChanged(_)
         | Kind::AgentStart
         | Kind::SessionEnd => false,

@@ -2,6 +2,7 @@
 
 mod agents;
 mod apply;
+mod checkpoints;
 mod commit;
 mod context;
 mod continuations;
@@ -10,6 +11,7 @@ mod edits;
 mod explain;
 mod facts;
 mod messages;
+mod observed;
 mod respond;
 mod session;
 mod spend;

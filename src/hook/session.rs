@@ -9,6 +9,7 @@ use crate::domain::event::Kind;
 use crate::install;
 use crate::store::housekeeping;
 use crate::sys::{env, files, paths, program};
+use crate::undo::Snapshots;
 
 pub fn start(cx: &Context<'_>) {
     housekeeping::adopt_former_config();
@@ -28,6 +29,12 @@ pub fn start(cx: &Context<'_>) {
         cx.warn(format!("gate: {advice}"));
     }
     cx.host.adapter.note_settings(cx.event);
+    // Opening them is what takes an earlier gate's snapshots out of git's refs.
+    if let Some(repo) = cx.policy.repo()
+        && let Err(error) = Snapshots::open(repo)
+    {
+        cx.warn(format!("gate: {error:#}"));
+    }
     housekeeping::tidy();
 }
 

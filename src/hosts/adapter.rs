@@ -50,6 +50,11 @@ pub trait Adapter: Sync {
         Some(payload.event(payload.common_kind()?))
     }
 
+    /// Whether the call that this payload reports on has only been started.
+    fn continues_in_background(&self, _payload: &Payload<'_>) -> bool {
+        false
+    }
+
     /// A call to a tool that is not in the table.
     fn special_tool(&self, _name: &str, _input: &Input<'_>) -> Option<ToolCall> {
         None

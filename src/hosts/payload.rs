@@ -1,6 +1,7 @@
 //! A hook's payload, in the protocol that most hosts share. A host's adapter adds what is its own.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::json::Object;
 use super::mcp;
@@ -82,6 +83,7 @@ impl<'a> Payload<'a> {
             call: self.fields.name("tool_use_id"),
             can_ask: false,
             is_powershell: self.is_powershell(),
+            has_background_calls: None,
             kind,
         }
     }
@@ -109,7 +111,10 @@ impl<'a> Payload<'a> {
             "PostToolUse" | "PostToolUseFailure" => Kind::ToolDone(ToolResult {
                 call: self.tool_call(),
                 workflow_run: None,
+                duration: self.fields.get("duration_ms").map(Duration::from_millis),
+                continues: self.host.adapter.continues_in_background(self),
             }),
+            "PermissionRequest" => Kind::HostQuestion(self.tool_call()),
             "SubagentStart" => Kind::AgentStart,
             "SubagentStop" => Kind::AgentStop {
                 transcript: self.path("agent_transcript_path"),

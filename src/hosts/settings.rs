@@ -25,7 +25,19 @@ const SENSITIVE: [&str; 9] = [
 
 /// Whether the edit is known to leave the file's hooks, plugins and environment as they are.
 pub fn keeps_hooks(edit: &Edit) -> bool {
-    let Some((before, after)) = before_and_after(edit) else {
+    let Ok(before) = files::read_text(&edit.path, MAX_TEXT) else {
+        return false;
+    };
+    let before = before.unwrap_or_default();
+    match edit.text.applied_to(&before) {
+        Some(after) => has_same_hooks(&edit.path, &before, &after),
+        None => false,
+    }
+}
+
+/// Whether two texts of a settings file are known to have the same hooks, plugins and environment.
+pub fn has_same_hooks(file: &Path, before: &str, after: &str) -> bool {
+    let (Some(before), Some(after)) = (parse(file, before), parse(file, after)) else {
         return false;
     };
     for key in before.keys().chain(after.keys()) {
@@ -36,14 +48,6 @@ pub fn keeps_hooks(edit: &Edit) -> bool {
         }
     }
     true
-}
-
-fn before_and_after(edit: &Edit) -> Option<(Map<String, Value>, Map<String, Value>)> {
-    let before = files::read_text(&edit.path, MAX_TEXT)
-        .ok()?
-        .unwrap_or_default();
-    let after = edit.text.applied_to(&before)?;
-    Some((parse(&edit.path, &before)?, parse(&edit.path, &after)?))
 }
 
 /// `None` if the host would not be able to read it either.

@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::judge::Judge;
 use super::launch::{fan_out, halt, partial, single};
 use super::policy::Policy;
-use super::{commands, commit, files, loop_scope, spend, workflow};
+use super::{checkpoints, commands, commit, files, loop_scope, spend, workflow};
 use crate::domain::event::{Event, Kind};
 use crate::domain::journal;
 use crate::domain::rule;
@@ -20,6 +20,7 @@ pub fn decide(event: &Event, facts: &dyn Facts, policy: &dyn Policy) -> Decision
     if !spend::stops(&mut judge) {
         judge_event(&mut judge);
     }
+    checkpoints::judge_event(&mut judge);
     judge.finish()
 }
 
@@ -34,6 +35,8 @@ fn judge_event(judge: &mut Judge<'_>) {
                 judge.act(Action::TellLoop);
             }
         }
+        Kind::HostQuestion(_) => {}
+        Kind::Changed(change) => checkpoints::judge_change(judge, change),
         Kind::Spawn(spawn) => fan_out::judge_spawn(judge, spawn),
         Kind::Request(_) => {}
         Kind::AgentStart => {
@@ -113,7 +116,7 @@ fn judge_tool_call(judge: &mut Judge<'_>, call: &ToolCall) {
 fn judge_scheduled_prompt(judge: &mut Judge<'_>, prompt: &str) {
     let first_word = prompt.split_whitespace().next().unwrap_or_default();
     let command = first_word.to_lowercase();
-    if command != "/gate:grant" && command != "/gate:approve" {
+    if !["/gate:grant", "/gate:approve", "/gate:undo"].contains(&command.as_str()) {
         return;
     }
     let reason = format!("{command} is for a human to type, so it cannot be scheduled.");

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use crate::domain::agent::Placement;
-use crate::domain::discard::Discard;
 use crate::domain::grant::Claim;
 use crate::domain::journal::Record;
 use crate::domain::ledger::Ledger;
@@ -55,11 +54,11 @@ pub enum Action {
     RequestApproval(String),
     /// Remembers that a person let the agent change this file, so that it may also be committed.
     Permit(PathBuf),
-    /// Saves what the command is about to destroy. Only the `announced` part is mentioned.
+    /// Saves what the command was measured to destroy. The session's own work is saved in silence.
     SaveWork {
-        announced: Vec<Discard>,
-        silent: Vec<Discard>,
+        is_announced: bool,
     },
+    Checkpoint(Checkpoint),
     /// Sends the agent back to work at a stop, with these words.
     KeepGoing(String),
     /// Runs the commit gate, which may refuse.
@@ -81,6 +80,27 @@ pub enum Action {
     PauseLoop,
     /// Notes that the calling subagent edits the loop's change, and so cannot verify it.
     NoteLoopAuthor,
+}
+
+/// A step in recording what calls change.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Checkpoint {
+    Open(NamedPaths),
+    NoteQuestion,
+    Close,
+    /// The background call with this id has ended.
+    CloseBackground(String),
+    StartTurn,
+    EndTurn,
+    EndSession,
+}
+
+/// The real paths that a call says it changes.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct NamedPaths {
+    pub files: Vec<PathBuf>,
+    /// With all that is below them.
+    pub folders: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::analysis::shell::{Analysis, Sweep};
 use crate::domain::agent::AgentRecord;
-use crate::domain::discard::Discard;
+use crate::domain::discard::{Discard, Ownership};
 use crate::domain::grant::{Call, Grant};
 use crate::domain::ledger::Ledger;
 use crate::domain::model::{Child, ForkedSkill, Model};
@@ -77,6 +77,26 @@ pub trait DiskFacts {
     /// The work that the discard would destroy, in words, or why that cannot be measured.
     fn work_at_risk(&self, _discard: &Discard) -> Result<Option<String>, String> {
         Ok(None)
+    }
+
+    /// Whose work a discard that has been measured would destroy.
+    fn ownership(&self, _discard: &Discard) -> Ownership {
+        Ownership::Person
+    }
+
+    /// A file at or below the path that holds work, and that no checkpoint can save.
+    fn file_too_large_to_save(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// Whether the real path is in the store of saved files, or is the folder that holds the store.
+    fn holds_saved_files(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Whether the observed change to this file is a checkout, git's bookkeeping or a saved permission.
+    fn is_routine_change(&self, _file: &Path) -> bool {
+        false
     }
 
     /// Whether any of these files is tracked and has uncommitted changes.

@@ -33,6 +33,10 @@ pub fn is_secret(judge: &Judge<'_>, path: &Path) -> bool {
 /// The spelling of the path that is on the list of secrets, if one is.
 fn secret_name(judge: &Judge<'_>, path: &Path) -> Option<PathBuf> {
     let real = judge.facts.real(path);
+    // The store has a copy of every secret in the project.
+    if judge.facts.holds_saved_files(&real) {
+        return Some(real);
+    }
     let secrets = judge.policy.secrets();
     for name in [real.clone(), lexical(path)] {
         let is_listed = secrets.iter().any(|zone| zone.covers_anywhere(&name));
@@ -81,6 +85,11 @@ pub fn judge_write(judge: &Judge<'_>, path: &Path) -> Option<Finding> {
     let real = judge.facts.real(path);
     let policy = judge.policy.paths(&real);
     judge.first_that_counts(policy.objections(&lexical(path), &real))
+}
+
+/// Judges a change that has been made already, by a call or in a commit.
+pub fn judge_changed(judge: &Judge<'_>, file: &Path) -> Option<Finding> {
+    judge.first_that_counts(judge.policy.paths(file).objections(file, file))
 }
 
 /// Judges deleting or moving a folder entry itself, with everything in it.

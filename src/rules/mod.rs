@@ -12,6 +12,7 @@ pub mod refusal;
 
 // The families of rules
 pub mod budget;
+mod checkpoints;
 pub mod commands;
 pub mod commit;
 mod files;

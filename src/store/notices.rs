@@ -1,6 +1,6 @@
-//! Lines for the person that came up at an event whose messages the host does not show.
+//! Lines for the person or the agent that came up when there was no way to show them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,15 @@ impl Document for Held {
 
 /// Keeps each line once.
 pub fn hold(session: &str, lines: Vec<String>) {
-    let _ = document::update(&file(session), |held: &mut Held| {
+    hold_in(&file(session, "notices.json"), lines);
+}
+
+pub fn hold_for_agent(session: &str, line: String) {
+    hold_in(&file(session, "agent-notices.json"), vec![line]);
+}
+
+fn hold_in(file: &Path, lines: Vec<String>) {
+    let _ = document::update(file, |held: &mut Held| {
         for line in lines {
             if held.lines.len() < MAX_LINES && !held.lines.contains(&line) {
                 held.lines.push(line);
@@ -33,15 +41,20 @@ pub fn hold(session: &str, lines: Vec<String>) {
 
 /// Of the hooks that race for the lines, one gets them.
 pub fn take(session: &str) -> Vec<String> {
-    let file = file(session);
-    if document::load_or_default::<Held>(&file).lines.is_empty() {
-        return Vec::new();
-    }
-    document::update(&file, |held: &mut Held| std::mem::take(&mut held.lines)).unwrap_or_default()
+    take_from(&file(session, "notices.json"))
 }
 
-fn file(session: &str) -> PathBuf {
-    session::folder()
-        .join(file_name(session))
-        .join("notices.json")
+pub fn take_for_agent(session: &str) -> Vec<String> {
+    take_from(&file(session, "agent-notices.json"))
+}
+
+fn take_from(file: &Path) -> Vec<String> {
+    if document::load_or_default::<Held>(file).lines.is_empty() {
+        return Vec::new();
+    }
+    document::update(file, |held: &mut Held| std::mem::take(&mut held.lines)).unwrap_or_default()
+}
+
+fn file(session: &str, name: &str) -> PathBuf {
+    session::folder().join(file_name(session)).join(name)
 }

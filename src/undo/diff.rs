@@ -75,6 +75,18 @@ pub fn of_entry(project: &Project, entry: &Entry, secrets: &[PathBuf]) -> Vec<Fi
     diffs
 }
 
+/// A changed file's text before and after the entry. It is empty where there was no file.
+pub fn texts(project: &Project, entry: &Entry, file: &Path) -> Option<(String, String)> {
+    let mut changes = entry.files.iter().filter(|change| change.path.0 == file);
+    let first = changes.next()?;
+    let last = changes.next_back().unwrap_or(first);
+    let blobs = &project.store.blobs;
+    Some((
+        text(blobs, first.before).ok()?,
+        text(blobs, last.after).ok()?,
+    ))
+}
+
 fn file_only(version: Option<Version>) -> Option<Version> {
     version.filter(|version| !version.is_folder())
 }

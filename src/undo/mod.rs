@@ -7,14 +7,16 @@
 pub mod calls;
 pub mod diff;
 mod forecast;
+mod location;
 mod names;
 mod request;
 mod snapshots;
 mod store;
 
-pub use self::forecast::{Loss, any_edited, at_risk};
+pub use self::forecast::{Loss, any_edited, at_risk, too_large_to_save};
+pub use self::location::holds_saved_files;
 pub use self::names::file_list;
-pub use self::request::{EditJudge, Request};
+pub use self::request::Request;
 pub use self::snapshots::{
     Restored, Saved, Snapshot, Snapshots, checkpoint, restore, roll_back, save,
 };

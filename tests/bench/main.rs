@@ -1,4 +1,4 @@
-//! Whole-process timings of the release binary: `cargo bench`, or `cargo bench -- hooks meter scale repository`.
+//! Whole-process timings of the release binary: `cargo bench`, or `cargo bench -- hooks meter checkpoints scale repository`.
 //!
 //! `GATE_BIN` names another binary to measure, and `GATE_DYNAMIC_BIN` one built without the repository's cargo config.
 //! `GATE_BASELINE_BIN` names one to compare each hook with, in the same run.
@@ -9,6 +9,7 @@
     reason = "a benchmark is a script"
 )]
 
+mod checkpoints;
 mod hooks;
 mod measure;
 mod meter;
@@ -30,9 +31,10 @@ fn main() {
         .skip(1)
         .filter(|arg| !arg.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 4] = [
+    let parts: [(&str, fn()); 5] = [
         ("hooks", hooks::run),
         ("meter", meter::run),
+        ("checkpoints", checkpoints::run),
         ("scale", scale::run),
         ("repository", repository::run),
     ];

@@ -22,8 +22,6 @@ pub enum Effect {
     /// A write to a disk or another device that keeps what it is given.
     Device(PathBuf),
     Discard(Discard),
-    /// A discard that loses nothing provided an earlier step works, such as `git stash`.
-    Precaution(Discard),
     /// A git discard in a folder that is only known at run time.
     DiscardSomewhere,
     /// History on a remote is replaced or deleted, by this spelling.

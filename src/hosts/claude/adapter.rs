@@ -23,6 +23,10 @@ impl Adapter for Claude {
         events::special_tool(name, &input.fields, input.cwd)
     }
 
+    fn continues_in_background(&self, payload: &Payload<'_>) -> bool {
+        events::continues_in_background(payload)
+    }
+
     fn encode(&self, payload: &Payload<'_>, reply: &Reply) -> Option<String> {
         events::encode(payload, reply)
     }

@@ -30,6 +30,13 @@ pub fn decode(payload: &Payload<'_>) -> Option<Event> {
     }
     let mut event = payload.event(kind(payload)?);
     event.can_ask = payload.event_name == "PreToolUse" && can_ask(payload);
+    // Typing it twice is two undos, though two hooks that see one prompt make one.
+    if matches!(&event.kind, Kind::SlashCommand { name, .. } if name == "gate:undo") {
+        event.call = payload.fields.name("prompt_id");
+    }
+    if payload.fields.raw("background_tasks").is_some() {
+        event.has_background_calls = Some(!payload.fields.objects("background_tasks").is_empty());
+    }
     if let Some(agent) = &mut event.agent {
         agent.has_workflow_type = agent.agent_type == WORKFLOW_AGENT;
     }
@@ -59,6 +66,18 @@ fn kind(payload: &Payload<'_>) -> Option<Kind> {
         _ => {}
     }
     Some(kind)
+}
+
+/// A command that is slow may be moved to the background without having asked for that.
+pub fn continues_in_background(payload: &Payload<'_>) -> bool {
+    let response = payload.fields.object("tool_response");
+    payload.event_name == "PostToolUse"
+        && (payload.text("tool_name") == "Monitor"
+            || payload
+                .fields
+                .object("tool_input")
+                .flag("run_in_background")
+            || response.name("backgroundTaskId").is_some())
 }
 
 /// A finished background task reaches the model as a prompt, which names the call that started it.

@@ -75,6 +75,7 @@ const PLUGIN_FILES: &[(&str, &str)] = embedded![
     "commands/approve.md",
     "commands/grant.md",
     "commands/status.md",
+    "commands/undo.md",
     "hooks/spawn.js",
     "hooks/spawn.json",
 ];

@@ -8,11 +8,16 @@ use crate::domain::marker;
 use crate::domain::model::{Child, Model};
 use crate::hosts::adapter::{Adapter, CallerModel};
 use crate::hosts::json::Object;
+use crate::hosts::payload::Payload;
 use crate::sys::{env, files, tail};
 
 pub struct Droid;
 
 impl Adapter for Droid {
+    fn continues_in_background(&self, payload: &Payload<'_>) -> bool {
+        payload.fields.object("tool_input").flag("fireAndForget")
+    }
+
     fn recorded_model(&self, event: &Event) -> Option<String> {
         let id = match model_in_session_settings(event) {
             Some(id) => id,

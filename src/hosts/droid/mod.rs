@@ -17,6 +17,7 @@ pub const TABLE: Table = Table {
     name: "droid",
     title: "Factory Droid",
     can: Capabilities {
+        hides_failed_calls: true,
         shows_messages_in_agents: true,
         ..Capabilities::NONE
     },

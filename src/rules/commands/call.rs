@@ -11,7 +11,7 @@ use crate::domain::verdict::Finding;
 use crate::rules::decision::Action;
 use crate::rules::judge::Judge;
 use crate::rules::launch::{Launch, single};
-use crate::rules::loop_scope;
+use crate::rules::{checkpoints, loop_scope};
 
 /// Far past any budget that is not unlimited.
 const MAX_COUNTED_LAUNCHES: usize = 1000;
@@ -60,12 +60,10 @@ fn judge_effects(judge: &mut Judge<'_>, kind: Kind, commands: &[Vec<String>], ef
         findings.extend(rule.judge(commands));
     }
     let mut discards = Vec::new();
-    let mut precautions = Vec::new();
     let mut launches = Vec::new();
     for effect in effects {
         match effect {
             Effect::Discard(discard) => discards.push(discard.clone()),
-            Effect::Precaution(discard) => precautions.push(discard.clone()),
             Effect::Launch(nested) => findings.extend(add_launches(judge, nested, &mut launches)),
             _ => findings.extend(effects::judge(effect)),
         }
@@ -75,19 +73,28 @@ fn judge_effects(judge: &mut Judge<'_>, kind: Kind, commands: &[Vec<String>], ef
     findings.extend(loop_scope::judge_effects(judge, commands, effects));
     discards.extend(deletion(judge, files.deleted));
     let measured = discards::measure(judge.facts, &discards);
+    if measured.findings.is_empty() {
+        findings.extend(checkpoints::judge_unsavable(judge, effects));
+    }
+    let is_announced = !measured.findings.is_empty();
     findings.extend(measured.findings);
 
     judge.object(kind, findings);
     if !judge.is_refused() && !launches.is_empty() {
         single::judge_launches(judge, &launches, judge.facts.call());
     }
-    // These raise no question and are saved in silence: git has no copy of a secret, and a stash can fail.
-    precautions.extend(deletion(judge, files.deleted_secrets));
-    if !measured.losing.is_empty() || !precautions.is_empty() {
+    if measured.loses_work {
         // No hook runs after the host's prompt, so a question saves too.
-        judge.act_if_allowed(Action::SaveWork {
-            announced: measured.losing,
-            silent: precautions,
+        judge.act_if_allowed(Action::SaveWork { is_announced });
+    }
+    if !is_announced && !measured.of_earlier_turns.is_empty() {
+        let line = format!(
+            "gate: the agent discards its own earlier {}; `gate undo` brings it back.",
+            measured.of_earlier_turns.join("; ")
+        );
+        judge.act_if_allowed(Action::OncePerCall {
+            key: "own work".to_owned(),
+            actions: vec![Action::TellUser(line)],
         });
     }
 }

@@ -1,6 +1,6 @@
 //! Asks before a command destroys uncommitted work.
 
-use crate::domain::discard::{Discard, Target};
+use crate::domain::discard::{Discard, Ownership, Target};
 use crate::domain::rule;
 use crate::domain::text::clipped;
 use crate::domain::verdict::Finding;
@@ -13,8 +13,9 @@ const MAX_MEASURED: usize = 32;
 #[derive(Default)]
 pub struct Measured {
     pub findings: Vec<Finding>,
-    /// The discards that would destroy something.
-    pub losing: Vec<Discard>,
+    pub loses_work: bool,
+    /// The session's own work from earlier turns that would go, in words.
+    pub of_earlier_turns: Vec<String>,
 }
 
 pub fn measure(facts: &dyn Facts, discards: &[Discard]) -> Measured {
@@ -33,8 +34,12 @@ pub fn measure(facts: &dyn Facts, discards: &[Discard]) -> Measured {
         match facts.work_at_risk(discard) {
             Ok(None) => {}
             Ok(Some(loss)) => {
-                measured.findings.push(finding(&discard.target, &loss));
-                measured.losing.push(discard.clone());
+                measured.loses_work = true;
+                match facts.ownership(discard) {
+                    Ownership::ThisTurn => {}
+                    Ownership::EarlierTurn => measured.of_earlier_turns.push(loss),
+                    Ownership::Person => measured.findings.push(finding(&discard.target, &loss)),
+                }
             }
             Err(cause) => measured.findings.push(unmeasured(&discard.target, &cause)),
         }

@@ -107,7 +107,6 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
         Effect::File(..)
         | Effect::Copy(..)
         | Effect::Discard(_)
-        | Effect::Precaution(_)
         | Effect::Launch(_)
         | Effect::Sweep(_)
         | Effect::Commit

@@ -20,8 +20,6 @@ pub struct FileEffects {
     pub findings: Vec<Finding>,
     /// What goes from the project wholesale, and so may hold uncommitted work.
     pub deleted: Vec<PathBuf>,
-    /// The project's secret files that are deleted by name.
-    pub deleted_secrets: Vec<PathBuf>,
 }
 
 pub fn judge(judge: &Judge<'_>, effects: &[Effect]) -> FileEffects {
@@ -172,9 +170,6 @@ impl<'a> Walk<'a> {
     fn judge_delete(&mut self, act: Act, path: &Path) -> Option<Finding> {
         if is_in_cache(path) && self.roots().is_in_project(&self.entry(path)) {
             return None;
-        }
-        if self.judge.facts.is_file(path) && self.is_own_secret(&self.entry(path)) {
-            self.found.deleted_secrets.push(self.entry(path));
         }
         self.judge_tree(act, path)
     }

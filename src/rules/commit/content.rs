@@ -11,6 +11,7 @@ use crate::domain::rule::{self, Rule};
 use crate::domain::text::clipped;
 use crate::domain::verdict::{Finding, Severity};
 use crate::rules::budget::Cap;
+use crate::rules::files;
 use crate::rules::judge::Judge;
 
 pub fn judge(judge: &mut Judge<'_>, commit: &Commit) {
@@ -70,12 +71,7 @@ pub fn judge(judge: &mut Judge<'_>, commit: &Commit) {
 
 /// A path that a person let the agent change may be committed.
 fn judge_path(judge: &mut Judge<'_>, path: &Path) -> Option<Finding> {
-    let absolute = judge.policy.root().join(path);
-    let objections = judge
-        .policy
-        .paths(&absolute)
-        .objections(&absolute, &absolute);
-    let mut finding = judge.first_that_counts(objections)?;
+    let mut finding = files::judge_changed(judge, &judge.policy.root().join(path))?;
     finding.file = Some(path.to_owned());
     if judge.is_permitted(&finding) {
         judge.lift(finding);

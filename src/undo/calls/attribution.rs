@@ -4,16 +4,19 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::log::{Cause, Certainty, FileChange};
-use super::open_calls::OpenCall;
+use super::open_calls::{Asker, OpenCall};
 use crate::domain::time::Time;
 use crate::undo::store::changed_at;
 
 /// No host lets a foreground command run for longer, so an older call has died.
 const MAX_RUNNING_TIME: Duration = Duration::from_secs(10 * 60);
 
-/// How long after a call's end its hook may start. After a question, doubt favours the person.
+/// How long after a call's end its hook may start. A change is the person's only if it is older
+/// than the call by more than this.
 const HOOK_DELAY: Duration = Duration::from_secs(2);
-const HOOK_DELAY_AFTER_QUESTION: Duration = Duration::from_millis(50);
+const HOOK_DELAY_AFTER_QUESTION: Duration = Duration::from_millis(700);
+/// For a file that gate's question was not about.
+const HOOK_DELAY_BESIDE_QUESTION: Duration = Duration::from_millis(50);
 
 /// The event that a scan is made for.
 #[derive(Debug, Clone, Copy)]
@@ -46,13 +49,12 @@ impl Attribution<'_> {
                 return Some((position, Certainty::Certain));
             }
         }
-        // A call that waits on a question may never run.
         let mut calls = self.calls.iter();
-        if let Some(position) = calls.rposition(|open| !open.call.is_asked && open.names(path)) {
+        if let Some(position) = calls.rposition(|open| may_have_run(open) && open.names(path)) {
             return Some((position, Certainty::Certain));
         }
         let position = self.of_unnamed()?;
-        if ended == Some(position) && self.came_before(&self.calls[position], change) {
+        if ended == Some(position) && self.came_before(position, change) {
             return None;
         }
         Some((position, self.certainty(position)))
@@ -63,7 +65,7 @@ impl Attribution<'_> {
         if let Some(position) = self.ended() {
             return Some(position);
         }
-        let is_running = |open: &OpenCall| !open.call.is_asked && self.may_be_running(open);
+        let is_running = |open: &OpenCall| may_have_run(open) && self.may_be_running(open);
         let foreground = |open: &OpenCall| is_running(open) && !open.call.is_background;
         match (self.calls.iter().rposition(foreground), self.occasion) {
             (Some(position), _) => Some(position),
@@ -91,35 +93,46 @@ impl Attribution<'_> {
             return Certainty::Shared;
         }
         let is_unconfirmed = call.may_end_silently && self.ended() != Some(position);
-        if call.is_background || call.is_asked || is_unconfirmed {
+        let may_have_waited = call.asked_by.is_some() && self.ran_since(position).is_none();
+        if call.is_background || may_have_waited || is_unconfirmed {
             return Certainty::Likely;
         }
         Certainty::Certain
     }
 
-    /// Whether the change was made while the call waited for the person's answer.
-    fn came_before(&self, open: &OpenCall, change: &FileChange) -> bool {
-        if let Occasion::CallEnded {
-            ran_since: Some(start),
-            ..
-        } = self.occasion
-        {
-            let delay = if open.call.is_asked {
-                HOOK_DELAY_AFTER_QUESTION
-            } else {
-                HOOK_DELAY
-            };
-            return last_change(&change.path.0).is_some_and(|time| time + delay < start);
+    /// When the call at `position` began to run, if it has ended and the host says.
+    fn ran_since(&self, position: usize) -> Option<SystemTime> {
+        match self.occasion {
+            Occasion::CallEnded { ran_since, .. } if self.ended() == Some(position) => ran_since,
+            _ => None,
         }
-        // With no times to go by, what the question was not about is the person's.
-        // A deleted file is the exception, since bringing it back overwrites nothing.
-        let is_git_file = change.path.0.iter().any(|part| part == ".git");
-        open.call.is_asked
+    }
+
+    /// Whether a change that the call does not name was made while it waited for the person.
+    fn came_before(&self, position: usize, change: &FileChange) -> bool {
+        let open = &self.calls[position];
+        let path = &change.path.0;
+        // Bringing a deleted file back overwrites nothing, so doubt there favours the call.
+        let is_beside_question = open.call.asked_by == Some(Asker::Gate)
             && open.names_any()
             && !self.head_moved
-            && !is_git_file
-            && change.after.is_some()
+            && !path.iter().any(|part| part == ".git")
+            && change.after.is_some();
+        let Some(start) = self.ran_since(position) else {
+            return is_beside_question;
+        };
+        let delay = match open.call.asked_by {
+            Some(_) if is_beside_question => HOOK_DELAY_BESIDE_QUESTION,
+            Some(_) => HOOK_DELAY_AFTER_QUESTION,
+            None => HOOK_DELAY,
+        };
+        last_change(path).is_some_and(|time| time + delay < start)
     }
+}
+
+/// A call that waits on gate's question may never run.
+fn may_have_run(open: &OpenCall) -> bool {
+    open.call.asked_by != Some(Asker::Gate) && !open.is_presumed_over
 }
 
 /// For a file that is gone, the last change to the nearest folder that is left.

@@ -191,6 +191,20 @@ impl Entry {
         files.into_keys().collect()
     }
 
+    /// The unsaved files that were deleted, and not merely moved.
+    pub fn lost(&self) -> Vec<PathBuf> {
+        let mut lost = Vec::new();
+        for change in &self.files {
+            if change.is_deletion()
+                && change.before.is_some_and(|old| old.is_unsaved())
+                && !self.files.iter().any(|other| other.after == change.before)
+            {
+                lost.push(change.path.0.clone());
+            }
+        }
+        lost
+    }
+
     /// The size of what it can bring back.
     pub fn bytes(&self) -> u64 {
         let earlier = self.files.iter().flat_map(|change| change.before);

@@ -24,9 +24,9 @@ mod walk;
 mod watch;
 
 pub use self::history::{History, Selection};
-pub use self::log::{Cause, Entry, FileChange};
-pub use self::open_calls::Call;
-pub use self::ownership::{Ownership, ownership};
+pub use self::log::{Cause, Entry};
+pub use self::open_calls::{Asker, Call};
+pub use self::ownership::ownership;
 pub use self::project::{Project, stores_folder};
 pub use self::recorder::Recorder;
 pub use self::reverse::{Undone, reverse};

@@ -153,13 +153,20 @@ fn log_changes(
             }
         } else {
             let deletes = entry.files.iter().any(FileChange::is_deletion);
-            entry.is_routine = state.calls.is_empty() && !deletes;
+            let is_between_calls = state.calls.is_empty();
+            // A discard that has not reported back is listed already, as its snapshot.
+            let is_listed = ended.is_none() && state.calls.iter().all(|it| it.call.has_snapshot);
+            entry.is_routine = if is_between_calls {
+                !deletes
+            } else {
+                is_listed
+            };
         }
         state.tell_watches(&entry.files);
     }
     // A call that failed in silence gets the changes up to the next scan, and no later ones.
     for open in &mut state.calls {
-        open.call.may_end_silently &= open.call.is_background;
+        open.is_presumed_over = open.call.may_end_silently && !open.call.is_background;
     }
     let ended = match ended {
         Some(_) => by_maker.get(&ended).cloned(),

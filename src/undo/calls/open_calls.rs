@@ -16,6 +16,7 @@ use crate::sys::{clock, files};
 use crate::undo::store::FullPath;
 
 const VERSION: u32 = 1;
+const MAX_EQUAL_CALLS: usize = 4;
 
 /// After this a call is taken never to report back.
 const MAX_WAIT: Duration = Duration::from_secs(2 * 60 * 60);
@@ -32,8 +33,8 @@ pub struct Call {
     pub may_change_anything: bool,
     pub is_background: bool,
     pub is_in_subagent: bool,
-    /// A question comes first, and the person may work while it waits.
-    pub is_asked: bool,
+    /// Who puts a question before it runs. The person may work while that waits.
+    pub asked_by: Option<Asker>,
     /// What it discards is in a snapshot as well.
     pub has_snapshot: bool,
     /// The host sends nothing after this call if it fails.
@@ -49,6 +50,13 @@ pub struct Call {
     pub guarded: Vec<PathBuf>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Asker {
+    Gate,
+    Host,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct OpenCall {
     pub call: Call,
@@ -61,6 +69,8 @@ pub struct OpenCall {
     pub watch: Watch,
     /// Whether the log has a part of it already.
     pub is_logged: bool,
+    /// It has probably failed in silence, and gets no more changes unless it reports back.
+    pub is_presumed_over: bool,
 }
 
 impl OpenCall {
@@ -76,6 +86,7 @@ impl OpenCall {
             named,
             watch,
             is_logged: false,
+            is_presumed_over: false,
         }
     }
 
@@ -154,6 +165,20 @@ impl OpenCalls {
                 open.watch.update(&change.path.0, change.after);
             }
         }
+    }
+
+    /// With hook lines that send no after-call events, a session's repeated calls would pile up.
+    pub fn oldest_of_too_many_like(&self, call: &Call) -> Option<usize> {
+        let mut alike = Vec::new();
+        for (position, OpenCall { call: open, .. }) in self.calls.iter().enumerate() {
+            if open.session == call.session && open.label == call.label && !open.is_background {
+                alike.push(position);
+            }
+        }
+        if alike.len() < MAX_EQUAL_CALLS {
+            return None;
+        }
+        Some(alike[0])
     }
 
     pub fn position(&self, session: &str, key: &str) -> Option<usize> {

@@ -11,18 +11,11 @@ use anyhow::Result;
 use super::history::History;
 use super::log::{Cause, Certainty, Entry, FileChange};
 use super::project::Project;
+use crate::domain::discard::Ownership;
 use crate::git::unfiltered::Unfiltered;
 use crate::git::{Repo, objects, refs};
 use crate::undo::forecast::{Loss, WorktreeLoss};
 use crate::undo::store::{Blobs, Hash, Version};
-
-/// Whose work a discard destroys. A loss is as bad as its worst part.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ownership {
-    ThisTurn,
-    EarlierTurn,
-    Person,
-}
 
 /// One of the session's changes to a file, with the position of its entry.
 type Step<'a> = (usize, &'a FileChange);

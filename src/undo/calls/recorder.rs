@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::attribution::Occasion;
 use super::log::{self, Cause, Entry};
 use super::observe::{Observed, observe};
-use super::open_calls::{Call, OpenCall, OpenCalls};
+use super::open_calls::{Asker, Call, OpenCall, OpenCalls};
 use super::project::{Project, Store, stores_folder};
 use super::prune;
 use super::watch::Watch;
@@ -26,6 +26,12 @@ pub struct Recorder<'a> {
 }
 
 impl Project {
+    /// It takes no lock, so that the end of a turn costs next to nothing.
+    pub fn has_open_calls(&self, session: &str) -> bool {
+        let state = OpenCalls::load(&self.store);
+        state.calls.iter().any(|open| open.call.session == session)
+    }
+
     /// The project in which this call is open. A call that changes folder ends in another than its own.
     pub fn with_open_call(session: &str, key: &str) -> Option<Self> {
         for folder in files::entries(&stores_folder()) {
@@ -77,8 +83,11 @@ impl<'a> Recorder<'a> {
         let now = clock::now();
         let surplus = (self.state.calls.len() + 1).saturating_sub(MAX_OPEN_CALLS);
         let repeated = self.state.position(&call.session, &call.key);
+        let retried = self.state.oldest_of_too_many_like(&call);
         self.abandon(|position, open| {
-            position < surplus || Some(position) == repeated || open.is_overdue(now)
+            position < surplus
+                || [repeated, retried].contains(&Some(position))
+                || open.is_overdue(now)
         })?;
         let (watch, unsaved) =
             Watch::start(&files, &folders, &self.project.store.blobs, self.limits);
@@ -87,17 +96,26 @@ impl<'a> Recorder<'a> {
         Ok(too_large)
     }
 
-    pub fn find(&self, session: &str, key: &str) -> Option<&Call> {
-        let position = self.state.position(session, key)?;
-        Some(&self.state.calls[position].call)
-    }
-
-    /// For a call that the host has moved to the background.
-    pub fn keep_open(&mut self, session: &str, key: &str) -> Result<()> {
-        if let Some(position) = self.state.position(session, key) {
-            self.state.calls[position].call.is_background = true;
+    /// The host asks about a call. That event has no id, so the call is found by its label.
+    pub fn note_question(&mut self, session: &str, label: &str) -> Result<()> {
+        for OpenCall { call, .. } in &mut self.state.calls {
+            if call.session == session && call.label == label {
+                call.asked_by.get_or_insert(Asker::Host);
+            }
         }
         self.save_state()
+    }
+
+    /// For a call that goes on in the background. False if it is not open here.
+    pub fn keep_open(&mut self, session: &str, key: &str) -> Result<bool> {
+        let Some(position) = self.state.position(session, key) else {
+            return Ok(false);
+        };
+        let call = &mut self.state.calls[position].call;
+        call.is_background = true;
+        call.asked_by = None;
+        self.save_state()?;
+        Ok(true)
     }
 
     /// Records what the call changed. `ran_since` is when it really began, if the host says.

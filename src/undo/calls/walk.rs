@@ -145,6 +145,9 @@ impl Walker<'_> {
             let name = entry.file_name();
             let is_covered = if is_git_folder {
                 GIT_FILES.iter().any(|file| name == *file)
+            } else if name == "run" {
+                // gate's own running state.
+                !folder.ends_with(".gate")
             } else {
                 name != ".git" && name != write::TEMPORARY_NAME
             };

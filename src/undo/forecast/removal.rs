@@ -1,5 +1,6 @@
 //! What deleting files and folders would destroy, and how work is told from build output.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +14,7 @@ use crate::git::unfiltered::Unfiltered;
 use crate::git::{Repo, branches, ignore};
 use crate::rules::paths::SECRETS;
 use crate::sys::{entry, files};
-use crate::undo::store::{Kind, Version};
+use crate::undo::store::{Kind, Limits, Version};
 
 /// With the secrets, the ignored files that people write by hand and cannot make again.
 const LOCAL_SETTINGS: &str =
@@ -85,6 +86,7 @@ struct Removal<'a> {
     loss: WorktreeLoss,
     other_worktrees: Vec<WorktreeLoss>,
     handwritten: PathPatterns,
+    limits: OnceCell<Limits>,
 }
 
 impl<'a> Removal<'a> {
@@ -98,6 +100,7 @@ impl<'a> Removal<'a> {
             loss,
             other_worktrees: Vec::new(),
             handwritten: PathPatterns::new(handwritten),
+            limits: OnceCell::new(),
         }
     }
 
@@ -157,6 +160,7 @@ impl<'a> Removal<'a> {
         if role::looks_generated(parent) && !ignore::ignored(self.git.git(), [parent])?.is_empty() {
             return Ok(());
         }
+        let limits = *self.limits.get_or_init(|| Limits::load(root));
         let mut waiting = vec![top.to_owned()];
         for _ in 0..MAX_IGNORED_ENTRIES {
             let Some(path) = waiting.pop() else {
@@ -172,7 +176,8 @@ impl<'a> Removal<'a> {
             if !found.is_folder() {
                 let is_document = found.kind == Kind::File && found.mode & 0o100 == 0;
                 let is_loose = self.aim == Aim::Sweeping && path == top && is_document;
-                if is_loose || self.handwritten.covers(&path) {
+                let is_unsavable = found.size > limits.file();
+                if is_loose || is_unsavable || self.handwritten.covers(&path) {
                     self.loss.add_file(path, Worth::Work);
                 } else {
                     self.loss.add_file(path, Worth::Ignored);
@@ -205,7 +210,7 @@ impl<'a> Removal<'a> {
     }
 }
 
-fn has_generated_marker(folder: &Path) -> bool {
+pub fn has_generated_marker(folder: &Path) -> bool {
     let mut markers = role::GENERATED_FOLDER_MARKERS.iter();
     markers.any(|marker| folder.join(marker).exists())
 }

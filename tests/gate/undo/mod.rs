@@ -1,10 +1,17 @@
 //! What a discard puts at risk, and getting it back. Each discard is put to the hook and then run in the sandbox.
 
+mod agent;
+mod attribution;
+mod calls;
+mod faults;
 mod files;
 mod history;
 mod keeping;
+mod losses;
 mod measuring;
+mod observing;
 mod refusing;
+mod storage;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -19,18 +19,6 @@ impl Shell<'_> {
     }
 
     pub fn discard(&mut self, target: &Target) {
-        // The edits are spared only if the step that saves them works.
-        let mut unspared = target.clone();
-        if let Target::Changes { spares_edits, .. } = &mut unspared
-            && *spares_edits
-        {
-            *spares_edits = false;
-            self.record_discard(Effect::Precaution, &unspared);
-        }
-        self.record_discard(Effect::Discard, target);
-    }
-
-    pub fn record_discard(&mut self, effect: fn(Discard) -> Effect, target: &Target) {
         let folder = self.scope.folder.clone();
         if folder.contains(is_open) {
             self.record(Effect::DiscardSomewhere);
@@ -46,7 +34,7 @@ impl Shell<'_> {
             vec![folder]
         };
         for folder in folders {
-            self.record(effect(Discard {
+            self.record(Effect::Discard(Discard {
                 dir: folder.into(),
                 target: target.clone(),
             }));

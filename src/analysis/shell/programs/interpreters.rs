@@ -127,7 +127,6 @@ fn record_from_code(shell: &mut Shell, effect: Effect) {
         Effect::File(..)
         | Effect::Device(_)
         | Effect::Discard(_)
-        | Effect::Precaution(_)
         | Effect::RemoteRewrite(_)
         | Effect::HookBypass(_)
         | Effect::HumanOnly(_)

@@ -191,12 +191,9 @@ pub fn clean_with(shell: &mut Shell, call: &Call, mut args: Vec<String>, exclude
         args.push("--".into());
         args.extend(paths);
     }
-    let effect = if is_safe {
-        Effect::Precaution
-    } else {
-        Effect::Discard
-    };
-    shell.record_discard(effect, &Target::Clean { args });
+    if !is_safe {
+        shell.discard(&Target::Clean { args });
+    }
 }
 
 pub fn stash(shell: &mut Shell, call: &Call) {

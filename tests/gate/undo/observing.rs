@@ -1,0 +1,74 @@
+//! A script changes a file that the agent could not have edited.
+
+use super::agent::{script, shell, told_agent, told_person};
+use super::{newest_id, project, sh};
+use crate::sandbox::Sandbox;
+
+fn guarded() -> Sandbox {
+    let sandbox = project();
+    sandbox
+        .project_config("[files]\nforbidden = [\"README.md\"]\nfence = [\"src\", \"README.md\"]\n");
+    sandbox.commit_all("rules");
+    sandbox.write("~/.claude/settings.json", "{}");
+    sandbox
+}
+
+#[test]
+fn both_are_told_straight_after_the_call_with_the_command_that_undoes_it() {
+    for (body, file) in [
+        ("echo x >> README.md", "README.md"),
+        ("rm README.md", "README.md"),
+        ("echo x >> docs/guide.md", "docs/guide.md"),
+        ("echo '# x' >> .gate/config.toml", ".gate/config.toml"),
+        (
+            "mkdir -p .git/hooks; echo x > .git/hooks/pre-commit",
+            "pre-commit",
+        ),
+        (
+            "echo '{\"disableAllHooks\": true}' > ~/.claude/settings.json",
+            "settings.json",
+        ),
+    ] {
+        let sandbox = guarded();
+        let answer = script(&sandbox, body);
+        let undo = format!("gate undo {}", newest_id(&sandbox));
+        for told in [told_agent(&answer), told_person(&answer)] {
+            assert!(
+                told.contains(file) && told.contains(&undo),
+                "{body}: {answer:?}"
+            );
+        }
+        sh(&sandbox, &undo);
+        assert_eq!(sandbox.git(&["status", "--porcelain"]), "", "{body}");
+        assert_eq!(sandbox.read("~/.claude/settings.json"), "{}");
+    }
+}
+
+#[test]
+fn nothing_is_said_of_a_checkout_of_bookkeeping_or_of_a_saved_permission() {
+    let sandbox = guarded();
+    sh(
+        &sandbox,
+        "git init -q --bare ../remote; git remote add origin ../remote
+         git switch -qc side; echo side > README.md; git commit -qam side; git switch -q main",
+    );
+    for body in [
+        "echo x >> src/a.rs; git checkout -q src/a.rs",
+        "git switch -q side",
+        "git switch -q main; git merge -q side",
+        "git push -qu origin main",
+        "mkdir -p .claude; echo '{\"permissions\": {\"allow\": [\"Bash(make)\"]}}' > .claude/settings.local.json",
+    ] {
+        assert_eq!(script(&sandbox, body).0, serde_json::Value::Null, "{body}");
+    }
+    sandbox.write("README.md", "edit\n");
+    script(&sandbox, "git checkout -q README.md").is_silent();
+}
+
+#[test]
+fn a_change_that_a_person_granted_is_not_reported() {
+    let sandbox = guarded();
+    sandbox.gate(&["grant", "edit:README.md"]).ok();
+    shell(&sandbox, "echo x >> README.md").is_silent();
+    assert_eq!(sandbox.read("README.md"), "README.md\nx\n");
+}
