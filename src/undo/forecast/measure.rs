@@ -192,7 +192,7 @@ fn deleted(files: &[PathBuf]) -> Result<Vec<WorktreeLoss>> {
         if file.symlink_metadata().is_err() {
             continue;
         }
-        let Some(repo) = repo_above(&file) else {
+        let Some(repo) = file.parent().and_then(Repo::around) else {
             if !file.is_symlink()
                 && let Some(repo) = Repo::at(&file)
             {
@@ -212,12 +212,6 @@ fn deleted(files: &[PathBuf]) -> Result<Vec<WorktreeLoss>> {
         losses.extend(removal::measure(&git, loss, &paths, Aim::Named)?);
     }
     Ok(losses)
-}
-
-/// Sandboxes leave empty `.git` folders behind, which git passes over too.
-fn repo_above(file: &Path) -> Option<Repo> {
-    let mut repos = file.ancestors().skip(1).filter_map(Repo::at);
-    repos.find(|repo| repo.git_dir.join("HEAD").exists())
 }
 
 /// git takes a worktree's path, or the last parts of it.
