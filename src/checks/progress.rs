@@ -23,7 +23,7 @@ pub fn spinner(check: &Check) -> ProgressBar {
 /// Names a command that the person has not seen yet, also off a terminal.
 pub fn announce(check: &Check) {
     let text = format!("trying {}: {}", check.name, check.run);
-    output::note(output::styled(output::FAINT, &clipped(&text, 200)));
+    output::note(output::styled(output::FAINT, clipped(&text, 200)));
 }
 
 pub fn show(result: &CheckResult) {
