@@ -1,6 +1,6 @@
 """A one-cent cap stops a thirty-step run in each real client, and a grant lets it go on."""
 
-from rig import Claude, Codex, Droid, Scenario, programs
+from rig import Claude, Codex, Copilot, Droid, Gemini, Host, OpenCode, Pi, Qwen, Scenario, programs
 
 STEPS = 30
 STEP = "echo step >> steps"
@@ -108,3 +108,30 @@ class Caps(Scenario):
         droid.ask("[[main]]")
         self.assertIn(self.counts()[0], range(14, 17))
         self.assertIn("wrap up", self.model.told("main"))
+
+    def run_to_the_cap(self, kind: type[Host]) -> int:
+        """Gives the number of requests. Each costs $0.002, so the fifth reaches the cap."""
+        host = kind(self)
+        host.register()
+        prices = "input = 0\noutput = 40\ncache_read = 0\ncache_write = 0\n"
+        self.configure(f'[budget]\ncost = 0.01\n[prices.""]\n{prices}')
+        self.model.play(main=[host.shell(f"{STEP}; : {number}") for number in range(STEPS)])
+        host.ask("[[main]]", status=None)
+        requests, steps = self.counts()
+        self.assertIn(steps, range(4, 7))
+        return requests
+
+    def test_gemini_stops(self) -> None:
+        self.assertIn(self.run_to_the_cap(Gemini), range(5, 8))
+
+    def test_qwen_refuses_every_call(self) -> None:
+        self.assertEqual(self.run_to_the_cap(Qwen), STEPS + 1)
+
+    def test_copilot_refuses_every_call(self) -> None:
+        self.assertEqual(self.run_to_the_cap(Copilot), STEPS + 1)
+
+    def test_opencode_stops(self) -> None:
+        self.assertIn(self.run_to_the_cap(OpenCode), range(5, 8))
+
+    def test_pi_stops(self) -> None:
+        self.assertIn(self.run_to_the_cap(Pi), range(5, 8))
