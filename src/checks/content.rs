@@ -12,6 +12,7 @@ use anyhow::Result;
 use super::file_times;
 use crate::domain::text;
 use crate::git::objects::{self, Filters};
+use crate::git::unfiltered::Unfiltered;
 use crate::git::{Repo, index};
 use crate::sys::{files, paths, program};
 
@@ -31,14 +32,22 @@ pub struct Content {
 impl Content {
     pub fn of(repo: &Repo) -> Result<Self> {
         let mut content = Self::default();
-        content.read(repo, &[])?;
+        content.read(repo, &[], None)?;
+        Ok(content)
+    }
+
+    /// For a host's hook, which must run none of the repository's commands. It equals [`Self::of`] unless a changed
+    /// file has a filter.
+    pub fn without_filters(repo: &Repo) -> Result<Self> {
+        let mut content = Self::default();
+        content.read(repo, &[], Some(&Unfiltered::open(repo)?))?;
         Ok(content)
     }
 
     /// As [`Self::of`], without holding a large tree in memory twice.
     pub fn reread(&mut self, repo: &Repo) -> Result<()> {
         self.files.clear();
-        self.read(repo, &[])
+        self.read(repo, &[], None)
     }
 
     /// Brings it up to date without scanning the tree, given every file that has changed since it was read.
@@ -53,12 +62,20 @@ impl Content {
             let name = file.to_string_lossy().replace(MAIN_SEPARATOR, "/");
             self.files.remove(name.as_bytes());
         }
-        self.read(repo, changed)
+        self.read(repo, changed, None)
     }
 
     /// Adds the files under `paths`, or with none, all files.
-    fn read(&mut self, repo: &Repo, paths: &[PathBuf]) -> Result<()> {
-        let scan = index::scan(repo, paths)?;
+    fn read(
+        &mut self,
+        repo: &Repo,
+        paths: &[PathBuf],
+        unfiltered: Option<&Unfiltered>,
+    ) -> Result<()> {
+        let scan = match unfiltered {
+            Some(git) => git.scan(paths)?,
+            None => index::scan(repo, paths)?,
+        };
         let entries = scan
             .unchanged
             .into_iter()
@@ -69,10 +86,15 @@ impl Content {
         } else {
             self.files.extend(entries);
         }
-        self.read_from_disk(repo, scan.unknown)
+        self.read_from_disk(repo, scan.unknown, unfiltered)
     }
 
-    fn read_from_disk(&mut self, repo: &Repo, names: BTreeSet<Vec<u8>>) -> Result<()> {
+    fn read_from_disk(
+        &mut self,
+        repo: &Repo,
+        names: BTreeSet<Vec<u8>>,
+        unfiltered: Option<&Unfiltered>,
+    ) -> Result<()> {
         let mut regular_files = Vec::new();
         for name in names {
             let path = repo.root.join(paths::from_bytes(&name));
@@ -80,14 +102,21 @@ impl Content {
                 let id = objects::hash_bytes(repo, target.as_os_str().as_encoded_bytes())?;
                 self.files.insert(name, entry(LINK_MODE, &id));
             } else if let Some(nested) = Repo::at(&path) {
-                for (file, entry) in Self::of(&nested)?.files {
+                let content = match unfiltered {
+                    Some(_) => Self::without_filters(&nested)?,
+                    None => Self::of(&nested)?,
+                };
+                for (file, entry) in content.files {
                     self.files.insert([&name[..], b"/", &file].concat(), entry);
                 }
             } else if path.is_file() && File::open(&path).is_ok() {
                 regular_files.push(paths::from_bytes(&name));
             }
         }
-        let ids = objects::hash_files(repo, &regular_files, Filters::Apply)?;
+        let ids = match unfiltered {
+            Some(git) => git.hash_files(&regular_files)?,
+            None => objects::hash_files(repo, &regular_files, Filters::Apply)?,
+        };
         for (file, id) in regular_files.into_iter().zip(ids) {
             let mode = if program::is_runnable(&repo.root.join(&file)) {
                 EXECUTABLE_MODE
@@ -125,6 +154,14 @@ impl Content {
             }
         }
         names.into_iter().collect()
+    }
+
+    /// Each file's path, as git spells it, and its id.
+    pub fn ids(&self) -> impl Iterator<Item = (&[u8], &str)> {
+        self.files.iter().map(|(name, entry)| {
+            let (_mode, id) = entry.split_once(' ').unwrap_or_default();
+            (name.as_slice(), id)
+        })
     }
 
     /// The file whose path ends in these whole components, if there is exactly one.

@@ -13,6 +13,9 @@ use crate::store::document::{self, Document};
 
 const KEPT_RECEIPTS: usize = 256;
 
+/// An environment that no process has, so that the runner never reuses such a receipt.
+const UNKNOWN_ENVIRONMENT: &str = "unknown";
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Receipts {
     /// Each is a [`key`]. Oldest first.
@@ -30,6 +33,11 @@ impl Document for Receipts {
 impl Receipts {
     pub fn load(repo: &Repo) -> Self {
         document::load_or_default(&file(repo))
+    }
+
+    /// Whether the check has passed on this content, in any environment.
+    pub fn has_passed(&self, check: &Check, content: &str) -> bool {
+        self.passed.contains(&key(check, content))
     }
 
     /// Whether running the check from this process would only repeat a pass.
@@ -68,6 +76,17 @@ pub fn add(repo: &Repo, checks: &[Check], content: &str) {
     let _ = document::update(&file(repo), |receipts: &mut Receipts| {
         for check in checks {
             receipts.insert(key(check, content), environment::digest(repo, check));
+        }
+    });
+}
+
+/// Records a pass that gate cannot vouch for in full, such as an agent's own run. It counts for [`Receipts::has_passed`].
+pub fn add_for_hooks(repo: &Repo, checks: &[Check], content: &str) {
+    let _ = document::update(&file(repo), |receipts: &mut Receipts| {
+        for check in checks {
+            if !receipts.has_passed(check, content) {
+                receipts.insert(key(check, content), UNKNOWN_ENVIRONMENT.to_owned());
+            }
         }
     });
 }

@@ -115,6 +115,11 @@ impl Report {
         errors
     }
 
+    pub fn result_of(&self, check: &Check) -> Option<&CheckResult> {
+        let mut results = self.outcomes.iter();
+        results.find(|result| result.name == check.name && result.stage == check.stage)
+    }
+
     /// Whether some check was cancelled before it ended.
     pub fn is_cancelled(&self) -> bool {
         self.outcomes

@@ -9,27 +9,24 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use super::exceptions::{Exceptions, Permits, request_approval};
 use super::{Check, Stage, detect};
 use crate::config::commit::Behavior;
 use crate::config::{Config, PROJECT_FILE, Problem, Project, Settings};
-use crate::domain::change::Change;
+use crate::domain::change::{Change, FileChange};
 use crate::domain::event::{Commit, Event, Kind};
-use crate::domain::grant::Grant;
 use crate::domain::journal::{self, Outcome};
 use crate::domain::patterns::PathPatterns;
 use crate::domain::rule::Rule;
-use crate::domain::time::Time;
+use crate::domain::verdict::Finding;
 use crate::git::Repo;
 use crate::git::objects::{self, Object};
 use crate::hosts::caller;
 use crate::policy::InForce;
 use crate::rules::budget::Cap;
 use crate::rules::commit::{CommitPolicy, Violation};
-use crate::rules::decision::Decision;
-use crate::rules::facts::{DiskFacts, HostFacts, StateFacts};
 use crate::store::journal::Entry;
-use crate::store::{grants, permits};
-use crate::sys::{clock, files};
+use crate::sys::files;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -52,11 +49,11 @@ pub struct Rules {
     commit: Option<String>,
 }
 
-/// Whether a path passes that a person has let an agent change.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Permits {
-    Honour,
-    Ignore,
+/// What the rules make of one commit.
+pub(super) struct Ruling {
+    pub violations: Vec<Violation>,
+    /// The files that pass only by a person's exception.
+    pub permitted: Vec<FileChange>,
 }
 
 impl Rules {
@@ -159,15 +156,44 @@ impl Rules {
             change: change.clone(),
             ..Commit::default()
         };
-        violations(self.decide(commit, Permits::Honour))
+        self.rule_on(commit, Permits::Honour).violations
     }
 
     /// Puts a commit to the one decision. Committing spends nothing, so there is nothing to apply.
-    pub fn decide(&self, commit: Commit, permits: Permits) -> Decision {
+    pub(super) fn rule_on(&self, commit: Commit, permits: Permits<'_>) -> Ruling {
         let policy = self.policy_for(&commit.change);
         let mut event = Event::new(Kind::Commit(Box::new(commit)), self.repo.root.clone());
         event.session = caller::session().unwrap_or_default();
-        policy.decide(&event, &permits)
+        let Kind::Commit(commit) = &event.kind else {
+            unreachable!("it was made as a commit");
+        };
+        let whole = commit.amended.as_ref().unwrap_or(&commit.change);
+        let exceptions = Exceptions {
+            permits,
+            repo: &self.repo,
+            change: whole,
+        };
+        let decision = policy.decide(&event, &exceptions);
+
+        let mut violations: Vec<Violation> =
+            decision.findings.into_iter().map(Violation::from).collect();
+        if let Permits::Honour = permits {
+            exceptions.offer_approval(&mut violations);
+        }
+        let mut permitted = Vec::new();
+        for file in &whole.files {
+            if decision
+                .lifted
+                .iter()
+                .any(|finding| is_about(finding, file))
+            {
+                permitted.push(file.clone());
+            }
+        }
+        Ruling {
+            violations,
+            permitted,
+        }
     }
 
     pub fn policy_for(&self, change: &Change) -> InForce {
@@ -215,29 +241,12 @@ fn config_in(folder: &Path) -> String {
     format!("{}/{PROJECT_FILE}", folder.to_string_lossy())
 }
 
-impl DiskFacts for Permits {}
-
-impl HostFacts for Permits {}
-
-impl StateFacts for Permits {
-    fn now(&self) -> Time {
-        clock::now()
+/// A finding that names no file is about the whole change.
+fn is_about(finding: &Finding, file: &FileChange) -> bool {
+    match &finding.file {
+        Some(named) => file.paths().any(|path| path == named),
+        None => true,
     }
-
-    fn grants(&self) -> Vec<Grant> {
-        match self {
-            Self::Honour => grants::load().unwrap_or_default(),
-            Self::Ignore => Vec::new(),
-        }
-    }
-
-    fn was_permitted(&self, file: &Path) -> bool {
-        *self == Self::Honour && permits::covers(file)
-    }
-}
-
-pub(super) fn violations(decision: Decision) -> Vec<Violation> {
-    decision.findings.into_iter().map(Violation::from).collect()
 }
 
 /// The mistakes in the config files on disk.
@@ -245,7 +254,7 @@ pub fn problems(repo: &Repo) -> Vec<Problem> {
     Config::load(&repo.root).problems
 }
 
-/// Writes the violations that block to the journal, one for each rule.
+/// Writes the violations that block to the journal, one for each rule, and lists the diff for `gate approve`.
 pub fn record<'a>(repo: &Repo, violations: impl IntoIterator<Item = &'a Violation>) {
     let mut recorded = Vec::new();
     for violation in violations {
@@ -253,6 +262,7 @@ pub fn record<'a>(repo: &Repo, violations: impl IntoIterator<Item = &'a Violatio
             continue;
         }
         recorded.push(violation.rule);
+        request_approval(repo, violation);
         let subject = violation.file.as_deref().unwrap_or(Path::new("commit"));
         record_refusal(repo, violation.rule, &subject.to_string_lossy());
     }

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
 use super::content::Content;
 use super::execute::execute;
+use super::last_runs::{self, Finished};
 use super::logs::Logs;
 use super::never_passed::{self, NeverPassed};
 use super::options::Options;
@@ -131,6 +132,7 @@ impl<'a> Runner<'a> {
         if self.options.watched.is_some() {
             return;
         }
+        self.record_last_runs(report);
         report.disturbed = has_run && self.content_changed();
         if !report.disturbed {
             receipts::add(self.repo, &self.passed, &self.digest);
@@ -140,6 +142,26 @@ impl<'a> Runner<'a> {
             );
         }
         report.content = Some(self.content.into_owned());
+    }
+
+    fn record_last_runs(&self, report: &Report) {
+        let mut runs = Vec::new();
+        for check in self.options.checks {
+            let Some(result) = report.result_of(check) else {
+                continue;
+            };
+            let duration = match result.status {
+                Status::Skipped | Status::Cancelled => continue,
+                Status::Cached => None,
+                _ => Some(Duration::from_millis(result.duration_ms)),
+            };
+            runs.push(Finished {
+                check,
+                passed: result.status.is_pass(),
+                duration,
+            });
+        }
+        last_runs::record(self.repo, &runs, self.started_at);
     }
 
     fn content_changed(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::sys::{output, signals};
 /// Run the preflight checks and then the full ones, as a push does
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  gate check\n  gate check lint test\n  gate check --range origin/main..HEAD"
+    after_help = "Examples:\n  gate check\n  gate check lint test\n  gate check --range origin/main..HEAD\n  gate check --range origin/main..HEAD --allow Makefile"
 )]
 pub struct Args {
     /// Run only the checks with these names
@@ -20,6 +20,9 @@ pub struct Args {
     /// First check every commit in A..B against the config in A, whoever made it
     #[arg(long, value_name = "A..B")]
     range: Option<String>,
+    /// With --range, accept changes to this forbidden file or folder. It may be repeated
+    #[arg(long, value_name = "PATH", requires = "range")]
+    allow: Vec<String>,
     #[command(flatten)]
     flags: Flags,
 }
@@ -45,7 +48,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     warn_of_problems(&repo);
     let judgement = match &args.range {
-        Some(range) => push::range(&repo, range, options)?,
+        Some(range) => push::range(&repo, range, &args.allow, options)?,
         None => commit::in_full(&repo, options)?,
     };
     args.flags.conclude(&judgement)

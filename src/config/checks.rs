@@ -122,6 +122,10 @@ impl Section {
         entries.any(|(own_name, entry)| own_name == name && entry.already_failing)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.preflight.0.is_empty() && self.full.0.is_empty()
+    }
+
     pub(super) fn tighten_with(&mut self, other: &Self) {
         self.preflight.tighten_with(&other.preflight);
         self.full.tighten_with(&other.full);

@@ -125,6 +125,17 @@ impl Config {
         most
     }
 
+    /// Whether a turn with unchecked changes is sent back. Either file can turn that off, unless the other turns it on.
+    pub fn checks_at_stop(&self) -> bool {
+        let mut has_checks = false;
+        let mut settings = Vec::new();
+        for layer in self.layers() {
+            has_checks |= !layer.checks.is_empty();
+            settings.extend(layer.done.at_stop);
+        }
+        has_checks && (settings.is_empty() || settings.contains(&true))
+    }
+
     /// Whether gate saves checkpoints at all.
     pub fn takes_checkpoints(&self) -> bool {
         self.user.undo.checkpoints.unwrap_or(true)

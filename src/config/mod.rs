@@ -8,6 +8,7 @@ pub mod agents;
 mod budget;
 pub mod checks;
 pub mod commit;
+mod done;
 mod guards;
 mod loops;
 pub mod prices;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::problem::Problem;
 use super::toml_file::in_any_case;
 use super::zones::zones;
-use super::{agents, budget, checks, commit, guards, loops, prices, undo};
+use super::{agents, budget, checks, commit, done, guards, loops, prices, undo};
 use crate::domain::model::ModelPattern;
 use crate::rules::launch::OnHeavy;
 use crate::rules::paths::Zone;
@@ -34,6 +34,7 @@ pub struct Settings {
 
     pub commit: commit::Section,
     pub checks: checks::Section,
+    pub done: done::Section,
 
     #[serde(rename = "loop")]
     pub loops: loops::Section,

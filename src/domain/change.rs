@@ -17,6 +17,8 @@ pub struct FileChange {
     /// Each new line with its number. A binary file has none.
     pub added: Vec<(u32, String)>,
     pub removed: Vec<String>,
+    /// In a merge or a rebase, where `removed` is against one side: the lines removed against each of the others.
+    pub removed_from_others: Vec<Vec<String>>,
 }
 
 /// A mode and an object id as git prints them. Both are all zeros where there is no file.
@@ -62,6 +64,10 @@ impl Version {
             mode: mode.to_owned(),
             id: id.to_owned(),
         }
+    }
+
+    pub fn absent() -> Self {
+        Self::new("000000", "")
     }
 
     /// `None` where there is no file.

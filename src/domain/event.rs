@@ -137,6 +137,8 @@ pub struct ToolResult {
     pub call: ToolCall,
     /// The id of the run that a workflow call started.
     pub workflow_run: Option<String>,
+    /// Whether a shell command exited with 0. `None` if the host does not say, or it has not ended.
+    pub succeeded: Option<bool>,
     /// How long it ran, without any wait for the person.
     pub duration: Option<Duration>,
     /// It has only started, and goes on in the background.

@@ -26,6 +26,8 @@ pub struct Capabilities {
     pub max_continuations: Option<u32>,
     /// It sends no event after a command that fails.
     pub hides_failed_calls: bool,
+    /// Its shell turns git's hooks off, so commits and pushes are always judged at the tool call.
+    pub turns_git_hooks_off: bool,
 }
 
 impl Capabilities {
@@ -42,5 +44,6 @@ impl Capabilities {
         adds_context_before_tools: false,
         max_continuations: None,
         hides_failed_calls: false,
+        turns_git_hooks_off: false,
     };
 }

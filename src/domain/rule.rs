@@ -18,8 +18,14 @@ impl Rule {
             GATE_FILES,
             GIT_HOOKS,
             HOST_SETTINGS,
+            SECRET_FILE,
         ]
         .contains(&self)
+    }
+
+    /// Whether a person can lift it for one exact diff.
+    pub fn is_about_lines(self) -> bool {
+        self == FORBIDDEN_PATTERN || self == DIFF_SIZE
     }
 }
 
@@ -72,6 +78,7 @@ rules! {
 
     // Commits
     FORBIDDEN_PATTERN = "forbidden-pattern",
+    SECRET_FILE = "secret-file",
     DIFF_SIZE = "diff-size",
     EMPTY_COMMIT = "empty-commit",
     EMPTY_MESSAGE = "empty-message",

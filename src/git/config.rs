@@ -59,3 +59,8 @@ pub fn hooks_dir(repo: &Repo) -> Result<PathBuf> {
 pub fn has_identity(repo: &Repo) -> Result<bool> {
     repo.git(["var", "GIT_COMMITTER_IDENT"]).succeeds()
 }
+
+/// Whether redoing a merge could run a merge driver or a filter.
+pub fn merging_runs_commands(repo: &Repo) -> Result<bool> {
+    Ok(!matching(repo, r"^merge\.(.*\.driver|renormalize)$")?.is_empty())
+}

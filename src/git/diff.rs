@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::command::Git;
 use super::repo::Repo;
 use super::{diff_parser, objects};
 use crate::domain::change::{Change, FileChange};
@@ -33,17 +34,21 @@ pub enum Target<'a> {
 
 /// `base` is a tree or a commit, or `None` before the first commit. No file in the working tree is read.
 pub fn between(repo: &Repo, base: Option<&str>, target: Target<'_>) -> Result<Change> {
+    between_with(repo, Git::at(&repo.root), base, target)
+}
+
+fn between_with(repo: &Repo, git: Git, base: Option<&str>, target: Target<'_>) -> Result<Change> {
     let base = match base {
         Some(base) => base.to_owned(),
         None => objects::empty_tree(repo)?,
     };
     let git = match target {
-        Target::Staged => repo
-            .git(["diff-index", "--cached", "--ita-invisible-in-index"])
+        Target::Staged => git
+            .args(["diff-index", "--cached", "--ita-invisible-in-index"])
             .args(FORMAT)
             .arg(&base),
-        Target::Tree(tree) => repo
-            .git(["diff-tree", "-r"])
+        Target::Tree(tree) => git
+            .args(["diff-tree", "-r"])
             .args(FORMAT)
             .args([&base, tree]),
     };
@@ -54,15 +59,25 @@ pub fn between(repo: &Repo, base: Option<&str>, target: Target<'_>) -> Result<Ch
 
 /// What the target has that none of `bases` has. In a merge or a rebase, that is the committer's own work.
 pub fn beyond(repo: &Repo, bases: &[String], target: Target<'_>) -> Result<Change> {
+    beyond_with(repo, &|| Git::at(&repo.root), bases, target)
+}
+
+/// `git` has no subcommand yet.
+pub(super) fn beyond_with(
+    repo: &Repo,
+    git: &dyn Fn() -> Git,
+    bases: &[String],
+    target: Target<'_>,
+) -> Result<Change> {
     let Some((first, others)) = bases.split_first() else {
-        return between(repo, None, target);
+        return between_with(repo, git(), None, target);
     };
-    let mut own = between(repo, Some(first), target)?;
+    let mut own = between_with(repo, git(), Some(first), target)?;
     for base in others {
         if own.files.is_empty() {
             break;
         }
-        own = intersect(own, between(repo, Some(base), target)?);
+        own = intersect(own, between_with(repo, git(), Some(base), target)?);
     }
     Ok(own)
 }
@@ -144,13 +159,14 @@ fn intersect(own: Change, other: Change) -> Change {
     }
     let mut files = Vec::new();
     for mut file in own.files {
-        let Some(other) = other_files.remove(&file.path) else {
+        let Some(mut other) = other_files.remove(&file.path) else {
             continue;
         };
         file.added.retain(|(number, _)| other.adds_line(*number));
         if other.removed.len() < file.removed.len() {
-            file.removed = other.removed;
+            std::mem::swap(&mut file.removed, &mut other.removed);
         }
+        file.removed_from_others.push(other.removed);
         files.push(file);
     }
     Change { files }

@@ -25,7 +25,12 @@ pub struct Scan {
 
 /// Compares the working tree with this worktree's own index, under `paths` or, with none, everywhere.
 pub fn scan(repo: &Repo, paths: &[PathBuf]) -> Result<Scan> {
-    let query = |args: &[&str]| repo.worktree_git(args).literal().arg("--").args(paths);
+    scan_with(&|| repo.on_worktree(Git::at(&repo.root)), paths)
+}
+
+/// `git` has no subcommand yet.
+pub(super) fn scan_with(git: &dyn Fn() -> Git, paths: &[PathBuf]) -> Result<Scan> {
+    let query = |args: &[&str]| git().args(args).literal().arg("--").args(paths);
     let list = query(&[
         "ls-files",
         "-z",
@@ -34,7 +39,7 @@ pub fn scan(repo: &Repo, paths: &[PathBuf]) -> Result<Scan> {
         "--others",
         "--exclude-standard",
     ]);
-    let compare = query(&["diff-files", "-z", "--name-only"]);
+    let compare = query(&["diff-files", "-z", "--name-only", "--ignore-submodules"]);
     let (listed, changed) = std::thread::scope(|scope| {
         let comparing = scope.spawn(|| compare.bytes());
         (list.bytes(), comparing.join())
@@ -164,7 +169,7 @@ pub fn write_tree<T: AsRef<Path>>(
 
 /// A copy knows the files' times, which saves reading every file. It keeps its own time too: by that, git knows to
 /// distrust a file that was edited in the second in which the index was written.
-fn copy_index(repo: &Repo, copy: &Path) -> std::io::Result<()> {
+pub(super) fn copy_index(repo: &Repo, copy: &Path) -> std::io::Result<()> {
     let index = repo.git_dir.join("index");
     let Ok(metadata) = index.metadata() else {
         return Ok(());

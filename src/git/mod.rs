@@ -18,6 +18,7 @@ pub mod packs;
 pub mod refs;
 pub mod remotes;
 mod repo;
+pub mod scratch;
 pub mod staging;
 pub mod stashes;
 pub mod status;

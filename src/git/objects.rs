@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::command::records;
+use super::command::{Git, records};
 use super::repo::Repo;
 use crate::domain::change::Version;
 use crate::sys::paths;
@@ -93,10 +93,19 @@ pub fn hash_files<T: AsRef<Path>>(
     files: &[T],
     filters: Filters,
 ) -> Result<Vec<String>> {
+    hash_files_with(repo.on_worktree(Git::at(&repo.root)), files, filters)
+}
+
+/// `git` has no subcommand yet.
+pub(super) fn hash_files_with<T: AsRef<Path>>(
+    git: Git,
+    files: &[T],
+    filters: Filters,
+) -> Result<Vec<String>> {
     if files.is_empty() {
         return Ok(Vec::new());
     }
-    let mut git = repo.worktree_git(["hash-object", "--stdin-paths"]);
+    let mut git = git.args(["hash-object", "--stdin-paths"]);
     if filters == Filters::Skip {
         git = git.arg("--no-filters");
     }

@@ -98,8 +98,11 @@ impl Repo {
     /// git on this worktree and its own index, whatever a git hook's environment says. The temporary index of a
     /// commit in progress may know nothing of the files' times, and a submodule has another git folder.
     pub(super) fn worktree_git<T: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = T>) -> Git {
-        self.git(args)
-            .env("GIT_DIR", &self.git_dir)
+        self.on_worktree(self.git(args))
+    }
+
+    pub(super) fn on_worktree(&self, git: Git) -> Git {
+        git.env("GIT_DIR", &self.git_dir)
             .env("GIT_WORK_TREE", &self.root)
             .env("GIT_INDEX_FILE", self.git_dir.join("index"))
     }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::command::{Git, records};
 use super::config;
 use super::hookless::without_hooks;
+use super::index::{self, Scan};
 use super::objects::{self, Filters, split_record};
 use super::repo::Repo;
 use super::staging::{IndexEntry, Stage};
@@ -56,6 +57,39 @@ impl Unfiltered {
 
     pub fn git(&self) -> Git {
         self.git_in(&self.repo.root)
+    }
+
+    pub fn has_filters(&self) -> bool {
+        !self.filter_keys.is_empty()
+    }
+
+    /// As [`index::scan`]. A filtered file that git has to read again counts as changed.
+    pub fn scan(&self, paths: &[PathBuf]) -> Result<Scan> {
+        index::scan_with(&|| self.repo.on_worktree(self.git()), paths)
+    }
+
+    /// The ids of these files on disk, with their line ends converted as `git add` would.
+    pub fn hash_files(&self, files: &[PathBuf]) -> Result<Vec<String>> {
+        objects::hash_files_with(self.repo.on_worktree(self.git()), files, Filters::Apply)
+    }
+
+    /// Those of the files that `git add` would put through a filter.
+    pub fn filtered(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut filtered = Vec::new();
+        if !self.has_filters() {
+            return Ok(filtered);
+        }
+        let git = self.git().args(["check-attr", "-z", "--stdin", "filter"]);
+        let listing = git.input_paths(files).bytes()?;
+        let fields: Vec<&[u8]> = listing.split(|&byte| byte == 0).collect();
+        for record in fields.chunks(3) {
+            if let [path, _, value] = record
+                && !matches!(*value, b"unspecified" | b"unset")
+            {
+                filtered.push(paths::from_bytes(path));
+            }
+        }
+        Ok(filtered)
     }
 
     /// It includes the edits that `assume-unchanged` hides from `git status` but not from a reset.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::context::Context;
-use super::{agents, checkpoints, commit, messages, session};
+use super::{agents, checkpoints, commit, messages, session, turn};
 use crate::domain::verdict::{Reply, Verdict};
 use crate::loops;
 use crate::rules::decision::{Action, Decision};
@@ -89,6 +89,13 @@ impl Apply<'_, '_> {
             }
             Action::KeepGoing(words) => self.reply.deny(words),
             Action::RunCommitGate => commit::run_gate(cx, &mut self.reply),
+            Action::RecordUnhookedCommits => {
+                if let Some(held) = cx.held.get() {
+                    held.record(self.reply.verdict.is_refusal());
+                }
+            }
+            Action::Turn(action) => turn::perform(cx, action, &mut self.reply),
+            Action::NoteOwnCheckRun => turn::note_own_run(cx),
 
             Action::StartSession => session::start(cx),
             Action::NoteAgentStart => agents::start(cx),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::observed::Observed;
 use crate::analysis::shell::Analysis;
+use crate::checks::gates::tool_call::Held;
 use crate::domain::discard::Discard;
 use crate::domain::event::{Event, Kind};
 use crate::domain::grant::Call;
@@ -29,6 +30,7 @@ pub struct Context<'a> {
 
     pub caller_model: OnceCell<Option<String>>,
     pub analysis: OnceCell<Rc<Analysis>>,
+    pub held: OnceCell<Held>,
     pub losses: RefCell<Vec<(Discard, Loss)>>,
     /// Set for the event that a checkpoint raises.
     pub observed: Option<Observed<'a>>,
@@ -64,6 +66,7 @@ impl<'a> Context<'a> {
             input,
             caller_model: OnceCell::new(),
             analysis: OnceCell::new(),
+            held: OnceCell::new(),
             losses: RefCell::default(),
             observed: None,
             running_loop: OnceCell::new(),

@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use super::context::Context;
 use super::spend;
+use super::turn;
 use super::world::Machine;
 use crate::analysis::shell::{self, Analysis};
+use crate::checks::gates::tool_call::Held;
 use crate::domain::agent::AgentRecord;
 use crate::domain::discard::{Discard, Ownership};
 use crate::domain::grant::{Call, Grant};
@@ -16,11 +18,13 @@ use crate::domain::model::{Child, ForkedSkill, Model};
 use crate::domain::time::Time;
 use crate::domain::tool_call::Edit;
 use crate::domain::usage::Spending;
+use crate::domain::verdict::Finding;
 use crate::git::{Repo, index};
 use crate::hosts::{self, Host};
 use crate::rules::decision::Decision;
 use crate::rules::facts::{DiskFacts, HostFacts, RunningLoop, StateFacts};
 use crate::rules::policy::Policy;
+use crate::rules::turn::Turn;
 use crate::store::{grants, permits};
 use crate::sys::trace::debug;
 use crate::sys::{clock, env, files, paths};
@@ -133,6 +137,18 @@ impl DiskFacts for Context<'_> {
         let words = loss.to_string();
         losses.push((discard.clone(), loss));
         Ok(Some(words))
+    }
+
+    fn unhooked_commits(&self, analysis: &Analysis) -> Vec<Finding> {
+        let hooks_are_off = self.event.can.turns_git_hooks_off;
+        let held = self
+            .held
+            .get_or_init(|| Held::of(analysis, &self.event.cwd, hooks_are_off));
+        debug!(
+            "fact: {} objections to unhooked commits",
+            held.findings.len()
+        );
+        held.findings.clone()
     }
 
     fn ownership(&self, discard: &Discard) -> Ownership {
@@ -293,6 +309,23 @@ impl StateFacts for Context<'_> {
             return None;
         }
         Some(key.id().to_owned())
+    }
+
+    fn is_turn_open(&self) -> bool {
+        turn::is_open(self)
+    }
+
+    fn turn(&self) -> Turn {
+        let turn = turn::turn(self);
+        debug!(
+            "fact: the turn leaves {} checks to pass",
+            turn.unchecked.len()
+        );
+        turn
+    }
+
+    fn weakened_tests(&self) -> Vec<String> {
+        turn::weakened_tests(self)
     }
 
     fn was_permitted(&self, file: &Path) -> bool {

@@ -15,6 +15,7 @@ mod observed;
 mod respond;
 mod session;
 mod spend;
+mod turn;
 mod world;
 
 pub use self::edits::{refused_edits, secret_files};

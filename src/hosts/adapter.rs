@@ -73,6 +73,11 @@ pub trait Adapter: Sync {
         tools::locate(written, cwd)
     }
 
+    /// After a shell call: whether its command exited with 0. `None` if the payload does not say.
+    fn command_succeeded(&self, _payload: &Payload<'_>) -> Option<bool> {
+        None
+    }
+
     /// `None` if there is nothing to say.
     fn encode(&self, payload: &Payload<'_>, reply: &Reply) -> Option<String> {
         super::reply::to_line(super::reply::common(payload, reply))

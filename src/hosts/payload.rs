@@ -113,6 +113,7 @@ impl<'a> Payload<'a> {
                 workflow_run: None,
                 duration: self.fields.get("duration_ms").map(Duration::from_millis),
                 continues: self.host.adapter.continues_in_background(self),
+                succeeded: self.host.adapter.command_succeeded(self),
             }),
             "PermissionRequest" => Kind::HostQuestion(self.tool_call()),
             "SubagentStart" => Kind::AgentStart,

@@ -267,6 +267,10 @@ impl Policy for InForce {
         rules
     }
 
+    fn checks_at_stop(&self) -> bool {
+        self.config().checks_at_stop()
+    }
+
     fn commits(&self) -> &CommitPolicy {
         &self.commits
     }

@@ -7,7 +7,8 @@ use super::facts::Facts;
 use super::judge::Judge;
 use super::launch::{fan_out, halt, partial, single};
 use super::policy::Policy;
-use super::{checkpoints, commands, commit, files, loop_scope, spend, workflow};
+use super::turn::TurnAction;
+use super::{checkpoints, commands, commit, files, loop_scope, spend, turn, workflow};
 use crate::domain::event::{Event, Kind};
 use crate::domain::journal;
 use crate::domain::rule;
@@ -31,6 +32,7 @@ fn judge_event(judge: &mut Judge<'_>) {
             if let Some(run) = &result.workflow_run {
                 fan_out::name_run(judge, run);
             }
+            turn::after_call(judge, result);
             if let ToolCall::Edit(_) = result.call {
                 judge.act(Action::TellLoop);
             }
@@ -52,7 +54,10 @@ fn judge_event(judge: &mut Judge<'_>) {
         Kind::Stop { waiting: false } => {
             match partial::report(judge) {
                 Some(news) => judge.act(Action::KeepGoing(news)),
-                None => judge.act(Action::TellLoop),
+                None => {
+                    judge.act(Action::TellLoop);
+                    turn::at_stop(judge);
+                }
             }
             judge.act(Action::CloseAgents);
         }
@@ -67,6 +72,8 @@ fn judge_event(judge: &mut Judge<'_>) {
             judge.act(Action::TellLoop);
             if let Some(call) = finished_call {
                 judge.act(Action::EndWorkflow(call.clone()));
+            } else {
+                judge.act(Action::Turn(TurnAction::Close));
             }
             if let Some(news) = partial::report(judge) {
                 judge.act(Action::TellAgent(news));
@@ -86,6 +93,7 @@ fn judge_tool_call(judge: &mut Judge<'_>, call: &ToolCall) {
         judge.rule(Verdict::Halt(reason));
         return;
     }
+    turn::before_call(judge, call);
     match call {
         ToolCall::Launch(request) => single::judge_request(judge, request),
         ToolCall::Workflow(call) => workflow::call::judge(judge, call),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::turn::TurnAction;
 use crate::domain::agent::Placement;
 use crate::domain::grant::Claim;
 use crate::domain::journal::Record;
@@ -63,6 +64,11 @@ pub enum Action {
     KeepGoing(String),
     /// Runs the commit gate, which may refuse.
     RunCommitGate,
+    /// Lists a diff that was refused at the tool call for `gate approve`, or remembers what a person permitted in it.
+    RecordUnhookedCommits,
+    Turn(TurnAction),
+    /// Counts the shell command that has ended as a run of a check, if it is one.
+    NoteOwnCheckRun,
 
     // A session's records
     StartSession,

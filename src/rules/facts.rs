@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::turn::Turn;
 use crate::analysis::shell::{Analysis, Sweep};
 use crate::domain::agent::AgentRecord;
 use crate::domain::discard::{Discard, Ownership};
@@ -15,6 +16,7 @@ use crate::domain::path::lexical;
 use crate::domain::time::Time;
 use crate::domain::tool_call::Edit;
 use crate::domain::usage::Spending;
+use crate::domain::verdict::Finding;
 
 pub trait Facts: DiskFacts + HostFacts + StateFacts {}
 
@@ -77,6 +79,11 @@ pub trait DiskFacts {
     /// The work that the discard would destroy, in words, or why that cannot be measured.
     fn work_at_risk(&self, _discard: &Discard) -> Result<Option<String>, String> {
         Ok(None)
+    }
+
+    /// What the commit and push gates make of the command, in the repositories where git would not call them.
+    fn unhooked_commits(&self, _analysis: &Analysis) -> Vec<Finding> {
+        Vec::new()
     }
 
     /// Whose work a discard that has been measured would destroy.
@@ -201,6 +208,20 @@ pub trait StateFacts {
     /// Whether a grant or an approval lately let an agent change this file.
     fn was_permitted(&self, _file: &Path) -> bool {
         false
+    }
+
+    /// Whether a call in this turn may have changed a file.
+    fn is_turn_open(&self) -> bool {
+        false
+    }
+
+    fn turn(&self) -> Turn {
+        Turn::default()
+    }
+
+    /// The tests that this turn removed, switched off or altered, each in words.
+    fn weakened_tests(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// The running loop that binds this session.

@@ -22,6 +22,7 @@ pub mod paths;
 pub mod risk;
 pub mod spend;
 pub mod test_changes;
+pub mod turn;
 pub mod workflow;
 
 #[cfg(test)]

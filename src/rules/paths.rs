@@ -266,7 +266,7 @@ impl PathPolicy {
         None
     }
 
-    fn refuse(&self, rule: Rule, file: &Path, why: &str) -> Finding {
+    pub(super) fn refuse(&self, rule: Rule, file: &Path, why: &str) -> Finding {
         let name = short_name(&self.root, file);
         let reason = format!("{name} {why}.");
         let way_forward = "Leave it as it is, by any tool. If the task needs this change, describe it to the user.";

@@ -34,4 +34,7 @@ pub trait Policy {
     fn team_rules(&self) -> Vec<TeamRule<'_>>;
 
     fn commits(&self) -> &CommitPolicy;
+
+    /// Whether the project has checks, and a turn that leaves them unrun is sent back.
+    fn checks_at_stop(&self) -> bool;
 }

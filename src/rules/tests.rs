@@ -157,6 +157,10 @@ impl Policy for World {
         Vec::new()
     }
 
+    fn checks_at_stop(&self) -> bool {
+        false
+    }
+
     fn commits(&self) -> &CommitPolicy {
         &self.commits
     }

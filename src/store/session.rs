@@ -1,6 +1,6 @@
 //! One session's state: a ledger for its budgets, a record for each agent, and marks for things to do only once.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -108,6 +108,16 @@ impl Session {
     /// Where to keep something else for as long as the session's state is kept.
     pub fn file(&self, name: &str) -> PathBuf {
         self.0.join(name)
+    }
+
+    /// It exists only while a turn is open.
+    pub fn turns_folder(&self) -> PathBuf {
+        self.0.join("turn")
+    }
+
+    pub fn turn_file(&self, worktree: &Path) -> PathBuf {
+        let name = file_name(worktree.as_os_str().as_encoded_bytes());
+        self.turns_folder().join(format!("{name}.json"))
     }
 
     fn ledger_file(&self) -> PathBuf {

@@ -20,4 +20,4 @@ pub use self::request::Request;
 pub use self::snapshots::{
     Restored, Saved, Snapshot, Snapshots, checkpoint, restore, roll_back, save,
 };
-pub use self::store::{Limits, changed_at};
+pub use self::store::{Limits, Version, changed_at};

@@ -38,6 +38,7 @@ mod tint;
 // Git
 mod checks;
 mod commits;
+mod turns;
 mod undo;
 
 // Loops

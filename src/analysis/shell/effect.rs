@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::git_step::GitStep;
 use crate::domain::discard::{Discard, Selection};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -10,6 +11,7 @@ pub struct Analysis {
     /// A wrapped command appears both with its wrapper and on its own.
     pub commands: Vec<Vec<String>>,
     pub effects: Vec<Effect>,
+    pub git_steps: Vec<GitStep>,
     /// Whether every part is a known program that writes nothing. `false` means only that this is not proved.
     pub is_read_only: bool,
 }

@@ -8,6 +8,7 @@ mod arguments;
 mod cmd;
 mod diff;
 mod effect;
+mod git_step;
 #[cfg(any(test, fuzzing))]
 pub mod imaginary;
 mod inline;
@@ -26,6 +27,7 @@ mod world;
 use std::path::Path;
 
 pub use self::effect::{Act, Analysis, Effect, Launch, Model, Place, Reach, Sweep, Times};
+pub use self::git_step::{GateCheck, GitStep, Pushed, Staging, StepKind};
 pub use self::value::PLACEHOLDER;
 pub use self::world::{Kind, World};
 

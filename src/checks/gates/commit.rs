@@ -7,16 +7,15 @@ use anyhow::Result;
 use super::judgement::Judgement;
 use super::pending::Pending;
 use crate::checks::clearance::{self, Attempt, By};
-use crate::checks::rules::{self, Permits, Rules};
+use crate::checks::exceptions::Permits;
+use crate::checks::rules::{Rules, Ruling};
 use crate::checks::{Options, Stage, vouched};
 use crate::domain::change::FileChange;
 use crate::domain::event::Commit;
 use crate::domain::exit::Exit;
-use crate::domain::verdict::{Finding, Severity};
 use crate::git::{Repo, diff, index};
 use crate::hosts::caller;
 use crate::rules::commit::{Violation, is_blank};
-use crate::rules::decision::Decision;
 
 /// Where the gate is asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +37,9 @@ pub fn ask(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judg
         Moment::OnRequest => {
             let mut pending = Pending::read(repo)?;
             let rules = pending.rules()?.or_detected(repo);
-            contain_and_check(&mut pending, &rules, moment, options)?
+            let judgement = contain_and_check(&mut pending, &rules, moment, options)?;
+            judgement.leave_receipts_for_hooks(repo, &rules)?;
+            judgement
         }
         Moment::PreCommit => at_pre_commit(repo, options)?,
         Moment::Message(message) => at_message(repo, message, options)?,
@@ -51,7 +52,9 @@ pub fn ask(repo: &Repo, moment: Moment<'_>, options: Options<'_>) -> Result<Judg
 pub fn in_full(repo: &Repo, options: Options<'_>) -> Result<Judgement> {
     if caller::agent_marker().is_none() {
         let rules = Rules::on_disk(repo)?.or_detected(repo);
-        return Judgement::of_checks(repo, &rules, Stage::Full, options);
+        let judgement = Judgement::of_checks(repo, &rules, Stage::Full, options)?;
+        judgement.leave_receipts_for_hooks(repo, &rules)?;
+        return Ok(judgement);
     }
     let mut pending = Pending::read(repo)?;
     let rules = pending.rules()?.or_detected(repo);
@@ -59,6 +62,7 @@ pub fn in_full(repo: &Repo, options: Options<'_>) -> Result<Judgement> {
     judgement.record(repo);
     if !judgement.is_refused() {
         judgement.run_checks(repo, &rules, Stage::Full, options)?;
+        judgement.leave_receipts_for_hooks(repo, &rules)?;
     }
     Ok(judgement)
 }
@@ -129,14 +133,14 @@ fn at_message(repo: &Repo, message: Option<&str>, options: Options<'_>) -> Resul
         commit.message = message.map(String::from);
     }
     let judgement = Judgement {
-        violations: rules::violations(rules.decide(commit, Permits::Ignore)),
+        violations: rules.rule_on(commit, Permits::Ignore).violations,
         ..Judgement::default()
     };
     let content = Commit {
         change: pending.change.clone(),
         ..Commit::default()
     };
-    vouch_for_permitted(&pending, &rules.decide(content, Permits::Honour).lifted);
+    vouched::add(repo, &rules.rule_on(content, Permits::Honour).permitted);
     Ok(judgement)
 }
 
@@ -155,7 +159,8 @@ fn contain_and_check(
     if moment != Moment::OnRequest {
         judgement.judge_failures(rules);
         if judgement.exit() == Exit::Fine {
-            vouch_for_permitted(pending, &permitted);
+            // A permit may have run out by the time of the push.
+            vouched::add(pending.repo, &permitted);
         }
     }
     Ok(judgement)
@@ -199,27 +204,26 @@ fn contain(
     pending: &mut Pending<'_>,
     rules: &Rules,
     moment: Moment<'_>,
-) -> Result<(Judgement, Vec<Finding>)> {
+) -> Result<(Judgement, Vec<FileChange>)> {
     let mut judgement = Judgement::default();
-    let mut decision = decide(pending, rules, moment)?;
+    let mut ruling = rule_on(pending, rules, moment)?;
     // In a replay the entry to go back to may be a conflict.
     let can_unstage = !pending.next.is_replay && !matches!(moment, Moment::Message(_));
-    let mut forbidden = decision.findings.clone();
-    forbidden.retain(|finding| finding.rule.is_about_path() && finding.severity == Severity::Deny);
+    let mut forbidden = ruling.violations.clone();
+    forbidden.retain(|violation| violation.rule.is_about_path() && violation.blocks);
     if can_unstage && !forbidden.is_empty() {
         // Half of a rename would be a deletion or a copy that nobody meant, so both sides go.
         let is_forbidden = |file: &mut FileChange| is_named_in(&forbidden, file);
         let files: Vec<FileChange> = pending.change.files.extract_if(.., is_forbidden).collect();
         index::unstage(pending.repo, &files)?;
-        judgement.unstaged = forbidden.into_iter().map(Violation::from).collect();
-        decision = decide(pending, rules, moment)?;
+        judgement.unstaged = forbidden;
+        ruling = rule_on(pending, rules, moment)?;
     }
-    let permitted = std::mem::take(&mut decision.lifted);
-    judgement.violations = rules::violations(decision);
-    Ok((judgement, permitted))
+    judgement.violations = ruling.violations;
+    Ok((judgement, ruling.permitted))
 }
 
-fn decide(pending: &Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Decision> {
+fn rule_on(pending: &Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<Ruling> {
     let mut commit = Commit {
         change: pending.change.clone(),
         ..Commit::default()
@@ -235,22 +239,13 @@ fn decide(pending: &Pending<'_>, rules: &Rules, moment: Moment<'_>) -> Result<De
             commit.message = message.map(String::from);
         }
     }
-    Ok(rules.decide(commit, Permits::Honour))
+    Ok(rules.rule_on(commit, Permits::Honour))
 }
 
-/// A permit may have run out by the time of the push.
-fn vouch_for_permitted(pending: &Pending<'_>, permitted: &[Finding]) {
-    let files = pending.change.files.iter();
-    vouched::add(
-        pending.repo,
-        files.filter(|file| is_named_in(permitted, file)),
-    );
-}
-
-fn is_named_in(findings: &[Finding], file: &FileChange) -> bool {
+fn is_named_in(violations: &[Violation], file: &FileChange) -> bool {
     file.paths().any(|path| {
-        findings
+        violations
             .iter()
-            .any(|finding| finding.file.as_deref() == Some(path))
+            .any(|violation| violation.file.as_deref() == Some(path))
     })
 }

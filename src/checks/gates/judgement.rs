@@ -6,13 +6,17 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::checks::content::{self, Content};
-use crate::checks::rules::{self, Permits, Rules};
+use crate::checks::exceptions::Permits;
+use crate::checks::receipts;
+use crate::checks::rules::{self, Rules};
 use crate::checks::{self, CheckResult, Diagnostic, Options, Report, Stage};
 use crate::domain::event::Commit;
 use crate::domain::exit::Exit;
+use crate::domain::role::Role;
 use crate::domain::rule;
 use crate::domain::text::clipped;
 use crate::git::Repo;
+use crate::git::unfiltered::Unfiltered;
 use crate::rules::commit::Violation;
 
 /// How many violations of one kind a message lists.
@@ -114,6 +118,32 @@ impl Judgement {
         Ok(())
     }
 
+    /// A host's hook must be able to tell that these checks passed on the files as it will find them. It reads those
+    /// without filters, and after the checks have written their logs.
+    pub(super) fn leave_receipts_for_hooks(&self, repo: &Repo, rules: &Rules) -> Result<()> {
+        let Some(before) = &self.report.content else {
+            return Ok(());
+        };
+        if self.report.disturbed {
+            for file in before.differences(&Content::of(repo)?) {
+                let role = Role::of(&file.to_string_lossy());
+                // Somebody may have edited it after the checks had read it.
+                if matches!(role, Role::Source | Role::Test) {
+                    return Ok(());
+                }
+            }
+        } else if !Unfiltered::open(repo)?.has_filters() {
+            return Ok(());
+        }
+        let mut passed = rules.checks.clone();
+        passed.retain(|check| {
+            let result = self.report.result_of(check);
+            result.is_some_and(|result| result.status.is_pass())
+        });
+        receipts::add_for_hooks(repo, &passed, &Content::without_filters(repo)?.digest());
+        Ok(())
+    }
+
     /// At a commit or a push, whether a failed check blocks is for the rules to say.
     pub(super) fn judge_failures(&mut self, rules: &Rules) {
         if self.report.passed() || self.report.is_cancelled() {
@@ -123,7 +153,7 @@ impl Judgement {
             failed_checks: self.failed_checks(),
             ..Commit::default()
         };
-        self.excuses_failures = rules.decide(commit, Permits::Ignore).findings.is_empty();
+        self.excuses_failures = rules.rule_on(commit, Permits::Ignore).violations.is_empty();
     }
 
     /// Objects to each file whose landing version is not the one that the checks saw.
@@ -144,7 +174,7 @@ impl Judgement {
             ..Commit::default()
         };
         self.violations
-            .extend(rules::violations(rules.decide(commit, Permits::Ignore)));
+            .extend(rules.rule_on(commit, Permits::Ignore).violations);
         Ok(())
     }
 

@@ -4,5 +4,7 @@ pub mod commit;
 mod judgement;
 mod pending;
 pub mod push;
+mod rehearsal;
+pub mod tool_call;
 
 pub use self::judgement::Judgement;

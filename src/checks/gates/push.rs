@@ -6,21 +6,32 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::judgement::Judgement;
-use crate::checks::rules::{self, Permits, Rules};
+use crate::checks::exceptions::Permits;
+use crate::checks::rules::{Origin, Rules};
 use crate::checks::vouched::Vouched;
 use crate::checks::{Options, Stage};
 use crate::domain::change::Change;
 use crate::domain::event;
 use crate::domain::exit::Exit;
+use crate::domain::patterns::PathPatterns;
 use crate::domain::text::clipped;
+use crate::git::diff::Target;
 use crate::git::history::{self, Commit, Push, Range};
-use crate::git::{Repo, diff, objects};
+use crate::git::{Repo, config, diff, objects};
 use crate::rules::commit::Violation;
 
 const REDO_IT: &str = "It is in a commit already, so that commit has to be redone.";
 
 /// Applies the policy of `A` to every commit in `A..B`, whoever made it, and then runs the checks of `A`.
-pub fn range(repo: &Repo, range: &str, options: Options<'_>) -> Result<Judgement> {
+///
+/// `allowed` are the paths that a person has permitted, from the top. A folder or a glob stands for its files.
+pub fn range(
+    repo: &Repo,
+    range: &str,
+    allowed: &[String],
+    options: Options<'_>,
+) -> Result<Judgement> {
+    let allowed = PathPatterns::new(allowed.iter().map(|path| anchored(path)));
     let [start, end] = ends(repo, range)?;
     let rules = Rules::of_commit(repo, &start)?;
     let commits = history::commits(repo, &Range::new([end]).excluding([start]))?;
@@ -29,10 +40,15 @@ pub fn range(repo: &Repo, range: &str, options: Options<'_>) -> Result<Judgement
         let change = diff::of_commit(repo, &commit.id, &commit.parents)?;
         judgement
             .violations
-            .extend(judge(&rules, commit, change, Permits::Ignore));
+            .extend(judge(&rules, commit, change, Permits::Paths(&allowed)));
     }
     check_unless_refused(&mut judgement, repo, &rules, &commits, options)?;
     Ok(judgement)
+}
+
+/// Without its slash, a name would match in every folder.
+fn anchored(path: &str) -> String {
+    format!("/{}", path.trim_start_matches("./").trim_start_matches('/'))
 }
 
 /// `updates` is what git gives a pre-push hook: a line for each ref, with its local and its remote commit.
@@ -57,46 +73,97 @@ pub fn for_agent(repo: &Repo, updates: &str, options: Options<'_>) -> Result<Jud
     if push.tips.is_empty() {
         return Ok(judgement);
     }
-    let vouched = Vouched::load(repo);
-    let pushed_before = known_to_remotes(repo, &push)?;
-    let unpushed = Range::new(&push.tips).excluding(&pushed_before);
-    let since_init = unpushed.clone().excluding(vouched.histories());
-    let mut agents_files = HashMap::new();
-    for commit in history::commits(repo, &since_init)? {
-        let Some(change) = agents_part(repo, &vouched, &commit)? else {
-            continue;
-        };
-        let rules = match commit.parents.first() {
-            Some(parent) => Rules::binding(repo, parent)?,
-            None => Rules::on_disk(repo)?,
-        };
-        agents_files.insert(commit.id.clone(), checkable_files(&change));
-        judgement
-            .violations
-            .extend(judge(&rules, &commit, change, Permits::Honour));
-    }
-
+    let outgoing = Outgoing::read(repo, &push, Asked::InGitHook)?;
+    judgement.violations.clone_from(&outgoing.violations);
     let rules = Rules::binding(repo, "HEAD")?;
-    let commits = history::commits(repo, &unpushed)?;
+    let commits = history::commits(repo, &outgoing.unpushed)?;
     check_unless_refused(&mut judgement, repo, &rules, &commits, options)?;
-    if !agents_files.is_empty() {
-        for tip in &push.tips {
-            let mut files = BTreeSet::new();
-            for commit in history::commits(repo, &Range::new([tip]).excluding(&pushed_before))? {
-                files.extend(agents_files.get(&commit.id).into_iter().flatten());
-            }
-            let versions = objects::files_in(repo, tip)?;
-            let mut landing = Vec::new();
-            for file in files {
-                let id = versions.get(file).map(|version| version.id.as_str());
-                landing.push((file.as_path(), id));
-            }
-            judgement.require_checked(repo, &rules, landing, true)?;
-        }
+    for tip in &push.tips {
+        let files = outgoing.agents_files_at(repo, tip)?;
+        let landing = files
+            .iter()
+            .map(|(file, id)| (file.as_path(), id.as_deref()));
+        judgement.require_checked(repo, &rules, landing.collect(), true)?;
     }
     judgement.judge_failures(&rules);
     judgement.record(repo);
     Ok(judgement)
+}
+
+/// The commits of an agent's push that no remote has, and what the rules make of them.
+pub(super) struct Outgoing {
+    pub unpushed: Range,
+    pub violations: Vec<Violation>,
+    pushed_before: Vec<String>,
+    /// By commit, the files that no person has vouched for.
+    agents_files: HashMap<String, Vec<PathBuf>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Asked {
+    InGitHook,
+    AtToolCall,
+}
+
+impl Outgoing {
+    pub fn read(repo: &Repo, push: &Push, asked: Asked) -> Result<Self> {
+        let vouched = Vouched::load(repo);
+        let pushed_before = known_to_remotes(repo, push)?;
+        let mut outgoing = Self {
+            unpushed: Range::new(&push.tips).excluding(&pushed_before),
+            violations: Vec::new(),
+            pushed_before,
+            agents_files: HashMap::new(),
+        };
+        // A host's hook runs no merge driver. A file that both sides changed then counts as the merge's own.
+        let may_redo_merges = asked == Asked::InGitHook || !config::merging_runs_commands(repo)?;
+        let since_init = outgoing.unpushed.clone().excluding(vouched.histories());
+        for commit in history::commits(repo, &since_init)? {
+            let change = if may_redo_merges {
+                diff::of_commit(repo, &commit.id, &commit.parents)?
+            } else {
+                diff::beyond(repo, &commit.parents, Target::Tree(&commit.id))?
+            };
+            let Some(change) = agents_part(&vouched, &commit, change) else {
+                continue;
+            };
+            let rules = match commit.parents.first() {
+                Some(parent) => Rules::binding(repo, parent)?,
+                None => Rules::on_disk(repo)?,
+            };
+            // Without `gate init` nobody has vouched for the history, or for the commit that brought the config.
+            if asked == Asked::AtToolCall && rules.origin != Origin::Commit {
+                continue;
+            }
+            let files = checkable_files(&change);
+            outgoing.agents_files.insert(commit.id.clone(), files);
+            let violations = judge(&rules, &commit, change, Permits::Honour);
+            outgoing.violations.extend(violations);
+        }
+        Ok(outgoing)
+    }
+
+    /// The files that the agent changed on the way to `tip`, each with its id there unless it is deleted.
+    pub fn agents_files_at(
+        &self,
+        repo: &Repo,
+        tip: &str,
+    ) -> Result<Vec<(PathBuf, Option<String>)>> {
+        let mut landing = Vec::new();
+        if self.agents_files.is_empty() {
+            return Ok(landing);
+        }
+        let mut files = BTreeSet::new();
+        for commit in history::commits(repo, &Range::new([tip]).excluding(&self.pushed_before))? {
+            files.extend(self.agents_files.get(&commit.id).into_iter().flatten());
+        }
+        let mut versions = objects::files_in(repo, tip)?;
+        for file in files {
+            let id = versions.remove(file).map(|version| version.id);
+            landing.push((file.clone(), id));
+        }
+        Ok(landing)
+    }
 }
 
 fn known_to_remotes(repo: &Repo, push: &Push) -> Result<Vec<String>> {
@@ -106,8 +173,7 @@ fn known_to_remotes(repo: &Repo, push: &Push) -> Result<Vec<String>> {
 }
 
 /// What the commit changed that no person has vouched for. `None` if it is all a person's.
-fn agents_part(repo: &Repo, vouched: &Vouched, commit: &Commit) -> Result<Option<Change>> {
-    let mut change = diff::of_commit(repo, &commit.id, &commit.parents)?;
+fn agents_part(vouched: &Vouched, commit: &Commit, mut change: Change) -> Option<Change> {
     let is_persons = if change.files.is_empty() {
         vouched.has_empty_commit_on(commit.parents.first().map(String::as_str))
     } else {
@@ -115,9 +181,9 @@ fn agents_part(repo: &Repo, vouched: &Vouched, commit: &Commit) -> Result<Option
         change.files.is_empty()
     };
     if is_persons {
-        return Ok(None);
+        return None;
     }
-    Ok(Some(change))
+    Some(change)
 }
 
 fn checkable_files(change: &Change) -> Vec<PathBuf> {
@@ -125,7 +191,7 @@ fn checkable_files(change: &Change) -> Vec<PathBuf> {
     files.map(|file| file.path.clone()).collect()
 }
 
-fn judge(rules: &Rules, commit: &Commit, change: Change, permits: Permits) -> Vec<Violation> {
+fn judge(rules: &Rules, commit: &Commit, change: Change, permits: Permits<'_>) -> Vec<Violation> {
     let is_merge = commit.parents.len() > 1;
     let subject = event::Commit {
         is_empty: change.files.is_empty() && !is_merge,
@@ -134,11 +200,11 @@ fn judge(rules: &Rules, commit: &Commit, change: Change, permits: Permits) -> Ve
         exists: true,
         ..event::Commit::default()
     };
-    let mut violations = rules::violations(rules.decide(subject, permits));
+    let mut violations = rules.rule_on(subject, permits).violations;
     for violation in &mut violations {
         violation.commit = Some(commit.id.clone());
         if violation.blocks {
-            violation.way_forward = format!("{} {REDO_IT}", violation.way_forward);
+            violation.way_forward = format!("{REDO_IT} {}", violation.way_forward);
         }
     }
     violations

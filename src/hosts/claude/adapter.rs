@@ -23,6 +23,10 @@ impl Adapter for Claude {
         events::special_tool(name, &input.fields, input.cwd)
     }
 
+    fn command_succeeded(&self, payload: &Payload<'_>) -> Option<bool> {
+        events::command_succeeded(payload)
+    }
+
     fn continues_in_background(&self, payload: &Payload<'_>) -> bool {
         events::continues_in_background(payload)
     }

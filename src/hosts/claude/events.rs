@@ -68,6 +68,29 @@ fn kind(payload: &Payload<'_>) -> Option<Kind> {
     Some(kind)
 }
 
+/// A command that fails comes as an event of its own, but one that is moved to the background reports at once.
+pub fn command_succeeded(payload: &Payload<'_>) -> Option<bool> {
+    if payload.text("tool_name") != "Bash" {
+        return None;
+    }
+    if payload.event_name == "PostToolUseFailure" {
+        let has_exited = payload.text("error").starts_with("Exit code");
+        return if has_exited { Some(false) } else { None };
+    }
+    let response = payload.fields.object("tool_response");
+    if response.flag("interrupted")
+        || response.name("backgroundTaskId").is_some()
+        || payload
+            .fields
+            .object("tool_input")
+            .flag("run_in_background")
+    {
+        return None;
+    }
+    // Such as "No matches found": the client takes exit code 1 of `grep`, `diff` or `test` for no error.
+    Some(response.name("returnCodeInterpretation").is_none())
+}
+
 /// A command that is slow may be moved to the background without having asked for that.
 pub fn continues_in_background(payload: &Payload<'_>) -> bool {
     let response = payload.fields.object("tool_response");

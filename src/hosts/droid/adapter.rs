@@ -14,6 +14,13 @@ use crate::sys::{env, files, tail};
 pub struct Droid;
 
 impl Adapter for Droid {
+    fn command_succeeded(&self, payload: &Payload<'_>) -> Option<bool> {
+        let response = payload.text("tool_response");
+        let last_line = response.trim_end().lines().next_back()?;
+        let code = last_line.strip_prefix("[Process exited with code ")?;
+        Some(code == "0]")
+    }
+
     fn continues_in_background(&self, payload: &Payload<'_>) -> bool {
         payload.fields.object("tool_input").flag("fireAndForget")
     }

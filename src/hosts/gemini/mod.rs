@@ -17,6 +17,7 @@ pub const TABLE: Table = Table {
     title: "Gemini CLI",
     can: Capabilities {
         shows_messages_in_agents: true,
+        turns_git_hooks_off: true,
         ..Capabilities::NONE
     },
 

@@ -8,6 +8,7 @@ use crate::domain::discard::{Discard, Target};
 use crate::domain::journal::Kind;
 use crate::domain::tool_call::{FileUse, McpCall};
 use crate::domain::verdict::Finding;
+use crate::rules::commit::unhooked;
 use crate::rules::decision::Action;
 use crate::rules::judge::Judge;
 use crate::rules::launch::{Launch, single};
@@ -78,6 +79,7 @@ fn judge_effects(judge: &mut Judge<'_>, kind: Kind, commands: &[Vec<String>], ef
     }
     let is_announced = !measured.findings.is_empty();
     findings.extend(measured.findings);
+    findings.extend(unhooked::judge(judge));
 
     judge.object(kind, findings);
     if !judge.is_refused() && !launches.is_empty() {

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::patterns::Squeezed;
-use super::{CommitPolicy, is_blank};
+use super::{CommitPolicy, forbidden_lines, is_blank};
 use crate::domain::change::{Change, FileChange};
 use crate::domain::event::Commit;
 use crate::domain::role;
@@ -22,8 +21,9 @@ pub fn judge(judge: &mut Judge<'_>, commit: &Commit) {
         findings.extend(judge_path(judge, &path));
     }
     for file in &commit.change.files {
-        findings.extend(forbidden_patterns(policy, file));
+        findings.extend(judge_secret(judge, file));
     }
+    findings.extend(forbidden_patterns(policy, &commit.change));
     // Otherwise a commit could grow without limit, a little with each amendment.
     findings.extend(size(
         policy,
@@ -66,12 +66,41 @@ pub fn judge(judge: &mut Judge<'_>, commit: &Commit) {
         ));
     }
     findings.retain(|finding| judge.counts(finding));
+    let is_liftable = |finding: &mut Finding| finding.rule.is_about_lines();
+    if findings.iter_mut().any(is_liftable) && judge.facts.approval().is_some() {
+        for finding in findings.extract_if(.., is_liftable) {
+            judge.lift(finding);
+        }
+    }
     judge.uphold(findings);
 }
 
 /// A path that a person let the agent change may be committed.
 fn judge_path(judge: &mut Judge<'_>, path: &Path) -> Option<Finding> {
-    let mut finding = files::judge_changed(judge, &judge.policy.root().join(path))?;
+    let finding = files::judge_changed(judge, &judge.policy.root().join(path))?;
+    unless_permitted(judge, finding, path)
+}
+
+/// A secret file that is committed already is the person's choice.
+fn judge_secret(judge: &mut Judge<'_>, file: &FileChange) -> Option<Finding> {
+    let root = judge.policy.root();
+    let is_new = match &file.renamed_from {
+        Some(old_name) => !files::is_secret(judge, &root.join(old_name)),
+        None => file.old.existing_id().is_none(),
+    };
+    let absolute = root.join(&file.path);
+    if !is_new || !files::is_secret(judge, &absolute) {
+        return None;
+    }
+    let why = "looks like a secret file, and a commit would keep it for good";
+    let finding = judge
+        .policy
+        .paths(&absolute)
+        .refuse(rule::SECRET_FILE, &absolute, why);
+    unless_permitted(judge, finding, &file.path)
+}
+
+fn unless_permitted(judge: &mut Judge<'_>, mut finding: Finding, path: &Path) -> Option<Finding> {
     finding.file = Some(path.to_owned());
     if judge.is_permitted(&finding) {
         judge.lift(finding);
@@ -87,31 +116,18 @@ fn judge_path(judge: &mut Judge<'_>, path: &Path) -> Option<Finding> {
     Some(finding)
 }
 
-fn forbidden_patterns(policy: &CommitPolicy, file: &FileChange) -> Vec<Finding> {
-    // The configuration has to be able to name the patterns.
-    let is_config = file.path.ends_with(".gate/config.toml");
-    if policy.patterns.is_empty() || is_config || policy.patterns_allowed_in.covers(&file.path) {
-        return Vec::new();
-    }
-    let squeezed: Vec<Squeezed> = policy
-        .patterns
-        .iter()
-        .map(|text| Squeezed::new(text))
-        .collect();
+fn forbidden_patterns(policy: &CommitPolicy, change: &Change) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (number, line) in &file.added {
-        let line = Squeezed::new(line);
-        let Some(index) = squeezed.iter().position(|pattern| line.contains(pattern)) else {
-            continue;
-        };
+    for line in forbidden_lines::find(policy, change) {
         let reason = format!(
-            "{}:{number} adds the forbidden pattern `{}`.",
-            name(&file.path),
-            clipped(&policy.patterns[index], 80)
+            "{}:{} adds the forbidden pattern `{}`.",
+            name(line.file),
+            line.number,
+            clipped(line.pattern, 80)
         );
         let way_forward = "Remove it, and fix what it would hide.";
-        let mut finding = about_file(&file.path, rule::FORBIDDEN_PATTERN, &reason, way_forward);
-        finding.line = Some(*number);
+        let mut finding = about_file(line.file, rule::FORBIDDEN_PATTERN, &reason, way_forward);
+        finding.line = Some(line.number);
         findings.push(finding);
     }
     findings

@@ -1,10 +1,12 @@
 //! Containment: what an agent's commit may hold.
 
 pub(super) mod content;
+mod forbidden_lines;
 mod patterns;
+pub mod unhooked;
 mod violation;
 
-pub use self::violation::Violation;
+pub use self::violation::{DiffApproval, Violation};
 use super::budget::Cap;
 use crate::domain::patterns::PathPatterns;
 
@@ -15,6 +17,13 @@ pub struct CommitPolicy {
     pub max_diff_lines: Cap,
     /// False under `behavior = "warn"`.
     pub blocks: bool,
+}
+
+impl CommitPolicy {
+    /// Whether a commit can be refused for its lines, and not only for its paths.
+    pub fn refuses_lines(&self) -> bool {
+        self.blocks && (!self.patterns.is_empty() || self.max_diff_lines != Cap::Unlimited)
+    }
 }
 
 impl Default for CommitPolicy {

@@ -22,6 +22,15 @@ pub struct Violation {
     /// One line, safe to print, that names the file and the line.
     pub message: String,
     pub way_forward: String,
+    #[serde(skip)]
+    pub approval: Option<DiffApproval>,
+}
+
+/// The request by which a person can let one exact diff through.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct DiffApproval {
+    pub identity: String,
+    pub description: String,
 }
 
 impl From<Finding> for Violation {
@@ -34,6 +43,7 @@ impl From<Finding> for Violation {
             line: finding.line,
             message: finding.reason,
             way_forward: finding.way_forward,
+            approval: None,
         }
     }
 }

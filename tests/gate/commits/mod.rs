@@ -1,7 +1,9 @@
 //! The commit and push gates, through real git and the hooks that `gate init` installs.
 
+mod clones;
 mod content;
 mod disabled;
+mod exceptions;
 mod paths;
 mod pushes;
 mod replays;

@@ -86,7 +86,11 @@ impl Shell<'_> {
                 | Command::While { .. }
         );
         self.open_nodes += 1;
+        let passed_before = self.passed_checks.clone();
         let output = self.visit(command, input);
+        if !succeeds_only_with_its_last_command(command) {
+            self.passed_checks = passed_before;
+        }
         self.is_conditional = was_conditional;
         self.open_nodes -= 1;
         output
@@ -124,9 +128,11 @@ impl Shell<'_> {
     }
 
     fn sequence(&mut self, commands: &[Command], input: &Stream) -> Stream {
+        let passed_before = self.passed_checks.clone();
         self.each(commands, |shell, command| {
             if !matches!(command, Command::OnSuccess(_)) {
                 shell.git.forget_commit();
+                shell.passed_checks.clone_from(&passed_before);
             }
             shell.run(command, input)
         })
@@ -134,7 +140,9 @@ impl Shell<'_> {
 
     fn pipeline(&mut self, stages: &[Command], input: &Stream) -> Stream {
         let mut piped = None;
+        let passed_before = self.passed_checks.clone();
         for stage in stages {
+            self.passed_checks.clone_from(&passed_before);
             let stage_input = piped.as_ref().unwrap_or(input);
             piped = Some(self.run_in_subshell(stage, stage_input));
         }
@@ -143,6 +151,7 @@ impl Shell<'_> {
     }
 
     fn simple(&mut self, assignments: &[Assignment], words: &[Word], input: &Stream) -> Stream {
+        let passed_before = self.passed_checks.clone();
         let words = self.command_fields(words, input);
         let mut shadowed = Vec::new();
         for assignment in assignments {
@@ -155,6 +164,8 @@ impl Shell<'_> {
                 shadowed.push((name, before));
             }
         }
+        // A substitution's exit code is lost.
+        self.passed_checks = passed_before;
         let output = self.call(&words, input);
         for (name, before) in shadowed.into_iter().rev() {
             self.scope.restore(name, before);
@@ -231,4 +242,15 @@ impl Shell<'_> {
         self.store(&path, output, appends);
         Stream::EMPTY
     }
+}
+
+fn succeeds_only_with_its_last_command(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::Simple { .. }
+            | Command::Redirected(..)
+            | Command::Sequence(_)
+            | Command::Subshell(_)
+            | Command::OnSuccess(_)
+    )
 }

@@ -9,6 +9,7 @@ mod drives;
 mod environment;
 mod expand;
 mod git_state;
+mod git_steps;
 mod listing;
 mod loops;
 mod parameter;

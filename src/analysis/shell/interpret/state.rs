@@ -7,6 +7,7 @@ use super::git_state::GitState;
 use super::scope::{RequiredPath, Scope};
 use super::search::Search;
 use crate::analysis::shell::effect::{Analysis, Effect, Times};
+use crate::analysis::shell::git_step::GateCheck;
 use crate::analysis::shell::limit::{
     MAX_ENTRIES, MAX_MATCHES, MAX_SEARCHED, Steps, Unreadable, deeper,
 };
@@ -31,6 +32,8 @@ pub struct Shell<'a> {
     pub is_conditional: bool,
     pub analysis: Analysis,
     pub(super) dispatch: Dispatch,
+    /// The runs of `gate check` that must have passed for the current command to run.
+    pub passed_checks: Vec<GateCheck>,
     /// The content that the command itself has given to files, by absolute path.
     pub(super) contents: BTreeMap<String, Stream>,
     /// The links that the command itself has made, and their targets.
@@ -64,6 +67,7 @@ impl<'a> Shell<'a> {
             is_conditional: false,
             analysis: Analysis::default(),
             dispatch,
+            passed_checks: Vec::new(),
             contents: BTreeMap::new(),
             links: BTreeMap::new(),
             searches: Vec::new(),

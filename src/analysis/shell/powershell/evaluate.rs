@@ -39,7 +39,11 @@ impl Session<'_, '_> {
             return self.give_up(&Unreadable::TooDeep);
         }
         self.shell.open_nodes += 1;
+        let passed_before = self.shell.passed_checks.clone();
         let values = self.visit(node, input);
+        if !succeeds_only_with_its_last_command(node) {
+            self.shell.passed_checks = passed_before;
+        }
         self.shell.open_nodes -= 1;
         self.counted(values)
     }
@@ -108,9 +112,11 @@ impl Session<'_, '_> {
 
     fn list(&mut self, nodes: &[Node]) -> Values {
         let mut values = Vec::new();
+        let passed_before = self.shell.passed_checks.clone();
         for node in nodes {
             if !matches!(node, Node::OnSuccess(_)) {
                 self.shell.git.forget_commit();
+                self.shell.passed_checks.clone_from(&passed_before);
             }
             values.extend(self.evaluate(node));
         }
@@ -119,7 +125,9 @@ impl Session<'_, '_> {
 
     fn pipeline(&mut self, stages: &[Node]) -> Values {
         let mut piped = Vec::new();
+        let passed_before = self.shell.passed_checks.clone();
         for stage in stages {
+            self.shell.passed_checks.clone_from(&passed_before);
             piped = self.evaluate_with(stage, &piped);
         }
         piped
@@ -251,5 +259,13 @@ impl Session<'_, '_> {
             }
         }
         values
+    }
+}
+
+fn succeeds_only_with_its_last_command(node: &Node) -> bool {
+    match node {
+        Node::Command(_) | Node::Redirected(..) | Node::OnSuccess(_) | Node::List(_) => true,
+        Node::Pipeline(stages) => stages.len() == 1,
+        _ => false,
     }
 }

@@ -34,6 +34,10 @@ fn gate(shell: &mut Shell, call: &Call) {
         shell.record(Effect::HumanOnly(format!("gate {words}")));
         return;
     }
+    // With `--range`, other checks than these may run.
+    if is_listed("check preflight", verb) && !call.args.has("--range") {
+        shell.record_gate_check(call.args.operands_from(1), verb == "preflight");
+    }
     for check in call.args.values("--until") {
         run_script(shell, check, &[], &Stream::EMPTY);
     }

@@ -144,9 +144,12 @@ impl Parser<'_> {
                 },
                 &[],
             ),
-            NodeKind::Negation { pipeline } | NodeKind::Time { pipeline, .. } => {
-                (*self.body(pipeline)?, &[])
+            // As in `a; :`, a success says nothing good of the pipeline.
+            NodeKind::Negation { pipeline } => {
+                let nothing = Command::Sequence(Vec::new());
+                (Command::Sequence(vec![*self.body(pipeline)?, nothing]), &[])
             }
+            NodeKind::Time { pipeline, .. } => (*self.body(pipeline)?, &[]),
             NodeKind::Coproc { command, .. } => (Command::Subshell(self.body(command)?), &[]),
             NodeKind::ConditionalExpr { body, redirects } => (self.test(body)?, redirects),
             NodeKind::ArithmeticCommand {

@@ -4,6 +4,7 @@ mod discards;
 mod hooks;
 mod listings;
 mod pathspecs;
+mod steps;
 mod sweeps;
 
 use super::patches::git_apply;
@@ -44,7 +45,7 @@ pub const PROGRAMS: &[Program] = &[
 const MESSAGE_OPTIONS: &str = "-m -F -s -X --message --file --strategy --strategy-option";
 
 const COMMIT_OPTIONS: &str = "-m -F -C -c -t --message --file --author --date --template --fixup \
-    --squash --trailer --cleanup";
+    --squash --trailer --cleanup --reuse-message --reedit-message --pathspec-from-file";
 
 const SUBCOMMANDS: &[Program] = &[
     program("commit")
@@ -161,6 +162,7 @@ fn git(shell: &mut Shell, call: &Call) -> Stream {
             shell.change_folder(&folder);
         }
         hooks::note_settings(shell, call);
+        steps::note_staging(shell, name, &words);
         sweeps::note(shell, name, &words);
         if let Some((row, words)) = row::find(SUBCOMMANDS, name, &words) {
             return row.run(shell, name, words, call.input);
@@ -194,11 +196,13 @@ fn work_tree(shell: &Shell, call: &Call) -> Option<String> {
 fn commit(shell: &mut Shell, call: &Call) {
     hooks::check(shell, call);
     discards::commit(shell, call);
+    steps::note_commit(shell, call);
     shell.record(Effect::Commit);
 }
 
 fn push(shell: &mut Shell, call: &Call) {
     hooks::check(shell, call);
+    steps::note_push(shell, call);
     shell.record(Effect::Push);
     let option = call
         .args
