@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::config::Project;
 use crate::config::agents::Dollars;
+use crate::config::{Config, Project};
 use crate::domain::exit::Exit;
-use crate::domain::grant::Grant;
+use crate::domain::grant::{Grant, UNLIMITED_USES};
 use crate::domain::text::{counted, dollars, one_line};
 use crate::domain::time::{Span, Time};
+use crate::domain::verdict::Severity;
 use crate::git::Repo;
 use crate::store::grants;
 use crate::store::journal::{Entry, Kind, Outcome};
@@ -21,13 +22,13 @@ use crate::sys::{clock, env, output, paths};
     after_help = "Examples:\n  gate grant agent --uses 1 --ttl 15m\n  gate grant workflow:audit --agents 80\n  gate grant budget --cost 10\n  gate grant 'edit:migrations/**' --uses 5"
 )]
 pub struct Args {
-    /// An agent type, `agent`, `workflow:<name>`, `workflow`, `budget` or `edit:<glob>`
+    /// An agent type, `agent`, `workflow:<name>`, `workflow`, `budget`, `edit:<glob>` or `rule:<id>`
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     subject: String,
-    /// How many calls it admits
-    #[arg(long, default_value_t = 1, allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(1..))]
-    uses: i64,
-    /// How long it lasts, such as 90s, 15m or 1h30m [default: 15m, or 1day with --cost]
+    /// How many calls it admits [default: 1, or any number for a rule with --ttl]
+    #[arg(long, allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(1..))]
+    uses: Option<i64>,
+    /// How long it lasts, such as 90s, 15m or 1h30m [default: 15m, or 1day with --cost, or for a rule with --uses]
     #[arg(long, allow_hyphen_values = true)]
     ttl: Option<String>,
     /// Admit only this session's calls
@@ -59,12 +60,19 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// Stores the grant, and says what it admits. `cwd` is where the person gave it.
 pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
-    let usual_ttl = if args.cost.is_some() { "1day" } else { "15m" };
-    let ttl = lifetime(args.ttl.as_deref().unwrap_or(usual_ttl))?;
+    let rule = granted_rule(subject(args)?, cwd)?;
+    // A rule is granted for some uses or for some time, so the limit that is left out must not get in the way.
+    let (uses, ttl) = match (args.uses, args.ttl.as_deref()) {
+        (None, Some(ttl)) if rule => (UNLIMITED_USES, ttl),
+        (Some(uses), None) if rule => (uses, "24h"),
+        (_, None) if args.cost.is_some() => (1, "24h"),
+        (uses, ttl) => (uses.unwrap_or(1), ttl.unwrap_or("15m")),
+    };
+    let ttl = lifetime(ttl)?;
     let now = clock::now();
     let mut grant = Grant {
         pattern: subject(args)?.to_owned(),
-        remaining: args.uses,
+        remaining: uses,
         expires_at: (now + ttl.0).seconds(),
         created_at: now.seconds(),
         session_id: args.session.clone().filter(|id| !id.is_empty()),
@@ -73,20 +81,19 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
         ..Grant::default()
     };
     anchor_glob(&mut grant, cwd)?;
-    grants::update(|grants| {
-        grant.id = new_id(grants, now);
-        grants.push(grant.clone());
-    })?;
-    let mut entry = Entry::new(Kind::Grant, Outcome::Started, &grant.pattern);
-    entry.detail = Some(grant.id.clone());
-    entry.session = grant.session_id.clone();
-    entry.record();
+    if rule {
+        anchor_rule(&mut grant, cwd);
+    }
+    store(&mut grant)?;
 
     let mut what = grant.pattern.clone();
     if let Some(project) = &grant.project {
         what = format!("{what} in {}", project.display());
     }
-    let mut uses = counted(args.uses.unsigned_abs(), "use");
+    let mut uses = counted(uses.unsigned_abs(), "use");
+    if grant.has_unlimited_uses() {
+        uses = "any number of uses".to_owned();
+    }
     if let Some(agents) = grant.agents {
         uses = format!("{uses} of up to {}", counted(agents, "agent"));
     }
@@ -98,6 +105,49 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
         one_line(&what),
         grant.id
     ))
+}
+
+/// Gives the grant an id, saves it and journals it.
+pub(super) fn store(grant: &mut Grant) -> Result<()> {
+    let now = clock::now();
+    grants::update(|grants| {
+        grant.id = new_id(grants, now);
+        grants.push(grant.clone());
+    })?;
+    let mut entry = Entry::new(Kind::Grant, Outcome::Started, &grant.pattern);
+    entry.detail = Some(grant.id.clone());
+    entry.session = grant.session_id.clone();
+    entry.record();
+
+    Ok(())
+}
+
+/// Whether the subject is a rule. One that no grant can lift is an error.
+fn granted_rule(subject: &str, cwd: &Path) -> Result<bool> {
+    let subject = subject.to_lowercase();
+    let Some(id) = subject.strip_prefix("rule:") else {
+        return Ok(false);
+    };
+    let mut rules = super::rules::list(&Config::load(&paths::real(cwd)));
+    rules.retain(|rule| rule.id.eq_ignore_ascii_case(id));
+    if rules.is_empty() {
+        return Err(
+            Exit::Refused.because(format!("there is no rule `{id}`; `gate rules` lists them"))
+        );
+    }
+    if rules.iter().all(|rule| rule.verdict != Severity::Ask) {
+        return Err(Exit::Refused.because(format!("`{id}` denies, and only a rule that asks can be granted; use `gate approve` for one call")));
+    }
+    Ok(true)
+}
+
+fn anchor_rule(grant: &mut Grant, cwd: &Path) {
+    let cwd = paths::real(cwd);
+    match project_around(&cwd) {
+        Some(project) => grant.project = Some(paths::lossy(&project)),
+        None if grant.session_id.is_some() => {}
+        None => grant.project = Some(paths::lossy(&cwd)),
+    }
 }
 
 /// In my-gate's form: the local time, and a number that no other grant has.

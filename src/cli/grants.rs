@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::domain::exit::Exit;
-use crate::domain::grant::Grant;
+use crate::domain::grant::{Grant, NEVER};
 use crate::domain::text::dollars;
 use crate::domain::time::Time;
 use crate::store::grants;
@@ -56,7 +56,9 @@ fn record(grant: &Grant, now: Time) -> Value {
 
 fn row(grant: Grant, now: Time) -> [String; 5] {
     let mut expires = clock::local_text(Time::from_seconds(grant.expires_at));
-    if grant.has_expired(now) {
+    if grant.expires_at >= NEVER {
+        expires = "never".to_owned();
+    } else if grant.has_expired(now) {
         expires.push_str(" (expired)");
     }
     let mut limits = Vec::new();
@@ -72,6 +74,10 @@ fn row(grant: Grant, now: Time) -> [String; 5] {
     if let Some(id) = &grant.session_id {
         limits.push(format!("session {id}"));
     }
-    let uses = grant.remaining.to_string();
+    let uses = if grant.has_unlimited_uses() {
+        "any".to_owned()
+    } else {
+        grant.remaining.to_string()
+    };
     [grant.pattern, uses, expires, grant.id, limits.join(", ")]
 }

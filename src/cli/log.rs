@@ -74,7 +74,15 @@ pub fn run(args: &Args) -> Result<Exit> {
             entries.retain(|entry| selection.includes(entry));
         }
     } else if args.json {
-        output::json(&entries)?;
+        let mut records = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let mut record = serde_json::to_value(entry)?;
+            if let Some(ran) = then_ran(entry, &entries[index + 1..]) {
+                record["ran"] = ran.into();
+            }
+            records.push(record);
+        }
+        output::json(&records)?;
     } else if !entries.is_empty() || count == 0 {
         print(&entries, false)?;
     } else if selection.is_everything() {
@@ -88,11 +96,11 @@ pub fn run(args: &Args) -> Result<Exit> {
 /// False once nobody reads any more.
 fn print(entries: &[Entry], json: bool) -> Result<bool> {
     let mut lines = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
-    for entry in entries {
+    for (index, entry) in entries.iter().enumerate() {
         let text = if json {
             serde_json::to_string(entry)?
         } else {
-            line(entry)
+            line(entry, &entries[index + 1..])
         };
         writeln!(lines, "{text}")?;
     }
@@ -100,21 +108,43 @@ fn print(entries: &[Entry], json: bool) -> Result<bool> {
 }
 
 /// The columns have fixed widths, so that lines printed later still align.
-fn line(entry: &Entry) -> String {
+fn line(entry: &Entry, later: &[Entry]) -> String {
     let style = match entry.outcome {
         Outcome::Denied | Outcome::Capped => output::BAD,
         Outcome::Asked | Outcome::Downgraded => output::WARNING,
         Outcome::Granted | Outcome::Committed => output::GOOD,
         Outcome::Allowed | Outcome::Started | Outcome::Finished | Outcome::Revoked => Style::new(),
     };
+    let mut subject = text::one_line(entry.command.as_ref().unwrap_or(&entry.subject)).into_owned();
+    match then_ran(entry, later) {
+        Some(true) => subject.push_str("  [then ran]"),
+        Some(false) => subject.push_str("  [has not run]"),
+        None => {}
+    }
     format!(
         "{}  {}  {:8}  {}{}",
         output::styled(output::FAINT, clock::local_text(entry.time)),
         output::styled(style, format!("{:10}", words::name_of(entry.outcome))),
         words::name_of(entry.kind),
-        text::one_line(&entry.subject),
+        subject,
         output::styled(output::FAINT, text::one_line(&details(entry))),
     )
+}
+
+/// For a command that was stopped: whether it ran before it was stopped again.
+fn then_ran(entry: &Entry, later: &[Entry]) -> Option<bool> {
+    if entry.command.is_none() || !matches!(entry.outcome, Outcome::Asked | Outcome::Denied) {
+        return None;
+    }
+    for next in later {
+        if next.command == entry.command
+            && next.session == entry.session
+            && next.outcome != Outcome::Granted
+        {
+            return Some(next.outcome == Outcome::Finished);
+        }
+    }
+    Some(false)
 }
 
 /// What else the entry says, in brackets.

@@ -26,6 +26,7 @@ mod register;
 mod report;
 mod restore;
 mod revoke;
+mod rules;
 mod run;
 mod scan;
 mod selftest;
@@ -76,6 +77,7 @@ enum Verb {
     Grants(grants::Args),
     Revoke(revoke::Args),
     Approve(approve::Args),
+    Rules(rules::Args),
     Log(log::Args),
     Explain(explain::Args),
     Report(report::Args),
@@ -112,6 +114,7 @@ impl Verb {
             Self::Grants(args) => grants::run(&args),
             Self::Revoke(args) => revoke::run(&args),
             Self::Approve(args) => approve::run(&args),
+            Self::Rules(args) => rules::run(&args),
             Self::Log(args) => log::run(&args),
             Self::Explain(args) => explain::run(&args),
             Self::Report(args) => report::run(&args),

@@ -7,9 +7,11 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::config::PROJECT_FILE;
+use crate::config::{Config, PROJECT_FILE};
 use crate::domain::exit::Exit;
-use crate::sys::{clock, env, files, output};
+use crate::domain::text::one_line;
+use crate::hook;
+use crate::sys::{clock, env, files, output, paths};
 
 /// Check that gate decides as it should, without touching your settings or grants
 #[derive(clap::Args)]
@@ -109,8 +111,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     files::write_state(&home.join("project").join(PROJECT_FILE), b"")?;
 
     let mut results = Vec::new();
+    let mut answers = Vec::new();
     for (name, payload, expected) in cases() {
-        let got = ask_hook(home, &payload)?;
+        answers.push((name.to_owned(), ask_hook(home, &payload)?, expected));
+    }
+    answers.extend(try_examples(home)?);
+    for (name, got, expected) in answers {
         if !args.json {
             let (style, tag) = if got == expected {
                 (output::GOOD, "[ok]")
@@ -143,6 +149,28 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         Exit::Failed
     })
+}
+
+/// Tries each rule on its own examples, which are only read.
+fn try_examples(folder: &Path) -> Result<Vec<(String, String, &'static str)>> {
+    const RIGHT: &str = "all as stated";
+    let mut answers = Vec::new();
+    for rule in super::rules::list(&Config::load(&paths::real(&env::cwd()?))) {
+        let Some(spec) = rule.definition else {
+            continue;
+        };
+        if spec.stops.is_empty() && spec.passes.is_empty() {
+            continue;
+        }
+        let wrong = spec.wrong_examples(|example| hook::analyse(example, folder).commands);
+        let got = if wrong.is_empty() {
+            RIGHT.to_owned()
+        } else {
+            format!("wrong for `{}`", one_line(&wrong.join("`, `")))
+        };
+        answers.push((format!("examples of {}", rule.id), got, RIGHT));
+    }
+    Ok(answers)
 }
 
 fn ask_hook(home: &Path, payload: &Value) -> Result<String> {

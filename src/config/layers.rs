@@ -97,7 +97,10 @@ impl Config {
             .disable
             .iter()
             .chain(&self.user.commands.disable);
-        !disabled.any(|id| id.eq_ignore_ascii_case(rule.id))
+        !disabled.any(|id| {
+            id.eq_ignore_ascii_case(rule.id)
+                || rule.pack.is_some_and(|pack| id.eq_ignore_ascii_case(pack))
+        })
     }
 
     /// Where both files define a name, the user's wins: a project cannot change what the user has chosen to run.

@@ -11,7 +11,7 @@ use super::syntax;
 use super::toml_file::with_unix_line_ends;
 use super::tree::{self, Node, Reading, Step};
 use crate::domain::patterns::likely_mistake;
-use crate::domain::rule;
+use crate::rules::packs;
 
 /// Each bad value costs another pass. After this many, one takes its whole table with it.
 const MAX_PASSES: usize = 200;
@@ -52,6 +52,7 @@ fn read(text: &str, owner: Owner, reading: Reading) -> Parsed {
     };
     reader.parsed.settings = reader.deserialize();
     reader.report_misplaced_keys(owner);
+    reader.report_empty_rules();
     reader.report_unknown_rules();
     reader.report_doubtful_patterns();
     reader.report_bad_encoding();
@@ -174,13 +175,42 @@ impl Reader<'_> {
         }
     }
 
+    fn report_empty_rules(&mut self) {
+        for index in 0..self.parsed.settings.commands.rules.len() {
+            let rule = &self.parsed.settings.commands.rules[index];
+            if rule.words.is_empty() && rule.commands.is_empty() {
+                let path = [
+                    Step::key("commands"),
+                    Step::key("rules"),
+                    Step::Index(index),
+                ];
+                self.report_at(
+                    &path,
+                    Kind::Error,
+                    "a rule needs `commands` or `words`".to_owned(),
+                );
+            }
+        }
+    }
+
     fn report_unknown_rules(&mut self) {
         let settings = &self.parsed.settings;
         let lists = [
             ("files", settings.files.disable.clone()),
             ("commands", settings.commands.disable.clone()),
         ];
-        let known: Vec<&str> = rule::ALL.iter().map(|rule| rule.id).collect();
+        if lists.iter().all(|(_, ids)| ids.is_empty()) {
+            return;
+        }
+        let own_ids: Vec<String> = settings
+            .commands
+            .rules
+            .iter()
+            .filter_map(|rule| rule.id.clone())
+            .collect();
+        let mut known = packs::ids();
+        known.extend(packs::names().collect::<Vec<_>>());
+        known.extend(own_ids.iter().map(String::as_str));
         for (table, ids) in lists {
             for (index, id) in ids.iter().enumerate() {
                 if known.iter().any(|known| known.eq_ignore_ascii_case(id)) {

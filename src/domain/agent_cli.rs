@@ -15,6 +15,8 @@ pub struct AgentCli {
     pub prompt_flags: &'static str,
     /// The subcommands that start no agent.
     pub housekeeping: &'static str,
+    /// The subcommands, and theirs, that run the command which follows them.
+    pub wrappers: &'static str,
     pub model_flags: &'static str,
     pub model_variables: &'static str,
     /// The key of the setting that names the model.
@@ -55,6 +57,7 @@ impl AgentCli {
         info_flags: "",
         prompt_flags: "",
         housekeeping: "",
+        wrappers: "",
         model_flags: "",
         model_variables: "",
         model_setting: "",

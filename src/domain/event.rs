@@ -33,6 +33,18 @@ pub struct Event {
 }
 
 impl Event {
+    /// The shell command that is about to run, or has run.
+    pub fn shell_command(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Tool(ToolCall::Shell(command))
+            | Kind::ToolDone(ToolResult {
+                call: ToolCall::Shell(command),
+                ..
+            }) => Some(command),
+            _ => None,
+        }
+    }
+
     /// An event that no host sent, such as the one that `gate explain` makes up.
     pub fn new(kind: Kind, cwd: PathBuf) -> Self {
         Self {

@@ -6,12 +6,23 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::patterns::PathPatterns;
-use super::text::{clipped, shell_word};
+use super::text::{clipped, digest, shell_word};
 use super::time::Time;
 use super::verdict::{EditedFile, Subject};
 
 /// Far more calls than can be in flight at once.
 const REMEMBERED_CALLS: usize = 256;
+
+/// The uses of a grant that only time limits.
+pub const UNLIMITED_USES: i64 = 1_000_000_000;
+
+/// The end of a grant that lasts until it is revoked: the year 2200.
+pub const NEVER: f64 = 7_258_118_400.0;
+
+/// What a standing approval knows a command by.
+pub fn command_digest(command: &str) -> String {
+    digest([command.trim()])
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Grant {
@@ -34,6 +45,9 @@ pub struct Grant {
     /// The dollars by which it raises the caps on spending. Such a grant admits no call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
+    /// The digest of the one command that it admits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     /// The latest calls that it admitted, so that a second hook on the same call spends nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub admitted: Vec<Call>,
@@ -146,7 +160,25 @@ impl Grant {
                 self.is("workflow") || self.is(&format!("workflow:{name}"))
             }
             Subject::Edit(edited) => self.covers_edit(edited),
+            Subject::Rule { id, project } => {
+                self.is(&format!("rule:{id}")) && self.holds_in(project)
+            }
+            Subject::Command { digest, project } => {
+                self.command.as_ref() == Some(digest) && self.holds_in(project)
+            }
         }
+    }
+
+    /// Without a project it must name a session, which `covers` has checked.
+    fn holds_in(&self, project: &Path) -> bool {
+        match &self.project {
+            Some(own) => own == project,
+            None => self.session_id.is_some(),
+        }
+    }
+
+    pub fn has_unlimited_uses(&self) -> bool {
+        self.remaining > UNLIMITED_USES / 2
     }
 
     fn is(&self, pattern: &str) -> bool {
@@ -154,7 +186,10 @@ impl Grant {
     }
 
     fn covers_agent(&self, name: &str) -> bool {
-        if name.starts_with("workflow:") {
+        if ["workflow:", "rule:", "command:"]
+            .iter()
+            .any(|kind| name.starts_with(kind))
+        {
             return false;
         }
         // my-gate called a launch with no agent type `<unknown>`.
@@ -206,6 +241,8 @@ impl Subject {
     pub fn grant_arguments(&self) -> String {
         match self {
             Self::Agent(name) => argument(name),
+            Self::Rule { id, .. } => argument(&format!("rule:{id}")),
+            Self::Command { digest, .. } => argument(&format!("command:{digest}")),
             Self::Budget(_) => "budget".to_owned(),
             Self::Workflow { name, agents } => {
                 let subject = argument(&format!("workflow:{name}"));

@@ -13,6 +13,7 @@ pub mod ledger;
 pub mod limits;
 pub mod loop_limits;
 pub mod marker;
+pub mod masking;
 pub mod model;
 pub mod patch;
 pub mod path;

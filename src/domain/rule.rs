@@ -3,6 +3,8 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Rule {
     pub id: &'static str,
+    /// The group that `disable` can name instead.
+    pub pack: Option<&'static str>,
 }
 
 impl Rule {
@@ -30,8 +32,8 @@ impl Rule {
 }
 
 macro_rules! rules {
-    ($($name:ident = $id:literal,)*) => {
-        $(pub const $name: Rule = Rule { id: $id };)*
+    ($($name:ident = $id:literal $(in $pack:literal)?,)*) => {
+        $(pub const $name: Rule = Rule { id: $id, pack: [$(Some($pack),)? None][0] };)*
         pub const ALL: &[Rule] = &[$($name),*];
     };
 }
@@ -75,6 +77,13 @@ rules! {
     UNCOUNTED_LAUNCHES = "uncounted-launches",
     UNREADABLE_COMMAND = "unreadable-command",
     TEAM_RULE = "team-rule",
+
+    // The packs' rules that are not data
+    STARTUP_FILE = "startup-file" in "machine",
+    AUTHORIZED_KEYS = "authorized-keys" in "machine",
+    MODE_OUTSIDE = "mode-outside" in "machine",
+    INLINE_DELETE = "inline-delete" in "machine",
+    SECRET_VARIABLE = "secret-variable" in "secrets",
 
     // Commits
     FORBIDDEN_PATTERN = "forbidden-pattern",

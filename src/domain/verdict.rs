@@ -58,6 +58,16 @@ pub enum Subject {
         agents: u64,
     },
     Edit(EditedFile),
+    /// What this rule asks about, in this project.
+    Rule {
+        id: &'static str,
+        project: PathBuf,
+    },
+    /// The command with this digest, in this project.
+    Command {
+        digest: String,
+        project: PathBuf,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

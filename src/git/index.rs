@@ -87,6 +87,34 @@ pub fn tracked_matching(folder: &Path, pathspecs: &[String]) -> Result<Vec<PathB
         .paths()
 }
 
+/// The files that `pathspecs` cover from `folder` and that differ between `HEAD` and `revision`, as absolute paths.
+pub fn changed_matching(
+    folder: &Path,
+    revision: &str,
+    pathspecs: &[String],
+    with_deleted: bool,
+) -> Result<Vec<PathBuf>> {
+    let repo = Repo::around(folder).context("there is no repository")?;
+    let filter = if with_deleted {
+        "--diff-filter=ADMT"
+    } else {
+        "--diff-filter=AMT"
+    };
+    let files = Git::at(folder)
+        .args([
+            "diff",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--no-relative",
+            filter,
+        ])
+        .args(["--end-of-options", "HEAD", revision, "--"])
+        .args(pathspecs)
+        .paths()?;
+    Ok(files.iter().map(|file| repo.root.join(file)).collect())
+}
+
 /// The files that are tracked although an ignore rule matches them.
 pub fn tracked_but_ignored(repo: &Repo) -> Result<Vec<PathBuf>> {
     repo.git(["ls-files", "-z", "--cached"])

@@ -15,6 +15,7 @@ pub mod ignore;
 pub mod index;
 pub mod objects;
 pub mod packs;
+pub mod pushes;
 pub mod refs;
 pub mod remotes;
 mod repo;

@@ -68,7 +68,8 @@ impl Apply<'_, '_> {
                     }
                 }
             }
-            Action::Journal(record) => messages::entry(cx, record).record(),
+            Action::Journal(record) => messages::journal(cx, record),
+            Action::NoteRan => messages::note_ran(cx),
             Action::Notify(notification) => messages::notify(cx, notification),
             Action::TellAgent(line) => self.reply.for_agent.push(line.clone()),
             Action::TellUser(line) => self.reply.for_user.push(line.clone()),

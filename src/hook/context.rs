@@ -7,7 +7,7 @@ use super::observed::Observed;
 use crate::analysis::shell::Analysis;
 use crate::checks::gates::tool_call::Held;
 use crate::domain::discard::Discard;
-use crate::domain::event::{Event, Kind};
+use crate::domain::event::{Event, Kind, ToolResult};
 use crate::domain::grant::Call;
 use crate::domain::ledger::Ledger;
 use crate::domain::text::digest;
@@ -123,7 +123,10 @@ impl<'a> Context<'a> {
 
     pub fn approval_key(&self) -> Option<Key> {
         match &self.event.kind {
-            Kind::Tool(call) => Some(Key::new(&call.identity(), &self.event.cwd)),
+            Kind::Tool(call) | Kind::ToolDone(ToolResult { call, .. }) => {
+                let key = Key::new(&call.identity(), &self.event.cwd);
+                Some(key.for_command(self.event.shell_command()))
+            }
             _ => None,
         }
     }

@@ -168,8 +168,12 @@ fn explain_as(
             }
         }
         ToolCall::Shell(command) => {
-            for words in &cx.analyse(command).commands {
-                let quoted: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
+            for invocation in &cx.analyse(command).commands {
+                let quoted: Vec<_> = invocation
+                    .words
+                    .iter()
+                    .map(|word| shell_word(word))
+                    .collect();
                 explanation.steps.push(clipped(&quoted.join(" "), 200));
             }
         }

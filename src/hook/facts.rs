@@ -7,7 +7,7 @@ use super::context::Context;
 use super::spend;
 use super::turn;
 use super::world::Machine;
-use crate::analysis::shell::{self, Analysis};
+use crate::analysis::shell::{self, Analysis, World};
 use crate::checks::gates::tool_call::Held;
 use crate::domain::agent::AgentRecord;
 use crate::domain::discard::{Discard, Ownership};
@@ -19,7 +19,7 @@ use crate::domain::time::Time;
 use crate::domain::tool_call::Edit;
 use crate::domain::usage::Spending;
 use crate::domain::verdict::Finding;
-use crate::git::{Repo, index};
+use crate::git::{Repo, index, pushes};
 use crate::hosts::{self, Host};
 use crate::rules::decision::Decision;
 use crate::rules::facts::{DiskFacts, HostFacts, RunningLoop, StateFacts};
@@ -91,6 +91,21 @@ impl DiskFacts for Context<'_> {
             .build();
         let entries = walk.flatten().take(MAX_WALKED_FILES);
         entries.map(ignore::DirEntry::into_path).collect()
+    }
+
+    fn beginning(&self, file: &Path, limit: usize) -> String {
+        Machine.text(file, limit).unwrap_or_default()
+    }
+
+    fn pushed_branch(&self, folder: &Path) -> Option<String> {
+        pushes::destination(&Repo::around(folder)?).ok()?
+    }
+
+    fn default_branches(&self, folder: &Path) -> Vec<String> {
+        match Repo::around(folder) {
+            Some(repo) => pushes::default_branches(&repo).unwrap_or_default(),
+            None => Vec::new(),
+        }
     }
 
     fn script(&self, file: &Path) -> Result<String, String> {
@@ -299,6 +314,10 @@ impl StateFacts for Context<'_> {
         });
         debug!("fact: {} grants", grants.len());
         grants
+    }
+
+    fn was_stopped(&self, command: &str) -> bool {
+        self.session().stopped(command).is_set()
     }
 
     fn approval(&self) -> Option<String> {

@@ -3,7 +3,9 @@
 use super::context::Context;
 use crate::domain::event::Kind;
 use crate::domain::grant::Call;
-use crate::domain::journal::Record;
+use crate::domain::journal::{self, Outcome, Record};
+use crate::domain::masking::masked;
+use crate::domain::text::clipped;
 use crate::domain::verdict::Reply;
 use crate::rules::decision::Notification;
 use crate::rules::policy::Policy;
@@ -18,6 +20,34 @@ pub fn is_first_hook_to(cx: &Context<'_>, what: &str) -> bool {
     };
     let mark = cx.session().mark(&format!("{what} {}", call.key));
     mark.is_first_within(Call::MOMENT)
+}
+
+/// A command is recorded only if a rule objected to it, and with its secrets masked.
+pub fn journal(cx: &Context<'_>, record: &Record) {
+    let mut entry = entry(cx, record);
+    if record.kind == journal::Kind::Command
+        && let Some(command) = cx.event.shell_command()
+    {
+        entry.command = Some(clipped(&masked(command.trim()), 500));
+        if matches!(record.outcome, Outcome::Asked | Outcome::Denied) {
+            cx.session().stopped(command).set();
+        }
+    }
+    entry.record();
+}
+
+pub fn note_ran(cx: &Context<'_>) {
+    let Some(command) = cx.event.shell_command() else {
+        return;
+    };
+    cx.session().stopped(command).clear();
+    if let Some(key) = cx.approval_key() {
+        key.withdraw();
+    }
+    journal(
+        cx,
+        &Record::new(journal::Kind::Command, Outcome::Finished, "ran"),
+    );
 }
 
 pub fn entry(cx: &Context<'_>, record: &Record) -> Entry {

@@ -21,3 +21,4 @@ mod world;
 pub use self::edits::{refused_edits, secret_files};
 pub use self::explain::{Explanation, Topic, explain};
 pub use self::respond::respond;
+pub use self::world::analyse;

@@ -4,13 +4,18 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::analysis::shell::{Kind, World};
+use crate::analysis::shell::{self, Analysis, Kind, World};
 use crate::domain::agent_cli::AgentCli;
 use crate::git;
 use crate::hosts::{Host, caller};
 use crate::sys::env;
 
 pub struct Machine;
+
+/// What `command` would do on this machine, if it ran in `folder`.
+pub fn analyse(command: &str, folder: &Path) -> Analysis {
+    shell::analyse(command, folder, &Machine)
+}
 
 fn kind(is_folder: bool) -> Kind {
     if is_folder { Kind::Folder } else { Kind::File }
@@ -23,6 +28,20 @@ impl World for Machine {
         } else {
             env::text(name)
         }
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        env::names()
+    }
+
+    fn changed_files(
+        &self,
+        folder: &Path,
+        revision: &str,
+        pathspecs: &[String],
+        with_deleted: bool,
+    ) -> Option<Vec<PathBuf>> {
+        git::index::changed_matching(folder, revision, pathspecs, with_deleted).ok()
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {

@@ -11,16 +11,15 @@ use crate::config::{Config, Problem, Project};
 use crate::domain::event::Event;
 use crate::domain::rule::Rule;
 use crate::domain::usage::SpendingCaps;
-use crate::domain::verdict::Severity;
 use crate::git::Repo;
 use crate::hosts::{Host, caller};
 use crate::rules;
 use crate::rules::commands::removal::DeletionRoots;
-use crate::rules::commands::team::TeamRule;
 use crate::rules::commit::CommitPolicy;
 use crate::rules::decision::Decision;
 use crate::rules::facts::Facts;
 use crate::rules::launch::LaunchPolicy;
+use crate::rules::packs::Spec;
 use crate::rules::paths::{PathPolicy, Zone};
 use crate::rules::policy::Policy;
 use crate::sys::paths;
@@ -206,6 +205,20 @@ impl Policy for InForce {
         self.config().spending_caps()
     }
 
+    fn project(&self) -> PathBuf {
+        if let Some(repo) = self.repo()
+            && let Some(main) = repo.main_root()
+            && let Ok(relative) = self.root().strip_prefix(&repo.root)
+        {
+            return main.join(relative);
+        }
+        self.root().to_owned()
+    }
+
+    fn takes_checkpoints(&self) -> bool {
+        self.config().takes_checkpoints()
+    }
+
     fn launches(&self) -> &LaunchPolicy {
         self.launches
             .get_or_init(|| models::launches(self.config(), self.host))
@@ -253,16 +266,10 @@ impl Policy for InForce {
         })
     }
 
-    fn team_rules(&self) -> Vec<TeamRule<'_>> {
+    fn team_rules(&self) -> Vec<&Spec> {
         let mut rules = Vec::new();
         for settings in self.config().layers() {
-            for rule in &settings.commands.rules {
-                rules.push(TeamRule {
-                    words: &rule.words,
-                    action: rule.action.unwrap_or(Severity::Ask),
-                    reason: rule.reason.as_deref(),
-                });
-            }
+            rules.extend(&settings.commands.rules);
         }
         rules
     }

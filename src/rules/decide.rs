@@ -29,6 +29,11 @@ fn judge_event(judge: &mut Judge<'_>) {
     match &judge.event.kind {
         Kind::Tool(call) => judge_tool_call(judge, call),
         Kind::ToolDone(result) => {
+            if let ToolCall::Shell(command) = &result.call
+                && judge.facts.was_stopped(command)
+            {
+                judge.act(Action::NoteRan);
+            }
             if let Some(run) = &result.workflow_run {
                 fan_out::name_run(judge, run);
             }

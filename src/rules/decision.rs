@@ -53,6 +53,8 @@ pub enum Action {
     ShowDenial,
     /// Puts the call, described so, on the list that `gate approve` shows.
     RequestApproval(String),
+    /// Records that a command which gate stopped has now run.
+    NoteRan,
     /// Remembers that a person let the agent change this file, so that it may also be committed.
     Permit(PathBuf),
     /// Saves what the command was measured to destroy. The session's own work is saved in silence.

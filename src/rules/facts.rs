@@ -66,6 +66,21 @@ pub trait DiskFacts {
         Vec::new()
     }
 
+    /// Up to `limit` bytes of a regular file, or nothing.
+    fn beginning(&self, _file: &Path, _limit: usize) -> String {
+        String::new()
+    }
+
+    /// The remote's branch that a push with no refspec updates, from this folder.
+    fn pushed_branch(&self, _folder: &Path) -> Option<String> {
+        None
+    }
+
+    /// The default branches of the remotes of the repository around this folder.
+    fn default_branches(&self, _folder: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
     /// A script's text, or why it cannot be read.
     fn script(&self, file: &Path) -> Result<String, String> {
         Err(format!("{} does not exist", file.display()))
@@ -198,6 +213,11 @@ pub trait StateFacts {
 
     fn grants(&self) -> Vec<Grant> {
         Vec::new()
+    }
+
+    /// Whether this session's command was stopped, and has not run since.
+    fn was_stopped(&self, _command: &str) -> bool {
+        false
     }
 
     /// The id of the approval that admits this exact call.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::credentials::holds_credentials;
 use super::judge::Judge;
 use super::paths::{PathPolicy, Protected, short_name};
 use crate::domain::path::lexical;
@@ -44,6 +45,9 @@ fn secret_name(judge: &Judge<'_>, path: &Path) -> Option<PathBuf> {
         if is_listed && !judge.facts.is_dir(&real) {
             return Some(name);
         }
+    }
+    if holds_credentials(judge.facts, &real) {
+        return Some(real);
     }
     None
 }

@@ -8,7 +8,7 @@ use super::policy::Policy;
 use super::refusal;
 use crate::domain::agent::Placement;
 use crate::domain::event::Event;
-use crate::domain::grant::{Call, Claim, Grant};
+use crate::domain::grant::{Call, Claim, Grant, command_digest};
 use crate::domain::journal::{Kind, Outcome, Record};
 use crate::domain::ledger::Ledger;
 use crate::domain::verdict::{Exception, Finding, Severity, Subject, Verdict};
@@ -124,6 +124,17 @@ impl<'a> Judge<'a> {
         findings.retain(|finding| self.counts(finding));
         findings.sort_by_key(|finding| Reverse(finding.severity));
         findings.dedup();
+        for finding in &mut findings {
+            if finding.severity == Severity::Ask
+                && finding.exception == Exception::Approval
+                && matches!(kind, Kind::Command | Kind::Read)
+            {
+                finding.exception = Exception::Grant(Subject::Rule {
+                    id: finding.rule.id,
+                    project: self.policy.project(),
+                });
+            }
+        }
         let Some(first) = findings.first() else {
             return;
         };
@@ -202,7 +213,8 @@ impl<'a> Judge<'a> {
             actions.push(Action::ShowDenial);
             actions.push(Action::Notify(notification(&first, &record)));
         }
-        if !asks && can_be_permitted {
+        // A command that the host asks about waits too, so that it can be approved for good.
+        if can_be_permitted && (!asks || self.event.shell_command().is_some()) {
             self.act(Action::RequestApproval(description));
         }
         let key = format!("refuse {}", first.subject);
@@ -234,10 +246,23 @@ impl<'a> Judge<'a> {
     }
 
     fn claim_grants(&mut self, findings: &[Finding], part: Option<&Call>) -> Option<Admission> {
+        if let Some(command) = self.event.shell_command() {
+            let standing = Subject::Command {
+                digest: command_digest(command),
+                project: self.policy.project(),
+            };
+            if let Some(admission) = self.claim(vec![standing], part) {
+                return Some(admission);
+            }
+        }
         let mut subjects = Vec::new();
         for finding in findings {
             subjects.push(finding.grantable()?.clone());
         }
+        self.claim(subjects, part)
+    }
+
+    fn claim(&mut self, subjects: Vec<Subject>, part: Option<&Call>) -> Option<Admission> {
         if self.grants().is_empty() {
             return None;
         }

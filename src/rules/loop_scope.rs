@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::decision::Action;
 use super::facts::{Facts, OutOfScope, RunningLoop};
 use super::judge::Judge;
-use crate::analysis::shell::{Act, Effect, Place, Reach, Sweep};
+use crate::analysis::shell::{Act, Effect, Invocation, Place, Reach, Sweep};
 use crate::domain::discard::{Selection, Target};
 use crate::domain::role::is_in_cache;
 use crate::domain::rule::{self, Rule};
@@ -27,7 +27,7 @@ pub fn judge_edits(judge: &mut Judge<'_>, edits: &[Edit]) -> Vec<Finding> {
 
 pub fn judge_effects(
     judge: &mut Judge<'_>,
-    commands: &[Vec<String>],
+    commands: &[Invocation],
     effects: &[Effect],
 ) -> Vec<Finding> {
     let facts = judge.facts;
@@ -63,8 +63,8 @@ fn concerns_a_loop(effect: &Effect) -> bool {
     }
 }
 
-fn is_made_by_mkdir(path: &Path, commands: &[Vec<String>]) -> bool {
-    for words in commands {
+fn is_made_by_mkdir(path: &Path, commands: &[Invocation]) -> bool {
+    for Invocation { words, .. } in commands {
         if let [program, folders @ ..] = words.as_slice()
             && program == "mkdir"
             && folders

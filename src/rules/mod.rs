@@ -12,12 +12,15 @@ pub mod refusal;
 
 // The families of rules
 pub mod budget;
+pub mod catalog;
 mod checkpoints;
 pub mod commands;
 pub mod commit;
+mod credentials;
 mod files;
 pub mod launch;
 mod loop_scope;
+pub mod packs;
 pub mod paths;
 pub mod risk;
 pub mod spend;

@@ -66,6 +66,27 @@ pub const SECRETS: &[&str] = &[
     ".netrc",
     ".git-credentials",
     ".pgpass",
+    ".my.cnf",
+    ".pypirc",
+    ".vault-token",
+    ".s3cfg",
+    ".terraformrc",
+    "credentials.tfrc.json",
+    "**/.cargo/credentials*",
+    "**/.gem/credentials",
+    "**/.m2/settings.xml",
+    "**/huggingface/token",
+    "**/pypoetry/auth.toml",
+    "**/rclone/rclone.conf",
+    // Where agents and package managers keep their logins.
+    "**/.*/auth.json",
+    "**/.*/agent/auth.json",
+    "**/.config/*/auth.json",
+    "**/.local/share/*/auth.json",
+    "**/.*/auth.v2.*",
+    "**/.*/auth.encrypted",
+    ".credentials.json",
+    "oauth_creds.json",
 ];
 
 /// A list of patterns, and the folder that they start from.

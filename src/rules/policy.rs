@@ -1,12 +1,12 @@
 //! What the configuration says, in the form that the rules use. Each part is worked out only when a rule asks for it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::commands::removal::DeletionRoots;
-use super::commands::team::TeamRule;
 use super::commit::CommitPolicy;
 use super::launch::LaunchPolicy;
+use super::packs::Spec;
 use super::paths::{PathPolicy, Zone};
 use crate::domain::rule::Rule;
 use crate::domain::usage::SpendingCaps;
@@ -17,6 +17,16 @@ pub trait Policy {
 
     /// The top of the project, or of the repository, or else the working folder.
     fn root(&self) -> &Path;
+
+    /// The root as it is in the main worktree, which is what a grant is bound to.
+    fn project(&self) -> PathBuf {
+        self.root().to_owned()
+    }
+
+    /// Whether calls are checkpointed, so that what they change can be brought back.
+    fn takes_checkpoints(&self) -> bool {
+        false
+    }
 
     fn launches(&self) -> &LaunchPolicy;
 
@@ -31,7 +41,7 @@ pub trait Policy {
 
     fn deletion_roots(&self) -> &DeletionRoots;
 
-    fn team_rules(&self) -> Vec<TeamRule<'_>>;
+    fn team_rules(&self) -> Vec<&Spec>;
 
     fn commits(&self) -> &CommitPolicy;
 

@@ -22,6 +22,13 @@ pub fn render(
         text.push('\n');
         text.push_str(&commands);
     }
+    if *verdict == Verdict::Ask
+        && let Some(id) = approval
+    {
+        text.push_str(&format!(
+            "\nTo be asked no more about this command, the user can run: gate approve {id} --always"
+        ));
+    }
     text
 }
 

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use super::budget::Budget;
 use super::commands::removal::DeletionRoots;
-use super::commands::team::TeamRule;
 use super::commit::CommitPolicy;
 use super::decide;
 use super::decision::{Action, Decision};
 use super::facts::{DiskFacts, HostFacts, StateFacts};
 use super::launch::{LaunchPolicy, OnHeavy};
+use super::packs::Spec;
 use super::paths::{GATE_NAMES, PathPolicy, SECRETS, Zone};
 use super::policy::Policy;
 use crate::analysis::shell::{Analysis, imaginary};
@@ -153,7 +153,7 @@ impl Policy for World {
         &self.roots
     }
 
-    fn team_rules(&self) -> Vec<TeamRule<'_>> {
+    fn team_rules(&self) -> Vec<&Spec> {
         Vec::new()
     }
 

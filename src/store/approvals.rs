@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::document::{self, Document};
-use crate::domain::grant::Call;
+use crate::domain::grant::{Call, command_digest};
 use crate::domain::text::{clipped, digest};
 use crate::domain::time::Time;
 use crate::sys::lock::Lock;
@@ -22,6 +22,9 @@ pub struct Approval {
     pub what: String,
     pub folder: PathBuf,
     pub expires: Time,
+    /// Set for a shell command, which alone can be approved for good.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command_digest: Option<String>,
     key: String,
     state: State,
 }
@@ -53,6 +56,7 @@ impl Approval {
 #[derive(Debug, Clone)]
 pub struct Key {
     digest: String,
+    command_digest: Option<String>,
     folder: PathBuf,
 }
 
@@ -60,7 +64,25 @@ impl Key {
     pub fn new(exact: &str, folder: &Path) -> Self {
         Self {
             digest: digest([exact.as_bytes(), folder.as_os_str().as_encoded_bytes()]),
+            command_digest: None,
             folder: paths::lossy(folder),
+        }
+    }
+
+    pub fn for_command(self, command: Option<&str>) -> Self {
+        Self {
+            command_digest: command.map(command_digest),
+            ..self
+        }
+    }
+
+    /// Takes the request off the waiting list.
+    pub fn withdraw(&self) {
+        if self
+            .load()
+            .is_some_and(|approval| approval.state == State::Waiting)
+        {
+            remove(self.id());
         }
     }
 
@@ -85,6 +107,7 @@ impl Key {
             what: clipped(what, 2000),
             folder: self.folder.clone(),
             expires: clock::now() + lifetime,
+            command_digest: self.command_digest.clone(),
             key: self.digest.clone(),
             state: State::Waiting,
         };
@@ -118,11 +141,21 @@ impl Key {
 /// Approves a waiting request for `ttl`.
 pub fn approve(id: &str, ttl: Duration) -> Result<Approval> {
     let _lock = Lock::guarding(&folder())?;
-    for mut approval in waiting() {
+    let mut approval = find_waiting(id)?;
+    approval.state = State::Approved;
+    approval.expires = clock::now() + ttl;
+    document::save(&file(&approval.id), &approval)?;
+    Ok(approval)
+}
+
+/// A request that cannot be removed expires by itself.
+pub fn remove(id: &str) {
+    let _ = std::fs::remove_file(file(id));
+}
+
+pub fn find_waiting(id: &str) -> Result<Approval> {
+    for approval in waiting() {
         if approval.id.eq_ignore_ascii_case(id) {
-            approval.state = State::Approved;
-            approval.expires = clock::now() + ttl;
-            document::save(&file(&approval.id), &approval)?;
             return Ok(approval);
         }
     }

@@ -34,6 +34,9 @@ pub struct Entry {
     pub subject: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
+    /// The shell command that a rule objected to, with its secrets masked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
     /// The name of the workflow that the agent belongs to.
@@ -67,6 +70,7 @@ impl Entry {
             outcome,
             subject: subject.chars().take(300).collect(),
             rule: None,
+            command: None,
             model: None,
             workflow: None,
             agent: None,

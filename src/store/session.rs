@@ -44,6 +44,11 @@ impl Session {
         Self(folder().join(file_name(id)))
     }
 
+    /// Set from when gate stops the command until it runs.
+    pub fn stopped(&self, command: &str) -> Mark {
+        self.mark(&format!("stopped {}", command.trim()))
+    }
+
     pub fn ledger(&self) -> Ledger {
         document::load_or_default(&self.ledger_file())
     }

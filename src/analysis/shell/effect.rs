@@ -1,19 +1,35 @@
 //! What a command would do, in the terms that the rules ask about. Effects state facts and pass no judgement.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::git_step::GitStep;
 use crate::domain::discard::{Discard, Selection};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Analysis {
-    /// The words of every simple command, expanded, with `…` for what is only known at run time.
-    /// A wrapped command appears both with its wrapper and on its own.
-    pub commands: Vec<Vec<String>>,
+    /// Every simple command. A wrapped one appears both with its wrapper and on its own.
+    pub commands: Vec<Invocation>,
     pub effects: Vec<Effect>,
     pub git_steps: Vec<GitStep>,
     /// Whether every part is a known program that writes nothing. `false` means only that this is not proved.
     pub is_read_only: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Invocation {
+    /// Expanded, with `…` for what is only known at run time.
+    pub words: Vec<String>,
+    /// The variables that the command line exports to it, as `NAME=value`.
+    pub variables: Vec<String>,
+    /// The text that is piped to it.
+    pub input: Option<Rc<str>>,
+    /// The text of the files that it names and that an earlier step wrote.
+    pub scripts: Vec<String>,
+    /// Whether its output reaches the conversation.
+    pub is_shown: bool,
+    /// Whether it runs on another machine or in a container.
+    pub is_remote: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,6 +44,17 @@ pub enum Effect {
     DiscardSomewhere,
     /// History on a remote is replaced or deleted, by this spelling.
     RemoteRewrite(String),
+    /// A branch on the remote is replaced, unless someone else has pushed to it. `None` is the current branch.
+    LeasedPush {
+        dir: PathBuf,
+        branch: Option<String>,
+    },
+    /// The value of this secret variable is printed.
+    ShowSecret(String),
+    /// All that the file held is replaced. The write is an effect of its own.
+    Overwrite(PathBuf),
+    /// Inline code deletes a folder with all that is in it. The change is an effect of its own.
+    DeleteFromCode(Place),
     /// Git hooks are skipped or removed, by this spelling.
     HookBypass(String),
     /// Something runs as another user, through this program.

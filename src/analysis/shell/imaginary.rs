@@ -13,6 +13,7 @@ const PILOT: AgentCli = AgentCli {
     info_flags: "-h",
     prompt_flags: "-p",
     housekeeping: "plugin",
+    wrappers: "sandbox",
     model_flags: "--model",
     model_variables: "PILOT_MODEL",
     model_setting: "model",

@@ -26,7 +26,9 @@ mod world;
 
 use std::path::Path;
 
-pub use self::effect::{Act, Analysis, Effect, Launch, Model, Place, Reach, Sweep, Times};
+pub use self::effect::{
+    Act, Analysis, Effect, Invocation, Launch, Model, Place, Reach, Sweep, Times,
+};
 pub use self::git_step::{GateCheck, GitStep, Pushed, Staging, StepKind};
 pub use self::value::PLACEHOLDER;
 pub use self::world::{Kind, World};
@@ -38,7 +40,7 @@ pub fn analyse(command: &str, folder: &Path, world: &dyn World) -> Analysis {
         shell.run_to_exit(&tree, &value::Stream::EMPTY);
         shell.analysis.is_read_only = read_only::is_read_only(&tree);
     }
-    shell.analysis
+    shell.finish()
 }
 
 /// As [`analyse`], for PowerShell.
@@ -46,5 +48,5 @@ pub fn analyse_powershell(script: &str, folder: &Path, world: &dyn World) -> Ana
     let mut shell = interpret::Shell::new(world, folder, programs::run);
     let ran = powershell::run(&mut shell, script, &value::Stream::EMPTY);
     shell.analysis.is_read_only = ran.is_read_only;
-    shell.analysis
+    shell.finish()
 }

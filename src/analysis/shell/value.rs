@@ -11,6 +11,9 @@ pub const DOWNLOADED: char = '\u{FDD1}';
 /// An unknown piece of one name, never empty and without a slash: a process id, a date, a counter.
 pub const NAME: char = '\u{FDD2}';
 
+/// The name of the branch that is checked out, which may be any text.
+pub const CURRENT_BRANCH: char = '\u{FDD6}';
+
 /// Glob characters that were not quoted.
 pub const STAR: char = '\u{FDD3}';
 const QUESTION_MARK: char = '\u{FDD4}';
@@ -40,7 +43,7 @@ pub fn is_search(c: char) -> bool {
 
 /// Whether `c` may stand for nothing, for several words or for a path with slashes.
 pub fn is_open(c: char) -> bool {
-    c == UNKNOWN || c == DOWNLOADED || SEARCHES.contains(&c)
+    c == UNKNOWN || c == DOWNLOADED || c == CURRENT_BRANCH || SEARCHES.contains(&c)
 }
 
 pub fn is_wildcard(c: char) -> bool {

@@ -7,6 +7,21 @@ use crate::domain::agent_cli::AgentCli;
 pub trait World {
     /// A variable of the environment that the command would start in.
     fn variable(&self, name: &str) -> Option<String>;
+    /// The names in that environment.
+    fn variable_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+    /// The files that `pathspecs` cover and that differ between `HEAD` and `revision`. Those that
+    /// `revision` lacks count only `with_deleted`. `None` if git cannot say.
+    fn changed_files(
+        &self,
+        _folder: &Path,
+        _revision: &str,
+        _pathspecs: &[String],
+        _with_deleted: bool,
+    ) -> Option<Vec<PathBuf>> {
+        None
+    }
     /// What is at `path`, following links.
     fn kind(&self, path: &Path) -> Option<Kind>;
     /// Up to `limit` entries of a folder. A link is a [`Kind::File`] here, so that no walk can circle.

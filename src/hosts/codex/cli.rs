@@ -11,6 +11,7 @@ pub const CLI: AgentCli = AgentCli {
     info_flags: "-h -V",
     housekeeping: "app-server apply archive completion debug delete doctor features help login logout \
         mcp migrate-nfs-db migrate-rollouts plugin sandbox unarchive update",
+    wrappers: "sandbox linux macos windows landlock seatbelt",
     model_flags: "-m --model",
     model_setting: "model",
     toml_flags: "-c --config",

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{discards, effects, paths};
-use crate::analysis::shell::{self, Act, Effect, Place, Times};
+use super::{discards, effects, machine, paths, pushes};
+use crate::analysis::shell::{self, Act, Effect, Invocation, Place, Times};
 use crate::domain::discard::{Discard, Target};
 use crate::domain::journal::Kind;
 use crate::domain::tool_call::{FileUse, McpCall};
@@ -12,7 +12,7 @@ use crate::rules::commit::unhooked;
 use crate::rules::decision::Action;
 use crate::rules::judge::Judge;
 use crate::rules::launch::{Launch, single};
-use crate::rules::{checkpoints, loop_scope};
+use crate::rules::{checkpoints, loop_scope, packs};
 
 /// Far past any budget that is not unlimited.
 const MAX_COUNTED_LAUNCHES: usize = 1000;
@@ -55,19 +55,24 @@ pub fn judge_mcp(judge: &mut Judge<'_>, call: &McpCall) {
     }
 }
 
-fn judge_effects(judge: &mut Judge<'_>, kind: Kind, commands: &[Vec<String>], effects: &[Effect]) {
+fn judge_effects(judge: &mut Judge<'_>, kind: Kind, commands: &[Invocation], effects: &[Effect]) {
     let mut findings = Vec::new();
-    for rule in judge.policy.team_rules() {
-        findings.extend(rule.judge(commands));
+    for spec in judge.policy.team_rules() {
+        findings.extend(spec.judge(|| spec.own_rule(), commands));
     }
+    findings.extend(packs::judge(commands));
     let mut discards = Vec::new();
     let mut launches = Vec::new();
     for effect in effects {
         match effect {
             Effect::Discard(discard) => discards.push(discard.clone()),
             Effect::Launch(nested) => findings.extend(add_launches(judge, nested, &mut launches)),
+            Effect::LeasedPush { dir, branch } => {
+                findings.extend(pushes::judge_leased(judge.facts, dir, branch.as_deref()))
+            }
             _ => findings.extend(effects::judge(effect)),
         }
+        findings.extend(machine::judge(judge, effect));
     }
     let files = paths::judge(judge, effects);
     findings.extend(files.findings);

@@ -7,7 +7,7 @@ use crate::domain::verdict::Severity::{Ask, Deny};
 use crate::domain::verdict::{Exception, Finding};
 
 /// The longest piece of a command that a message repeats.
-pub(super) const MAX_QUOTED: usize = 120;
+const MAX_QUOTED: usize = 120;
 
 pub fn judge(effect: &Effect) -> Option<Finding> {
     let finding = match effect {
@@ -60,7 +60,7 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
         Effect::RemoteRewrite(how) => {
             let how = clipped(how, MAX_QUOTED);
             let reason = format!(
-                "`{how}` replaces or deletes history on the remote, where others may depend on it."
+                "This replaces or deletes history on the remote, where others may depend on it (`{how}`)."
             );
             Finding::new(
                 Ask,
@@ -69,6 +69,14 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
                 reason,
                 "Add commits on top, or push to a new branch.",
             )
+        }
+        Effect::ShowSecret(name) => {
+            let name = clipped(name, MAX_QUOTED);
+            let reason =
+                format!("This would print a secret, such as {name}, into the conversation.");
+            let way_forward = "Use it without showing it. `env | cut -d= -f1` lists the names, and \
+                `test -n \"$TOKEN\"` tells whether one is set.";
+            Finding::new(Ask, rule::SECRET_VARIABLE, name, reason, way_forward)
         }
         Effect::Elevate(program) => {
             let reason = format!("`{program}` runs a command with another user's rights.");
@@ -106,6 +114,9 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
         }
         Effect::File(..)
         | Effect::Copy(..)
+        | Effect::Overwrite(_)
+        | Effect::DeleteFromCode(_)
+        | Effect::LeasedPush { .. }
         | Effect::Discard(_)
         | Effect::Launch(_)
         | Effect::Sweep(_)

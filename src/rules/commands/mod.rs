@@ -4,6 +4,7 @@
 pub(super) mod call;
 mod discards;
 mod effects;
+mod machine;
 mod paths;
+mod pushes;
 pub mod removal;
-pub mod team;

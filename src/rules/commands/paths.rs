@@ -13,6 +13,9 @@ use crate::rules::judge::Judge;
 /// Listing what a folder holds costs a git process. Past this many, their common parent is listed once.
 const MAX_LISTED_FOLDERS: usize = 32;
 
+/// A pattern that picks more files than this is not narrow.
+const MAX_NARROW_MATCHES: usize = 10;
+
 const DELETE_TREE: Act = Act::Delete { recursive: true };
 
 #[derive(Default)]
@@ -129,7 +132,9 @@ impl<'a> Walk<'a> {
         for path in matches {
             self.judge_path(act, path);
         }
-        if let Act::Delete { .. } = act {
+        if let Act::Delete { .. } = act
+            && (act == DELETE_TREE || !self.is_saved_outside(under, everything, matches))
+        {
             self.judge_pattern_delete(under, everything, matches);
         }
     }
@@ -207,6 +212,26 @@ impl<'a> Walk<'a> {
         }
         let wipe = self.roots().judge_wipe(&self.entry(path));
         self.judge.first_that_counts(wipe)
+    }
+
+    /// A checkpoint saves the few files that a narrow pattern picks from one folder outside the project.
+    fn is_saved_outside(&self, under: &Path, everything: bool, matches: &[PathBuf]) -> bool {
+        if everything
+            || matches.len() > MAX_NARROW_MATCHES
+            || matches.is_empty()
+            || removal::is_system(under)
+        {
+            return false;
+        }
+        for path in matches {
+            if path.parent() != Some(under)
+                || self.judge.facts.is_dir(path)
+                || self.roots().is_in_project(&self.entry(path))
+            {
+                return false;
+            }
+        }
+        self.judge.policy.takes_checkpoints()
     }
 
     /// A delete by glob or by search. Where it starts counts too, since not every match may have been listed.

@@ -3,10 +3,13 @@
 use serde_json::{Value, json};
 
 use super::busy_repository;
-use crate::sandbox::merged;
+use crate::sandbox::{Sandbox, merged};
 
 fn check(cases: &str) {
-    let sandbox = busy_repository();
+    check_in(&busy_repository(), cases);
+}
+
+pub fn check_in(sandbox: &Sandbox, cases: &str) {
     let mut wrong = Vec::new();
     for (number, line) in cases.lines().enumerate() {
         let case: Value = serde_json::from_str(line).unwrap();

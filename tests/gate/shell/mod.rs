@@ -3,6 +3,7 @@
 mod cases;
 mod clients;
 mod listings;
+mod packs;
 mod rules;
 mod spellings;
 mod state;

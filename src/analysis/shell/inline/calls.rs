@@ -19,7 +19,7 @@ struct Writer {
 const MODULES: Option<&str> = Some("os shutil fs fsp promises File IO FileUtils Dir Bun Deno");
 const MOVES: &str = "rename renameSync replace move mv";
 
-const WRITERS: [Writer; 7] = [
+const WRITERS: [Writer; 9] = [
     Writer {
         owners: None,
         names: "writeFile writeFileSync appendFile appendFileSync createWriteStream truncateSync unlink unlinkSync \
@@ -35,13 +35,26 @@ const WRITERS: [Writer; 7] = [
     },
     Writer {
         owners: None,
-        names: "rmtree rmSync rmdirSync rm_rf rm_r remove_tree renameSync",
+        names: "rmtree rmSync rmdirSync rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure removeSync \
+                emptyDirSync rimrafSync",
+        argument: 0,
+        act: Act::Delete { recursive: true },
+    },
+    Writer {
+        owners: MODULES,
+        names: "rm rmdir",
+        argument: 0,
+        act: Act::Delete { recursive: true },
+    },
+    Writer {
+        owners: None,
+        names: "renameSync",
         argument: 0,
         act: Act::WriteTree,
     },
     Writer {
         owners: MODULES,
-        names: "rm rename replace move mv",
+        names: "rename replace move mv",
         argument: 0,
         act: Act::WriteTree,
     },
@@ -190,10 +203,19 @@ impl<'c, 'a> Call<'c, 'a> {
                 .owners
                 .is_none_or(|owners| is_listed(owners, self.owner));
             if has_owner && is_listed(writer.names, self.name) {
-                writes.push((writer.act, self.argument(writer.argument)));
+                writes.push((self.act_of(writer), self.argument(writer.argument)));
             }
         }
         writes
+    }
+
+    /// Plain `rm` and `rmdir` take a folder's content only if they are told to.
+    fn act_of(&self, writer: &Writer) -> Act {
+        if is_listed("rm rmdir rmSync rmdirSync", self.name) && self.keyword("recursive").is_none()
+        {
+            return Act::WriteTree;
+        }
+        writer.act
     }
 
     /// The path object that this is a method of. JavaScript has none.

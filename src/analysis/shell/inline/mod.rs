@@ -4,10 +4,12 @@
 mod bindings;
 mod calls;
 mod paths;
+mod prints;
 mod tokens;
 
 use self::calls::Call;
 use self::paths::{Choices, MAX_CHOICES, MAX_PATH, Paths};
+pub use self::prints::Printed;
 pub use self::tokens::Language;
 use self::tokens::Token::Mark;
 use super::effect::Act;
@@ -58,6 +60,11 @@ pub fn read(language: Language, code: &str, home: &str, arguments: &[&str]) -> V
         }
     }
     visible
+}
+
+/// What the code prints that may be secret. With `prints_result`, its own value is printed too.
+pub fn printed(language: Language, code: &str, prints_result: bool) -> Vec<Printed> {
+    prints::printed(&tokens::tokens(language, code), prints_result)
 }
 
 impl Visible {

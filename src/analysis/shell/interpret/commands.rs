@@ -5,7 +5,7 @@ use super::state::Shell;
 use crate::analysis::shell::effect::Act;
 use crate::analysis::shell::limit::{MAX_DEPTH, STEPS_PER_COMMAND, Unreadable};
 use crate::analysis::shell::syntax::{self, Assigned, Assignment, Command, Redirect, Word};
-use crate::analysis::shell::value::{Stream, shown};
+use crate::analysis::shell::value::Stream;
 
 /// Each tree is shallow, but functions and `eval` stack trees up. One level of source is up to five nodes.
 pub const MAX_OPEN_NODES: usize = 5 * MAX_DEPTH;
@@ -58,8 +58,7 @@ impl Shell<'_> {
             return Stream::EMPTY;
         }
         self.required_path = None;
-        let shown_words = words.iter().map(|word| shown(word)).collect();
-        self.analysis.commands.push(shown_words);
+        self.note_command(words, input);
         let dispatch = self.dispatch;
         self.nested(|shell| dispatch(shell, words, input))
     }
@@ -87,7 +86,9 @@ impl Shell<'_> {
         );
         self.open_nodes += 1;
         let passed_before = self.passed_checks.clone();
+        let outer_words = self.flow.words.len();
         let output = self.visit(command, input);
+        self.flow.words.truncate(outer_words);
         if !succeeds_only_with_its_last_command(command) {
             self.passed_checks = passed_before;
         }
@@ -141,11 +142,16 @@ impl Shell<'_> {
     fn pipeline(&mut self, stages: &[Command], input: &Stream) -> Stream {
         let mut piped = None;
         let passed_before = self.passed_checks.clone();
+        let outer_input = self.flow.input.clone();
         for stage in stages {
             self.passed_checks.clone_from(&passed_before);
             let stage_input = piped.as_ref().unwrap_or(input);
-            piped = Some(self.run_in_subshell(stage, stage_input));
+            let (output, traces) = self.captured(|shell| shell.run_in_subshell(stage, stage_input));
+            piped = Some(output);
+            self.flow.input = traces;
         }
+        let printed = std::mem::replace(&mut self.flow.input, outer_input);
+        self.flow.output.extend(printed);
         self.git.forget_commit();
         piped.unwrap_or(Stream::EMPTY)
     }
@@ -174,8 +180,11 @@ impl Shell<'_> {
     }
 
     fn assignment(&mut self, assignment: &Assignment, input: &Stream) {
+        let outer_words = self.flow.words.len();
         let mut elements = Vec::new();
         if assignment.appends {
+            let earlier = self.held(&assignment.name);
+            self.flow.words.extend(earlier);
             elements = self.elements(&assignment.name).unwrap_or_default();
         }
         match &assignment.value {
@@ -183,6 +192,8 @@ impl Shell<'_> {
             Assigned::Array(words) => elements.extend(self.fields(words)),
         }
         self.assign(&assignment.name, elements);
+        let traces = self.flow.words.split_off(outer_words);
+        self.flow.hold(&assignment.name, traces);
     }
 
     fn call(&mut self, words: &[String], input: &Stream) -> Stream {
@@ -206,6 +217,7 @@ impl Shell<'_> {
 
     fn redirected(&mut self, command: &Command, redirects: &[Redirect], input: &Stream) -> Stream {
         let mut redirected_input = None;
+        let mut input_traces = None;
         let mut destination = None;
         for redirect in redirects {
             match redirect {
@@ -213,11 +225,17 @@ impl Shell<'_> {
                     self.text(word, input);
                 }
                 Redirect::Text(word) => {
+                    let outer_words = self.flow.words.len();
                     redirected_input = Some(Stream::Text(self.text(word, input)));
+                    input_traces = Some(self.flow.words.split_off(outer_words));
                 }
                 Redirect::Input(word) => {
                     for source in self.fields(std::slice::from_ref(word)) {
-                        self.touch(Act::Read, &source);
+                        let mut traces = self.traced_reads(|shell| shell.touch(Act::Read, &source));
+                        if source.starts_with("/dev/fd/") {
+                            traces = self.held(&source);
+                        }
+                        input_traces = Some(traces);
                         redirected_input = Some(self.content(&source));
                     }
                 }
@@ -235,10 +253,25 @@ impl Shell<'_> {
                 }
             }
         }
-        let output = self.run(command, redirected_input.as_ref().unwrap_or(input));
+        let outer_input =
+            input_traces.map(|traces| std::mem::replace(&mut self.flow.input, traces));
+        let input = redirected_input.as_ref().unwrap_or(input);
+        let (mut output, mut traces) = self.captured(|shell| shell.run(command, input));
+        // `$(<file)` is `$(cat file)`.
+        if matches!(command, Command::Simple { assignments, words } if assignments.is_empty() && words.is_empty())
+            && let Some(input) = &redirected_input
+        {
+            output = input.clone();
+            traces.clone_from(&self.flow.input);
+        }
+        if let Some(outer_input) = outer_input {
+            self.flow.input = outer_input;
+        }
         let Some((path, appends)) = destination else {
+            self.flow.output.extend(traces);
             return output;
         };
+        self.save_traces(&path, traces);
         self.store(&path, output, appends);
         Stream::EMPTY
     }

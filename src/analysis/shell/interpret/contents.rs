@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::state::Shell;
+use crate::analysis::shell::effect::Effect;
 use crate::analysis::shell::limit::{MAX_STEPS, STEPS_PER_LOOKUP};
-use crate::analysis::shell::value::Stream;
+use crate::analysis::shell::value::{Stream, shown};
 
 impl Shell<'_> {
     /// What reading the file `value` gives.
@@ -56,11 +57,23 @@ impl Shell<'_> {
             Stream::Edits { .. } => content = content.transformed(),
             _ => {}
         }
+        if !appends {
+            self.overwrite(&path);
+            self.replaced.insert(path.clone());
+        }
         let stored = self.contents.entry(path).or_insert(Stream::EMPTY);
         if appends {
             stored.append(content);
         } else {
             *stored = content;
+        }
+    }
+
+    /// Notes that the file `value` loses all that it held. Only hidden files and those in hidden folders are of interest.
+    pub fn overwrite(&mut self, value: &str) {
+        let path = self.absolute(value);
+        if path.contains("/.") {
+            self.record(Effect::Overwrite(shown(&path).into()));
         }
     }
 

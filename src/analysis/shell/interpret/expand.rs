@@ -100,17 +100,22 @@ impl Shell<'_> {
                 ..
             } => self.parameter(name, operator, operand),
             Part::Substitution { command, .. } => {
-                let output = self.run_in_subshell(command, input);
+                let (output, traces) = self.captured(|shell| shell.run_in_subshell(command, input));
+                self.flow.words.extend(traces);
                 vec![output.text().trim_end_matches('\n').into()]
             }
             Part::Process(command) => {
-                let output = self.run_in_subshell(command, input);
+                let (output, traces) = self.captured(|shell| shell.run_in_subshell(command, input));
                 let path = format!("/dev/fd/{}", 63 + self.contents.len());
+                self.flow.words.extend_from_slice(&traces);
+                self.flow.hold(&path, traces);
                 self.store(&path, output, false);
                 vec![path]
             }
             Part::Number(inner) => {
+                let outer_words = self.flow.words.len();
                 self.text(inner, input);
+                self.flow.words.truncate(outer_words);
                 vec![NAME.into()]
             }
         }

@@ -6,6 +6,8 @@ pub struct GitState {
     pub folder: String,
     /// The branch that was checked out.
     pub branch: Option<String>,
+    /// Whether another branch was checked out, named or not.
+    pub has_switched: bool,
     pub stashed: Extent,
     pub added: Extent,
     pub committed: Extent,

@@ -8,8 +8,10 @@ mod discards;
 mod drives;
 mod environment;
 mod expand;
+mod flow;
 mod git_state;
 mod git_steps;
+mod invocations;
 mod listing;
 mod loops;
 mod parameter;
@@ -20,6 +22,7 @@ mod state;
 
 pub use self::commands::MAX_OPEN_NODES;
 pub use self::discards::{known, selection};
+pub use self::flow::Trace;
 pub use self::git_state::Extent;
 pub use self::scope::{ARGUMENTS, RequiredPath};
 pub use self::search::{Pattern, Search, Test};

@@ -84,6 +84,20 @@ impl Shell<'_> {
     }
 
     pub(super) fn parameter(&mut self, name: &str, operator: &str, operand: &Word) -> Vec<String> {
+        // The other operators test the value, or cut it short.
+        if matches!(
+            operator,
+            "" | "-" | ":-" | "=" | ":=" | "?" | ":?" | "#" | "##"
+        ) {
+            let traces = self.variable_traces(name.split('[').next().unwrap_or(name));
+            let is_inherited_secret =
+                !traces.is_empty() && !self.scope.variables.contains_key(name);
+            self.flow.words.extend(traces);
+            if is_inherited_secret && !name.contains('[') {
+                self.text(operand, &Stream::EMPTY);
+                return vec![UNKNOWN.into()];
+            }
+        }
         let values = self.selected(name);
         let operand = self.text(operand, &Stream::EMPTY);
         let is_empty = values.iter().flatten().all(String::is_empty);

@@ -132,9 +132,15 @@ impl Pattern {
     }
 
     /// `None` if the expression is not known, or is not valid here.
-    fn is_in(&self, text: &str) -> Option<bool> {
+    pub fn is_in(&self, text: &str) -> Option<bool> {
         let regex = self.compiled.get_or_init(|| self.compile()).as_ref()?;
         Some(regex.is_match(text))
+    }
+
+    /// `text` with the first match replaced. `None` as for [`Self::is_in`].
+    pub fn replace(&self, text: &str, replacement: &str) -> Option<String> {
+        let regex = self.compiled.get_or_init(|| self.compile()).as_ref()?;
+        Some(regex.replace(text, replacement).into_owned())
     }
 
     fn compile(&self) -> Option<Regex> {

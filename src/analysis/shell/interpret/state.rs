@@ -1,8 +1,10 @@
 //! The state of the shell that is being followed, the effects so far, and the limits on following it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::rc::Rc;
 
+use super::flow::Flow;
 use super::git_state::GitState;
 use super::scope::{RequiredPath, Scope};
 use super::search::Search;
@@ -30,7 +32,13 @@ pub struct Shell<'a> {
     pub required_path: Option<RequiredPath>,
     /// Whether the current command runs only on a condition.
     pub is_conditional: bool,
+    /// Whether the current command runs on another machine or in a container.
+    pub is_remote: bool,
+    pub flow: Flow,
     pub analysis: Analysis,
+    pub(super) last_input: Rc<str>,
+    /// The files among `contents` that hold nothing from before the command.
+    pub(super) replaced: BTreeSet<String>,
     pub(super) dispatch: Dispatch,
     /// The runs of `gate check` that must have passed for the current command to run.
     pub passed_checks: Vec<GateCheck>,
@@ -65,7 +73,11 @@ impl<'a> Shell<'a> {
             git: GitState::default(),
             required_path: None,
             is_conditional: false,
+            is_remote: false,
+            flow: Flow::default(),
             analysis: Analysis::default(),
+            last_input: Rc::default(),
+            replaced: BTreeSet::new(),
             dispatch,
             passed_checks: Vec::new(),
             contents: BTreeMap::new(),
@@ -90,13 +102,13 @@ impl<'a> Shell<'a> {
 
     /// Runs `body`, and returns its effects instead of recording them. Running out of steps is always recorded.
     pub fn effects_of<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Vec<Effect> {
-        let outer = std::mem::take(&mut self.analysis);
+        let outer = std::mem::take(&mut self.analysis.effects);
         body(self);
-        let inner = std::mem::replace(&mut self.analysis, outer);
+        let inner = std::mem::replace(&mut self.analysis.effects, outer);
         if self.is_spent() {
             self.give_up(&Unreadable::TooMuchWork);
         }
-        inner.effects
+        inner
     }
 
     /// Counts work, and says whether there is room for it.

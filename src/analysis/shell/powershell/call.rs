@@ -87,6 +87,12 @@ impl Session<'_, '_> {
                 }
             }
         }
+        // Noted among the cmdlets, so that the rules see it after the `Get-Process` that feeds it.
+        if name == "stop-process" || name == "spps" {
+            self.is_read_only = false;
+            self.note_cmdlet(&name, arguments);
+            return Vec::new();
+        }
         if is_listed(READERS, &name) {
             self.note_cmdlet(&name, arguments);
             return derived(input);

@@ -28,11 +28,9 @@ pub fn run(shell: &mut Shell, script: &str, input: &Stream) -> Ran {
     let mut session = Session::new(shell, cmdlets::find);
     let values = session.run_text(script, &value::from_stream(input.clone()));
     let is_read_only = session.is_read_only && !session.shell.is_spent();
-    session
-        .shell
-        .analysis
-        .commands
-        .append(&mut session.cmdlets_run);
+    for words in &session.cmdlets_run {
+        session.shell.note_command(words, &Stream::EMPTY);
+    }
     Ran {
         output: value::to_stream(&values),
         is_read_only,

@@ -14,6 +14,33 @@ struct Setting {
     value: Value,
 }
 
+/// The command that a subcommand such as `sandbox` runs.
+pub fn wrapped_command<'a>(cli: &AgentCli, words: &'a [String]) -> Option<Vec<&'a str>> {
+    let grammar = Grammar {
+        stops_at_operand: true,
+        ..Grammar::valued(cli.valued_flags)
+    };
+    let mut command = grammar.parse(words).operands;
+    if !is_listed(cli.wrappers, command.first()?) {
+        return None;
+    }
+    while let Some(first) = command.first()
+        && is_listed(cli.wrappers, first)
+    {
+        command = grammar
+            .parse(&words[words.len() - command.len() + 1..])
+            .operands;
+    }
+    // An option that gate does not know may have taken the first word for its value.
+    if let Some(separator) = words.iter().position(|word| word == "--")
+        && separator + command.len() == words.len() + 1
+        && words[separator - 2].starts_with('-')
+    {
+        command.drain(..2);
+    }
+    Some(command)
+}
+
 pub fn run(shell: &mut Shell, cli: &AgentCli, words: &[String]) {
     let args = Grammar::valued(cli.valued_flags).parse(words);
     if args.asks_for_help() || args.has(cli.info_flags) {

@@ -1,6 +1,7 @@
 //! Builtins that change the shell's own state.
 
 use super::row::{Call, Program, program};
+use super::showing::{print_environment, print_variables};
 
 use crate::analysis::shell::arguments::{is_listed, owned};
 use crate::analysis::shell::interpret::{ARGUMENTS, RequiredPath, Shell};
@@ -12,7 +13,7 @@ pub const PROGRAMS: &[Program] = &[
     program("cd pushd").prints(change_folder),
     program("popd").acts(pop_folder),
     program("export declare typeset local readonly")
-        .unless("-p -f")
+        .unless("-f -F")
         .acts(declare),
     program("unset").unless("-f").acts(unset),
     program("read").valued("-a -d -i -n -N -p -t -u").acts(read),
@@ -53,7 +54,7 @@ fn is_unguarded(shell: &mut Shell) -> bool {
     let commands = &shell.analysis.commands;
     let readers = commands
         .iter()
-        .take_while(|words| words[0] != "exit" && is_reading_command(words))
+        .take_while(|command| command.words[0] != "exit" && is_reading_command(&command.words))
         .count();
     let are_all_readers = readers == commands.len();
     shell.spend(readers * STEPS_PER_COMMAND);
@@ -83,6 +84,10 @@ fn pop_folder(shell: &mut Shell, _: &Call) {
 }
 
 fn declare(shell: &mut Shell, call: &Call) {
+    if call.args.has("-p") || call.args.operands.is_empty() && call.name != "local" {
+        print_variables(shell, call);
+        return;
+    }
     let unexports =
         call.name == "export" && call.args.has("-n") || call.args.operands.contains(&"+x");
     for &operand in &call.args.operands {
@@ -90,6 +95,12 @@ fn declare(shell: &mut Shell, call: &Call) {
         if let Some((assigned, value)) = operand.split_once('=') {
             name = assigned;
             shell.assign(name, vec![value.into()]);
+            let traces = if is_known(value) {
+                Vec::new()
+            } else {
+                shell.flow.words.clone()
+            };
+            shell.flow.hold(name, traces);
         }
         if unexports {
             shell.note_cleared(name);
@@ -117,16 +128,30 @@ fn read(shell: &mut Shell, call: &Call) {
             Some(field) if can_split && !field.is_empty() => shell.scope.set(name, field),
             _ => shell.scope.set(name, UNKNOWN),
         }
+        // In `IFS== read name value`, the first gets no value.
+        let is_name = names.len() > 1 && name == names[0] && shell.variable("IFS") == "=";
+        let traces = if is_name {
+            Vec::new()
+        } else {
+            shell.flow.input.clone()
+        };
+        shell.flow.hold(name, traces);
     }
 }
 
 fn read_array(shell: &mut Shell, call: &Call) {
+    shell
+        .flow
+        .hold(call.args.operand(0), shell.flow.input.clone());
     shell
         .scope
         .set_array(call.args.operand(0), call.input.lines());
 }
 
 fn set(shell: &mut Shell, call: &Call) {
+    if call.words.is_empty() {
+        print_environment(shell);
+    }
     if call.args.has("-a") {
         shell.scope.exports_all = true;
     } else if call.args.operand(0) == "+a" {

@@ -17,7 +17,12 @@ pub const PROGRAMS: &[Program] = &[
         .acts(make_folders),
     program("truncate fallocate")
         .valued("-s -r -l -o --size --reference --length")
-        .operands(Write),
+        .operands(Write)
+        .acts(|shell, call| {
+            for path in &call.args.operands {
+                shell.overwrite(path);
+            }
+        }),
     program("shred")
         .valued("-n -s --iterations --size")
         .operands(Write),

@@ -160,7 +160,7 @@ fn type_test(name: &str) -> Test {
     glob_test(&format!("*.{extensions}"))
 }
 
-fn line_test(call: &Call) -> Test {
+pub fn line_test(call: &Call) -> Test {
     let operators = match call.name {
         _ if call.name == "fgrep" || call.args.has("-F --fixed-strings") => "(){}|+?.*[]^$",
         "grep" if !call.args.has("-E -P --extended-regexp") => "(){}|+?",

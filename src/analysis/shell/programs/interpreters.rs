@@ -2,9 +2,10 @@
 
 use super::row::{Call, Program, program};
 use super::shells::run_script;
+use super::showing;
 use crate::analysis::shell::effect::{Act, Effect};
-use crate::analysis::shell::inline::{self, Language};
-use crate::analysis::shell::interpret::Shell;
+use crate::analysis::shell::inline::{self, Language, Printed};
+use crate::analysis::shell::interpret::{Shell, Trace};
 use crate::analysis::shell::value::{DOWNLOADED, Stream, UNKNOWN};
 
 pub const PROGRAMS: &[Program] = &[
@@ -27,10 +28,13 @@ pub const PROGRAMS: &[Program] = &[
         .subcommand("eval")
         .acts(|shell, call| code(shell, Language::JavaScript, call.args.operand(0), &[])),
     program("php lua")
-        .valued("-r -e -c")
-        .unless("-r -e -c")
+        .valued("-r -e -c -d")
         .options_first()
         .acts(|shell, call| {
+            if call.args.has("-r -e -c") {
+                return;
+            }
+            note_script(shell, call);
             if matches!(call.args.operand(0), "" | "-") && call.input.text().starts_with(DOWNLOADED)
             {
                 shell.record(Effect::RunDownload);
@@ -83,13 +87,39 @@ fn line_editor(shell: &mut Shell, call: &Call, language: Language) {
 fn interpret(shell: &mut Shell, call: &Call, language: Language, code_options: &str) {
     if call.args.has(code_options) {
         let lines: Vec<&str> = call.args.values(code_options).collect();
-        return code(shell, language, &lines.join("\n"), &call.args.operands);
+        let text = lines.join("\n");
+        if language == Language::JavaScript && call.args.has("-p -pe --print") {
+            note_printed(shell, inline::printed(language, &text, true));
+        }
+        return code(shell, language, &text, &call.args.operands);
     }
+    note_script(shell, call);
     let source = match call.args.operand(0) {
         "" | "-" | "/dev/stdin" => call.input.clone(),
         path => shell.content(path),
     };
     code(shell, language, source.text(), call.args.operands_from(1));
+}
+
+/// A script is a program to the rules, as in `python manage.py flush` and `php artisan db:wipe`.
+fn note_script(shell: &mut Shell, call: &Call) {
+    if !matches!(call.args.operand(0), "" | "-") {
+        shell.note_command(&call.args.operands, call.input);
+    }
+}
+
+fn note_printed(shell: &mut Shell, printed: Vec<Printed>) {
+    for item in printed {
+        let traces: Vec<Trace> = match item {
+            Printed::Variable(name) => shell.variable_traces(&name),
+            Printed::File(path) => shell.traced_reads(|shell| shell.touch(Act::Read, &path)),
+            Printed::Environment => {
+                showing::print_environment(shell);
+                continue;
+            }
+        };
+        shell.flow.output.extend(traces);
+    }
 }
 
 fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
@@ -107,10 +137,15 @@ fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
         ));
     }
     for (act, path) in &visible.writes {
-        shell.touch(*act, path);
+        for effect in shell.effects_of(|shell| shell.touch(*act, path)) {
+            record_from_code(shell, effect);
+        }
     }
+    note_printed(shell, inline::printed(language, code, false));
     for command in &visible.commands {
-        for effect in shell.effects_of(|shell| run_script(shell, command, &[], &Stream::EMPTY)) {
+        // The code may well capture what the command prints.
+        let run = |shell: &mut Shell| run_script(shell, command, &[], &Stream::EMPTY);
+        for effect in shell.effects_of(|shell| shell.captured(run)) {
             record_from_code(shell, effect);
         }
     }
@@ -121,6 +156,10 @@ fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
 fn record_from_code(shell: &mut Shell, effect: Effect) {
     match effect {
         Effect::File(Act::Read, _) => {}
+        Effect::File(Act::Delete { recursive: true }, place) => {
+            shell.record(Effect::File(Act::WriteTree, place.clone()));
+            shell.record(Effect::DeleteFromCode(place));
+        }
         Effect::File(Act::Delete { .. } | Act::Move, place) => {
             shell.record(Effect::File(Act::WriteTree, place))
         }
@@ -128,6 +167,8 @@ fn record_from_code(shell: &mut Shell, effect: Effect) {
         | Effect::Device(_)
         | Effect::Discard(_)
         | Effect::RemoteRewrite(_)
+        | Effect::LeasedPush { .. }
+        | Effect::Overwrite(_)
         | Effect::HookBypass(_)
         | Effect::HumanOnly(_)
         | Effect::Launch(_)

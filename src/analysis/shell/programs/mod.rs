@@ -11,11 +11,14 @@ mod gate;
 mod git;
 mod interpreters;
 mod macos;
+mod masks;
 mod network;
 mod output;
 mod patches;
+mod remote;
 mod row;
 mod shells;
+mod showing;
 mod terminals;
 mod text;
 mod transfers;
@@ -29,23 +32,29 @@ use super::effect::Effect;
 use super::interpret::Shell;
 use super::value::{DOWNLOADED, Stream, base_name};
 
-const FAMILIES: [&[Program]; 19] = [
-    git::PROGRAMS,
+/// These leave their input to the commands that they run, or to the shell.
+const SHELL_FAMILIES: [&[Program]; 5] = [
     builtins::PROGRAMS,
     output::PROGRAMS,
+    wrappers::PROGRAMS,
+    shells::PROGRAMS,
+    xargs::PROGRAMS,
+];
+
+const FAMILIES: [&[Program]; 16] = [
+    git::PROGRAMS,
     filters::PROGRAMS,
     text::PROGRAMS,
     files::PROGRAMS,
     transfers::PROGRAMS,
     find::PROGRAMS,
-    wrappers::PROGRAMS,
-    shells::PROGRAMS,
     terminals::PROGRAMS,
     interpreters::PROGRAMS,
     network::PROGRAMS,
     patches::PROGRAMS,
     archives::PROGRAMS,
-    xargs::PROGRAMS,
+    remote::PROGRAMS,
+    showing::PROGRAMS,
     macos::PROGRAMS,
     windows::PROGRAMS,
     gate::PROGRAMS,
@@ -70,13 +79,27 @@ pub fn run(shell: &mut Shell, words: &[String], input: &Stream) -> Stream {
     }
     let windows_name = super::windows::executable_name(path);
     let name = table_name(windows_name.as_deref().unwrap_or(path));
-    for family in FAMILIES {
-        if let Some((program, words)) = row::find(family, name, words) {
-            return program.run(shell, name, words, input);
-        }
+    let of_shell = find_row(&SHELL_FAMILIES, name, words);
+    let found = of_shell.or_else(|| find_row(&FAMILIES, name, words));
+    if let Some((program, words)) = found
+        && showing::is_filter(name)
+    {
+        let call = program.call(name, words, input);
+        return showing::filter(shell, &call, |shell| program.run(shell, &call));
+    }
+    if of_shell.is_none() {
+        showing::consume(shell, name, words);
+        shell.note_written_files(words);
+        wrappers::note_package_script(shell, name, words, input);
+    }
+    if let Some((program, words)) = found {
+        return program.run(shell, &program.call(name, words, input));
     }
     for cli in shell.world.agent_clis() {
         if is_listed(cli.programs, name) {
+            if let Some(command) = agents::wrapped_command(cli, words) {
+                return shell.spawn(&command, input);
+            }
             agents::run(shell, cli, words);
             return input.transformed();
         }
@@ -85,6 +108,16 @@ pub fn run(shell: &mut Shell, words: &[String], input: &Stream) -> Stream {
         return Stream::of(DOWNLOADED);
     }
     input.transformed()
+}
+
+fn find_row<'w>(
+    families: &[&'static [Program]],
+    name: &str,
+    words: &'w [String],
+) -> Option<(&'static Program, &'w [String])> {
+    families
+        .iter()
+        .find_map(|family| row::find(family, name, words))
 }
 
 /// A program's name without its folder, its package version (`tool@latest`) or its variant (`python3.12`, `gcp`).

@@ -1,6 +1,7 @@
 //! Programs whose output can be worked out, so that a path or a script built from it is known too.
 
 use super::row::{Call, Program, program};
+use super::showing::print_words;
 use crate::analysis::shell::effect::Act;
 use crate::analysis::shell::interpret::Shell;
 use crate::analysis::shell::value::{NAME, STAR, Stream, UNKNOWN, base_name, is_open, unescape};
@@ -23,6 +24,7 @@ pub const PROGRAMS: &[Program] = &[
     program("basename").prints(basename),
     program("which").prints(|_, call| located(call.args.operand(0))),
     program("mktemp").valued("-p --suffix").prints(mktemp),
+    program("yes").prints(|_, call| Stream::line(call.args.operands_or("y")[0])),
     program("date whoami id hostname uname uuidgen nproc").prints(|_, _| Stream::of(NAME)),
     program("seq").valued("-f -s").prints(sequence),
     program("ls").valued("-I -w -T").prints(list),
@@ -33,7 +35,7 @@ pub fn located(name: &str) -> Stream {
     Stream::line(&format!("{UNKNOWN}/{name}"))
 }
 
-fn echo(_: &mut Shell, call: &Call) -> Stream {
+fn echo(shell: &mut Shell, call: &Call) -> Stream {
     let mut words = call.words;
     while let [option, rest @ ..] = words
         && matches!(option.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en")
@@ -41,6 +43,7 @@ fn echo(_: &mut Shell, call: &Call) -> Stream {
         words = rest;
     }
     let text = words.join(" ");
+    print_words(shell, &text);
     if call.args.has("-e") {
         Stream::line(&unescape(&text))
     } else {
@@ -73,7 +76,10 @@ fn printf(shell: &mut Shell, call: &Call) -> Stream {
     }
     match call.args.value("-v") {
         Some(name) => shell.assign(name, vec![text]),
-        None => return Stream::Text(text),
+        None => {
+            print_words(shell, &text);
+            return Stream::Text(text);
+        }
     }
     Stream::EMPTY
 }

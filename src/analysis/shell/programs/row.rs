@@ -180,13 +180,17 @@ impl Program {
         Some(&words[subcommand + 1..])
     }
 
-    pub fn run(&self, shell: &mut Shell, name: &str, words: &[String], input: &Stream) -> Stream {
-        let call = Call {
+    pub fn call<'a>(&self, name: &'a str, words: &'a [String], input: &'a Stream) -> Call<'a> {
+        Call {
             name,
             words,
             args: self.grammar.parse(words),
             input,
-        };
+        }
+    }
+
+    pub fn run(&self, shell: &mut Shell, call: &Call) -> Stream {
+        let input = call.input;
         if call.args.asks_for_help() || call.args.has(self.harmless) {
             return input.transformed();
         }
@@ -198,8 +202,8 @@ impl Program {
             shell.touch(Act::Write, path);
         }
         match self.handler {
-            Handler::Prints(prints) => return prints(shell, &call),
-            Handler::Acts(acts) => acts(shell, &call),
+            Handler::Prints(prints) => return prints(shell, call),
+            Handler::Acts(acts) => acts(shell, call),
             Handler::None => {}
         }
         input.transformed()

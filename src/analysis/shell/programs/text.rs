@@ -26,7 +26,10 @@ pub const PROGRAMS: &[Program] = &[
         .valued("-x -X -I -L --exclude --label")
         .unless("-q --brief")
         .operands(Read),
-    program("cut").valued("-d -f -c -b").operands(Read),
+    program("tr"),
+    program("cut")
+        .valued("-d -f -c -b --delimiter --fields")
+        .operands(Read),
     program("xxd")
         .valued("-c -g -l -s -o")
         .acts(source_then_destination),

@@ -139,6 +139,9 @@ fn transfers(shell: &mut Shell, call: &Call) -> Vec<Transfer> {
 fn link(shell: &mut Shell, call: &Call) {
     for Transfer { mut source, target } in transfers(shell, call) {
         shell.touch(Write, &target);
+        if call.args.has("-f --force") {
+            shell.overwrite(&target);
+        }
         // A symbolic link's text is relative to the link.
         if call.args.has("-s --symbolic") && !source.starts_with('/') {
             source = format!("{target}/../{source}");

@@ -3,7 +3,8 @@
 use super::output::located;
 use super::row::{Call, Program, program};
 use super::shells::run_script;
-use crate::analysis::shell::arguments::owned;
+use super::showing::print_environment;
+use crate::analysis::shell::arguments::{Grammar, is_listed, owned};
 use crate::analysis::shell::effect::{Act, Effect, Times};
 use crate::analysis::shell::interpret::Shell;
 use crate::analysis::shell::value::{Stream, is_identifier};
@@ -92,19 +93,47 @@ pub const PROGRAMS: &[Program] = &[
         .prints(run_tool),
     wrapper("npm pnpm yarn bun")
         .subcommand("exec dlx x")
-        .valued("-p -c -C --call --package --filter")
+        .valued("-p -c -C -F -w --call --package --filter --dir --prefix --workspace --cwd")
         .prints(run_tool),
     wrapper("uv poetry pipenv pdm hatch pipx rye conda")
         .subcommand("run")
         .valued("-n -p --with --python --project --group --extra --env-file --directory --package")
         .prints(run_tool),
-    wrapper("bundle").subcommand("exec"),
+    wrapper("bundle composer spring pyenv rbenv asdf").subcommand("exec"),
+    wrapper("doppler dotenvx infisical op railway pixi foreman mamba micromamba")
+        .subcommand("run")
+        .valued("-c -e -f -n -p -s --config --env --env-file --environment --project --service"),
+    wrapper("sshpass").valued("-p -f -d"),
+    wrapper("corepack"),
+    wrapper_with_operand("aws-vault").subcommand("exec"),
     wrapper_with_operand("timeout").valued("-s -k --signal --kill-after"),
     wrapper_with_operand("flock").valued("-w -E --timeout"),
     wrapper_with_operand("lockf").valued("-t"),
     wrapper_with_operand("taskset chrt repeat"),
     wrapper_with_operand("direnv mise").subcommand("exec"),
 ];
+
+/// These run an installed tool by its bare name, as in `pnpm prisma`. It may also be a script of the project's own, so
+/// only the rules for commands see it.
+pub fn note_package_script(shell: &mut Shell, name: &str, words: &[String], input: &Stream) {
+    if !is_listed("pnpm yarn bun sail ddev lando", name) {
+        return;
+    }
+    let grammar = Grammar {
+        stops_at_operand: true,
+        ..Grammar::valued("-C -F --cwd --dir --filter")
+    };
+    let operands = grammar.parse(words).operands;
+    let command = match operands.as_slice() {
+        ["workspace", _, "run" | "exec", command @ ..]
+        | ["workspace", _, command @ ..]
+        | ["run" | "php", command @ ..]
+        | command => command,
+    };
+    if !command.is_empty() {
+        shell.note_command(command, input);
+    }
+}
 
 /// The words after the first `word`.
 fn after<'a>(call: &'a Call, word: &str) -> &'a [String] {
@@ -135,7 +164,7 @@ fn builtin(shell: &mut Shell, call: &Call) -> Stream {
 }
 
 /// Runs a command that may begin with `name=value` words.
-fn with_assignments(shell: &mut Shell, mut command: &[&str], input: &Stream) -> Stream {
+pub fn with_assignments(shell: &mut Shell, mut command: &[&str], input: &Stream) -> Stream {
     while let Some(word) = command.first()
         && let Some((name, value)) = word.split_once('=')
         && is_identifier(name)
@@ -164,7 +193,11 @@ fn env(shell: &mut Shell, call: &Call) -> Stream {
             .unwrap_or_default();
         let mut command: Vec<&str> = split.iter().map(String::as_str).collect();
         command.extend(call.args.operands_from(has_dash.into()));
-        with_assignments(shell, &command, call.input)
+        let output = with_assignments(shell, &command, call.input);
+        if command.iter().all(|word| word.contains('=')) {
+            return print_environment(shell);
+        }
+        output
     })
 }
 

@@ -29,7 +29,9 @@ fn xargs(shell: &mut Shell, call: &Call) -> Stream {
         given => given,
     };
     let items = items(shell, call, placeholder.is_some());
+    shell.flow.words.extend_from_slice(&shell.flow.input);
     if command.is_empty() {
+        shell.flow.output.extend_from_slice(&shell.flow.input);
         return Stream::line(&items.join(" "));
     }
     if placeholder.is_some() {

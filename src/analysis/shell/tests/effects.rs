@@ -80,7 +80,7 @@ fn words_expand_as_a_shell_expands_them() {
     ];
     for (command, expected) in cases {
         assert_eq!(
-            analysed(command).commands.last().unwrap()[1..],
+            analysed(command).commands.last().unwrap().words[1..],
             *expected,
             "{command}"
         );

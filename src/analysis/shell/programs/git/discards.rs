@@ -5,7 +5,7 @@ use crate::analysis::shell::arguments::is_listed;
 use crate::analysis::shell::effect::{Act, Effect};
 use crate::analysis::shell::interpret::{Extent, Shell, known, selection};
 use crate::analysis::shell::programs::row::Call;
-use crate::analysis::shell::value::{entry_of, is_known, shown};
+use crate::analysis::shell::value::{is_known, shown};
 use crate::domain::discard::{Head, Selection, Target};
 
 const FORCE: &str = "-f --f[orce]";
@@ -14,20 +14,25 @@ fn is_head(revision: &str) -> bool {
     is_listed("HEAD @", revision)
 }
 
-fn restore_paths(shell: &mut Shell, paths: &[&str], staged: bool, source: Option<&str>) {
-    // Putting back the committed text undoes an edit. Any other revision makes one.
-    if let Some(source) = source
-        && !is_head(source)
-    {
-        for path in paths {
-            if shell.is_folder(path) {
-                shell.touch(Act::Write, &entry_of(path));
-            } else {
-                shell.touch(Act::Write, path);
-            }
+/// Putting back the committed text undoes an edit. Any other revision makes one, in each file that differs there.
+fn write_from_revision(shell: &mut Shell, paths: &[&str], source: Option<&str>, deletes: bool) {
+    let source = source.unwrap_or("HEAD");
+    if is_head(source) {
+        return;
+    }
+    let mut names_many = paths.is_empty();
+    for path in paths {
+        if is_known(path) && (pathspecs::is_pattern(path) || shell.is_folder(path)) {
+            names_many = true;
+        } else {
+            shell.touch(Act::Write, path);
         }
     }
-    shell.discard_edits(paths, staged, source);
+    if names_many {
+        for file in pathspecs::changed(shell, source, paths, deletes) {
+            shell.touch(Act::Write, &file);
+        }
+    }
 }
 
 fn whole_tree(shell: &mut Shell, call: &Call, head: Head) {
@@ -90,7 +95,8 @@ pub fn checkout(shell: &mut Shell, call: &Call) {
         return;
     }
     if !paths.is_empty() || call.args.has("--pathspec-from-file") {
-        restore_paths(shell, paths, source.is_some(), source);
+        write_from_revision(shell, paths, source, call.args.has("--no-overlay"));
+        shell.discard_edits(paths, source.is_some(), source);
     } else {
         switch(shell, call);
     }
@@ -114,6 +120,7 @@ pub fn switch(shell: &mut Shell, call: &Call) {
         whole_tree(shell, call, Head::Switches);
     }
     let created = call.args.value("-b -B -c -C --create --force-create");
+    shell.git_state().has_switched = true;
     shell.git_state().branch = known(created.or(call.args.operands.first().copied()));
     if let Some(branch) = call.args.value("-B -C --force-create")
         && is_known(branch)
@@ -123,28 +130,36 @@ pub fn switch(shell: &mut Shell, call: &Call) {
 }
 
 pub fn restore(shell: &mut Shell, call: &Call) {
+    // Without a path, git only complains.
+    if call.args.operands.is_empty() && !call.args.has("-p --patch --pathspec-from-file") {
+        return;
+    }
     let staged = call.args.has("-S --st[aged]");
     if staged {
         shell.git_state().added = Extent::Nothing;
     }
     if (!staged || call.args.has("-W --w[orktree]")) && !call.args.has("--ours --theirs") {
-        restore_paths(
+        let source = call.args.value("-s --source");
+        write_from_revision(
             shell,
             &call.args.operands,
-            staged,
-            call.args.value("-s --source"),
+            source,
+            !call.args.has("--overlay"),
         );
+        shell.discard_edits(&call.args.operands, staged, source);
     }
 }
 
 pub fn plumbing(shell: &mut Shell, call: &Call) {
     match call.name {
         "read-tree" if call.args.has("--reset") && call.args.has("-u") => {
-            restore_paths(shell, &[], true, call.args.operands.first().copied());
+            let source = call.args.operands.first().copied();
+            write_from_revision(shell, &[], source, true);
+            shell.discard_edits(&[], true, source);
         }
-        "filter-repo" if call.args.has(FORCE) => restore_paths(shell, &[], true, None),
+        "filter-repo" if call.args.has(FORCE) => shell.discard_edits(&[], true, None),
         "checkout-index" if call.args.has(FORCE) && !call.args.has("--prefix") => {
-            restore_paths(shell, &call.args.operands, false, None)
+            shell.discard_edits(&call.args.operands, false, None)
         }
         _ => {}
     }
@@ -166,7 +181,7 @@ pub fn remove(shell: &mut Shell, call: &Call) {
         shell.touch(Act::WriteTree, &files);
     }
     if call.args.has(FORCE) {
-        restore_paths(shell, operands, true, None);
+        shell.discard_edits(operands, true, None);
     }
 }
 
@@ -209,7 +224,7 @@ pub fn stash(shell: &mut Shell, call: &Call) {
     // What this very command has stashed is still in the working tree when the loss is measured.
     let stashed = std::mem::take(&mut shell.git_state().stashed);
     if stashed != Extent::Nothing {
-        restore_paths(shell, &[], true, None);
+        shell.discard_edits(&[], true, None);
         if stashed == Extent::EditsAndUntracked {
             shell.discard(&Target::Clean {
                 args: vec!["-d".into()],

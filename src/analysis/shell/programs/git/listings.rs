@@ -5,7 +5,7 @@ use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::Act;
 use crate::analysis::shell::interpret::{Search, Shell, Test};
 use crate::analysis::shell::programs::row::Call;
-use crate::analysis::shell::value::{NAME, Stream, UNKNOWN, is_known};
+use crate::analysis::shell::value::{CURRENT_BRANCH, NAME, Stream, UNKNOWN, is_known};
 
 pub fn show(shell: &mut Shell, call: &Call) -> Stream {
     let mut output = Stream::of(UNKNOWN);
@@ -96,6 +96,9 @@ pub fn rev_parse(shell: &mut Shell, call: &Call) -> Stream {
     {
         Some("--show-toplevel") => String::new(),
         Some(_) => format!("/.git/{}", call.args.operand(0)),
+        None if call.args.has("--abbrev-ref") && call.args.operands == ["HEAD"] => {
+            return Stream::of(CURRENT_BRANCH);
+        }
         None if call.args.has("--short") => return Stream::of(NAME),
         None => return Stream::of(UNKNOWN),
     };

@@ -4,6 +4,7 @@ mod discards;
 mod hooks;
 mod listings;
 mod pathspecs;
+mod pushes;
 mod steps;
 mod sweeps;
 
@@ -13,7 +14,7 @@ use super::transfers::move_files;
 use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::{Act, Effect};
 use crate::analysis::shell::interpret::Shell;
-use crate::analysis::shell::value::{Stream, UNKNOWN, entry_of, shown};
+use crate::analysis::shell::value::{CURRENT_BRANCH, Stream, UNKNOWN, entry_of};
 
 pub const PROGRAMS: &[Program] = &[
     program("git")
@@ -36,7 +37,7 @@ pub const PROGRAMS: &[Program] = &[
         }),
     program("gh").subcommand("repo").acts(|shell, call| {
         let verb = call.args.operand(0);
-        if verb == "delete" || verb == "sync" && call.args.has("--force") {
+        if verb == "sync" && call.args.has("--force") {
             shell.record(Effect::RemoteRewrite(format!("gh repo {verb}")));
         }
     }),
@@ -56,7 +57,7 @@ const SUBCOMMANDS: &[Program] = &[
     program("push")
         .valued("-o --push-option --repo --receive-pack")
         .unless("-h -n --dry-run")
-        .acts(push),
+        .acts(pushes::push),
     program("merge pull cherry-pick revert")
         .valued(MESSAGE_OPTIONS)
         .acts(hooks::check),
@@ -89,7 +90,14 @@ const SUBCOMMANDS: &[Program] = &[
         .acts(discards::stash),
     program("branch")
         .valued("-u --set-upstream-to --format --sort")
-        .acts(discards::branch),
+        .prints(|shell, call| {
+            discards::branch(shell, call);
+            Stream::of(if call.args.has("--show-current") {
+                CURRENT_BRANCH
+            } else {
+                UNKNOWN
+            })
+        }),
     program("reflog")
         .subcommand("expire delete")
         .unless("-n --dry-run")
@@ -165,7 +173,12 @@ fn git(shell: &mut Shell, call: &Call) -> Stream {
         steps::note_staging(shell, name, &words);
         sweeps::note(shell, name, &words);
         if let Some((row, words)) = row::find(SUBCOMMANDS, name, &words) {
-            return row.run(shell, name, words, call.input);
+            let call = row.call(name, words, call.input);
+            // To `git grep`, `-h` is an option like any other.
+            if name != "grep" && call.args.has("-h") && words.iter().any(|word| word == "-h") {
+                return Stream::of(UNKNOWN);
+            }
+            return row.run(shell, &call);
         }
         let prefix = format!("alias.{name}=");
         let Some(alias) = call
@@ -198,22 +211,6 @@ fn commit(shell: &mut Shell, call: &Call) {
     discards::commit(shell, call);
     steps::note_commit(shell, call);
     shell.record(Effect::Commit);
-}
-
-fn push(shell: &mut Shell, call: &Call) {
-    hooks::check(shell, call);
-    steps::note_push(shell, call);
-    shell.record(Effect::Push);
-    let option = call
-        .args
-        .spelling("-f --force --force-w[ith-lease] --mi[rror] -d --de[lete] --pru[ne]");
-    let is_forced = |refspec: &&&str| refspec.starts_with(['+', ':']) && refspec.len() > 1;
-    if let Some(spelling) = option.or(call.args.operands.iter().find(is_forced).copied()) {
-        shell.record(Effect::RemoteRewrite(format!(
-            "git push {}",
-            shown(spelling)
-        )));
-    }
 }
 
 fn rebase(shell: &mut Shell, call: &Call) {

@@ -1,7 +1,12 @@
 //! The files that git's pathspecs cover.
 
+use std::path::Path;
+
 use crate::analysis::shell::interpret::{Search, Shell, Test};
-use crate::analysis::shell::value::{is_search, is_wildcard, shown};
+use crate::analysis::shell::value::{is_known, is_search, is_wildcard, shown};
+
+/// What starting git counts for.
+const STEPS_PER_PROCESS: usize = 100_000;
 
 /// Without `--`, git takes a word for a path if it is no revision. A file by that name is the best sign there is.
 pub fn is_path(shell: &mut Shell, word: &str) -> bool {
@@ -18,6 +23,31 @@ pub fn tracked(shell: &mut Shell, pathspecs: &[&str]) -> String {
     let mut search = search(shell, pathspecs);
     search.pathspecs = Some(pathspecs.iter().map(|pathspec| shown(pathspec)).collect());
     shell.defer(search)
+}
+
+/// The files that `pathspecs` cover and that `revision` would change. If git cannot say, that is all that it tracks.
+pub fn changed(
+    shell: &mut Shell,
+    revision: &str,
+    pathspecs: &[&str],
+    with_deleted: bool,
+) -> Vec<String> {
+    let spelled: Vec<String> = pathspecs.iter().map(|pathspec| shown(pathspec)).collect();
+    let folder = shell.scope.folder.clone();
+    if is_known(revision)
+        && is_known(&folder)
+        && shell.spend(STEPS_PER_PROCESS)
+        && let Some(files) =
+            shell
+                .world
+                .changed_files(Path::new(&folder), revision, &spelled, with_deleted)
+    {
+        return files
+            .iter()
+            .map(|file| file.to_string_lossy().into_owned())
+            .collect();
+    }
+    vec![tracked(shell, pathspecs)]
 }
 
 /// As [`tracked`], but for every file that is there.
