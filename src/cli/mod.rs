@@ -12,6 +12,7 @@ mod explain;
 mod git_hook;
 mod grant;
 mod grants;
+mod help;
 pub mod hook;
 mod info;
 mod init;
@@ -38,7 +39,7 @@ mod undo;
 mod unregister;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::domain::exit::Exit;
 use crate::domain::text;
@@ -52,14 +53,21 @@ use crate::sys::output;
     bin_name = "gate",
     version,
     infer_long_args = true,
-    after_help = "Example:\n  gate register"
+    after_help = "Examples:\n  gate                the status here, and the next step\n  gate register       turn gate on in Claude Code\n  gate undo --help    the options of one command"
 )]
 struct Cli {
     #[command(subcommand)]
-    verb: Verb,
+    verb: Option<Verb>,
 }
 
-// In the order that `--help` lists them.
+impl Cli {
+    fn from_arguments() -> Result<Self, clap::Error> {
+        let matches = help::grouped(Self::command()).try_get_matches()?;
+        Self::from_arg_matches(&matches)
+    }
+}
+
+// A new verb also needs a group in `help.rs`.
 #[derive(Subcommand)]
 enum Verb {
     Hook(hook::Args),
@@ -136,8 +144,9 @@ impl Verb {
 }
 
 pub fn run() -> Exit {
-    let outcome = match Cli::try_parse() {
-        Ok(cli) => cli.verb.run(),
+    let outcome = match Cli::from_arguments() {
+        Ok(Cli { verb: Some(verb) }) => verb.run(),
+        Ok(Cli { verb: None }) => status::overview(),
         Err(error) if error.kind() == clap::error::ErrorKind::DisplayVersion => {
             output::line(env!("CARGO_PKG_VERSION"));
             Ok(Exit::Fine)

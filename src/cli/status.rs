@@ -1,4 +1,4 @@
-//! `gate status`
+//! `gate status`, and plain `gate`
 
 use std::path::Path;
 
@@ -18,6 +18,8 @@ use crate::store::{activity, grants};
 use crate::sys::{clock, env, output, places};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+const DETAIL_ROWS: &[&str] = &["models", "allow", "budget", "notify"];
 
 const MODEL_KEYS: &[&str] = &[
     "superheavy_pattern",
@@ -60,13 +62,27 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
+/// Plain `gate`: the status without the model and notification settings, and what to do next.
+pub fn overview() -> Result<Exit> {
+    let cwd = env::cwd()?;
+    let status = Status::at(&cwd);
+    for row in status.rows() {
+        if !DETAIL_ROWS.contains(&row.0) {
+            output::line(render(&row));
+        }
+    }
+    output::line(format!("\nNext: {}", status.next_step(&cwd)));
+    output::line("`gate --help` lists the commands.");
+    Ok(Exit::Fine)
+}
+
 /// The report as plain text, for the terminal and for `/gate:status`.
 pub(super) fn lines(cwd: &Path) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (label, text) in Status::at(cwd).rows() {
-        lines.push(format!("{label:7} {}", one_line(&text)));
-    }
-    lines
+    Status::at(cwd).rows().iter().map(render).collect()
+}
+
+fn render((label, text): &Row) -> String {
+    format!("{label:7} {}", one_line(text))
 }
 
 /// A label, and the text beside it.
@@ -122,6 +138,37 @@ impl Status {
             rows.push(("loop", summary.clone()));
         }
         rows
+    }
+
+    /// The first thing that is broken or not yet set up.
+    fn next_step(&self, cwd: &Path) -> &'static str {
+        let mut is_installed = false;
+        let mut has_fired = false;
+        for survey in &self.hosts {
+            if survey.installations.is_empty() {
+                continue;
+            }
+            if !is_working(survey) {
+                return "run `gate doctor`, which says what is wrong with gate's hooks.";
+            }
+            is_installed = true;
+            has_fired |= activity::last_fired(survey.host.name).is_some();
+        }
+        if !is_installed {
+            return "run `gate register` to turn gate on in Claude Code. \
+                    Add `--harness all` for your other agents.";
+        }
+        if !self.config.problems.is_empty() {
+            return "fix the mistake in the config that is named above.";
+        }
+        if !has_fired {
+            return "start a new session in your agent, so that it loads gate's hooks.";
+        }
+        if self.config.project.is_none() && Repo::around(cwd).is_some() {
+            return "run `gate init` to have this repository's checks run before each commit.";
+        }
+        "nothing is left to set up. `gate report` shows what your agents cost, \
+         and `gate undo` reverses their last change."
     }
 
     fn describe_caps(&self) -> String {
@@ -204,6 +251,14 @@ fn assignments(values: &Value, keys: &[&str]) -> String {
         parts.push(format!("{key} = {}", values[key]));
     }
     parts.join(", ")
+}
+
+fn is_working(survey: &Survey) -> bool {
+    survey.is_on()
+        && survey.is_trusted()
+        && survey.problems.is_empty()
+        && survey.outdated().is_none()
+        && survey.installations.iter().all(|it| it.has_program)
 }
 
 fn describe_host(survey: &Survey) -> String {

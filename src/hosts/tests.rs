@@ -71,7 +71,7 @@ fn a_made_up_host_gets_a_denial_from_its_table_alone() {
     assert_eq!(answer("scribble", &json!({"where": "notes.md"})), None);
 }
 
-const GUIDE: &str = include_str!("../../docs/hosts.md");
+const GUIDE: &str = include_str!("../../docs/reference/hosts.md");
 
 /// The cells of the row of the guide's table that starts with `label`, one for each host.
 fn row(label: &str) -> Vec<&'static str> {

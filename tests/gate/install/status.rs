@@ -148,3 +148,24 @@ fn the_line_speaks_for_the_host_that_asks() {
         assert_eq!(run(&mut shell, "").ok().stdout, expected);
     }
 }
+
+#[test]
+fn plain_gate_gives_the_status_and_the_next_step() {
+    let sandbox = Sandbox::new();
+    let next = |step: &str| {
+        sandbox.gate(&[]).ok().says(&format!("\nNext: {step}"));
+    };
+    sandbox.gate(&[]).ok().says("claude  not installed");
+    next("run `gate register`");
+    sandbox.gate(&["register"]).ok();
+    next("start a new session");
+    sandbox.bash("ls").is_silent();
+    next("run `gate init`");
+    sandbox.project_config("[budget]\nagents = []");
+    next("fix the mistake");
+    sandbox.project_config("[budget]\nagents = 7");
+    next("nothing is left to set up");
+    // Codex skips a hook until the user trusts it.
+    sandbox.gate(&["register", "--harness", "codex"]).ok();
+    next("run `gate doctor`");
+}
