@@ -17,6 +17,10 @@ const MAX_REPORTED_FILES: usize = 5;
 
 /// It runs after the other rules, since a refused call gets no checkpoint.
 pub fn judge_event(judge: &mut Judge<'_>) {
+    // No host ends an edit that `gate undo` makes up, and that command holds the store's lock.
+    if judge.event.host.is_empty() {
+        return;
+    }
     let step = match &judge.event.kind {
         Kind::Tool(_) if judge.is_refused() => return,
         Kind::Tool(call) => match named_paths(judge, call) {

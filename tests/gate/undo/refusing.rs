@@ -51,6 +51,9 @@ fn an_agent_restores_only_what_it_could_edit() {
         .says("README.md is forbidden")
         .says("settings.json is protected");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), " M src/a.rs");
+    // Judging a file as an edit opens no checkpoint for it.
+    let listed = sandbox.gate(&["snapshots", "--all"]).ok().stdout;
+    assert!(!listed.contains("edit src/a.rs"), "{listed}");
     sandbox.gate(&["restore"]).ok();
     assert_eq!(sandbox.read("README.md"), "mine\n");
 }
