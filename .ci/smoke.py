@@ -1,7 +1,7 @@
 """Tests of a gate binary that hold on every system, for where the main suite cannot run.
 
     smoke.py BINARY                natively
-    smoke.py wine BINARY           a Windows build, beside what `.ci/run wine` builds from `.ci/wine`
+    smoke.py wine BINARY           a Windows build, as `.ci/run wine` sets it up
     smoke.py qemu-aarch64 BINARY   another processor's build
 
 Each test has a cleared environment, a scratch home and a scratch project.
