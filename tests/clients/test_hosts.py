@@ -130,18 +130,19 @@ class Every:
             ]
             self.model.play(main=steps)
             host.ask("[[main]]")
-            self.assertIn("Run `gate check", self.model.told("main", 2))
-            self.assertEqual(len(self.model.requests("main")), 4)
             self.assertFalse(self.path("notes.txt").exists())
             self.gate("undo")
             self.assertEqual(self.read("notes.txt"), "Not committed\n")
             self.assertEqual(self.read("src/c.py"), "x\n")
+            self.assertIn("Run `gate check", self.model.told("main", 2))
+            self.assertEqual(len(self.model.requests("main")), 4)
 
         def test_no_call_runs_past_the_cost_cap(self) -> None:
-            """Each request costs at least $0.0006."""
             host = self.kind(self)
             host.register()
-            self.configure("[budget]\ncost = 0.0012\n")
+            # The second request reaches it, at each model's price.
+            cap = 0.0005 if self.kind is Gemini else 0.0012
+            self.configure(f"[budget]\ncost = {cap}\n")
             self.model.play(main=[host.shell(f"echo {n} >> steps") for n in range(6)])
             host.ask("[[main]]", status=None)
             self.assertIn(self.read("steps").split(), (["0"], ["0", "1"]))
