@@ -100,11 +100,15 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
     if let Some(cost) = grant.cost {
         uses = format!("{} more", dollars(cost));
     }
-    Ok(format!(
+    let mut answer = format!(
         "Granted {}: {uses} within {ttl} ({}).",
         one_line(&what),
         grant.id
-    ))
+    );
+    if grant.cost.is_none() && grant.pattern.eq_ignore_ascii_case("budget") {
+        answer.push_str(" It admits launches only: to raise a cap on spending, give --cost.");
+    }
+    Ok(answer)
 }
 
 /// Gives the grant an id, saves it and journals it.

@@ -91,6 +91,22 @@ fn is_listed(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
+/// As in `relative_path`, `fileName` and `pathInProject`.
+fn names_path(key: &str) -> bool {
+    let words = words(key);
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    match words.as_slice() {
+        [.., "file", "name" | "names"] | ["path", "in", ..] => true,
+        [.., last] => is_listed(last, PATH_KEYS),
+        [] => false,
+    }
+}
+
+/// `project_path` is the project, while `project_file` and `pathInProject` are something in it.
+fn names_base(key: &str) -> bool {
+    has_word(key, BASE_KEYS) && !has_word(key, "file files in")
+}
+
 /// A tool that does several things takes its verb as an argument. A tool with no known verb is taken to read.
 fn verb(tool: &str, input: &Map<String, Value>) -> Verb {
     for key in ["command", "action", "operation"] {
@@ -135,7 +151,7 @@ fn verb_in(name: &str) -> Option<Verb> {
 
 fn base_folder(input: &Map<String, Value>, cwd: &Path) -> PathBuf {
     for (key, value) in input {
-        if has_word(key, BASE_KEYS)
+        if names_base(key)
             && let Value::String(folder) = value
             && let folder = cwd.join(env::expand_home(folder.into()))
             && folder.is_dir()
@@ -210,11 +226,8 @@ impl Reader<'_> {
         let is_transfer = matches!(self.verb, Verb::Move | Verb::Copy);
         let is_source = has_word(key, SOURCE_KEYS);
         let is_destination = has_word(key, DESTINATION_KEYS);
-        let names_path = words(key)
-            .last()
-            .is_some_and(|last| is_listed(last, PATH_KEYS));
-        let is_path = names_path || (is_transfer && (is_source || is_destination));
-        if !is_path || has_word(key, BASE_KEYS) {
+        let is_path = names_path(key) || (is_transfer && (is_source || is_destination));
+        if !is_path || names_base(key) {
             return None;
         }
         match self.verb {

@@ -27,6 +27,20 @@ pub fn judge_read(judge: &Judge<'_>, path: &Path) -> Option<Finding> {
     ))
 }
 
+/// Searching or copying a folder such as `~/.ssh` reads the files in it.
+pub fn judge_read_all(judge: &Judge<'_>, path: &Path) -> Option<Finding> {
+    let name = path.file_name().unwrap_or_default();
+    let is_hidden = name.as_encoded_bytes().starts_with(b".");
+    if is_hidden && path.parent() == Some(&judge.facts.expand_home(Path::new("~"))) {
+        for file in judge.facts.entries(path) {
+            if let Some(finding) = judge_read(judge, &file) {
+                return Some(finding);
+            }
+        }
+    }
+    judge_read(judge, path)
+}
+
 pub fn is_secret(judge: &Judge<'_>, path: &Path) -> bool {
     secret_name(judge, path).is_some()
 }
@@ -54,6 +68,9 @@ fn secret_name(judge: &Judge<'_>, path: &Path) -> Option<PathBuf> {
 
 /// Asks about a search that is aimed at secret files, by its path or by its globs.
 pub fn judge_search(judge: &Judge<'_>, path: &Path, globs: &[String]) -> Option<Finding> {
+    if !globs.iter().any(|glob| is_selective(glob)) {
+        return judge_read_all(judge, path);
+    }
     if let Some(finding) = judge_read(judge, path) {
         return Some(finding);
     }
@@ -67,10 +84,14 @@ pub fn judge_search(judge: &Judge<'_>, path: &Path, globs: &[String]) -> Option<
     None
 }
 
+/// Whether the glob picks out some files, rather than all or all but some.
+fn is_selective(glob: &str) -> bool {
+    !glob.trim_matches(['*', '/']).is_empty() && !glob.starts_with('!')
+}
+
 /// The folder's own files that the glob matches, and the shortest names that it could match further down.
 fn files_aimed_at(judge: &Judge<'_>, folder: &Path, glob: &str) -> Vec<PathBuf> {
-    let selects_everything = glob.trim_matches(['*', '/']).is_empty();
-    if selects_everything || glob.starts_with('!') {
+    if !is_selective(glob) {
         return Vec::new();
     }
     let patterns = PathPatterns::new([glob]);

@@ -151,7 +151,7 @@ fn only_a_person_grants_dollars_and_only_to_the_budget() {
         .exits(2)
         .says("`budget`");
     sandbox.gate(&["grant", "budget", "--cost", "nan"]).exits(2);
-    sandbox.gate(&["grant", "budget"]).ok();
+    sandbox.gate(&["grant", "budget"]).ok().says("give --cost");
     step(&sandbox).is("deny", "budget-cost");
 }
 

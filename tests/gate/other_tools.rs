@@ -174,6 +174,31 @@ fn a_search_that_is_aimed_at_secrets_asks() {
 }
 
 #[test]
+fn an_mcp_tool_may_name_its_file_in_many_ways() {
+    let sandbox = project();
+    for key in ["fileName", "file_name", "project_file", "pathInProject"] {
+        let input = json!({key: "locked.txt", "projectPath": sandbox.path("sub")});
+        call(&sandbox, "mcp__ide__replace_text_in_file", input).is("deny", "sub/locked.txt");
+    }
+}
+
+#[test]
+fn a_search_of_a_folder_of_keys_asks() {
+    let sandbox = project();
+    let keys = sandbox.home.join(".ssh");
+    std::fs::create_dir_all(&keys).unwrap();
+    std::fs::write(keys.join("id_rsa"), "key").unwrap();
+    let grep = |glob: &str| {
+        let input = json!({"pattern": ".", "path": keys, "glob": glob, "output_mode": "content"});
+        call(&sandbox, "Grep", input)
+    };
+    for glob in ["", "*", "!*.pub"] {
+        grep(glob).is("ask", "secret-read");
+    }
+    grep("*.pub").is_silent();
+}
+
+#[test]
 fn leaving_a_worktree_by_force_is_a_discard() {
     let sandbox = project();
     sandbox.git(&["worktree", "add", "-q", ".claude/worktrees/side"]);

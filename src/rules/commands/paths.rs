@@ -148,7 +148,7 @@ impl<'a> Walk<'a> {
 
     fn judge_path(&mut self, act: Act, path: &Path) {
         let finding = match act {
-            Act::Read => self.judge_read(path),
+            Act::Read => files::judge_read_all(self.judge, path),
             Act::Write | Act::Mode { recursive: false } => files::judge_write(self.judge, path),
             Act::WriteTree | Act::Mode { recursive: true } | Act::Move => {
                 self.judge_tree(act, path)
@@ -156,20 +156,6 @@ impl<'a> Walk<'a> {
             Act::Delete { .. } => self.judge_delete(act, path),
         };
         self.found.findings.extend(finding);
-    }
-
-    /// Searching or copying a folder such as `~/.ssh` reads the files in it.
-    fn judge_read(&self, path: &Path) -> Option<Finding> {
-        let name = path.file_name().unwrap_or_default();
-        let is_hidden = name.as_encoded_bytes().starts_with(b".");
-        if is_hidden && path.parent() == Some(&self.judge.facts.expand_home(Path::new("~"))) {
-            for file in self.judge.facts.entries(path) {
-                if let Some(finding) = files::judge_read(self.judge, &file) {
-                    return Some(finding);
-                }
-            }
-        }
-        files::judge_read(self.judge, path)
     }
 
     fn judge_delete(&mut self, act: Act, path: &Path) -> Option<Finding> {

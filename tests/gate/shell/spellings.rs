@@ -49,6 +49,7 @@ fn the_programs_of_macos_meet_the_rules_of_their_linux_kin() {
         "gcp README.md FILE",
         "gmv FILE x",
         "grm FILE",
+        "=rm FILE",
         "gln -sf x FILE",
         "gtouch FILE",
         "gchmod 600 FILE",

@@ -122,7 +122,8 @@ fn find_row<'w>(
 
 /// A program's name without its folder, its package version (`tool@latest`) or its variant (`python3.12`, `gcp`).
 fn table_name(path: &str) -> &str {
-    let name = base_name(path);
+    // zsh expands `=rm` to the program's path.
+    let name = base_name(path.strip_prefix('=').unwrap_or(path));
     if let Some(plain) = name.strip_prefix('g')
         && is_listed(GNU_PROGRAMS, plain)
     {
