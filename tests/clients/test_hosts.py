@@ -52,6 +52,16 @@ class InProject(Scenario):
     def landed(self) -> list[str]:
         return self.git("log", "--reverse", "--format=", "--name-only", f"{self.base}..").split()
 
+    def play_with_a_verifier(self, steps: list[Step]) -> None:
+        """The verifier is a client of its own, whose prompt quotes the goal."""
+
+        def play(request: Request) -> Any:
+            if "You are the verifier" in request.text:
+                return "It is sound.\nVERDICT: APPROVE"
+            return steps[request.step]
+
+        self.model.play(main=play)
+
     def assert_tokens_reported(self) -> None:
         """A client's own side requests, such as for a title, are in no record."""
         replies = len([request for request in self.model.requests() if request.script])
@@ -162,7 +172,7 @@ class Every:
                 steps.append(host.shell("gate loop next"))
                 steps.append(host.shell(f"echo ok > {name} && gate loop commit -m 'fix: {name}'"))
                 steps.append("That is all.")
-            self.model.play(main=[*steps, host.shell("gate loop finish")])
+            self.play_with_a_verifier([*steps, host.shell("gate loop finish"), "Done."])
             host.command("loopgoal", GOAL)
 
             self.assertNotIn("not finished", self.model.told("main", 0))
@@ -186,13 +196,7 @@ class Every:
             ]
             self.commit({".gate/config.toml": CONFIG.replace("! grep -rn broken src", "true")})
             self.base = self.git("rev-parse", "HEAD").strip()
-
-            def play(request: Request) -> Any:
-                if "You are the verifier" in request.text:
-                    return "It is sound.\nVERDICT: APPROVE"
-                return steps[request.step]
-
-            self.model.play(main=play)
+            self.play_with_a_verifier(steps)
             run = ["run", host.client.name, "1", "--goal", GOAL, "--until", "test -f done.txt"]
             self.configure("[loop]\nretries = 1\n")
             summary = self.gate_json(*run)
