@@ -80,7 +80,7 @@ fn approve_for_good(id: &str, json: bool) -> Result<String> {
     let approval = approvals::find_waiting(id)?;
     if approval.command_digest.is_none() {
         bail!(
-            "only a shell command can be approved for good; leave out --always, or see `gate grant --help`"
+            "only a shell command can be approved for good, and never what a commit holds; leave out --always, or see `gate grant --help`"
         );
     }
     let folder = paths::real(&approval.folder);

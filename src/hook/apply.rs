@@ -74,8 +74,15 @@ impl Apply<'_, '_> {
             Action::TellAgent(line) => self.reply.for_agent.push(line.clone()),
             Action::TellUser(line) => self.reply.for_user.push(line.clone()),
             Action::ShowDenial => activity::denial().set(),
-            Action::RequestApproval(description) => {
-                if let Some(key) = cx.approval_key()
+            Action::RequestApproval {
+                description,
+                is_once_only,
+            } => {
+                let mut key = cx.approval_key();
+                if *is_once_only {
+                    key = key.map(|key| key.for_command(None));
+                }
+                if let Some(key) = key
                     && key.request(description, REQUEST_LIFETIME).is_ok()
                 {
                     self.approval = Some(key.id().to_owned());

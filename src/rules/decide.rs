@@ -106,6 +106,7 @@ fn judge_tool_call(judge: &mut Judge<'_>, call: &ToolCall) {
             let mut findings = Vec::new();
             for edit in edits {
                 findings.extend(files::judge_edit(judge, edit));
+                findings.extend(commands::machine::judge_edit(judge, edit));
             }
             findings.extend(loop_scope::judge_edits(judge, edits));
             judge.object(journal::Kind::Edit, findings);

@@ -52,7 +52,10 @@ pub enum Action {
     /// Lets the terminal's tint show that something was refused.
     ShowDenial,
     /// Puts the call, described so, on the list that `gate approve` shows.
-    RequestApproval(String),
+    RequestApproval {
+        description: String,
+        is_once_only: bool,
+    },
     /// Records that a command which gate stopped has now run.
     NoteRan,
     /// Remembers that a person let the agent change this file, so that it may also be committed.

@@ -11,6 +11,7 @@ use crate::domain::event::Event;
 use crate::domain::grant::{Call, Claim, Grant, command_digest};
 use crate::domain::journal::{Kind, Outcome, Record};
 use crate::domain::ledger::Ledger;
+use crate::domain::rule;
 use crate::domain::verdict::{Exception, Finding, Severity, Subject, Verdict};
 
 pub struct Judge<'a> {
@@ -127,7 +128,7 @@ impl<'a> Judge<'a> {
         for finding in &mut findings {
             if finding.severity == Severity::Ask
                 && finding.exception == Exception::Approval
-                && matches!(kind, Kind::Command | Kind::Read)
+                && (matches!(kind, Kind::Command | Kind::Read) || finding.rule.pack.is_some())
             {
                 finding.exception = Exception::Grant(Subject::Rule {
                     id: finding.rule.id,
@@ -199,6 +200,7 @@ impl<'a> Judge<'a> {
         };
         let description = refusal::describe_call(self.event, &findings);
         let can_be_permitted = refusal::can_be_permitted(&findings);
+        let is_once_only = is_once_only(&findings);
         self.uphold(findings);
 
         let asks = self.decision.verdict == Verdict::Ask;
@@ -215,7 +217,10 @@ impl<'a> Judge<'a> {
         }
         // A command that the host asks about waits too, so that it can be approved for good.
         if can_be_permitted && (!asks || self.event.shell_command().is_some()) {
-            self.act(Action::RequestApproval(description));
+            self.act(Action::RequestApproval {
+                description,
+                is_once_only,
+            });
         }
         let key = format!("refuse {}", first.subject);
         self.act(Action::OncePerCall { key, actions });
@@ -246,7 +251,9 @@ impl<'a> Judge<'a> {
     }
 
     fn claim_grants(&mut self, findings: &[Finding], part: Option<&Call>) -> Option<Admission> {
-        if let Some(command) = self.event.shell_command() {
+        if let Some(command) = self.event.shell_command()
+            && !is_once_only(findings)
+        {
             let standing = Subject::Command {
                 digest: command_digest(command),
                 project: self.policy.project(),
@@ -283,6 +290,13 @@ impl<'a> Judge<'a> {
     fn grants(&mut self) -> &mut Vec<Grant> {
         self.grants.get_or_insert_with(|| self.facts.grants())
     }
+}
+
+/// The same words commit other content each time, so they cannot be approved for good.
+fn is_once_only(findings: &[Finding]) -> bool {
+    findings
+        .iter()
+        .any(|finding| finding.rule == rule::UNCHECKED_CONTENT)
 }
 
 fn notification(finding: &Finding, record: &Record) -> Notification {

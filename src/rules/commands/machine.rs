@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use crate::analysis::shell::{Act, Effect, Place};
+use crate::domain::path::lexical;
 use crate::domain::rule;
 use crate::domain::text::clipped;
+use crate::domain::tool_call::{Edit, NewText};
 use crate::domain::verdict::Finding;
 use crate::domain::verdict::Severity::Ask;
 use crate::rules::files;
@@ -54,6 +56,18 @@ pub fn judge(judge: &Judge<'_>, effect: &Effect) -> Option<Finding> {
         }
         _ => None,
     }
+}
+
+/// An edit of some lines of a start-up file keeps the rest, as an append does.
+pub fn judge_edit(judge: &Judge<'_>, edit: &Edit) -> Option<Finding> {
+    let path = lexical(&edit.path);
+    if matches!(edit.text, NewText::Whole(_))
+        && let Some(finding) = startup_file(judge, &path)
+        && judge.facts.exists(&path)
+    {
+        return Some(finding);
+    }
+    authorized_keys(judge, &path)
 }
 
 fn startup_file(judge: &Judge<'_>, path: &Path) -> Option<Finding> {

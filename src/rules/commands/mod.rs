@@ -4,7 +4,7 @@
 pub(super) mod call;
 mod discards;
 mod effects;
-mod machine;
+pub(super) mod machine;
 mod paths;
 mod pushes;
 pub mod removal;

@@ -179,7 +179,9 @@ fn is_flag_match(wanted: &str, word: &str, next: Option<&String>) -> bool {
         return false;
     };
     let is_group = letters.len() <= MAX_GROUP && letters.bytes().all(|b| b.is_ascii_alphabetic());
-    is_group && wanted.len() == 2 && letters.contains(&wanted[1..])
+    // As in `-HUP` and `-STOP`.
+    let is_signal = letters.len() > 2 && letters.bytes().all(|b| b.is_ascii_uppercase());
+    is_group && !is_signal && wanted.len() == 2 && letters.contains(&wanted[1..])
 }
 
 pub fn is_glob_match(glob: &str, text: &str) -> bool {

@@ -162,6 +162,18 @@ fn in_powershell_too_only_a_passing_gate_check_leads_to_the_commit() {
 }
 
 #[test]
+fn a_commit_is_never_approved_for_good() {
+    let sandbox = fresh_clone();
+    let answer = sandbox.bash("echo two >> code.py && git commit -am x");
+    let id = answer.is("deny", "unchecked-content").approval_id();
+    sandbox
+        .gate(&["approve", &id, "--always"])
+        .exits(1)
+        .says("leave out --always");
+    sandbox.gate(&["approve", &id]).ok();
+}
+
+#[test]
 fn what_was_checked_must_be_what_is_committed() {
     let sandbox = fresh_clone();
     person(

@@ -215,6 +215,22 @@ fn a_command_is_approved_for_good_in_one_project_until_that_is_revoked() {
 }
 
 #[test]
+fn the_file_tools_meet_the_rules_for_start_up_files_and_ssh_keys() {
+    let sandbox = shop();
+    let write = |path: &str| {
+        let input = json!({"file_path": sandbox.path(path), "content": "new"});
+        sandbox.hook(&sandbox.call("Write", input))
+    };
+    write("~/.bashrc").is("ask", "startup-file");
+    write("~/.ssh/authorized_keys").is("ask", "who can log in");
+    write("~/.zshrc").is_silent();
+    let edit = json!({"file_path": sandbox.path("~/.bashrc"), "old_string": "content", "new_string": "more"});
+    sandbox.hook(&sandbox.call("Edit", edit)).is_silent();
+    sandbox.gate(&["grant", "rule:startup-file"]).ok();
+    write("~/.bashrc").is_silent();
+}
+
+#[test]
 fn the_log_shows_a_stopped_command_without_its_secrets_and_whether_it_ran() {
     let sandbox = Sandbox::new();
     let call = sandbox.call("Bash", json!({"command": "PGPASSWORD=hunter2 dropdb shop"}));

@@ -163,7 +163,7 @@ impl Session<'_, '_> {
             ("[io.path]", "gettempfilename", _) => self.temporary_file(),
             ("[io.path]", "getrandomfilename", _) | ("[guid]", "newguid", _) => one(NAME),
             ("[environment]", "getenvironmentvariable", [name, ..]) => {
-                one(windows::variable(self.shell, name))
+                self.environment_variable(name)
             }
             ("[environment]", "setenvironmentvariable", [name, value, ..]) => {
                 self.set_variable(&format!("env:{name}"), one(value.as_str()));

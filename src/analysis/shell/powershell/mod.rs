@@ -10,6 +10,7 @@ mod control;
 mod evaluate;
 mod filter;
 mod members;
+mod secrets;
 mod session;
 mod syntax;
 mod value;
@@ -27,6 +28,7 @@ pub struct Ran {
 pub fn run(shell: &mut Shell, script: &str, input: &Stream) -> Ran {
     let mut session = Session::new(shell, cmdlets::find);
     let values = session.run_text(script, &value::from_stream(input.clone()));
+    session.show(&values);
     let is_read_only = session.is_read_only && !session.shell.is_spent();
     for words in &session.cmdlets_run {
         session.shell.note_command(words, &Stream::EMPTY);

@@ -49,7 +49,7 @@ impl<'s, 'w> Session<'s, 'w> {
     /// Assigning to `$home` or `$pid` fails and the script goes on, so the built-in values come first.
     pub fn variable(&mut self, name: &str) -> Values {
         if let Some(name) = name.strip_prefix("env:") {
-            return one(windows::variable(self.shell, name));
+            return self.environment_variable(name);
         }
         match name {
             "null" => Vec::new(),

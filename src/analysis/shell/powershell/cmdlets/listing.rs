@@ -49,9 +49,14 @@ pub const CMDLETS: &[Cmdlet] = &[
     })
     .positional("inputobject"),
     cmdlet(
-        "Write-Host Write-Error Write-Warning Write-Verbose Out-Null",
-        |_, _, _| Vec::new(),
+        "Write-Host Write-Error Write-Warning Write-Verbose",
+        |session, bound, input| {
+            session.show(&bound.unbound);
+            session.show(input);
+            Vec::new()
+        },
     ),
+    cmdlet("Out-Null", |_, _, _| Vec::new()),
     cmdlet("Get-Date Get-Random New-Guid", |_, _, _| one(NAME)),
     cmdlet("Join-Path", |session, bound, input| {
         let child = [bound.texts("childpath"), bound.texts("additionalchildpath")]
