@@ -172,8 +172,15 @@ class Every:
                 steps.append(host.shell("gate loop next"))
                 steps.append(host.shell(f"echo ok > {name} && gate loop commit -m 'fix: {name}'"))
                 steps.append("That is all.")
+            if self.kind is Copilot:
+                # A Copilot that is started from its shell wants a login, so no verifier can run.
+                self.gate("loop", "start", "--until", "! grep -r broken src", GOAL)
+                steps[0] = ["Starting.", host.shell("gate loop resume")]
             self.play_with_a_verifier([*steps, host.shell("gate loop finish"), "Done."])
-            host.command("loopgoal", GOAL)
+            if self.kind is Copilot:
+                host.ask("[[main]] Go on with the loop")
+            else:
+                host.command("loopgoal", GOAL)
 
             self.assertNotIn("not finished", self.model.told("main", 0))
             for step in (1, 5, 8):

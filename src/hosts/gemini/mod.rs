@@ -33,7 +33,8 @@ pub const TABLE: Table = Table {
     system_folders: &["/etc/gemini-cli", "/Library/Application Support/GeminiCli"],
     agent_worktrees: Some(".gemini/worktrees"),
 
-    markers: &["GEMINI_CLI"],
+    // It refuses to start while the second is set, so a verifier must not inherit it.
+    markers: &["GEMINI_CLI", "GEMINI_CLI_IN_SHELL"],
     ide_marker: None,
     session_variable: None,
     project_variable: Some("GEMINI_PROJECT_DIR"),
