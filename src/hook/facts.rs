@@ -126,9 +126,10 @@ impl DiskFacts for Context<'_> {
                 shell::analyse(command, &self.event.cwd, &Machine)
             };
             debug!(
-                "fact: the command has {} simple commands and {} effects",
+                "fact: the command has {} simple commands and {} effects; read-only: {}",
                 analysis.commands.len(),
-                analysis.effects.len()
+                analysis.effects.len(),
+                analysis.is_read_only
             );
             Rc::new(analysis)
         });

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use serde_json::json;
 
-use crate::measure::{Case, floor, medians};
+use crate::measure::{Case, floor, median, percentile, samples};
 use crate::peers;
 use crate::sandbox::{OPUS, Sandbox, merged};
 
@@ -105,6 +105,11 @@ pub fn run() {
             "",
         ),
         hook(
+            "Allow a read-only command",
+            bash("git diff --stat | tail -20"),
+            "",
+        ),
+        hook(
             "An event that gate ignores",
             sandbox.event("Notification", json!({})),
             "",
@@ -180,7 +185,8 @@ pub fn run() {
         }
     }
 
-    let times = medians(&cases, ROUNDS);
+    let samples = samples(&cases, ROUNDS);
+    let times: Vec<f64> = samples.iter().cloned().map(median).collect();
     if !compared.is_empty() {
         println!("\n| Work | Baseline, ms | Now, ms | Change |\n| --- | --- | --- | --- |");
         for (at, before) in compared.into_iter().zip(&times[with_peers..]) {
@@ -193,12 +199,14 @@ pub fn run() {
         }
     }
     println!(
-        "\n| Work | Median, ms | Times the floor | Resident, MiB |\n| --- | --- | --- | --- |"
+        "\n| Work | Median, ms | 99th percentile, ms | Times the floor | Resident, MiB |\n| --- | --- | --- | --- | --- |"
     );
-    for (case, time) in cases.iter().zip(&times).take(own) {
+    for (at, case) in cases.iter().enumerate().take(own) {
+        let time = times[at];
         println!(
-            "| {} | {time:.2} | {:.2} | {} |",
+            "| {} | {time:.2} | {:.2} | {:.2} | {} |",
             case.name,
+            percentile(samples[at].clone(), 99),
             time / times[0],
             case.mebibytes()
         );

@@ -44,7 +44,7 @@ impl<'a> Case<'a> {
     }
 
     /// Each run is a new call, as it would be from a host.
-    fn time(&self, call: &str) -> f64 {
+    pub fn time(&self, call: &str) -> f64 {
         if let Some(transcript) = &self.grows {
             let mut file = OpenOptions::new().append(true).open(transcript).unwrap();
             file.write_all(crate::meter::reply(call).as_bytes())
@@ -94,8 +94,13 @@ impl<'a> Case<'a> {
     }
 }
 
-/// Each case's median, in milliseconds. The order within a round is shuffled.
+/// Each case's median, in milliseconds.
 pub fn medians(cases: &[Case<'_>], rounds: usize) -> Vec<f64> {
+    samples(cases, rounds).into_iter().map(median).collect()
+}
+
+/// Each case's times, in milliseconds. The order within a round is shuffled.
+pub fn samples(cases: &[Case<'_>], rounds: usize) -> Vec<Vec<f64>> {
     let mut times = vec![Vec::new(); cases.len()];
     let (mut random, mut order) = (fastrand::Rng::with_seed(1), Vec::from_iter(0..cases.len()));
     for round in 0..rounds {
@@ -104,12 +109,16 @@ pub fn medians(cases: &[Case<'_>], rounds: usize) -> Vec<f64> {
             times[at].push(cases[at].time(&format!("toolu_{round}_{at}")));
         }
     }
-    times.into_iter().map(median).collect()
+    times
 }
 
-pub fn median(mut times: Vec<f64>) -> f64 {
+pub fn median(times: Vec<f64>) -> f64 {
+    percentile(times, 50)
+}
+
+pub fn percentile(mut times: Vec<f64>, percent: usize) -> f64 {
     times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
+    times[times.len() * percent / 100]
 }
 
 /// Where the floor and the peers are kept between runs.

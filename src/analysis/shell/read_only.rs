@@ -14,12 +14,15 @@ const READERS: &str = ": [ basename cat cd cmp column comm cut df diff dirname d
 
 /// git's subcommands that only write with one of [`GIT_WRITING_OPTIONS`].
 const GIT_READERS: &str = "blame cat-file check-ignore describe diff diff-tree for-each-ref grep log \
-    ls-files ls-tree merge-base rev-list rev-parse shortlog show show-ref status";
-const GIT_WRITING_OPTIONS: &str =
-    "--ou[tput] --op[en-files-in-pager] -O --ext[-diff] --textc[onv] --filt[ers]";
+    ls-files ls-remote ls-tree merge-base rev-list rev-parse shortlog show show-ref status";
+const GIT_WRITING_OPTIONS: &str = "--ou[tput] --op[en-files-in-pager] -O --ext[-diff] --textc[onv] --filt[ers] --up[load-pack] --exe[c]";
 
-const FIND_WRITING_OPTIONS: &str =
-    "-delete -exec -execdir -ok -okdir -fls -fprint -fprint0 -fprintf";
+/// With one of these, `git branch` and `git tag` only list.
+const GIT_LISTING_OPTIONS: &str =
+    "--list --contains --no-contains --merged --no-merged --points-at";
+
+const FIND_WRITING_OPTIONS: &str = "-delete -fls -fprint -fprint0 -fprintf";
+const FIND_RUNNING_OPTIONS: &str = "-exec -execdir -ok -okdir";
 
 pub fn is_read_only(command: &Command) -> bool {
     match command {
@@ -145,9 +148,10 @@ fn only_reads_with(name: &str, words: &[String]) -> bool {
     match name {
         "git" => is_git_reader(words),
         "sed" => is_sed_reader(words),
-        "find" => !words
-            .iter()
-            .any(|word| is_listed(FIND_WRITING_OPTIONS, word)),
+        "find" => is_find_reader(words),
+        "xargs" => is_xargs_reader(words),
+        "gh" => is_gh_reader(words),
+        "base64" => !args.has("-o --o[utput]"),
         "rg" => !args.has("--pre --hostname-bin"),
         "sort" => !args.has("-o --o[utput] --co[mpress-program]"),
         "tree" => !args.has("-o -R"),
@@ -177,23 +181,83 @@ fn is_git_reader(mut words: &[String]) -> bool {
         return false;
     }
     let has_only = |options| words.iter().all(|word| is_listed(options, word));
+    let first = words.first().map_or("", String::as_str);
+    let lists = is_listed(GIT_LISTING_OPTIONS, first);
     match subcommand.as_str() {
-        "branch" => has_only("-a -r -v -vv --all --list --show-current"),
-        "remote" => has_only("-v"),
-        "tag" => has_only("-l --list"),
-        "stash" | "worktree" => words == ["list"],
+        "branch" => lists || has_only("-a -r -v -vv --all --show-current"),
+        "tag" => lists || first == "-l" || words.is_empty(),
+        "remote" => has_only("-v") || first == "get-url",
+        "config" => is_listed("--get --get-all --get-regexp --list -l", first),
+        "stash" => is_listed("list show", first),
+        "worktree" => first == "list",
         subcommand => is_listed(GIT_READERS, subcommand),
     }
 }
 
-/// Only `sed -n 10,20p` and its like: any other script may hold a `w` or an `e`.
-fn is_sed_reader(words: &[String]) -> bool {
-    let [quiet, script, files @ ..] = words else {
+/// The GitHub CLI's commands that only print what the server has.
+fn is_gh_reader(words: &[String]) -> bool {
+    match words {
+        [command, rest @ ..] if command == "api" => {
+            !Grammar::default().parse(rest).has("-X --method")
+        }
+        [command, action, ..] => {
+            is_listed("pr issue run repo release workflow", command)
+                && is_listed("view list diff checks status", action)
+        }
+        _ => false,
+    }
+}
+
+/// What `find` and `xargs` run gets words that are not known here, so it must only read whatever they are.
+fn is_find_reader(words: &[String]) -> bool {
+    for (index, word) in words.iter().enumerate() {
+        if is_listed(FIND_WRITING_OPTIONS, word) {
+            return false;
+        }
+        let runs_reader = words
+            .get(index + 1)
+            .is_some_and(|program| is_listed(READERS, program));
+        if is_listed(FIND_RUNNING_OPTIONS, word) && !runs_reader {
+            return false;
+        }
+    }
+    true
+}
+
+fn is_xargs_reader(words: &[String]) -> bool {
+    for word in words {
+        if !is_listed("-0 -r", word) {
+            return is_listed(READERS, word);
+        }
+    }
+    false
+}
+
+/// Only scripts that print a range or substitute. Any other may hold a `w` or an `e`.
+fn is_sed_reader(mut words: &[String]) -> bool {
+    while let [option, rest @ ..] = words
+        && is_listed("-n -E -r", option)
+    {
+        words = rest;
+    }
+    let [script, files @ ..] = words else {
         return false;
     };
-    quiet == "-n"
-        && script
-            .chars()
-            .all(|c| c.is_ascii_digit() || ",$p; ".contains(c))
-        && !files.iter().any(|file| file.starts_with('-'))
+    if files.iter().any(|file| file.starts_with('-')) {
+        return false;
+    }
+    // A slash after a backslash or inside brackets would shift which parts are patterns.
+    if script.contains("\\/") || script.contains(['[', '\n']) {
+        return false;
+    }
+    let parts: Vec<&str> = script.split('/').collect();
+    if let ["s", _pattern, _replacement, flags] = parts[..] {
+        return flags.chars().all(|c| "gp".contains(c));
+    }
+    // Every second part is a pattern, as in `/start/,/end/p`.
+    let is_range_or_print = |part: &&str| {
+        part.chars()
+            .all(|c| c.is_ascii_digit() || ",+$p; ".contains(c))
+    };
+    parts.iter().step_by(2).all(is_range_or_print)
 }

@@ -1,6 +1,12 @@
 use super::analysed;
 
-const READERS: [&str; 12] = [
+const READERS: [&str; 18] = [
+    "gh pr view 12 --json title | jq . && gh api repos/a/b/pulls",
+    "git branch --contains main; git config --get user.name",
+    "sed -n '/^fn a/,/^}/p' a.rs | sed -E 's/a/b/g'",
+    "find . -name '*.rs' -exec grep -l a {} +",
+    "git ls-files -z | xargs -0 wc -l",
+    "base64 -d a",
     "ls -la src/*.rs",
     "cd src && cat a.rs | head -5",
     "grep -rn \"$x\" . 2>/dev/null || true",
@@ -15,7 +21,7 @@ const READERS: [&str; 12] = [
     "cat <<'E'\n$(rm x)\nE",
 ];
 
-const OTHERS: [&str; 32] = [
+const OTHERS: [&str; 41] = [
     "make",
     "./ls",
     "$X",
@@ -46,7 +52,16 @@ const OTHERS: [&str; 32] = [
     "path=.; ls",
     "ls() { make; }; ls",
     "ls *(e:make:)",
-    "xargs ls",
+    "xargs rm",
+    "xargs -I ls rm ls",
+    "find . -exec ls {} ';' -exec rm {} +",
+    "gh pr checkout 12",
+    "gh run download 12",
+    "git config user.name A",
+    "sed 's/a/b/w out' a",
+    "sed 's/a/b/e' a",
+    "sed -n '/a/w out' a",
+    "sed -n '/[/]/w /p' a",
     "echo '",
 ];
 
