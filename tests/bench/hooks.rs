@@ -142,7 +142,7 @@ pub fn run() {
     ];
     if let Some(dynamic) = std::env::var_os("GATE_DYNAMIC_BIN") {
         cases.push(run_by(
-            "Allow a command, `cargo install --git` build",
+            "Allow a command, dynamic build",
             words(dynamic, &["hook"]),
         ));
     }

@@ -1,6 +1,6 @@
 //! Whole-process timings of the release binary: `cargo bench`, or `cargo bench -- hooks meter checkpoints scale repository`.
 //!
-//! `GATE_BIN` names another binary to measure, and `GATE_DYNAMIC_BIN` one built without the repository's cargo config.
+//! `GATE_BIN` names another binary to measure, and `GATE_DYNAMIC_BIN` one that is linked dynamically.
 //! `GATE_BASELINE_BIN` names one to compare each hook with, in the same run.
 #![expect(
     clippy::unwrap_used,
