@@ -22,11 +22,15 @@ const ARCHIVES: [(&str, &str); 7] = [
 /// Threads and unwinding are what a static link most often breaks.
 const PROBE: &str = "fn main() { assert!(std::thread::spawn(|| panic!()).join().is_err()) }";
 
+/// A linker script that puts the code that hooks run side by side, so that they touch fewer pages.
+const HOT_LAYOUT: &str = ".cargo/hot.ld";
+
 /// What Unix gives the main thread. The parsers and interpreters recurse.
 const WINDOWS_STACK: usize = 8 << 20;
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed={HOT_LAYOUT}");
     for argument in link_arguments()? {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
@@ -54,12 +58,23 @@ fn link_arguments() -> io::Result<Vec<String>> {
         )?;
     }
     let fully_static = vec![format!("-L{folder}"), "-static".into(), "-no-pie".into()];
-    for arguments in [fully_static, vec!["-no-pie".into()]] {
-        if works(Path::new(&folder), &arguments)? {
-            return Ok(arguments);
+    let mut arguments = Vec::new();
+    for candidate in [fully_static, vec!["-no-pie".into()]] {
+        if works(Path::new(&folder), &candidate)? {
+            arguments = candidate;
+            break;
         }
     }
-    Ok(Vec::new())
+    if variable("PROFILE") == "release" {
+        let mut with_layout = arguments.clone();
+        let top = variable("CARGO_MANIFEST_DIR");
+        with_layout.push(format!("-T{top}/{HOT_LAYOUT}"));
+        // Not every linker reads such a script.
+        if works(Path::new(&folder), &with_layout)? {
+            arguments = with_layout;
+        }
+    }
+    Ok(arguments)
 }
 
 /// Whether a program that is linked with `arguments` builds and runs here.
