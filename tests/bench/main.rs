@@ -13,6 +13,7 @@ mod checkpoints;
 mod hooks;
 mod measure;
 mod meter;
+mod mix;
 mod peers;
 mod repository;
 #[path = "../gate/sandbox.rs"]
@@ -31,10 +32,11 @@ fn main() {
         .skip(1)
         .filter(|arg| !arg.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("hooks", hooks::run),
         ("meter", meter::run),
         ("checkpoints", checkpoints::run),
+        ("mix", mix::run),
         ("scale", scale::run),
         ("repository", repository::run),
     ];

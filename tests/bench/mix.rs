@@ -20,7 +20,10 @@ const MIX: &[(usize, &str)] = &[
     (5, "git diff main...HEAD --stat"),
     (4, "git log --oneline -10 && git status --short"),
     (4, "git show HEAD:src/app.py | grep -n hello"),
-    (5, "gh api repos/example/app/pulls/12/comments --jq '.[].body'"),
+    (
+        5,
+        "gh api repos/example/app/pulls/12/comments --jq '.[].body'",
+    ),
     (4, "gh pr view 12 --json title,state"),
     (10, "go test ./... -run TestParse 2>&1 | tail -30"),
     (5, "go build ./... && go vet ./..."),
@@ -64,7 +67,9 @@ pub fn run() {
             }
             own.push(time);
             // The peer takes its turns among gate's, and sees the whole mix about once.
-            if number % ROUNDS == 0 && let Some(argv) = peer.clone() {
+            if number % ROUNDS == 0
+                && let Some(argv) = peer.clone()
+            {
                 others.push(Case { argv, ..before }.time(&id));
             }
         }
@@ -83,6 +88,9 @@ pub fn run() {
 fn print_row(name: &str, times: Vec<f64>) -> f64 {
     let mean = times.iter().sum::<f64>() / times.len() as f64;
     let median = percentile(times.clone(), 50);
-    println!("| {name} | {mean:.2} | {median:.2} | {:.2} |", percentile(times, 99));
+    println!(
+        "| {name} | {mean:.2} | {median:.2} | {:.2} |",
+        percentile(times, 99)
+    );
     mean
 }
