@@ -30,7 +30,7 @@ use crate::sys::trace::debug;
 use crate::sys::{clock, env, files, paths};
 use crate::undo;
 
-/// Outside a repository a folder is walked, and it may be as large as a disk. Deleting such a one is asked about anyway.
+/// Outside a repository a folder is walked, and it may be as large as a disk.
 const MAX_WALKED_FILES: usize = 200_000;
 
 impl Context<'_> {
@@ -78,19 +78,25 @@ impl DiskFacts for Context<'_> {
         files::entries(folder).collect()
     }
 
-    fn unignored_files(&self, folder: &Path) -> Vec<PathBuf> {
+    fn unignored_files(&self, folder: &Path) -> Option<Vec<PathBuf>> {
         debug!("fact: the files below {}", folder.display());
         if Repo::around(folder).is_some()
             && let Ok(files) = index::unignored_files(folder)
         {
-            return files.iter().map(|file| folder.join(file)).collect();
+            return Some(files.iter().map(|file| folder.join(file)).collect());
         }
         let walk = ignore::WalkBuilder::new(folder)
             .hidden(false)
             .require_git(false)
             .build();
-        let entries = walk.flatten().take(MAX_WALKED_FILES);
-        entries.map(ignore::DirEntry::into_path).collect()
+        let mut files = Vec::new();
+        for entry in walk.flatten() {
+            if files.len() == MAX_WALKED_FILES {
+                return None;
+            }
+            files.push(entry.into_path());
+        }
+        Some(files)
     }
 
     fn beginning(&self, file: &Path, limit: usize) -> String {

@@ -99,8 +99,16 @@ impl Site<'_> {
     fn protected_places(&self) -> Vec<(PathBuf, Protected)> {
         let mut places = self.gate_places();
         places.extend(self.git_places());
+        let mut of_absent_hosts = Vec::new();
         for host in Host::ALL {
-            places.extend(self.host_places(*host));
+            let folder = self.cwd.join(host.user_folder());
+            if folder.symlink_metadata().is_ok() {
+                places.extend(user_places(*host, &folder));
+            } else {
+                // There are no links to follow below a folder that does not exist.
+                of_absent_hosts.extend(user_places(*host, &self.real(&folder)));
+            }
+            places.extend(self.allowlisted_workflows(*host));
         }
         // Neighbours in the list share folders, which need not be looked at twice.
         let mut previous = self.cwd.to_owned();
@@ -113,6 +121,7 @@ impl Site<'_> {
             *place = paths::real_from(known, &absolute);
             previous.clone_from(place);
         }
+        places.append(&mut of_absent_hosts);
         places.push(("/etc/gitconfig".into(), Protected::GitHooks));
         for host in Host::ALL {
             for folder in host.system_folders {
@@ -158,26 +167,18 @@ impl Site<'_> {
         places
     }
 
-    fn host_places(&self, host: Host) -> Vec<(PathBuf, Protected)> {
-        let user_folder = host.user_folder();
-        let mut places = vec![(user_folder.join("plugins"), Protected::HostHooks)];
-        for (name, kind) in host.protected {
-            if let Ok(inside) = Path::new(name).strip_prefix(host.home_folder) {
-                places.push((user_folder.join(inside), *kind));
-            }
-        }
+    /// An allowlisted workflow is trusted by its name, so its script is part of the rules.
+    fn allowlisted_workflows(&self, host: Host) -> Vec<(PathBuf, Protected)> {
+        let mut places = Vec::new();
         if !host.can.workflows {
             return places;
         }
-        // An allowlisted workflow is trusted by its name, so its script is part of the rules.
         for subject in &self.config.user.allow {
             if let Some(name) = subject.strip_prefix("workflow:") {
-                let script = format!("workflows/{name}.js");
-                places.push((
-                    self.root.join(host.folder).join(&script),
-                    Protected::GateConfig,
-                ));
-                places.push((user_folder.join(&script), Protected::GateConfig));
+                for folder in [self.root.join(host.folder), host.user_folder()] {
+                    let script = folder.join(format!("workflows/{name}.js"));
+                    places.push((script, Protected::GateConfig));
+                }
             }
         }
         places
@@ -186,6 +187,17 @@ impl Site<'_> {
     fn real(&self, path: &Path) -> PathBuf {
         paths::real_from(self.cwd, path)
     }
+}
+
+/// A host's protected files in the user's own folder for it.
+fn user_places(host: Host, user_folder: &Path) -> Vec<(PathBuf, Protected)> {
+    let mut places = vec![(user_folder.join("plugins"), Protected::HostHooks)];
+    for (name, kind) in host.protected {
+        if let Ok(inside) = Path::new(name).strip_prefix(host.home_folder) {
+            places.push((user_folder.join(inside), *kind));
+        }
+    }
+    places
 }
 
 /// The folder of hooks that `core.hooksPath` names, unless it holds the whole repository.

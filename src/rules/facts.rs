@@ -62,8 +62,9 @@ pub trait DiskFacts {
     }
 
     /// The files below a folder that git does not ignore.
-    fn unignored_files(&self, _folder: &Path) -> Vec<PathBuf> {
-        Vec::new()
+    /// `None` if there are too many to list.
+    fn unignored_files(&self, _folder: &Path) -> Option<Vec<PathBuf>> {
+        Some(Vec::new())
     }
 
     /// Up to `limit` bytes of a regular file, or nothing.

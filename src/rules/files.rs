@@ -151,7 +151,19 @@ pub fn judge_contents(judge: &Judge<'_>, folders: &[PathBuf]) -> Option<Finding>
     let policy = judge.policy.paths(top);
     let folders: HashSet<&Path> = folders.iter().map(PathBuf::as_path).collect();
     // Ignored files are left out: `node_modules` holds every name.
-    for file in judge.facts.unignored_files(top) {
+    let Some(files) = judge.facts.unignored_files(top) else {
+        let name = short_name(judge.policy.root(), top);
+        let reason = format!("{name} holds too many files for gate to look for forbidden ones.");
+        let way_forward = "Name the subfolders that you mean.";
+        return Some(Finding::new(
+            Severity::Ask,
+            rule::UNREADABLE_COMMAND,
+            name,
+            reason,
+            way_forward,
+        ));
+    };
+    for file in files {
         if file.ancestors().any(|folder| folders.contains(folder))
             && let Some(finding) = judge.first_that_counts(policy.objections(&file, &file))
         {

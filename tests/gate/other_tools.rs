@@ -236,6 +236,9 @@ fn a_heavy_model_is_heavy_under_any_name() {
     sandbox
         .bash("codex exec -m gpt-6-astra hi")
         .is("deny", "heavy-model");
+    sandbox
+        .bash("codex exec -m gpt-5.5-pro hi")
+        .is("deny", "heavy-model");
     let fan_out = sandbox.call("Workflow", json!({"script": "await agent('go')"}));
     sandbox
         .hook(&merged(fan_out, json!({"model": ARN})))

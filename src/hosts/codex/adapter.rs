@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::TABLE;
 use crate::domain::event::Event;
-use crate::domain::model::{Child, Model, Origin};
+use crate::domain::model::{Alias, Child, Model, Origin};
 use crate::domain::verdict::{Reply, Verdict};
 use crate::hosts::adapter::{Adapter, CallerModel};
 use crate::hosts::definition::{host_folders, listing};
@@ -13,6 +13,16 @@ use crate::hosts::json::Object;
 use crate::hosts::payload::Payload;
 use crate::hosts::reply;
 use crate::sys::files;
+
+/// These cost more than the top tier. The word `pro` cannot mark them, since other makers' ordinary models have it.
+const PRO_MODELS: [&str; 6] = [
+    "gpt-5-pro",
+    "gpt-5.2-pro",
+    "gpt-5.4-pro",
+    "gpt-5.5-pro",
+    "o1-pro",
+    "o3-pro",
+];
 
 pub struct Codex;
 
@@ -75,6 +85,18 @@ impl Adapter for Codex {
     /// than letters in them.
     fn can_set_model(&self, _event: &Event, model: &str) -> bool {
         !model.chars().all(char::is_alphabetic)
+    }
+
+    fn model_aliases(&self) -> Vec<Alias> {
+        let mut aliases = Vec::new();
+        for model in PRO_MODELS {
+            let model = model.to_owned();
+            aliases.push(Alias {
+                model,
+                class: "astra",
+            });
+        }
+        aliases
     }
 
     fn recorded_depth(&self, event: &Event) -> Option<u64> {

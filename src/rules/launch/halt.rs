@@ -19,6 +19,7 @@ pub fn reason(judge: &mut Judge<'_>) -> Option<String> {
     place(judge, agent).halt
 }
 
+/// Counts a workflow's agent towards its run as soon as it starts, since it may never call a tool.
 pub fn place_at_start(judge: &mut Judge<'_>) {
     if let Some(agent) = &judge.event.agent
         && agent.has_workflow_type
