@@ -19,7 +19,10 @@ pub fn history(project: &Project) -> Result<History> {
     if !project.has_checkpoints() {
         return Ok(History::default());
     }
-    Recorder::lock(project, Limits::load(&project.root))?.catch_up()?;
+    // In a sandbox the log can be read, but the lock cannot be taken.
+    if let Ok(mut recorder) = Recorder::lock(project, Limits::load(&project.root)) {
+        recorder.catch_up()?;
+    }
     History::read(project)
 }
 

@@ -1,5 +1,8 @@
 //! `gate diff`
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde_json::json;
@@ -35,10 +38,18 @@ pub fn run(args: &Args) -> Result<Exit> {
     let history = checkpoints::history(&project)?;
     let selection = checkpoints::select(&history, args.id.as_deref(), args.turn, agent.as_deref())?;
     let entry = selection.merged();
-    let secrets = match agent {
-        Some(_) => crate::hook::secret_files(&cwd, &entry.paths()),
-        None => Vec::new(),
-    };
+    let mut secrets = BTreeMap::new();
+    if agent.is_some() {
+        // An earlier call may have moved a secret to a harmless name.
+        let mut holders = history.holders(&entry);
+        for path in entry.paths() {
+            holders.entry(path).or_default();
+        }
+        let paths: Vec<PathBuf> = holders.keys().cloned().collect();
+        for path in crate::hook::secret_files(&cwd, &paths) {
+            secrets.extend(holders.remove_entry(&path));
+        }
+    }
     let mut files = diff::of_entry(&project, &entry, &secrets);
     if args.stat {
         for file in &mut files {

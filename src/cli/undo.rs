@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 use super::checkpoints::{self, describe};
 use crate::domain::exit::Exit;
@@ -49,7 +49,11 @@ pub fn reverse(
     choose: impl FnOnce(&History) -> Result<Selection>,
 ) -> Result<Report> {
     let project = Project::around(cwd);
-    let mut recorder = Recorder::lock(&project, Limits::load(cwd))?;
+    let failure = match agent {
+        Some(_) => "nothing was undone; ask the user to run this in a terminal of their own",
+        None => "nothing was undone",
+    };
+    let mut recorder = Recorder::lock(&project, Limits::load(cwd)).context(failure)?;
     recorder.catch_up()?;
     let history = History::read(&project)?;
     let mut selection = choose(&history)?;
@@ -85,9 +89,10 @@ impl Report {
     fn new(root: &Path, selection: &Selection, undone: &Undone) -> Self {
         let mut done = Vec::new();
         for entry in selection.entries.iter().rev() {
-            let verb = match undone.id {
-                Some(_) => "Undid",
-                None => "Changed nothing for",
+            let verb = if undone.id.is_some() || !undone.git.is_empty() {
+                "Undid"
+            } else {
+                "Changed nothing for"
             };
             done.push(format!("{verb} {}", describe(entry)));
         }

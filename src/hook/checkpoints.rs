@@ -166,6 +166,7 @@ fn close_in(
         }
         ran_since = result.duration.and_then(|span| now.checked_sub(span));
     }
+    let has_lost_repository = project.has_lost_repository();
     let Some(entry) = recorder.close(session, key, ran_since)? else {
         return Ok(false);
     };
@@ -173,6 +174,13 @@ fn close_in(
     // An edit's files were judged before it ran.
     if !matches!(tool_call(cx.event), Some(ToolCall::Edit(_))) {
         actions.extend(report(cx, project, &entry));
+        if has_lost_repository {
+            actions.push(Action::TellUser(format!(
+                "gate: .git is gone after `{}`. `gate undo` brings back files, but not the \
+                 repository's history.",
+                clipped(&entry.label, 80)
+            )));
+        }
     }
     Ok(true)
 }

@@ -1,5 +1,6 @@
 //! Shows what a call or a turn changed.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
 use super::calls::{Entry, Project};
-use super::store::{Blobs, Kind, Version};
+use super::store::{Blobs, Hash, Kind, Version};
 
 /// After this the diff of one file is still right, but may be longer than it need be.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
@@ -44,15 +45,17 @@ pub enum Hidden {
     NotSaved,
 }
 
-/// `secrets` are the absolute paths whose content must not be shown, under any name.
-pub fn of_entry(project: &Project, entry: &Entry, secrets: &[PathBuf]) -> Vec<FileDiff> {
+/// `secrets` are the absolute paths that must not be shown, with the content that they have held.
+/// That is not shown under any other name either.
+pub fn of_entry(
+    project: &Project,
+    entry: &Entry,
+    secrets: &BTreeMap<PathBuf, Vec<Hash>>,
+) -> Vec<FileDiff> {
     let mut changes = Vec::new();
-    let mut secret_content = Vec::new();
+    let secret_content: Vec<Hash> = secrets.values().flatten().copied().collect();
     for (path, change) in entry.net_files() {
         let versions = [change.before, change.after].map(file_only);
-        if secrets.contains(&path) {
-            secret_content.extend(versions.iter().flatten().flat_map(Version::hash));
-        }
         if versions[0] != versions[1] {
             changes.push((path, versions));
         }
@@ -65,7 +68,7 @@ pub fn of_entry(project: &Project, entry: &Entry, secrets: &[PathBuf]) -> Vec<Fi
             after,
         );
         let mut hashes = before.iter().chain(&after).flat_map(Version::hash);
-        if secrets.contains(&path) || hashes.any(|hash| secret_content.contains(&hash)) {
+        if secrets.contains_key(&path) || hashes.any(|hash| secret_content.contains(&hash)) {
             diff.hidden = Some(Hidden::Secret);
         } else if let Err(hidden) = diff.compare(&project.store.blobs, before, after) {
             diff.hidden = Some(hidden);

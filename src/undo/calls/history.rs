@@ -1,6 +1,6 @@
 //! Reads the log, and chooses what to undo or show.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use super::log::{self, Cause, Entry, FileChange};
 use super::project::Project;
 use crate::domain::text::clipped;
+use crate::undo::store::Hash;
 
 #[derive(Default)]
 pub struct History {
@@ -156,9 +157,34 @@ impl History {
         })
     }
 
+    /// Every path that has held a content that one of the entry's files has, with that content.
+    pub fn holders(&self, entry: &Entry) -> BTreeMap<PathBuf, Vec<Hash>> {
+        let wanted: HashSet<Hash> = entry.files.iter().flat_map(contents).collect();
+        let mut holders: BTreeMap<PathBuf, Vec<Hash>> = BTreeMap::new();
+        for change in self.entries.iter().flat_map(|it| &it.files) {
+            for hash in contents(change) {
+                if wanted.contains(&hash) {
+                    holders.entry(change.path.0.clone()).or_default().push(hash);
+                }
+            }
+        }
+        holders
+    }
+
     /// The position of the session's last prompt.
     pub(super) fn turn_start(&self, session: &str) -> usize {
         let is_prompt = |entry: &Entry| entry.cause == Cause::Prompt && entry.session == session;
         self.entries.iter().rposition(is_prompt).unwrap_or(0)
     }
+}
+
+/// What the file held before and after, unless it was empty.
+fn contents(change: &FileChange) -> Vec<Hash> {
+    let mut hashes = Vec::new();
+    for version in [change.before, change.after].into_iter().flatten() {
+        if version.size > 0 {
+            hashes.extend(version.hash());
+        }
+    }
+    hashes
 }

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::attribution::Occasion;
+use super::git_state::GitState;
 use super::log::{self, Cause, Entry};
 use super::observe::{Observed, observe};
 use super::open_calls::{Asker, Call, OpenCall, OpenCalls};
@@ -30,6 +31,11 @@ impl Project {
     pub fn has_open_calls(&self, session: &str) -> bool {
         let state = OpenCalls::load(&self.store);
         state.calls.iter().any(|open| open.call.session == session)
+    }
+
+    /// Whether the last scan found a repository here, and there is none now.
+    pub fn has_lost_repository(&self) -> bool {
+        self.repo.is_none() && GitState::file(&self.store).exists()
     }
 
     /// The project in which this call is open. A call that changes folder ends in another than its own.

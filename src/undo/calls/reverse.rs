@@ -121,7 +121,8 @@ pub fn reverse(
     undone.notes = git.notes;
 
     // What can still be finished stays the next thing to undo.
-    let is_over = is_whole && undone.refused.is_empty() && undone.in_use.is_empty();
+    let is_left_for_person = plan.keeps_shared_files || !undone.refused.is_empty();
+    let is_over = is_whole && !is_left_for_person && undone.in_use.is_empty();
     let recorded = recorder.finish_newest(if is_over { ids } else { Vec::new() })?;
     if !recorded.is_empty() {
         undone.id = Some(recorded.id);
@@ -143,6 +144,8 @@ impl Undone {
 struct Plan {
     targets: BTreeMap<PathBuf, Option<Version>>,
     undone: Undone,
+    /// Another session may have changed them, so only a person can put them back.
+    keeps_shared_files: bool,
 }
 
 impl Plan {
@@ -176,6 +179,7 @@ impl Plan {
             if is_now(change.before) {
                 continue;
             }
+            self.keeps_shared_files |= shared.contains(path);
             let is_unattributed =
                 shared.contains(path) || (only_deletions && change.after.is_some());
             if !request.force && (is_unattributed || !is_now(change.after)) {

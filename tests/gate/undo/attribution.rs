@@ -54,6 +54,8 @@ fn an_agent_does_not_undo_what_another_session_may_have_done() {
         .exits(1)
         .says("Kept 1 file (src/a.rs)");
     sandbox.bash("git checkout src/a.rs").is("ask", "src/a.rs");
+    sandbox.gate(&["undo"]).ok().says("`make mine`");
+    assert_eq!(sandbox.read("src/a.rs"), "src/a.rs\n");
 }
 
 #[test]

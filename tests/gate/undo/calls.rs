@@ -340,3 +340,28 @@ fn random_operations_are_undone_to_the_exact_tree() {
         }
     }
 }
+
+#[test]
+fn a_diff_hides_a_secret_that_an_earlier_call_renamed() {
+    let sandbox = project();
+    sandbox.write(".env", "TOKEN=hunter2\n");
+    script(&sandbox, "mv .env plain.txt");
+    script(&sandbox, "rm plain.txt");
+    let shown = sandbox.as_agent(GATE, &["diff"]).ok().says("plain.txt");
+    assert!(!shown.stdout.contains("hunter2"), "{shown:?}");
+}
+
+#[test]
+fn an_agent_that_cannot_write_the_store_sees_the_diff_and_is_sent_to_the_person() {
+    let sandbox = project();
+    script(&sandbox, "rm README.md");
+    sh(
+        &sandbox,
+        "lock=$(find ~ -path '*/gate/undo/*/lock'); rm \"$lock\"; mkdir \"$lock\"",
+    );
+    sandbox.as_agent(GATE, &["diff"]).ok().says("README.md");
+    sandbox
+        .as_agent(GATE, &["undo"])
+        .exits(1)
+        .says("ask the user");
+}

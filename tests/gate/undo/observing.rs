@@ -72,3 +72,11 @@ fn a_change_that_a_person_granted_is_not_reported() {
     shell(&sandbox, "echo x >> README.md").is_silent();
     assert_eq!(sandbox.read("README.md"), "README.md\nx\n");
 }
+
+#[test]
+fn the_person_is_told_once_when_a_script_deletes_the_repository() {
+    let sandbox = project();
+    let answer = script(&sandbox, "rm -rf .git");
+    assert!(told_person(&answer).contains(".git is gone"), "{answer:?}");
+    script(&sandbox, "echo x > new").is_silent();
+}
