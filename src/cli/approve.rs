@@ -102,13 +102,13 @@ fn approve_for_good(id: &str, json: bool) -> Result<String> {
     if json {
         return Ok(format!(
             "{:#}",
-            json!({"id": approval.id, "what": approval.what, "project": project, "grant": grant.id})
+            json!({"id": approval.id, "what": what(&approval), "project": project, "grant": grant.id})
         ));
     }
     Ok(format!(
         "Approved for good in {}: {}\n`gate revoke {}` takes it back.",
         one_line(&project.to_string_lossy()),
-        one_line(&approval.what),
+        one_line(&what(&approval)),
         grant.id
     ))
 }
@@ -150,14 +150,26 @@ pub(super) fn carry_out(args: &Args) -> Result<String> {
     ))
 }
 
+/// An agent may list what waits, and a reply in chat is stored.
+fn what(approval: &Approval) -> String {
+    let shown = masked(&approval.what);
+    // A person must see every command that they approve, also one inside a secret's value.
+    for mark in ["$(", "`"] {
+        if shown.matches(mark).count() != approval.what.matches(mark).count() {
+            return approval.what.clone();
+        }
+    }
+    shown
+}
+
 fn words(approval: &Approval) -> String {
     format!(
         "{}  (in {})",
-        one_line(&approval.what),
+        one_line(&what(approval)),
         one_line(&approval.folder.to_string_lossy())
     )
 }
 
 fn record(approval: &Approval) -> Value {
-    json!({"id": approval.id, "what": approval.what, "folder": approval.folder, "expires": approval.expires})
+    json!({"id": approval.id, "what": what(approval), "folder": approval.folder, "expires": approval.expires})
 }

@@ -34,6 +34,8 @@ const VERBS: &[(Verb, &str)] = &[
 
 const PATH_KEYS: &str =
     "path paths file files filename filenames filepath dir directory folder uri";
+/// These keys hold a path only if a file of that name exists.
+const LOOSE_KEYS: &str = "target targets notebook document destination dest";
 const SOURCE_KEYS: &str = "source src from old";
 const DESTINATION_KEYS: &str = "destination dest dst target to new output out";
 /// A key with one of these words names the folder that the other paths start from.
@@ -215,18 +217,20 @@ impl Reader<'_> {
             for file in patch::paths(text) {
                 files.push((FileUse::Write, self.base.join(file)));
             }
-        } else if let Some(file_use) = self.use_of(key)
+        } else if let Some(file_use) = self.use_of(key, text)
             && let Some(path) = self.local_path(text)
         {
             files.push((file_use, path));
         }
     }
 
-    fn use_of(&self, key: &str) -> Option<FileUse> {
+    fn use_of(&self, key: &str, text: &str) -> Option<FileUse> {
         let is_transfer = matches!(self.verb, Verb::Move | Verb::Copy);
         let is_source = has_word(key, SOURCE_KEYS);
         let is_destination = has_word(key, DESTINATION_KEYS);
-        let is_path = names_path(key) || (is_transfer && (is_source || is_destination));
+        let is_path = names_path(key)
+            || (is_transfer && (is_source || is_destination))
+            || self.names_existing_file(key, text);
         if !is_path || names_base(key) {
             return None;
         }
@@ -240,6 +244,11 @@ impl Reader<'_> {
             Verb::Read if has_word(key, "output out destination") => Some(FileUse::Write),
             Verb::Copy | Verb::Read => Some(FileUse::Read),
         }
+    }
+
+    fn names_existing_file(&self, key: &str, text: &str) -> bool {
+        is_listed(&key.to_lowercase(), LOOSE_KEYS)
+            && self.local_path(text).is_some_and(|path| path.is_file())
     }
 
     /// `None` for what is not a file on this machine: a URL, or an API route such as `/v1/users`.

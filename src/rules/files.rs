@@ -1,6 +1,6 @@
 //! Judges a read or a change of one path, by its name and by where it really leads.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::credentials::holds_credentials;
@@ -8,9 +8,13 @@ use super::judge::Judge;
 use super::paths::{PathPolicy, Protected, short_name};
 use crate::domain::path::lexical;
 use crate::domain::patterns::{PathPatterns, expand_braces};
+use crate::domain::role;
 use crate::domain::rule;
 use crate::domain::tool_call::Edit;
 use crate::domain::verdict::{Finding, Severity};
+
+/// How many entries below a searched folder are looked at, nearest first.
+const MAX_SEARCHED_ENTRIES: usize = 20_000;
 
 /// Asks about reading a file that holds secrets.
 pub fn judge_read(judge: &Judge<'_>, path: &Path) -> Option<Finding> {
@@ -89,7 +93,7 @@ fn is_selective(glob: &str) -> bool {
     !glob.trim_matches(['*', '/']).is_empty() && !glob.starts_with('!')
 }
 
-/// The folder's own files that the glob matches, and the shortest names that it could match further down.
+/// The folder's own files that the glob matches, the secrets below it that do, and the shortest names that it could match.
 fn files_aimed_at(judge: &Judge<'_>, folder: &Path, glob: &str) -> Vec<PathBuf> {
     if !is_selective(glob) {
         return Vec::new();
@@ -97,12 +101,43 @@ fn files_aimed_at(judge: &Judge<'_>, folder: &Path, glob: &str) -> Vec<PathBuf> 
     let patterns = PathPatterns::new([glob]);
     let mut files = judge.facts.entries(folder);
     files.retain(|file| patterns.covers(file.strip_prefix(folder).unwrap_or(file)));
-    for choice in expand_braces(glob) {
+    let choices = expand_braces(glob);
+    // Most searches are for source code, and are spared the walk.
+    if !choices
+        .iter()
+        .all(|choice| choice.contains('{') || role::is_code(choice))
+    {
+        files.extend(secrets_below(judge, folder, &patterns));
+    }
+    for choice in choices {
         let name = choice.replace("**/", "").replace("/**", "/*");
         let name = name.replace("/*", "/x").replace('*', "");
         files.push(folder.join(name.trim_start_matches('/')));
     }
     files
+}
+
+/// Git's listing would not do: secrets are usually ignored, and a search's glob overrides that.
+fn secrets_below(judge: &Judge<'_>, top: &Path, patterns: &PathPatterns) -> Vec<PathBuf> {
+    let secrets = judge.policy.secrets();
+    let mut found = Vec::new();
+    let mut pending = VecDeque::from(judge.facts.entries(top));
+    for _ in 0..MAX_SEARCHED_ENTRIES {
+        let Some(path) = pending.pop_front() else {
+            break;
+        };
+        if is_real_folder(judge, &path) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if name != ".git" && !role::is_dependency_or_build_folder(&name) {
+                pending.extend(judge.facts.entries(&path));
+            }
+        } else if patterns.covers(path.strip_prefix(top).unwrap_or(&path))
+            && secrets.iter().any(|zone| zone.covers_anywhere(&path))
+        {
+            found.push(path);
+        }
+    }
+    found
 }
 
 /// Judges a change to one file, through a symbolic link if it is one.

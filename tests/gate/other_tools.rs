@@ -171,6 +171,14 @@ fn a_search_that_is_aimed_at_secrets_asks() {
         grep(glob, "content").is_silent();
     }
     grep(".env*", "files_with_matches").is_silent();
+
+    sandbox.write("node_modules/a/.env.prod", "TOKEN=1");
+    grep("**/*.prod", "content").is_silent();
+    sandbox.write(".gitignore", ".env*\n");
+    sandbox.write("apps/api/.env.prod", "TOKEN=1");
+    for glob in ["**/*.prod", "*.prod"] {
+        grep(glob, "content").is("ask", "secret-read");
+    }
 }
 
 #[test]
@@ -179,6 +187,16 @@ fn an_mcp_tool_may_name_its_file_in_many_ways() {
     for key in ["fileName", "file_name", "project_file", "pathInProject"] {
         let input = json!({key: "locked.txt", "projectPath": sandbox.path("sub")});
         call(&sandbox, "mcp__ide__replace_text_in_file", input).is("deny", "sub/locked.txt");
+    }
+}
+
+#[test]
+fn a_loose_key_is_a_path_only_if_the_file_exists() {
+    let sandbox = project();
+    for key in ["target", "notebook"] {
+        let update = |name: &str| call(&sandbox, "mcp__x__update_cell", json!({key: name}));
+        update("locked.txt").is("deny", "forbidden");
+        update("missing/locked.txt").is_silent();
     }
 }
 

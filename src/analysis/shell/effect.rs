@@ -24,6 +24,8 @@ pub struct Invocation {
     pub variables: Vec<String>,
     /// The text that is piped to it.
     pub input: Option<Rc<str>>,
+    /// The first few programs whose output is in that text.
+    pub fed_by: Vec<String>,
     /// The text of the files that it names and that an earlier step wrote.
     pub scripts: Vec<String>,
     /// Whether its output reaches the conversation.

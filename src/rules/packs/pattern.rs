@@ -10,7 +10,11 @@
 //! | `@names` | The next operand, if it is one of the rule's `names` |
 //! | `-v`, `--mode=x` | A flag anywhere, with that value if one is given |
 //! | `<yes` | The input |
+//! | `<<crontab` | A program whose output is in the input |
+//! | `$NAME=x` | A variable that the command line exports |
 //! | `!word` | Only if no flag or operand matches `word` |
+
+use std::str::SplitAsciiWhitespace;
 
 use crate::analysis::shell::Invocation;
 
@@ -21,6 +25,8 @@ pub struct Subject<'a> {
     program: String,
     words: &'a [String],
     input: &'a str,
+    fed_by: &'a [String],
+    variables: &'a [String],
 }
 
 impl<'a> Subject<'a> {
@@ -29,6 +35,8 @@ impl<'a> Subject<'a> {
             program: program_of(command).unwrap_or_default(),
             words: command.words.get(1..).unwrap_or_default(),
             input: command.input.as_deref().unwrap_or_default(),
+            fed_by: &command.fed_by,
+            variables: &command.variables,
         }
     }
 
@@ -37,17 +45,88 @@ impl<'a> Subject<'a> {
             program: words.first().cloned().unwrap_or_default(),
             words: words.get(1..).unwrap_or_default(),
             input: "",
+            fed_by: &[],
+            variables: &[],
         }
     }
 
     /// A last `-h` cannot be the option that names a host.
     pub fn asks_for_help(&self) -> bool {
-        self.has("--help|-help")
-            || matches!(self.words.last().map(String::as_str), Some("-h" | "help"))
+        if self.has("--help|-help") {
+            return true;
+        }
+        match self.words.last().map(String::as_str) {
+            Some("-h") => true,
+            Some("help") => !self.may_be_value(self.words.len() - 1),
+            _ => false,
+        }
+    }
+
+    /// Whether an entry of `unless` holds. One with spaces is a pattern without its program.
+    ///
+    /// A lone operand must be a name that stands by itself, so `-U ci_test` does not make a test database.
+    pub fn has_exception(&self, wanted: &str) -> bool {
+        if wanted.contains(' ') {
+            return self.fits(wanted.split_ascii_whitespace(), None);
+        }
+        if wanted.starts_with(['<', '$']) {
+            return self.has(wanted);
+        }
+        wanted.split('|').any(|choice| {
+            if choice.starts_with('-') {
+                self.has(choice)
+            } else {
+                self.has_name(choice)
+            }
+        })
+    }
+
+    fn has_name(&self, glob: &str) -> bool {
+        for (at, word) in self.words.iter().enumerate() {
+            let is_name = !is_flag(word) && !word.contains(' ') && !self.may_be_value(at);
+            if is_name && is_glob_match(glob, word) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether the word follows a flag that has no value attached, as `-uroot` and `--user=root` have.
+    fn may_be_value(&self, at: usize) -> bool {
+        let Some(flag) = self.words[..at].last() else {
+            return false;
+        };
+        let is_bare = flag.len() == 2 || flag.starts_with("--") && !flag.contains('=');
+        is_flag(flag) && flag != "--" && is_bare
+    }
+
+    /// Whether the words of a pattern, after its program, all hold.
+    fn fits(&self, words: SplitAsciiWhitespace<'_>, names: Option<&[String]>) -> bool {
+        let mut operands = Vec::new();
+        for word in words {
+            let holds = if let Some(unwanted) = word.strip_prefix('!') {
+                !self.has(unwanted)
+            } else if word.starts_with(['-', '<', '$']) && word != "$" {
+                self.has(word)
+            } else {
+                operands.push(word);
+                true
+            };
+            if !holds {
+                return false;
+            }
+        }
+        self.has_operands(&operands, names)
     }
 
     /// Whether any flag or operand, or the input, matches the word of a pattern.
     pub fn has(&self, wanted: &str) -> bool {
+        if let Some(globs) = wanted.strip_prefix("<<") {
+            return any_glob_matches(globs, self.fed_by);
+        }
+        if let Some(globs) = wanted.strip_prefix('$') {
+            return any_glob_matches(globs, self.variables);
+        }
         if let Some(globs) = wanted.strip_prefix('<') {
             return globs
                 .split('|')
@@ -123,21 +202,13 @@ pub fn matches(pattern: &str, subject: &Subject, names: Option<&[String]>) -> bo
     {
         return false;
     }
-    let mut operands = Vec::new();
-    for word in words {
-        let holds = if let Some(unwanted) = word.strip_prefix('!') {
-            !subject.has(unwanted)
-        } else if word.starts_with(['-', '<']) {
-            subject.has(word)
-        } else {
-            operands.push(word);
-            true
-        };
-        if !holds {
-            return false;
-        }
-    }
-    subject.has_operands(&operands, names)
+    subject.fits(words, names)
+}
+
+fn any_glob_matches(globs: &str, texts: &[String]) -> bool {
+    globs
+        .split('|')
+        .any(|glob| texts.iter().any(|text| is_glob_match(glob, text)))
 }
 
 fn is_flag(word: &str) -> bool {

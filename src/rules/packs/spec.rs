@@ -24,7 +24,7 @@ pub struct Spec {
     pub names: Vec<String>,
     /// Patterns, of which one must match an earlier part of the same command line.
     pub after: Vec<String>,
-    /// Flags and operands that make the command harmless.
+    /// Flags and operands that make the command harmless. An entry with spaces is a pattern without its program.
     pub unless: Vec<String>,
     /// Variables that do so, as `NAME=value`.
     pub unless_env: Vec<String>,
@@ -135,7 +135,8 @@ impl Spec {
         let is_set = |glob: &String| {
             subject.has(glob) || command.variables.iter().any(|set| is_glob_match(glob, set))
         };
-        self.unless.iter().any(|word| subject.has(word)) || self.unless_env.iter().any(is_set)
+        self.unless.iter().any(|word| subject.has_exception(word))
+            || self.unless_env.iter().any(is_set)
     }
 
     fn offending_words(&self, command: &Invocation) -> Option<String> {

@@ -235,6 +235,10 @@ fn the_log_shows_a_stopped_command_without_its_secrets_and_whether_it_ran() {
     let sandbox = Sandbox::new();
     let call = sandbox.call("Bash", json!({"command": "PGPASSWORD=hunter2 dropdb shop"}));
     sandbox.hook(&call).is("ask", "");
+    for args in [&["approve"][..], &["approve", "--json"][..]] {
+        let waiting = sandbox.gate(args).ok().says("PGPASSWORD=*** dropdb shop");
+        assert!(!waiting.stdout.contains("hunter2"));
+    }
     sandbox
         .gate(&["log"])
         .ok()

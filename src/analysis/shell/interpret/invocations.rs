@@ -5,10 +5,13 @@ use std::rc::Rc;
 use super::flow::Trace;
 use super::state::Shell;
 use crate::analysis::shell::effect::{Act, Effect, Invocation};
-use crate::analysis::shell::value::{NAME, Stream, shown};
+use crate::analysis::shell::value::{NAME, Stream, base_name, shown};
 
 /// A longer value is data, and no rule's setting.
 const MAX_SETTING: usize = 64;
+
+/// Every command in a loop may see the same long list of them.
+const MAX_FEEDERS: usize = 16;
 
 impl Shell<'_> {
     pub fn note_command(&mut self, words: &[impl AsRef<str>], input: &Stream) {
@@ -34,6 +37,15 @@ impl Shell<'_> {
                 self.last_input = Rc::from(text);
             }
             invocation.input = Some(Rc::clone(&self.last_input));
+        }
+        for trace in self.flow.input.iter().take(MAX_FEEDERS) {
+            if let Trace::Command(index) = trace
+                && let Some(feeder) = self.analysis.commands.get(*index)
+                && let Some(program) = feeder.words.first()
+                && program.len() <= MAX_SETTING
+            {
+                invocation.fed_by.push(base_name(program).to_owned());
+            }
         }
         self.flow
             .output

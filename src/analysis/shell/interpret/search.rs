@@ -264,7 +264,7 @@ impl Test {
         result
     }
 
-    pub(super) fn on_text(&self, text: &str) -> Option<bool> {
+    pub fn on_text(&self, text: &str) -> Option<bool> {
         let candidate = Candidate {
             path: text,
             kind: Kind::File,

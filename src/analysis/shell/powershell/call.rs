@@ -1,6 +1,7 @@
 //! Finds what a command's name stands for, and calls it: a block, a function, a cmdlet, a script or a program.
 
 use super::binding::Argument;
+use super::secrets::secret_name;
 use super::session::{Cmdlet, Session};
 use super::syntax::Node;
 use super::value::{Value, Values, derived, joined, many, texts};
@@ -16,6 +17,9 @@ const READERS: &str = "compare-object convertfrom-csv convertfrom-json convertto
     format-list format-table format-wide ft gcm get-command get-filehash get-help get-itemproperty get-member \
     get-process get-service get-unique gm gps group group-object measure measure-object sleep start-sleep \
     test-path";
+
+/// Those of them that print their input, and so any secret in it.
+const FORMATTERS: &str = "convertto-csv convertto-json fl format-list format-table ft";
 
 impl Session<'_, '_> {
     pub fn command(&mut self, words: &[Node], input: &[Value]) -> Values {
@@ -95,7 +99,19 @@ impl Session<'_, '_> {
         }
         if is_listed(READERS, &name) {
             self.note_cmdlet(&name, arguments);
-            return derived(input);
+            let mut output = derived(input);
+            let picks_columns = arguments
+                .iter()
+                .any(|argument| matches!(argument, Argument::Plain { .. }));
+            if is_listed(FORMATTERS, &name) && !picks_columns {
+                output.extend(
+                    input
+                        .iter()
+                        .filter(|value| secret_name(value).is_some())
+                        .cloned(),
+                );
+            }
+            return output;
         }
         self.program(&program, arguments, input)
     }

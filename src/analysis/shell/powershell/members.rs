@@ -1,5 +1,6 @@
 //! Properties and methods: those of files and strings, and the .NET calls that touch files, the environment or the network.
 
+use super::secrets::secret_name;
 use super::session::Session;
 use super::syntax::{Node, Step};
 use super::value::{Value, Values, derived, joined, many, one, texts};
@@ -63,6 +64,7 @@ impl Session<'_, '_> {
             let text = value.text();
             found.extend(match name {
                 "fullname" | "path" | "pspath" | "providerpath" => one(text),
+                "value" if secret_name(value).is_some() => one(text),
                 "name" if self.lists_this_folder(text) => one(text),
                 "name" if !text.contains(is_open) => one(base_name(text)),
                 "name" | "basename" | "extension" | "count" | "length" | "id" | "guid" => one(NAME),

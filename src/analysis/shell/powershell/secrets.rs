@@ -3,7 +3,9 @@
 //! Its value is unknown text around its name. So it travels through variables and strings, and is lost wherever a
 //! value is only compared, measured or handed to a program.
 
-use super::session::Session;
+use super::binding::Bound;
+use super::filter::named;
+use super::session::{Session, provider};
 use super::value::{Value, Values, one};
 use crate::analysis::shell::interpret::Trace;
 use crate::analysis::shell::value::UNKNOWN;
@@ -11,7 +13,42 @@ use crate::analysis::shell::windows;
 
 const TAG: &str = "$secret:";
 
+/// The name of the secret variable that `value` is the whole value of.
+pub fn secret_name(value: &Value) -> Option<&str> {
+    value
+        .text()
+        .strip_prefix(UNKNOWN)?
+        .strip_prefix(TAG)?
+        .strip_suffix(UNKNOWN)
+}
+
 impl Session<'_, '_> {
+    /// The secret variables that a cmdlet's paths pick from the `Env:` drive.
+    pub fn secrets_at(&mut self, bound: &Bound) -> Values {
+        let mut secrets = Vec::new();
+        for path in [bound.texts("path"), bound.texts("literalpath")].concat() {
+            let Some((drive, item)) = provider(&path) else {
+                continue;
+            };
+            if drive != "env" {
+                continue;
+            }
+            let glob = named(if item.is_empty() { "*" } else { item.as_str() });
+            let mut names = self.shell.world.variable_names();
+            names.retain(|name| glob.on_text(name) == Some(true));
+            if names.is_empty() {
+                // The agent's shell may have variables that gate's has not.
+                names.push(item.replace('*', ""));
+            }
+            for name in names {
+                let mut values = self.environment_variable(&name);
+                values.retain(|value| secret_name(value).is_some());
+                secrets.extend(values);
+            }
+        }
+        secrets
+    }
+
     pub fn environment_variable(&mut self, name: &str) -> Values {
         let name = name.to_uppercase();
         if self.shell.variable_traces(&name).is_empty() {

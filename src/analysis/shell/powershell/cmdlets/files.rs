@@ -78,7 +78,9 @@ pub const CMDLETS: &[Cmdlet] = &[
         "Get-Content gc cat type Import-Csv ipcsv Format-Hex fhx",
         |session, bound, input| {
             let paths = session.paths(bound, input);
-            session.unix(&["cat", "--"], &paths, &[])
+            let mut content = session.unix(&["cat", "--"], &paths, &[]);
+            content.extend(session.secrets_at(bound));
+            content
         },
     )
     .positional("path")

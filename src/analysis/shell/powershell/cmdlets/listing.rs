@@ -4,6 +4,7 @@ use super::row::cmdlet;
 use crate::analysis::shell::interpret::{Search, Test};
 use crate::analysis::shell::powershell::binding::Bound;
 use crate::analysis::shell::powershell::filter::{self, named};
+use crate::analysis::shell::powershell::secrets::secret_name;
 use crate::analysis::shell::powershell::session::{Cmdlet, Session};
 use crate::analysis::shell::powershell::value::{Value, Values, many, one};
 use crate::analysis::shell::value::{NAME, UNKNOWN, base_name, is_search, is_wildcard, shown};
@@ -22,7 +23,9 @@ pub const CMDLETS: &[Cmdlet] = &[
         "Get-Item gi Resolve-Path rvpa Convert-Path cvpa",
         |session, bound, input| {
             let paths = session.paths(bound, input);
-            many(paths.iter().map(|path| session.shell.absolute(path)))
+            let mut items = many(paths.iter().map(|path| session.shell.absolute(path)));
+            items.extend(session.secrets_at(bound));
+            items
         },
     )
     .positional("path"),
@@ -120,7 +123,11 @@ fn list(session: &mut Session, bound: &Bound, input: &[Value]) -> Values {
         paths.push(".".into());
     }
     if paths.is_empty() {
-        return one(UNKNOWN);
+        let mut items = one(UNKNOWN);
+        if !bound.is_on("name") {
+            items.extend(session.secrets_at(bound));
+        }
+        return items;
     }
     many(paths.iter().map(|path| search(session, bound, path)))
 }
@@ -197,6 +204,11 @@ impl Session<'_, '_> {
 fn narrow(session: &mut Session, items: &[Value], test: impl Fn() -> Test) -> Values {
     let mut kept = Vec::new();
     for item in items {
+        if let Some(name) = secret_name(item)
+            && test().on_text(name) == Some(false)
+        {
+            continue;
+        }
         kept.push(match session.shell.narrowed(item.text(), &test) {
             Some(narrowed) => Value::Text(narrowed),
             None => item.clone(),
@@ -253,6 +265,12 @@ fn select(session: &mut Session, bound: &Bound, input: &[Value]) -> Values {
         .any(|name| bound.is_given(name))
     {
         items = narrow(session, input, || Test::Maybe);
+    }
+    if matches!(
+        bound.text("property").to_lowercase().as_str(),
+        "name" | "key"
+    ) {
+        items.retain(|item| secret_name(item).is_none());
     }
     if bound.is_given("expandproperty") {
         return session.property(&items, &bound.text("expandproperty").to_lowercase());
