@@ -33,7 +33,16 @@ fn visit(shell: &mut Shell, statement: &Statement, bindings: &Bindings, input: &
         Statement::Simple { words, redirects } => simple(shell, words, redirects, bindings, input),
         Statement::Group(statements) => {
             let mut output = Stream::EMPTY;
+            let passed_before = shell.passed_checks.clone();
+            // A pipe binds tighter than `&&`, so it keeps what had passed before its first stage.
+            let mut passed_before_pipe = passed_before.clone();
             for (joint, statement) in statements {
+                match joint {
+                    Joint::OnSuccess => passed_before_pipe.clone_from(&shell.passed_checks),
+                    Joint::Then => passed_before_pipe.clone_from(&passed_before),
+                    Joint::Pipe => {}
+                }
+                shell.passed_checks.clone_from(&passed_before_pipe);
                 match joint {
                     Joint::OnSuccess => shell.scope.unchecked_cd = None,
                     Joint::Then | Joint::Pipe => shell.git.forget_commit(),
