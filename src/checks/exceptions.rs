@@ -93,7 +93,26 @@ fn describe(change: &Change, reasons: &[&str]) -> String {
     )
 }
 
-impl DiskFacts for Exceptions<'_> {}
+impl DiskFacts for Exceptions<'_> {
+    /// The lines that the change adds, which for a new file are all of it. The copy on disk may differ, or be gone.
+    fn beginning(&self, file: &Path, limit: usize) -> String {
+        let mut text = String::new();
+        let Ok(path) = file.strip_prefix(&self.repo.root) else {
+            return text;
+        };
+        let Some(changed) = self.change.files.iter().find(|it| it.path == path) else {
+            return text;
+        };
+        for (_, line) in &changed.added {
+            if text.len() >= limit {
+                break;
+            }
+            text.push_str(line);
+            text.push('\n');
+        }
+        text
+    }
+}
 
 impl HostFacts for Exceptions<'_> {}
 

@@ -42,6 +42,13 @@ pub fn range(
             .violations
             .extend(judge(&rules, commit, change, Permits::Paths(&allowed)));
     }
+    for violation in &mut judgement.violations {
+        // A grant on this machine counts for nothing here.
+        if violation.blocks && violation.rule.is_about_path() {
+            violation.way_forward =
+                format!("{REDO_IT} If a person permitted it, name the file with --allow.");
+        }
+    }
     check_unless_refused(&mut judgement, repo, &rules, &commits, options)?;
     Ok(judgement)
 }

@@ -73,6 +73,24 @@ fn a_new_secret_file_is_left_out_and_named() {
 }
 
 #[test]
+fn a_private_key_is_left_out_whatever_it_is_called() {
+    let sandbox = guarded();
+    sandbox.write("deploy", "-----BEGIN OPENSSH PRIVATE KEY-----\nabc\n");
+    sandbox.write("ca.pem", "-----BEGIN CERTIFICATE-----\nabc\n");
+    agent(&sandbox, "git add -A; git commit -m x")
+        .ok()
+        .says("deploy looks like a secret");
+    assert_eq!(last_commit(&sandbox), "A\tca.pem");
+
+    let script = "git add deploy; git commit -qm add; git rm -q deploy; git commit -qm remove";
+    person(&sandbox, script).ok();
+    person(&sandbox, "gate check --range HEAD~2..HEAD")
+        .exits(2)
+        .says("deploy looks like a secret")
+        .says("name the file with --allow");
+}
+
+#[test]
 fn an_approval_lifts_size_and_patterns_for_that_diff_up_to_the_push() {
     for content in ["seq 50", "echo 'x  # noqa'"] {
         let sandbox = with_remote(guarded());
