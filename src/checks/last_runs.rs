@@ -28,6 +28,8 @@ pub struct LastRun {
     pub failing_since: Option<Time>,
     /// If it passed: a file time before which it saw every write.
     pub passed_at: Option<SystemTime>,
+    #[serde(default)]
+    pub has_ever_passed: bool,
 }
 
 /// One run that came to its end.
@@ -79,6 +81,7 @@ pub fn record(repo: &Repo, runs: &[Finished<'_>], seen_until: Option<SystemTime>
             if run.passed {
                 last.failing_since = None;
                 last.passed_at = seen_until;
+                last.has_ever_passed = true;
             } else {
                 last.failing_since.get_or_insert_with(clock::now);
                 last.passed_at = None;

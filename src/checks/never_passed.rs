@@ -1,6 +1,6 @@
 //! The checks that failed when `gate init` tried them and have not passed since. They block no commit or push.
 //!
-//! The record is the clone's own, so one that is lost or was never made leaves every check blocking.
+//! The record is the clone's own, so without one every check blocks in `gate check` and the git hooks.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

@@ -12,6 +12,7 @@ use super::rehearsal::{Edit, Rehearsal, Rehearsed};
 use crate::analysis::shell::{Analysis, GateCheck, GitStep, Pushed, StepKind};
 use crate::checks::content::{self, Content};
 use crate::checks::exceptions::{self, Permits};
+use crate::checks::last_runs::LastRuns;
 use crate::checks::never_passed::NeverPassed;
 use crate::checks::receipts::Receipts;
 use crate::checks::rules::{Origin, Rules};
@@ -252,6 +253,7 @@ impl Gates<'_> {
         let never_passed = NeverPassed::load(self.repo);
         let mut checks = self.rules.checks_through(stage);
         checks.retain(|check| check.blocking && !never_passed.contains(check));
+        checks.retain(|check| never_passed.was_tried(check) || !self.came_failing(check));
         if let Some(changed) = changed {
             checks.retain(|check| {
                 let filter = config::patterns_in(&self.repo.root, &check.paths);
@@ -275,6 +277,15 @@ impl Gates<'_> {
         let finding = unhooked::not_checked(names, self.rules.checks.len(), verb);
         self.held.findings.push(finding);
         Ok(false)
+    }
+
+    /// Whether the config marks the check as already failing, and it has yet to pass in this clone.
+    fn came_failing(&self, check: &Check) -> bool {
+        let Some(project) = &self.rules.config.project else {
+            return false;
+        };
+        project.settings.checks.was_already_failing(&check.name)
+            && !LastRuns::load(self.repo).of(check).has_ever_passed
     }
 
     /// Whether this `gate check` runs the check, here, after the command's own edits.

@@ -162,6 +162,31 @@ fn in_powershell_too_only_a_passing_gate_check_leads_to_the_commit() {
 }
 
 #[test]
+fn in_cmd_too_only_a_passing_gate_check_leads_to_the_commit() {
+    let sandbox = fresh_clone();
+    sandbox.write("code.py", "two\n");
+    passes(&sandbox, "cmd /c 'gate check && git commit -am x'");
+    for joint in ["&", "||", "|", "| more &&"] {
+        let command = format!("cmd /c 'gate check {joint} git commit -am x'");
+        held(&sandbox, &command, "Run `gate check` first");
+    }
+}
+
+#[test]
+fn a_check_that_came_failing_holds_no_commit_until_it_has_passed() {
+    let sandbox = clone_with(
+        "[checks.preflight]\nlint = { run = 'grep -q good code.py', already_failing = true }\n",
+    );
+    sandbox.write("code.py", "two\n");
+    passes(&sandbox, "git commit -am x");
+    sandbox.write("code.py", "good\n");
+    agent(&sandbox, "gate check").ok();
+    sandbox.write("code.py", "three\n");
+    agent(&sandbox, "gate check").exits(1);
+    held(&sandbox, "git commit -am x", "Run `gate check` first");
+}
+
+#[test]
 fn a_commit_is_never_approved_for_good() {
     let sandbox = fresh_clone();
     let answer = sandbox.bash("echo two >> code.py && git commit -am x");
