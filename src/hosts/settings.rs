@@ -47,7 +47,12 @@ pub fn has_same_hooks(file: &Path, before: &str, after: &str) -> bool {
             return false;
         }
     }
-    true
+    tool_sandbox(&before) == tool_sandbox(&after)
+}
+
+/// Qwen Code runs no hook while this is set.
+fn tool_sandbox(settings: &Map<String, Value>) -> Option<&Value> {
+    settings.get("tools")?.get("executionSandbox")
 }
 
 /// `None` if the host would not be able to read it either.

@@ -42,6 +42,8 @@ struct Destination {
     own_files: Vec<String>,
     /// The folder of a skill or a plugin, which somebody else's of the same name may have taken.
     skill: Option<&'static str>,
+    /// A copy of the skill. The person may have a command of their own by this name.
+    loop_command: Option<&'static str>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -149,6 +151,7 @@ impl Destination {
             receipt: format!("{}/files.json", site.host.install.own_folder),
             own_files: fixed_contents(site.host).into_keys().collect(),
             skill: plugin.map(|plugin| plugin.folder),
+            loop_command: site.host.install.loop_command,
         }
     }
 
@@ -158,6 +161,7 @@ impl Destination {
             receipt: "skills/loopgoal/.gate.json".to_owned(),
             own_files: Vec::new(),
             skill: Some("skills/loopgoal/"),
+            loop_command: None,
         })
     }
 
@@ -176,6 +180,16 @@ impl Destination {
             wanted.retain(|name, _| !name.starts_with(skill));
             changes.push(Change::Keep {
                 path: self.folder.join(skill),
+            });
+        }
+        if let Some(name) = self.loop_command
+            && !before.files.contains_key(name)
+            && let Some(found) = files::read_small(&self.folder.join(name))
+            && wanted.get(name).is_some_and(|text| *text != found)
+        {
+            wanted.remove(name);
+            changes.push(Change::Keep {
+                path: self.folder.join(name),
             });
         }
         for (name, text) in &wanted {

@@ -219,6 +219,7 @@ fn what_turns_a_hosts_hooks_off_is_protected_in_every_host() {
         ".gemini/settings.json",
         "~/.gemini/trustedFolders.json",
         ".qwen/settings.json",
+        ".qwen/.env",
         ".github/copilot/settings.json",
         ".github/hooks/gate.json",
         "~/.copilot/hooks/gate.json",
@@ -312,6 +313,35 @@ fn registering_and_unregistering_leave_a_home_as_it_was() {
     for (file, text) in own {
         assert_eq!(sandbox.read(file), text);
     }
+}
+
+#[test]
+fn a_persons_own_loopgoal_prompt_stays_in_pi() {
+    let sandbox = Sandbox::new();
+    let prompt = "~/.pi/agent/prompts/loopgoal.md";
+    sandbox.write(prompt, "mine");
+    let register = sandbox.gate(&["register", "--harness", "pi"]);
+    register.ok().says("loopgoal.md alone");
+    assert_eq!(sandbox.read(prompt), "mine");
+    sandbox.gate(&["unregister", "--harness", "pi"]).ok();
+    assert_eq!(sandbox.read(prompt), "mine");
+}
+
+#[test]
+fn qwens_tool_sandbox_counts_as_turning_hooks_off() {
+    let sandbox = Sandbox::new();
+    let tools = json!({"executionSandbox": {"filesystem": "read-only", "network": "open"}});
+    let text = json!({"tools": tools}).to_string();
+    let input = json!({"file_path": sandbox.path("~/.qwen/settings.json"), "content": text});
+    let answer = send(&sandbox, "qwen", "write_file", input);
+    assert_refused("qwen", &answer, "is protected");
+
+    sandbox.write("~/.qwen/settings.json", text);
+    sandbox.gate(&["register", "--harness", "qwen"]);
+    sandbox
+        .gate(&["doctor"])
+        .exits(1)
+        .says("no hook runs, because of `tools.executionSandbox`");
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use crate::hosts::install::{self, HookEvent, HookFileName, Install, Probe, Shape};
+use crate::hosts::install::{self, HookEvent, HookFileName, Install, Probe, Settings, Shape};
 
 pub const INSTALL: Install = Install {
     events: EVENTS,
     hook_files: &[HookFileName::new("settings.json", Shape::Wrapped)],
     allows_comments: true,
-    off_switch: |settings| install::switch_set_in(&settings.files, "disableAllHooks"),
+    off_switch,
     probe: Probe {
         edit: |file, cwd| {
             install::pre_tool_use("write_file", json!({"file_path": file, "content": ""}), cwd)
@@ -29,3 +29,17 @@ const EVENTS: &[HookEvent] = &[
     HookEvent::always("SessionEnd"),
     HookEvent::always("UserPromptSubmit"),
 ];
+
+/// It runs no hook while its tools are in its own sandbox, which a project cannot turn on.
+fn off_switch(settings: &Settings<'_>) -> Option<String> {
+    for file in &settings.files {
+        if file.path.parent() == Some(settings.user_folder)
+            && let Some(tools) = file.root.get("tools")
+            && tools["executionSandbox"].is_object()
+        {
+            let path = file.path.display();
+            return Some(format!("`tools.executionSandbox` in {path}"));
+        }
+    }
+    install::switch_set_in(&settings.files, "disableAllHooks")
+}

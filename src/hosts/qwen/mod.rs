@@ -26,6 +26,8 @@ pub const TABLE: Table = Table {
     protected: &[
         (".qwen/settings.json", Protected::HostSettings),
         (".qwen/trustedFolders.json", Protected::HostHooks),
+        // It loads this at its start, and `QWEN_CODE_SAFE_MODE` there turns hooks off.
+        (".qwen/.env", Protected::HostHooks),
         (".qwen/hooks", Protected::HostHooks),
         (".qwen/extensions", Protected::HostHooks),
     ],
