@@ -339,7 +339,7 @@ class Upgrade(unittest.TestCase):
         self.git("-C", "../side", "add", "--all")
         self.git("-C", "../side", "commit", "--message", "Work aside")
         self.write("../side/draft.txt", "untracked\n")
-        snapshot = self.discard(f"git worktree remove --force {self.home}/side")
+        snapshot = self.discard("git worktree remove --force ../side")
         self.upgrade()
         self.gate("restore", snapshot)
         self.assertEqual(self.git("-C", "../side", "show", "HEAD:done.txt"), "committed\n")

@@ -34,6 +34,10 @@ impl Frozen {
         for file in files_in(&sandbox.home) {
             let name = file.strip_prefix(&sandbox.home).unwrap().to_str().unwrap();
             let is_in = |folders: &[&str]| folders.iter().any(|folder| name.starts_with(folder));
+            // The checkpoints' stat cache is binary, and holds only for these very files. gate makes it again.
+            if name.starts_with(".local/state/gate/undo/") && name.ends_with("/tree") {
+                continue;
+            }
             if is_in(&KEPT) || !is_in(&LEFT_OUT) {
                 stored.insert(name.to_owned(), fs::read_to_string(&file).unwrap().into());
             }
@@ -88,8 +92,11 @@ impl Frozen {
 }
 
 /// The paths that differ from run to run, and what stands for each in a sample.
-fn places(sandbox: &Sandbox) -> [(&'static str, String); 2] {
+fn places(sandbox: &Sandbox) -> [(&'static str, String); 3] {
+    // The folder of a project's checkpoints is named after its path.
+    let hash = blake3::hash(sandbox.repo.as_os_str().as_encoded_bytes()).to_string();
     [
+        ("<checkpoints>", hash[..16].to_owned()),
         ("<gate>", GATE.to_owned()),
         ("<home>", sandbox.home.to_str().unwrap().to_owned()),
     ]

@@ -11,7 +11,16 @@ use self::frozen::Frozen;
 use crate::sandbox::{GATE, OPUS, Sandbox, run};
 
 /// The commands whose output is nothing but stored data.
-const READERS: [&str; 5] = ["grants", "approve", "log", "snapshots", "loop log"];
+const READERS: [&str; 8] = [
+    "grants",
+    "approve",
+    "log",
+    "snapshots",
+    "diff",
+    "loop log",
+    "loop list",
+    "tint show",
+];
 
 /// Whether `new` has all that `old` had. It may have more fields and more items.
 fn holds(new: &Value, old: &Value, is_alike: fn(&Value, &Value) -> bool) -> bool {
@@ -77,7 +86,11 @@ fn what_a_release_stored_opens_whole() {
         let sandbox = release.thaw();
         let outputs = release.outputs(&sandbox);
         for command in READERS {
-            let (new, old) = (usage::ask(&sandbox, command), &outputs[command]);
+            // An earlier release lacks the later commands.
+            let Some(old) = outputs.get(command) else {
+                continue;
+            };
+            let new = usage::ask(&sandbox, command);
             assert!(holds(&new, old, Value::eq), "{command}: {new}\nwas {old}");
         }
         assert_eq!(

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::budgets::turn;
-use crate::sandbox::{GATE, OPUS, SONNET, Sandbox, files_in};
+use crate::sandbox::{GATE, OPUS, SONNET, Sandbox, files_in, merged};
 
 const PROJECT: &str = r##"[files]
 forbidden = ["locked"]
@@ -50,6 +50,7 @@ pub fn use_everything(sandbox: &Sandbox) -> Map<String, Value> {
     sandbox.git(&["commit", "-qnm", "Add gate"]);
     sandbox.gate(&["register"]).ok();
     sandbox.gate(&["tint", "set", "jade"]).ok();
+    record_a_call(sandbox);
     outputs.insert("hook".to_owned(), meet_the_hook(sandbox));
     outputs.extend(leave_a_loop_open(sandbox));
 
@@ -62,6 +63,8 @@ pub fn use_everything(sandbox: &Sandbox) -> Map<String, Value> {
         "approve",
         "explain locked",
         "explain sudo ls",
+        "rules force-push",
+        "tint show",
     ];
     let work = [
         "scan",
@@ -70,6 +73,8 @@ pub fn use_everything(sandbox: &Sandbox) -> Map<String, Value> {
         "daemon --once",
         "livefeed",
         "snapshots",
+        "diff",
+        "loop list",
         "loop status",
         "loop log",
     ];
@@ -77,6 +82,14 @@ pub fn use_everything(sandbox: &Sandbox) -> Map<String, Value> {
         outputs.insert(command.to_owned(), ask(sandbox, command));
     }
     outputs
+}
+
+fn record_a_call(sandbox: &Sandbox) {
+    let call = sandbox.call("Bash", json!({"command": "./tidy.sh"}));
+    sandbox.hook(&call);
+    let made = sandbox.write("tidied.txt", "tidy\n");
+    sandbox.hook(&merged(call, json!({"hook_event_name": "PostToolUse"})));
+    std::fs::remove_file(made).unwrap();
 }
 
 /// Returns a refusal.
