@@ -102,9 +102,11 @@ pub fn masked(command: &str) -> String {
         text.push_str(&rest[..start]);
         let quote = rest[..start].chars().next_back();
         rest = &rest[start..];
-        let is_value = introduces_secret(previous)
+        let follows_label = introduces_secret(previous)
             || has_redis && previous == "-a"
             || has_short_password && (previous == "-p" || previous == "-P");
+        // After the closing quote of `"password"` comes a colon, and not yet the value.
+        let is_value = follows_label && !rest.starts_with(':');
         let end = match quote {
             Some(quote @ ('"' | '\'')) if is_value => rest.find(quote),
             _ => rest.find(is_separator),

@@ -103,6 +103,7 @@ fn literal(word: &Word) -> Option<String> {
             Part::Bare(bare) => {
                 if let Some((before, _)) = bare.split_once(['*', '?', '[', '{'])
                     && bare != "["
+                    && bare != "{}"
                 {
                     let start = text.clone() + before;
                     if start.is_empty() || start.starts_with('-') {

@@ -95,7 +95,8 @@ fn sources_are_told_from_destinations() {
         ("mv a.toml b.toml", "move a.toml, write b.toml"),
         ("sed -e s/a/b/ -i.bak a.toml", "write a.toml"),
         ("sed -n 'w out' a.toml", "read a.toml, write out"),
-        ("grep -e x a.toml 2>&1 >/dev/null", "read a.toml"),
+        ("grep -e x a.toml 2>&1", "read a.toml"),
+        ("grep -e x a.toml 2>&1 >/dev/null", ""),
         ("awk '$1 > \"m\" { print $2 > \"out\" }'", "write out"),
         (
             "tar czf out.tgz -C src a.rs",

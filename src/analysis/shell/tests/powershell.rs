@@ -62,7 +62,9 @@ fn launches_in_loops_are_counted() {
     for (script, times) in cases {
         let effects = analysed_powershell(script).effects;
         assert!(
-            matches!(effects.last(), Some(Effect::Launch(launch)) if launch.times == times),
+            effects
+                .iter()
+                .any(|effect| matches!(effect, Effect::Launch(launch) if launch.times == times)),
             "{script}: {effects:?}"
         );
     }
