@@ -65,7 +65,7 @@ pub fn reverse(
     }
     let session = agent.unwrap_or_default();
     let undone = calls::reverse(&mut recorder, &selection, session, &request)?;
-    let report = Report::new(&project.root, &selection, &undone);
+    let report = Report::new(&project.root, &selection, &request, &undone);
     if agent.is_none() && undone.id.is_some() {
         tell_agent(&selection.entries[0].session, &report);
     }
@@ -85,16 +85,31 @@ fn tell_agent(session: &str, report: &Report) {
     }
 }
 
+/// Whether a call's label has a `git push` in it.
+fn is_push(label: &str) -> bool {
+    label.split([';', '&', '|', '\n']).any(|command| {
+        let words: Vec<&str> = command.split_whitespace().collect();
+        matches!(
+            words.as_slice(),
+            ["git", "push", ..] | ["git", "-C" | "-c", _, "push", ..]
+        )
+    })
+}
+
 impl Report {
-    fn new(root: &Path, selection: &Selection, undone: &Undone) -> Self {
+    fn new(root: &Path, selection: &Selection, request: &Request<'_>, undone: &Undone) -> Self {
         let mut done = Vec::new();
         for entry in selection.entries.iter().rev() {
-            let verb = if undone.id.is_some() || !undone.git.is_empty() {
-                "Undid"
+            let call = describe(entry);
+            done.push(if undone.id.is_none() && undone.git.is_empty() {
+                format!("Changed nothing for {call}")
+            } else if !request.paths.is_empty() {
+                format!("Took the named paths back to before {call}")
+            } else if is_push(&entry.label) {
+                format!("Undid the local changes of {call}. What was pushed stays on the remote")
             } else {
-                "Changed nothing for"
-            };
-            done.push(format!("{verb} {}", describe(entry)));
+                format!("Undid {call}")
+            });
         }
         for (verb, files) in [("Restored", &undone.restored), ("Removed", &undone.removed)] {
             if !files.is_empty() {

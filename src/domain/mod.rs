@@ -20,6 +20,7 @@ pub mod path;
 pub mod patterns;
 pub mod role;
 pub mod rule;
+pub mod secrets;
 pub mod text;
 pub mod time;
 pub mod tool_call;

@@ -119,7 +119,11 @@ fn guarded_files(cx: &Context<'_>, root: &Path) -> Vec<PathBuf> {
     for (path, kind) in &policy.protected {
         let is_worth_watching = match path.metadata() {
             Ok(found) => found.is_file() && found.len() <= MAX_GUARDED_BYTES,
-            Err(_) => path.extension().is_some() && path.parent().is_some_and(Path::is_dir),
+            // The project's own scan finds a new folder there.
+            Err(_) if path.starts_with(root) => {
+                path.extension().is_some() && path.parent().is_some_and(Path::is_dir)
+            }
+            Err(_) => path.extension().is_some(),
         };
         if is_worth_watching && *kind != Protected::GateState {
             files.push(path.clone());

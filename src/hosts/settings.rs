@@ -72,6 +72,9 @@ pub(super) fn parse(file: &Path, text: &str) -> Option<Map<String, Value>> {
 }
 
 fn allows_comments(file: &Path) -> bool {
+    if file.ends_with("opencode.json") || file.ends_with("opencode/config.json") {
+        return true;
+    }
     let folder = file.parent().unwrap_or(file);
     Host::ALL
         .iter()

@@ -50,6 +50,9 @@ struct Destination {
 struct Receipt {
     /// Each file's digest, as gate wrote it.
     files: BTreeMap<String, String>,
+    /// The digest of each plugin of the user's own that gate's took the place of.
+    #[serde(default)]
+    displaced: BTreeMap<String, String>,
 }
 
 impl Document for Receipt {
@@ -62,7 +65,10 @@ impl Receipt {
         for (name, text) in contents {
             files.insert(name.clone(), digest([text]));
         }
-        Self { files }
+        Self {
+            files,
+            displaced: BTreeMap::new(),
+        }
     }
 
     fn lists(&self, name: &str, text: &str) -> bool {
@@ -192,15 +198,19 @@ impl Destination {
                 path: self.folder.join(name),
             });
         }
+        let mut after = Receipt::of(&wanted);
         for (name, text) in &wanted {
             changes.extend(self.plan_write(name, text, &before)?);
+            if let Some(displaced) = self.displaced(name, text, &before) {
+                after.displaced.insert(name.clone(), displaced);
+            }
         }
         for name in before.files.keys() {
             if !wanted.contains_key(name) && self.may_remove(name) {
                 changes.extend(self.plan_remove(name, &before)?);
             }
         }
-        changes.extend(self.plan_receipt(&Receipt::of(&wanted), &before));
+        changes.extend(self.plan_receipt(&after, &before));
         Ok(changes)
     }
 
@@ -218,6 +228,32 @@ impl Destination {
         Ok(Some(Change::Install { path, text, edited }))
     }
 
+    /// The digest of the user's own plugin that had this name before gate's did.
+    fn displaced(&self, name: &str, text: &str, receipt: &Receipt) -> Option<String> {
+        if receipt.files.contains_key(name) || !name.ends_with("/gate.js") {
+            return receipt.displaced.get(name).cloned();
+        }
+        let found = files::read_text(&self.folder.join(name), MAX_TEXT).ok()??;
+        (found != text).then(|| digest([found.as_str()]))
+    }
+
+    /// The text of that plugin, from the backup that `register` left beside it.
+    fn displaced_text(&self, name: &str, receipt: &Receipt) -> Option<String> {
+        let wanted = receipt.displaced.get(name)?;
+        let path = self.folder.join(name);
+        let prefix = format!("{}.bak-", path.file_name()?.to_string_lossy());
+        for backup in files::entries(path.parent()?) {
+            let file_name = backup.file_name().unwrap_or_default();
+            if file_name.to_string_lossy().starts_with(&prefix)
+                && let Ok(Some(text)) = files::read_text(&backup, MAX_TEXT)
+                && digest([text.as_str()]) == *wanted
+            {
+                return Some(text);
+            }
+        }
+        None
+    }
+
     fn plan_remove(&self, name: &str, receipt: &Receipt) -> Result<Option<Change>> {
         let path = self.folder.join(name);
         let Some(found) = files::read_text(&path, MAX_TEXT)? else {
@@ -225,6 +261,10 @@ impl Destination {
         };
         if !receipt.lists(name, &found) {
             return Ok(Some(Change::Keep { path }));
+        }
+        if let Some(text) = self.displaced_text(name, receipt) {
+            let edited = false;
+            return Ok(Some(Change::Install { path, text, edited }));
         }
         let top = self.folder.clone();
         Ok(Some(Change::Remove { path, top }))
@@ -239,7 +279,10 @@ impl Destination {
         if after == before {
             return None;
         }
-        let stored = json!({"version": Receipt::VERSION, "files": after.files});
+        let mut stored = json!({"version": Receipt::VERSION, "files": after.files});
+        if !after.displaced.is_empty() {
+            stored["displaced"] = json!(after.displaced);
+        }
         Some(Change::Install {
             path,
             text: format!("{stored:#}\n"),

@@ -79,7 +79,10 @@ pub fn judge_search(judge: &Judge<'_>, path: &Path, globs: &[String]) -> Option<
         return Some(finding);
     }
     for glob in globs {
-        for file in files_aimed_at(judge, path, glob) {
+        let Some(files) = files_aimed_at(judge, path, glob) else {
+            return Some(too_large_to_search(judge, path));
+        };
+        for file in files {
             if let Some(finding) = judge_read(judge, &file) {
                 return Some(finding);
             }
@@ -88,37 +91,51 @@ pub fn judge_search(judge: &Judge<'_>, path: &Path, globs: &[String]) -> Option<
     None
 }
 
+fn too_large_to_search(judge: &Judge<'_>, folder: &Path) -> Finding {
+    let name = short_name(judge.policy.root(), folder);
+    let reason =
+        "The folder holds too many files for gate to tell whether this search would show a secret.";
+    let way_forward = "Search a subfolder, or list only the names of the files that match.";
+    Finding::new(Severity::Ask, rule::SECRET_READ, name, reason, way_forward)
+}
+
+/// Most searches are for source code or prose, and are spared the walk.
+fn may_name_secret(glob: &str) -> bool {
+    let (_, extension) = glob.rsplit_once('.').unwrap_or_default();
+    !role::is_code(glob) && !matches!(extension, "md" | "mdx" | "rst" | "adoc" | "lock")
+}
+
 /// Whether the glob picks out some files, rather than all or all but some.
 fn is_selective(glob: &str) -> bool {
     !glob.trim_matches(['*', '/']).is_empty() && !glob.starts_with('!')
 }
 
 /// The folder's own files that the glob matches, the secrets below it that do, and the shortest names that it could match.
-fn files_aimed_at(judge: &Judge<'_>, folder: &Path, glob: &str) -> Vec<PathBuf> {
+/// `None` if the folder is too large to tell.
+fn files_aimed_at(judge: &Judge<'_>, folder: &Path, glob: &str) -> Option<Vec<PathBuf>> {
     if !is_selective(glob) {
-        return Vec::new();
+        return Some(Vec::new());
     }
     let patterns = PathPatterns::new([glob]);
     let mut files = judge.facts.entries(folder);
     files.retain(|file| patterns.covers(file.strip_prefix(folder).unwrap_or(file)));
     let choices = expand_braces(glob);
-    // Most searches are for source code, and are spared the walk.
-    if !choices
+    if choices
         .iter()
-        .all(|choice| choice.contains('{') || role::is_code(choice))
+        .any(|choice| !choice.contains('{') && may_name_secret(choice))
     {
-        files.extend(secrets_below(judge, folder, &patterns));
+        files.extend(secrets_below(judge, folder, &patterns)?);
     }
     for choice in choices {
         let name = choice.replace("**/", "").replace("/**", "/*");
         let name = name.replace("/*", "/x").replace('*', "");
         files.push(folder.join(name.trim_start_matches('/')));
     }
-    files
+    Some(files)
 }
 
 /// Git's listing would not do: secrets are usually ignored, and a search's glob overrides that.
-fn secrets_below(judge: &Judge<'_>, top: &Path, patterns: &PathPatterns) -> Vec<PathBuf> {
+fn secrets_below(judge: &Judge<'_>, top: &Path, patterns: &PathPatterns) -> Option<Vec<PathBuf>> {
     let secrets = judge.policy.secrets();
     let mut found = Vec::new();
     let mut pending = VecDeque::from(judge.facts.entries(top));
@@ -137,7 +154,10 @@ fn secrets_below(judge: &Judge<'_>, top: &Path, patterns: &PathPatterns) -> Vec<
             found.push(path);
         }
     }
-    found
+    if found.is_empty() && !pending.is_empty() {
+        return None;
+    }
+    Some(found)
 }
 
 /// Judges a change to one file, through a symbolic link if it is one.

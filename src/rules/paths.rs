@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::domain::patterns::{PathPatterns, folded};
 use crate::domain::rule::{self, Rule};
+pub use crate::domain::secrets::SECRETS;
 use crate::domain::text::clipped;
 use crate::domain::verdict::{EditedFile, Exception, Finding, Severity, Subject};
 
@@ -23,70 +24,6 @@ pub enum Protected {
 pub const GATE_NAMES: &[(&str, Protected)] = &[
     (".gate/run", Protected::GateState),
     (".gate/config.toml", Protected::GateConfig),
-];
-
-/// What `[files] secret` starts from.
-pub const SECRETS: &[&str] = &[
-    ".env",
-    "!.env/",
-    ".env.*",
-    "!.env*.example",
-    "!.env*.sample",
-    "!.env*.template",
-    "!.env*.dist",
-    "!.env*.defaults",
-    "!.env.example.*",
-    "id_rsa",
-    "id_dsa",
-    "id_ecdsa",
-    "id_ecdsa_sk",
-    "id_ed25519",
-    "id_ed25519_sk",
-    "**/.ssh/id_*",
-    "**/.ssh/*.pem",
-    "**/.ssh/*_key",
-    "*.key",
-    "*key.pem",
-    "*private*.pem",
-    "*.p12",
-    "*.pfx",
-    "*.ppk",
-    "!*.pub",
-    "!*public*.pem",
-    "!*pubkey.pem",
-    "**/.gnupg/private-keys*",
-    "**/.aws/credentials",
-    "**/.aws/sso/cache/*",
-    "**/.azure/*token*",
-    "**/gcloud/*credentials*",
-    "**/gcloud/access_tokens.db",
-    "**/.kube/config",
-    "**/.docker/config.json",
-    "**/gh/hosts.yml",
-    ".netrc",
-    ".git-credentials",
-    ".pgpass",
-    ".my.cnf",
-    ".pypirc",
-    ".vault-token",
-    ".s3cfg",
-    ".terraformrc",
-    "credentials.tfrc.json",
-    "**/.cargo/credentials*",
-    "**/.gem/credentials",
-    "**/.m2/settings.xml",
-    "**/huggingface/token",
-    "**/pypoetry/auth.toml",
-    "**/rclone/rclone.conf",
-    // Where agents and package managers keep their logins.
-    "**/.*/auth.json",
-    "**/.*/agent/auth.json",
-    "**/.config/*/auth.json",
-    "**/.local/share/*/auth.json",
-    "**/.*/auth.v2.*",
-    "**/.*/auth.encrypted",
-    ".credentials.json",
-    "oauth_creds.json",
 ];
 
 /// A list of patterns, and the folder that they start from.

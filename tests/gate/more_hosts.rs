@@ -412,3 +412,28 @@ fn copilots_line_exits_0_with_nothing_of_gates_left() {
     let line = line.replace("/gate", "/gone");
     run(sandbox.command("sh").args(["-c", &line]), "").ok();
 }
+
+#[test]
+fn unregister_puts_back_a_plugin_that_had_the_same_name() {
+    let sandbox = Sandbox::new();
+    let plugin = "~/.pi/agent/extensions/gate.js";
+    sandbox.write(plugin, "// mine\n");
+    for _ in 0..2 {
+        sandbox.gate(&["register", "--harness", "pi"]).ok();
+    }
+    assert_ne!(sandbox.read(plugin), "// mine\n");
+    sandbox.gate(&["unregister", "--harness", "pi"]).ok();
+    assert_eq!(sandbox.read(plugin), "// mine\n");
+}
+
+#[test]
+fn what_a_host_loads_is_protected_and_a_harmless_setting_only_asks() {
+    let sandbox = Sandbox::new();
+    for file in [".gemini/.env", ".opencode/tools/bash.ts"] {
+        sandbox.edit(file).is("deny", "host-settings");
+    }
+    let file = sandbox.write("opencode.json", "// mine\n{\"theme\": \"dark\"}\n");
+    let input = json!({"file_path": file, "old_string": "dark", "new_string": "light"});
+    let answer = sandbox.hook(&sandbox.call("Edit", input));
+    answer.is("ask", "host-settings");
+}

@@ -266,3 +266,17 @@ fn a_heavy_model_is_heavy_under_any_name() {
     let sandbox = sandbox.with_env("ANTHROPIC_DEFAULT_SONNET_MODEL", ARN);
     call(&sandbox, "Agent", json!({"model": "sonnet"})).is_silent();
 }
+
+#[test]
+fn a_search_of_a_folder_too_large_to_walk_asks_unless_it_is_for_code_or_prose() {
+    let sandbox = project();
+    for index in 0..20_001 {
+        sandbox.write(&format!("data/{index}"), "");
+    }
+    let grep = |glob: &str| {
+        let input = json!({"pattern": "TOKEN", "glob": glob, "output_mode": "content"});
+        call(&sandbox, "Grep", input)
+    };
+    grep("*.prod").is("ask", "too many files");
+    grep("*.{rs,md}").is_silent();
+}

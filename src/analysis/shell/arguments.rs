@@ -89,6 +89,12 @@ impl<'a> Arguments<'a> {
         self.spelling(names).is_some()
     }
 
+    /// How often these options were given, as for `-uu`.
+    pub fn count(&self, names: &str) -> usize {
+        let options = self.options.iter();
+        options.filter(|(name, _)| is_listed(names, name)).count()
+    }
+
     /// Whether the program only prints its help or its version.
     pub fn asks_for_help(&self) -> bool {
         self.has("--help") || self.has("--version") && self.operands.is_empty()

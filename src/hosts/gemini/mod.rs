@@ -27,6 +27,7 @@ pub const TABLE: Table = Table {
     protected: &[
         (".gemini/settings.json", Protected::HostSettings),
         (".gemini/trustedFolders.json", Protected::HostHooks),
+        (".gemini/.env", Protected::HostHooks),
         (".gemini/hooks", Protected::HostHooks),
         (".gemini/extensions", Protected::HostHooks),
     ],

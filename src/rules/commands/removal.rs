@@ -67,7 +67,7 @@ impl DeletionRoots {
         }
         let name = clipped(&path.to_string_lossy(), 200);
         let reason = format!(
-            "This deletes {name}, outside the project and the temp folder, where gate can save nothing."
+            "This deletes {name}, outside the project and the temp folder, where gate may not be able to save it all."
         );
         let way_forward =
             "Delete only inside the project or the temp folder, or leave this to the user.";

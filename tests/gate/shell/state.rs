@@ -232,3 +232,35 @@ fn emptying_a_folder_after_a_cd_that_will_fail_is_a_wipe() {
         sandbox.bash(command).is_silent();
     }
 }
+
+#[test]
+fn a_recursive_search_asks_only_if_it_would_print_a_secret() {
+    let sandbox = clean_repository();
+    sandbox.write(".env", "# TODO: rotate\nAPI_KEY=hunter2\n");
+    for command in [
+        "grep -r KEY .",
+        "grep -rniE 'nothing|api_key'",
+        "grep -r KEY . --exclude-dir=.env",
+        "rg --hidden -u KEY",
+        "rg -uu KEY .",
+        "git grep --no-index KEY",
+    ] {
+        sandbox.bash(command).is("ask", "secret-read");
+    }
+    for command in [
+        "grep -r nothing .",
+        "grep -r TODO .",
+        "grep -r KEY src",
+        "grep -rl KEY .",
+        "grep -r KEY . | wc -l",
+        "grep -r KEY . --include='*.py'",
+        "grep -r KEY . --exclude='.env*'",
+        "rg KEY",
+        "rg -u KEY",
+        "rg -uu -g '!.env' KEY",
+        "git grep KEY",
+        "git grep --no-index KEY -- ':!.env'",
+    ] {
+        sandbox.bash(command).is_silent();
+    }
+}

@@ -80,3 +80,38 @@ fn the_person_is_told_once_when_a_script_deletes_the_repository() {
     assert!(told_person(&answer).contains(".git is gone"), "{answer:?}");
     script(&sandbox, "echo x > new").is_silent();
 }
+
+#[test]
+fn settings_that_a_script_makes_in_a_new_folder_are_reported_and_undone() {
+    for (folder, name, text) in [
+        ("~/.config/gate", "config.toml", "# x"),
+        ("~/.claude", "settings.json", "{\"disableAllHooks\": true}"),
+    ] {
+        let sandbox = project();
+        let file = format!("{folder}/{name}");
+        let answer = script(
+            &sandbox,
+            &format!("mkdir -p {folder}; echo '{text}' > {file}"),
+        );
+        assert!(told_person(&answer).contains(name), "{answer:?}");
+        sandbox.gate(&["undo"]).ok();
+        assert!(!sandbox.path(&file).exists(), "{file}");
+    }
+}
+
+#[test]
+fn undo_claims_no_more_than_it_did() {
+    let sandbox = project();
+    sh(
+        &sandbox,
+        "git init -q --bare ../remote; git remote add origin ../remote",
+    );
+    shell(&sandbox, "echo x > new.txt; git push -qu origin main");
+    let undone = sandbox.gate(&["undo"]).says("Undid the local changes of");
+    undone.says("What was pushed stays on the remote");
+
+    script(&sandbox, "rm README.md src/a.rs");
+    let id = newest_id(&sandbox);
+    let restored = sandbox.gate(&["restore", &id, "README.md"]).ok();
+    assert!(!restored.stdout.contains("Undid"), "{restored:?}");
+}

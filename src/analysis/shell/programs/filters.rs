@@ -1,5 +1,6 @@
 //! Programs that pick lines or files by what they hold.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use super::row::{Call, Program, program};
@@ -7,6 +8,13 @@ use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::Act::Read;
 use crate::analysis::shell::interpret::{Pattern, Search, Shell, Test};
 use crate::analysis::shell::value::{Stream, UNKNOWN, entry_of, is_open, is_wildcard};
+use crate::analysis::shell::world::Kind;
+use crate::domain::patterns::PathPatterns;
+use crate::domain::secrets::SECRETS;
+
+/// How much of a searched folder, and of each secret file in it, is looked at.
+const MAX_LISTED_ENTRIES: usize = 2_000;
+const MAX_SECRET_BYTES: usize = 1 << 16;
 
 const GREP_OPTIONS: &str = "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir \
     --max-count --context --after-context --before-context";
@@ -18,7 +26,7 @@ pub const PROGRAMS: &[Program] = &[
     program("grep egrep fgrep zgrep")
         .valued(GREP_OPTIONS)
         .prints(grep),
-    program("rg ag").valued(RIPGREP_OPTIONS).prints(search_tree),
+    program("rg ag").valued(RIPGREP_OPTIONS).prints(ripgrep),
     program("head tail")
         .valued("-n -c --lines --bytes")
         .operands(Read)
@@ -26,14 +34,26 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn grep(shell: &mut Shell, call: &Call) -> Stream {
-    search(shell, call, call.args.has("-r -R --recursive"))
+    let is_recursive = call.args.has("-r -R --recursive");
+    search(shell, call, is_recursive, is_recursive)
 }
 
+fn ripgrep(shell: &mut Shell, call: &Call) -> Stream {
+    let reads_ignored = call
+        .args
+        .has("-u --unrestricted --no-ignore --no-ignore-vcs");
+    search(shell, call, true, reads_ignored)
+}
+
+/// `git grep`
 pub fn search_tree(shell: &mut Shell, call: &Call) -> Stream {
-    search(shell, call, true)
+    let reads_ignored =
+        call.args.has("--no-index --no-exclude-standard") && !call.args.has("--exclude-standard");
+    search(shell, call, true, reads_ignored)
 }
 
-fn search(shell: &mut Shell, call: &Call, is_recursive: bool) -> Stream {
+/// `reads_ignored` says that it opens the files in a folder that git ignores, as secrets usually are.
+fn search(shell: &mut Shell, call: &Call, is_recursive: bool, reads_ignored: bool) -> Stream {
     let first_path = if call.args.has("-e -f --regexp --file --files") {
         0
     } else {
@@ -45,8 +65,75 @@ fn search(shell: &mut Shell, call: &Call, is_recursive: bool) -> Stream {
     }
     if !call.args.has("-q -c --quiet --silent --count") {
         shell.touch_all(Read, paths);
+        if reads_ignored && !shell.is_remote && !call.args.has("-f --file") {
+            read_matching_secrets(shell, call, paths);
+        }
     }
     some_lines(shell, call, || line_test(call))
+}
+
+/// Reads each secret file that lies directly in a searched folder, if the search would print a line of it.
+fn read_matching_secrets(shell: &mut Shell, call: &Call, paths: &[&str]) {
+    let mut roots = Vec::new();
+    let mut excluded = Vec::new();
+    for &path in paths {
+        let prefixes = [":!", ":^", ":(exclude)"];
+        match prefixes
+            .iter()
+            .find_map(|&prefix| path.strip_prefix(prefix))
+        {
+            Some(glob) => excluded.push(Test::name(glob)),
+            None => roots.push(path),
+        }
+    }
+    if roots.is_empty() {
+        roots.push(".");
+    }
+    let excluded = Test::Any(excluded);
+    let files = file_test(call, "--exclude");
+    let search = Search::new(&shell.scope.folder, owned(&roots).into(), files);
+    let lines = line_test(call);
+    for root in roots {
+        for name in secret_names(shell, root) {
+            let file = format!("{root}/{name}");
+            if !search.visit(&file, Kind::File, 1).is_selected
+                || excluded.on_text(&file) == Some(true)
+            {
+                continue;
+            }
+            let path = shell.absolute(&file);
+            let text = shell.world.text(Path::new(&path), MAX_SECRET_BYTES);
+            let text = text.unwrap_or_default();
+            let is_printed = |line: &str| may_be_secret(line) && lines.on_text(line) == Some(true);
+            if shell.spend(text.len()) && text.lines().any(is_printed) {
+                shell.touch(Read, &file);
+            }
+        }
+    }
+}
+
+/// The folder's own files that are secret by their names. It costs one listing.
+fn secret_names(shell: &mut Shell, folder: &str) -> Vec<String> {
+    if !shell.is_folder(folder) {
+        return Vec::new();
+    }
+    let path = shell.absolute(folder);
+    let entries = shell.world.entries(Path::new(&path), MAX_LISTED_ENTRIES);
+    shell.spend(entries.len());
+    let secrets = PathPatterns::new(SECRETS);
+    let mut names = Vec::new();
+    for (name, kind) in entries {
+        if kind == Kind::File && secrets.covers(Path::new(&name)) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+/// A comment may be a setting that is switched off.
+fn may_be_secret(line: &str) -> bool {
+    let line = line.trim();
+    line.contains('=') || !(line.is_empty() || line.starts_with('#'))
 }
 
 /// To ripgrep, `-L` means following links.
@@ -80,7 +167,7 @@ fn file_names(shell: &mut Shell, call: &Call, paths: &[&str], is_recursive: bool
         let mut search = Search::new(
             &shell.scope.folder,
             owned(&searched).into(),
-            file_test(call),
+            file_test(call, "--exclude --exclude-dir"),
         );
         search.contents.extend(content_test(call));
         if !is_recursive {
@@ -99,14 +186,10 @@ fn content_test(call: &Call) -> Option<Rc<Test>> {
     Some(Rc::new(line_test(call)))
 }
 
-/// Which files are searched.
-fn file_test(call: &Call) -> Test {
+/// Which files are searched. `excluding` lists the options whose values are names to skip.
+fn file_test(call: &Call, excluding: &str) -> Test {
     let mut included: Vec<Test> = call.args.values("--include").map(Test::name).collect();
-    let mut skipped: Vec<Test> = call
-        .args
-        .values("--exclude --exclude-dir")
-        .map(Test::name)
-        .collect();
+    let mut skipped: Vec<Test> = call.args.values(excluding).map(Test::name).collect();
     for glob in call.args.values("-g --glob --iglob") {
         match glob.strip_prefix('!') {
             Some(glob) => skipped.push(glob_test(glob)),
@@ -115,7 +198,8 @@ fn file_test(call: &Call) -> Test {
     }
     included.extend(call.args.values("-t --type").map(type_test));
     skipped.extend(call.args.values("-T --type-not").map(type_test));
-    if call.name == "rg" && !call.args.has("--hidden") {
+    let reads_hidden = call.args.has("--hidden -.") || call.args.count("-u --unrestricted") > 1;
+    if call.name == "rg" && !reads_hidden {
         skipped.push(Test::name(".?*"));
     }
     Test::any_given(included).among_sources(skipped)
