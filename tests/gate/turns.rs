@@ -18,6 +18,7 @@ const TESTS: &str = "def test_a():\n    assert a() == 1\n\ndef test_b():\n    as
 struct Chat(Sandbox);
 
 /// Runs the test with checkpoints, and without.
+#[expect(clippy::print_stdout, reason = "a failure shows which way it was")]
 fn both_ways(test: impl Fn(&Chat)) {
     for checkpoints in [true, false] {
         let chat = Chat::new(CONFIG);

@@ -22,7 +22,7 @@ pub struct Changes<'a> {
 
 enum Source<'a> {
     Checkpoints {
-        project: Project,
+        project: Box<Project>,
         before: BTreeMap<PathBuf, Option<Version>>,
     },
     Baseline(&'a Baseline),
@@ -72,7 +72,10 @@ impl<'a> Changes<'a> {
         Ok(Self {
             repo,
             files: before.keys().cloned().collect(),
-            source: Source::Checkpoints { project, before },
+            source: Source::Checkpoints {
+                project: Box::new(project),
+                before,
+            },
         })
     }
 

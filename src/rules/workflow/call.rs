@@ -15,7 +15,9 @@ enum Admitted {
     Freely,
     Allowlisted,
     /// It is heavy, and the user only wants to be told.
-    Reported(Finding),
+    Reported {
+        reason: String,
+    },
     Granted(Admission),
     Downgraded,
 }
@@ -44,7 +46,9 @@ fn admit(judge: &mut Judge<'_>, plan: &Plan) -> Option<Admitted> {
     if policy.on_heavy == OnHeavy::Notify
         && let Some(finding) = too_heavy.take()
     {
-        admitted = Admitted::Reported(finding);
+        admitted = Admitted::Reported {
+            reason: finding.reason,
+        };
     }
     let is_too_heavy = too_heavy.is_some();
     let mut findings: Vec<Finding> = too_heavy.into_iter().chain(too_many).collect();
@@ -85,10 +89,9 @@ fn start(judge: &mut Judge<'_>, plan: &Plan, admitted: Admitted) {
     let notification = match admitted {
         Admitted::Freely => None,
         Admitted::Allowlisted => Some(Notification::normal("gate: allowlisted workflow", subject)),
-        Admitted::Reported(finding) => Some(Notification::urgent(
-            "gate: heavy workflow running",
-            finding.reason,
-        )),
+        Admitted::Reported { reason } => {
+            Some(Notification::urgent("gate: heavy workflow running", reason))
+        }
         Admitted::Granted(admission) => {
             record.outcome = Outcome::Granted;
             record.grant = Some(admission.id);

@@ -102,11 +102,11 @@ impl Tree {
             version,
         };
         match position(nodes, name) {
-            Ok(at) if nodes[at].version.is_none() => return,
+            Ok(at) if nodes[at].version.is_none() => {}
             Ok(at) if version.is_none() => drop(nodes.remove(at)),
             Ok(at) => nodes[at] = node,
             // Whether to leave it out is for a scan to decide.
-            Err(_) if version.is_none() || role::looks_generated(Path::new(name)) => return,
+            Err(_) if version.is_none() || role::looks_generated(Path::new(name)) => {}
             Err(at) => {
                 nodes.insert(at, node);
                 if version.is_some_and(|version| version.is_folder()) {

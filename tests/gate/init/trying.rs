@@ -95,7 +95,16 @@ fn a_run_must_make_it_pass_and_its_branch_does_not_block_the_persons() {
         .gate(&["run", "idle", "1", "--goal", "Mend it"])
         .exits(1);
     sandbox
-        .gate(&["run", "mender", "1", "--goal", "Mend it", "--worktree"])
+        .gate(&[
+            "run",
+            "mender",
+            "1",
+            "--goal",
+            "Mend it",
+            "--worktree",
+            "--until",
+            "test ! -e bug",
+        ])
         .ok();
     sh(&sandbox, COMMIT).ok();
     sh(&sandbox, &format!("cd ../app-gate-*; touch bug; {COMMIT}"))

@@ -28,19 +28,8 @@ fn after(call: &Value) -> Value {
 
 /// Runs `scenario` once for each call of each kind that gate makes, with the fault at that call.
 /// The scenario gets a way to run gate under the fault.
+#[expect(clippy::print_stdout, reason = "a failure shows which fault it was")]
 fn at_every_write(scenario: impl Fn(&Sandbox, &Value, &dyn Fn(&str, &Value))) {
-    if run(
-        Sandbox::new()
-            .command("sh")
-            .args(["-c", "strace -o /dev/null true"]),
-        "",
-    )
-    .code
-        != 0
-    {
-        println!("skipped: strace cannot run here");
-        return;
-    }
     for (fault, onwards, calls) in [
         (KILL, "", "write"),
         (KILL, "", "?rename,?renameat,renameat2"),
@@ -68,6 +57,7 @@ fn at_every_write(scenario: impl Fn(&Sandbox, &Value, &dyn Fn(&str, &Value))) {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_fault_before_a_call_leaves_the_next_checkpoint_whole() {
     at_every_write(|sandbox, call, faulty| {
         let before = files_below(&sandbox.repo);
@@ -81,6 +71,7 @@ fn a_fault_before_a_call_leaves_the_next_checkpoint_whole() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_fault_after_a_call_loses_nothing() {
     at_every_write(|sandbox, call, faulty| {
         sandbox.hook(call);
@@ -96,6 +87,7 @@ fn a_fault_after_a_call_loses_nothing() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn an_undo_that_was_cut_short_is_finished_by_the_same_command() {
     at_every_write(|sandbox, call, faulty| {
         let before = files_below(&sandbox.repo);
