@@ -59,7 +59,7 @@ class Approval(Scenario):
         terminal.enter("[[main]]")
         terminal.expect("Finished.")
         self.assertEqual(self.model.started("child"), [])
-        terminal.expect("restart Claude Code")
+        terminal.expect("restart the client")
 
     def refuse_change(self, name: str, settings: object) -> None:
         entries = len(self.journal())

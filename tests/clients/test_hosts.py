@@ -153,7 +153,8 @@ class Every:
             # The second request reaches it, at each model's price.
             cap = 0.0005 if self.kind is Gemini else 0.0012
             self.configure(f"[budget]\ncost = {cap}\n")
-            self.model.play(main=[host.shell(f"echo {n} >> steps") for n in range(6)])
+            # Some clients write their records a moment late, and this model answers at once.
+            self.model.play(main=[host.shell(f"echo {n} >> steps; sleep 1") for n in range(6)])
             host.ask("[[main]]", status=None)
             self.assertIn(self.read("steps").split(), (["0"], ["0", "1"]))
             if self.kind not in (Qwen, Copilot):
@@ -251,7 +252,8 @@ class InCopilot(Every.Tests):
         self.gate("register", "--project")
         self.configure('on_heavy = "downgrade"\n[budget]\nagents = 2\n')
         heavy = copilot.agent("general-purpose", "child", model=HEAVY)
-        self.model.play(main=[[heavy, heavy, heavy]], child=[])
+        # Copilot writes its records a moment late.
+        self.model.play(main=[[heavy, heavy, heavy], copilot.shell("sleep 2")], child=[])
         copilot.ask("[[main]]")
         self.assertEqual(self.model.started("child"), ["sonnet", "sonnet"])
         self.assertIn("gate grant budget", self.model.told("main", 0))

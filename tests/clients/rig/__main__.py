@@ -20,4 +20,4 @@ settings = {
     **{name: os.environ.get(name, "") for name in ("GATE_KEEP", "GATE_PATIENCE")},
 }
 os.chdir(Path(__file__).resolve().parents[1])
-isolation.enter([sys.executable, "-B", "-m", "unittest", "-v", *sys.argv[1:]], settings)
+isolation.enter([sys.executable, "-B", "-m", "rig.suite", *sys.argv[1:]], settings)

@@ -48,7 +48,9 @@ fn kill_points(sandbox: &Sandbox, verb: &[&str]) -> Vec<Vec<String>> {
             .count();
         let kill = std::iter::once(format!("--inject={name}:signal=KILL:when={nth}"));
         // A check's output comes in any number of pieces, so writes are counted by file, and a log's only once.
-        let is_repeatable = nth == 1 || !file.is_some_and(|file| file.contains("/logs/"));
+        // `finish` checks a temporary copy, whose logs have new names each time.
+        let is_log = file.is_some_and(|file| file.contains("/logs/"));
+        let is_repeatable = !is_log || (nth == 1 && verb != ["finish"]);
         is_repeatable.then(|| {
             kill.chain(file.map(|file| format!("--trace-path={file}")))
                 .collect()
