@@ -28,15 +28,18 @@ pub fn run() {
         let call = Sandbox::call(
             sandbox,
             "Bash",
-            json!({"command": "cargo test --workspace 2>&1 | tail -40"}),
+            json!({"command": "git diff --stat | tail -20"}),
         );
         let payload = merged(call, json!({"transcript_path": sandbox.path(TRANSCRIPT)}));
         Case::hook(name, sandbox, payload, "")
     };
     let cases = [
         floor(&plain),
-        command("Allow a command, no cap", &plain),
-        command("Allow a command, two caps, 1 GB transcript", &idle),
+        command("Allow a read-only command, no cap", &plain),
+        command(
+            "Allow a read-only command, two caps, 1 GB transcript",
+            &idle,
+        ),
         Case {
             grows: Some(growing.path(TRANSCRIPT)),
             ..command("The same, with a new reply before each call", &growing)
