@@ -6,6 +6,7 @@ use super::{discards, effects, machine, paths, pushes};
 use crate::analysis::shell::{self, Act, Effect, Invocation, Place, Times};
 use crate::domain::discard::{Discard, Target};
 use crate::domain::journal::Kind;
+use crate::domain::rule;
 use crate::domain::tool_call::{FileUse, McpCall};
 use crate::domain::verdict::Finding;
 use crate::rules::commit::unhooked;
@@ -79,7 +80,9 @@ fn judge_effects(judge: &mut Judge<'_>, kind: Kind, commands: &[Invocation], eff
     findings.extend(loop_scope::judge_effects(judge, commands, effects));
     discards.extend(deletion(judge, files.deleted));
     let measured = discards::measure(judge.facts, &discards);
-    if measured.findings.is_empty() {
+    // A wipe says it all, and its folder may be far too large to search.
+    let is_wipe = findings.iter().any(|finding| finding.rule == rule::WIPE);
+    if measured.findings.is_empty() && !is_wipe {
         findings.extend(checkpoints::judge_unsavable(judge, effects));
     }
     let is_announced = !measured.findings.is_empty();
