@@ -103,16 +103,7 @@ fn load(repo: &Repo) -> Option<Clearance> {
 }
 
 fn fingerprint(head: Option<&str>, change: &Change) -> String {
-    let mut parts: Vec<&[u8]> = Vec::new();
-    for file in &change.files {
-        for path in file.paths() {
-            parts.push(path.as_os_str().as_encoded_bytes());
-        }
-        parts.push(file.new.mode.as_bytes());
-        parts.push(file.new.id.as_bytes());
-    }
-    parts.extend(head.map(str::as_bytes));
-    text::digest(parts)
+    text::digest([&change.digest(), head.unwrap_or_default()])
 }
 
 fn file(repo: &Repo) -> PathBuf {

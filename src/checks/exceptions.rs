@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::domain::change::Change;
 use crate::domain::grant::Grant;
 use crate::domain::patterns::PathPatterns;
-use crate::domain::text::{clipped, counted, digest};
+use crate::domain::text::{clipped, counted};
 use crate::domain::time::Time;
 use crate::git::Repo;
 use crate::rules::commit::{DiffApproval, Violation};
@@ -73,14 +73,7 @@ fn key(repo: &Repo, identity: &str) -> Key {
 }
 
 fn identity(change: &Change) -> String {
-    let mut parts: Vec<&[u8]> = Vec::new();
-    for file in &change.files {
-        for path in file.paths() {
-            parts.push(path.as_os_str().as_encoded_bytes());
-        }
-        parts.extend([&file.old.id, &file.new.mode, &file.new.id].map(String::as_bytes));
-    }
-    format!("diff {}", digest(parts))
+    format!("diff {}", change.digest())
 }
 
 fn describe(change: &Change, reasons: &[&str]) -> String {

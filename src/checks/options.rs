@@ -75,15 +75,6 @@ impl<'a> Options<'a> {
         self.dir.is_none() && self.env.is_empty()
     }
 
-    /// Whether the check's `paths` filter, if it has one, matches a changed file.
-    pub(super) fn selects(&self, root: &Path, check: &Check) -> bool {
-        let Some(changed) = self.changed else {
-            return true;
-        };
-        let filter = config::patterns_in(root, &check.paths);
-        filter.is_empty() || changed.iter().any(|path| filter.covers(path))
-    }
-
     pub(super) fn is_cancelled(&self) -> bool {
         if let Some(cancel) = self.cancel
             && cancel.load(Ordering::SeqCst)
@@ -92,4 +83,13 @@ impl<'a> Options<'a> {
         }
         signals::count() > self.tolerated_signals
     }
+}
+
+/// Whether the check's `paths` filter, if it has one, matches a changed file. With `None` every check applies.
+pub(super) fn applies_to(check: &Check, root: &Path, changed: Option<&[PathBuf]>) -> bool {
+    let Some(changed) = changed else {
+        return true;
+    };
+    let filter = config::patterns_in(root, &check.paths);
+    filter.is_empty() || changed.iter().any(|path| filter.covers(path))
 }

@@ -11,7 +11,7 @@ use super::execute::execute;
 use super::last_runs::{self, Finished};
 use super::logs::Logs;
 use super::never_passed::{self, NeverPassed};
-use super::options::Options;
+use super::options::{Options, applies_to};
 use super::receipts::{self, Receipts};
 use super::report::{CheckResult, Report, Status};
 use super::{file_times, progress};
@@ -25,7 +25,7 @@ pub fn run(repo: &Repo, options: &Options<'_>) -> Result<Report> {
     let mut runner: Option<Runner<'_>> = None;
     let mut report = Report::default();
     for check in options.named_checks()? {
-        let mut result = if !options.selects(&repo.root, check) {
+        let mut result = if !applies_to(check, &repo.root, options.changed) {
             CheckResult::new(check, Status::Skipped)
         } else if options.is_cancelled() || (options.fail_fast && !report.passed()) {
             CheckResult::new(check, Status::Cancelled)

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::text;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Change {
     pub files: Vec<FileChange>,
@@ -36,6 +38,20 @@ impl Change {
             paths.extend(file.paths().map(Path::to_owned));
         }
         paths
+    }
+
+    /// Identifies this exact diff. It does not depend on the parent, so it still holds after other files are committed.
+    pub fn digest(&self) -> String {
+        let mut parts = Vec::new();
+        for file in &self.files {
+            for path in file.paths() {
+                parts.push(path.as_os_str().as_encoded_bytes());
+            }
+            parts.push(file.old.id.as_bytes());
+            parts.push(file.new.mode.as_bytes());
+            parts.push(file.new.id.as_bytes());
+        }
+        text::digest(parts)
     }
 }
 

@@ -148,14 +148,24 @@ impl Git {
     pub fn bytes(mut self) -> Result<Vec<u8>> {
         let output = self.output()?;
         if !output.status.success() {
-            let verb = self.command.get_args().nth(SETTINGS.len());
             bail!(
                 "git {} failed: {}",
-                verb.unwrap_or_default().display(),
+                self.subcommand().display(),
                 String::from_utf8_lossy(&output.stderr).trim()
             );
         }
         Ok(output.stdout)
+    }
+
+    /// The first argument that is neither an option nor a setting.
+    fn subcommand(&self) -> &OsStr {
+        for argument in self.command.get_args() {
+            let bytes = argument.as_encoded_bytes();
+            if !bytes.starts_with(b"-") && !bytes.contains(&b'=') {
+                return argument;
+            }
+        }
+        OsStr::new("")
     }
 
     /// Standard output without its last line break.

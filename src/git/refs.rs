@@ -48,13 +48,7 @@ impl fmt::Display for Operation {
 
 /// The commit that is checked out. There is none before the first commit.
 pub fn head(repo: &Repo) -> Result<Option<String>> {
-    resolve(repo, "HEAD")
-}
-
-/// The object that a ref or another revision names, if it names one.
-pub fn resolve(repo: &Repo, revision: &str) -> Result<Option<String>> {
-    let git = repo.git(["rev-parse", "-q", "--verify", "--end-of-options", revision]);
-    optional_answer(git)
+    optional_answer(repo.git(["rev-parse", "-q", "--verify", "HEAD"]))
 }
 
 /// The full name of the branch that is checked out, such as `refs/heads/main`, unless `HEAD` is
@@ -70,7 +64,7 @@ pub fn short_name(branch: &str) -> &str {
 
 /// Whether git has this pseudo-ref, such as `CHERRY_PICK_HEAD`. A branch or a tag of that name does
 /// not count.
-pub fn has_pseudo_ref(repo: &Repo, name: &str) -> Result<bool> {
+fn has_pseudo_ref(repo: &Repo, name: &str) -> Result<bool> {
     let git = repo.git(["-c", "core.warnAmbiguousRefs=false"]).args([
         "rev-parse",
         "-q",

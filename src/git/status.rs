@@ -4,7 +4,7 @@
 //! folder and the environment: `status::entries(Git::at(&dir), &Query::default())`.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
@@ -104,6 +104,22 @@ pub fn entries(git: Git, query: &Query<'_>) -> Result<Vec<Entry>> {
         }
     }
     Ok(entries)
+}
+
+/// The files and whole folders that git ignores in the worktree at `root`.
+pub fn ignored(root: &Path) -> Result<Vec<PathBuf>> {
+    let query = Query {
+        ignored: true,
+        untracked: Untracked::Folders,
+        pathspecs: &[],
+    };
+    let mut paths = Vec::new();
+    for entry in entries(Git::at(root), &query)? {
+        if entry.is_ignored() {
+            paths.push(entry.path);
+        }
+    }
+    Ok(paths)
 }
 
 fn parse(record: &[u8]) -> Result<Entry> {

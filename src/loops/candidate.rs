@@ -8,7 +8,6 @@ use super::baseline;
 use super::state::Loop;
 use super::worktree::Uncommitted;
 use crate::domain::change::Change;
-use crate::domain::text::digest;
 use crate::git::commit::Draft;
 use crate::git::diff::{self, Target};
 use crate::git::{Repo, refs};
@@ -48,7 +47,7 @@ impl Reviewed {
     }
 
     pub fn digest(&self) -> String {
-        digest_of(&self.change)
+        self.change.digest()
     }
 
     pub fn patch(&self, repo: &Repo) -> Result<String> {
@@ -84,22 +83,8 @@ impl Candidate {
     }
 
     pub fn digest(&self) -> String {
-        digest_of(&self.change)
+        self.change.digest()
     }
-}
-
-/// It does not depend on the parent, so a verdict still holds after other files are committed.
-fn digest_of(change: &Change) -> String {
-    let mut parts = Vec::new();
-    for file in &change.files {
-        for path in file.paths() {
-            parts.push(path.as_os_str().as_encoded_bytes());
-        }
-        parts.push(file.old.id.as_bytes());
-        parts.push(file.new.mode.as_bytes());
-        parts.push(file.new.id.as_bytes());
-    }
-    digest(parts)
 }
 
 /// A change's paths, as the state spells them.

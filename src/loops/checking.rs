@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::engine::Engine;
-use super::state::{FileOwner, Loop};
+use super::state::{FileOwner, Loop, Refusal, Step};
 use super::worktree::Uncommitted;
+use crate::checks::rules::Rules;
 use crate::checks::{self, Check, Diagnostic, Options, Report, replay};
+use crate::git::Repo;
 
 impl Engine {
     /// An interrupted run is an error, since it says nothing about the work. With `fresh`, no
@@ -64,6 +66,28 @@ impl Engine {
         let records = uncommitted.record(&self.repo, &generated, FileOwner::Nobody);
         self.apply(|state, _| records.apply_to(state))
     }
+}
+
+/// The configured checks, or with none, those of the project's stack.
+pub(super) fn checks_for_new_loop(repo: &Repo, rules: Rules) -> Vec<Check> {
+    if rules.checks.is_empty() {
+        return checks::detect(&repo.root);
+    }
+    rules.checks
+}
+
+pub(super) fn require_runnable_check(report: &Report) -> Result<(), Refusal> {
+    for result in &report.outcomes {
+        if result.blocking && result.status != checks::Status::Missing {
+            return Ok(());
+        }
+    }
+    let mut why = "nothing could verify the work: there is no check that can run".to_owned();
+    for error in report.errors() {
+        why += &format!(" ({error})");
+    }
+    why += "; give `--until CMD`, or add checks to .gate/config.toml";
+    Err(Refusal::new(why, Step::Retry))
 }
 
 fn uninterrupted(report: Report) -> Result<Report> {

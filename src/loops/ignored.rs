@@ -11,8 +11,7 @@ use anyhow::Result;
 
 use super::engine::Engine;
 use super::live::{self, LiveRun};
-use crate::git::status::{self, Query, Untracked};
-use crate::git::{Git, Repo};
+use crate::git::{Repo, status};
 use crate::sys::{files, paths};
 
 /// Files and whole folders.
@@ -58,16 +57,7 @@ impl Engine {
         } else {
             Ignored::default()
         };
-        let query = Query {
-            untracked: Untracked::Folders,
-            ignored: true,
-            pathspecs: &[],
-        };
-        for entry in status::entries(Git::at(&self.repo.root), &query)? {
-            if entry.is_ignored() {
-                ignored.0.insert(entry.path);
-            }
-        }
+        ignored.0.extend(status::ignored(&self.repo.root)?);
         ignored.save(&self.repo)
     }
 }

@@ -10,7 +10,7 @@ use super::spent::LoopSpending;
 use super::state::Status;
 use super::store;
 use crate::domain::time::Time;
-use crate::git::{Repo, refs, worktrees};
+use crate::git::{Repo, branches, worktrees};
 use crate::sys::paths;
 
 #[derive(Debug, Default, Serialize)]
@@ -61,7 +61,7 @@ fn describe(repo: &Repo) -> Result<Option<ListedLoop>> {
     };
     let state = saved.state;
     let run = LiveRun::current(repo);
-    let branch = refs::current_branch(repo)?;
+
     let mut listed = ListedLoop {
         id: state.id.clone(),
         status: state.status,
@@ -69,7 +69,7 @@ fn describe(repo: &Repo) -> Result<Option<ListedLoop>> {
         goal: state.terms.goal.clone(),
         started: state.started,
         worktree: paths::lossy(&repo.root),
-        branch: branch.map(|branch| refs::short_name(&branch).to_owned()),
+        branch: branches::current(repo)?,
         verified: state.verified().count(),
         agent: None,
         tokens: None,

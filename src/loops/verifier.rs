@@ -1,7 +1,5 @@
 //! What a verifier is asked, and running a host's own where gate cannot see a subagent.
 
-use std::process::Command;
-
 use anyhow::{Result, bail};
 
 use super::candidate::Reviewed;
@@ -14,6 +12,7 @@ use crate::domain::text::clipped;
 use crate::hosts::worker::{Agent, Ending, Role};
 use crate::hosts::{Host, caller};
 use crate::sys::process::{Ended, Job};
+use crate::sys::program;
 
 /// Set to `1` for a verifier, for a command that serves in both roles.
 pub(super) const VARIABLE: &str = "GATE_VERIFIER";
@@ -89,7 +88,7 @@ impl Engine {
         let log = self.repo.state_dir().join("verifier.out");
         let invocation = agent.invocation(Role::Verifier, &prompt, &log.with_extension("log"));
 
-        let mut command = Command::new(&invocation.words[0]);
+        let mut command = program::command(&invocation.words[0]);
         command
             .args(&invocation.words[1..])
             .current_dir(&self.repo.root);

@@ -14,10 +14,11 @@ use crate::checks::content::{self, Content};
 use crate::checks::exceptions::{self, Permits};
 use crate::checks::last_runs::LastRuns;
 use crate::checks::never_passed::NeverPassed;
+use crate::checks::options::applies_to;
 use crate::checks::receipts::Receipts;
 use crate::checks::rules::{Origin, Rules};
 use crate::checks::{Check, Stage, init, vouched};
-use crate::config::{self, Project};
+use crate::config::Project;
 use crate::domain::change::FileChange;
 use crate::domain::event::Commit;
 use crate::domain::verdict::Finding;
@@ -254,12 +255,7 @@ impl Gates<'_> {
         let mut checks = self.rules.checks_through(stage);
         checks.retain(|check| check.blocking && !never_passed.contains(check));
         checks.retain(|check| never_passed.was_tried(check) || !self.came_failing(check));
-        if let Some(changed) = changed {
-            checks.retain(|check| {
-                let filter = config::patterns_in(&self.repo.root, &check.paths);
-                filter.is_empty() || changed.iter().any(|file| filter.covers(file))
-            });
-        }
+        checks.retain(|check| applies_to(check, &self.repo.root, changed));
         if checks.is_empty() || !self.rules.config.is_on(rule::FAILED_CHECK) {
             return Ok(false);
         }

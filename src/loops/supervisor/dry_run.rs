@@ -8,9 +8,10 @@ use super::prompt::{self, Briefing};
 use super::setup::{RunOptions, Setup};
 use super::worktree;
 use crate::checks::rules::Rules;
-use crate::checks::{self, Check, CheckResult, Options, Report, Status};
+use crate::checks::{self, Check, CheckResult, Options};
 use crate::domain::exit::Exit;
 use crate::git::Repo;
+use crate::loops::checking::{checks_for_new_loop, require_runnable_check};
 use crate::loops::state::{Caller, FileOwner, HeldFile, Loop, Owner, Terms};
 use crate::loops::{Engine, Reply, error_line, notes};
 use crate::sys::clock;
@@ -42,7 +43,7 @@ pub fn dry_run(options: &RunOptions) -> Result<DryRun> {
         Some(last) if setup.resumes => last,
         _ => (
             unsaved_loop(&setup, users_files),
-            checks_for_new_loop(&repo)?,
+            checks_for_new_loop(&repo, Rules::in_force(&repo)?),
         ),
     };
 
@@ -54,7 +55,7 @@ pub fn dry_run(options: &RunOptions) -> Result<DryRun> {
         },
     )?;
     if state.terms.until.is_none() {
-        require_usable_check(&report)?;
+        require_runnable_check(&report).map_err(|refusal| Exit::Refused.because(refusal.why))?;
     }
     state.errors = report.errors().iter().map(error_line).collect();
     let mut description = setup.describe();
@@ -75,29 +76,6 @@ pub fn dry_run(options: &RunOptions) -> Result<DryRun> {
 fn require_ready(engine: &Engine) -> Result<()> {
     engine.require_unsupervised()?;
     engine.require_no_git_operation()
-}
-
-fn checks_for_new_loop(repo: &Repo) -> Result<Vec<Check>> {
-    let configured = Rules::in_force(repo)?.checks;
-    if configured.is_empty() {
-        return Ok(checks::detect(&repo.root));
-    }
-    Ok(configured)
-}
-
-fn require_usable_check(report: &Report) -> Result<()> {
-    for result in &report.outcomes {
-        if result.blocking && result.status != Status::Missing {
-            return Ok(());
-        }
-    }
-    let mut why = "nothing could verify the work".to_owned();
-    for error in report.errors() {
-        why += &format!(" ({error})");
-    }
-    Err(Exit::Refused.because(format!(
-        "{why}; give `--until CMD`, or add checks to .gate/config.toml"
-    )))
 }
 
 fn first_prompt(setup: &Setup, mut state: Loop, checks: &[Check]) -> Result<String> {

@@ -10,32 +10,23 @@ use anyhow::{Context, Result};
 use crate::domain::role;
 use crate::git::status::{self, Query};
 use crate::git::{Git, Repo, worktrees};
+use crate::loops::ignored::Ignored;
 use crate::loops::state::listed;
 
 /// What was hidden before any worker ran. That is the user's, and stays as it is.
 pub struct Hidden {
     skipped_files: BTreeSet<PathBuf>,
     nested_repos: BTreeSet<PathBuf>,
-    /// What git ignored. A worker that edits `.gitignore` may uncover a repository of the user's.
-    ignored: BTreeSet<PathBuf>,
+    /// A worker that edits `.gitignore` may uncover a repository of the user's.
+    ignored: Ignored,
 }
 
 impl Hidden {
     pub fn read(repo: &Repo) -> Result<Self> {
-        let query = Query {
-            ignored: true,
-            ..Query::default()
-        };
-        let mut ignored = BTreeSet::new();
-        for entry in status::entries(Git::at(&repo.root), &query)? {
-            if entry.is_ignored() {
-                ignored.insert(entry.path);
-            }
-        }
         Ok(Self {
             skipped_files: worktrees::skipped_files(repo)?,
             nested_repos: nested_repos(repo)?,
-            ignored,
+            ignored: Ignored::by_run(repo),
         })
     }
 
@@ -77,8 +68,7 @@ impl Hidden {
             return Ok(None);
         }
         for folder in folders {
-            let was_ignored = folder.ancestors().any(|path| self.ignored.contains(path));
-            if !was_ignored && !self.nested_repos.contains(&folder) {
+            if !self.ignored.has(&folder) && !self.nested_repos.contains(&folder) {
                 return Ok(Some(folder));
             }
         }

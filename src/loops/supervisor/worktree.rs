@@ -10,7 +10,7 @@ use super::setup::Setup;
 use crate::checks::dependencies;
 use crate::domain::exit::Exit;
 use crate::domain::time::Span;
-use crate::git::{Repo, refs, worktrees};
+use crate::git::{Repo, branches, refs, worktrees};
 use crate::loops::state::listed;
 use crate::sys::child_env;
 use crate::sys::process::{self, Ended, Job};
@@ -51,12 +51,12 @@ impl Worktree {
     /// `repo` itself, if an earlier `--worktree` run made it.
     pub(super) fn of_earlier_run(repo: &Repo) -> Result<Option<Self>> {
         if let Some(main) = repo.main_root()
-            && let Some(branch) = refs::current_branch(repo)?
-            && refs::short_name(&branch).starts_with(BRANCH_PREFIX)
+            && let Some(branch) = branches::current(repo)?
+            && branch.starts_with(BRANCH_PREFIX)
         {
             return Ok(Some(Self {
                 path: repo.root.clone(),
-                branch: refs::short_name(&branch).to_owned(),
+                branch,
                 merge_in: Some(main.to_owned()),
             }));
         }

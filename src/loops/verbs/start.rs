@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::domain::text::digest;
 use crate::git::refs;
 use crate::loops::baseline;
-use crate::loops::checking::error_line;
+use crate::loops::checking::{checks_for_new_loop, error_line, require_runnable_check};
 use crate::loops::engine::Engine;
 use crate::loops::reply::{FixedCheck, Reply, ReplyKind};
 use crate::loops::state::command::LoopOptions;
@@ -73,10 +73,7 @@ impl Engine {
         }
         state.adopted.extend(request.adopted_paths(self)?);
 
-        let mut checks = rules.checks;
-        if checks.is_empty() {
-            checks = checks::detect(&self.repo.root);
-        }
+        let mut checks = checks_for_new_loop(&self.repo, rules);
         if !checks.iter().any(|check| check.blocking) {
             checks.extend(store::acceptance_check(&state));
         }
@@ -174,18 +171,4 @@ impl Engine {
         }
         reply
     }
-}
-
-fn require_runnable_check(report: &Report) -> Result<(), Refusal> {
-    for result in &report.outcomes {
-        if result.blocking && result.status != checks::Status::Missing {
-            return Ok(());
-        }
-    }
-    let mut why = "nothing could verify the work: there is no check that can run".to_owned();
-    for error in report.errors() {
-        why += &format!(" ({error})");
-    }
-    why += "; give `--until CMD`, or add checks to .gate/config.toml";
-    Err(Refusal::new(why, Step::Retry))
 }
