@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::dependencies::VIRTUAL_ENV_NAMES;
 use super::file_times;
 use crate::config::checks::{Check, Run};
 use crate::domain::text;
@@ -29,14 +30,10 @@ const LOCAL_FILES: &[&str] = &[
     "node_modules/.modules.yaml",
     "node_modules/.yarn-integrity",
     "node_modules/.yarn-state.yml",
-    ".venv/pyvenv.cfg",
-    "venv/pyvenv.cfg",
     ".env",
     ".env.local",
     ".env.test",
 ];
-
-const VIRTUAL_ENVS: &[&str] = &[".venv", "venv"];
 
 /// It starts no process.
 pub fn digest(repo: &Repo, check: &Check) -> String {
@@ -103,7 +100,8 @@ fn ends_word(c: char) -> bool {
 
 fn local_inputs(dir: &Path) -> Vec<PathBuf> {
     let mut inputs: Vec<PathBuf> = LOCAL_FILES.iter().map(|name| dir.join(name)).collect();
-    for name in VIRTUAL_ENVS {
+    for name in VIRTUAL_ENV_NAMES {
+        inputs.push(dir.join(name).join("pyvenv.cfg"));
         inputs.extend(site_packages(&dir.join(name)));
     }
     inputs

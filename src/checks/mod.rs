@@ -24,7 +24,6 @@ pub mod replay;
 mod report;
 pub mod rules;
 mod runner;
-mod virtual_envs;
 pub mod vouched;
 
 pub use self::detect::detect;

@@ -1,15 +1,15 @@
 //! Works out a project's checks from its files, running nothing of the project's.
 
 mod cargo;
-mod dependencies;
 mod folder;
 mod go;
+mod monorepo;
 mod node;
 mod python;
+mod python_env;
 mod recipe;
 mod runners;
 mod tasks;
-mod virtual_env;
 
 use std::path::Path;
 
@@ -53,7 +53,7 @@ pub fn stacks(root: &Path, unrunnable: &[Check]) -> Vec<Stack> {
         }
     }
     stacks.extend(Tasks::of(&top, unrunnable).for_empty_stages(&stacks));
-    dependencies::add_to_paths(root, &mut stacks);
+    monorepo::add_to_paths(root, &mut stacks);
     make_names_unique(&mut stacks);
     stacks
 }

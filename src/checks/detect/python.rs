@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::folder::{Folder, Purpose, Stack, value_at};
-use super::{recipe, runners, virtual_env};
+use super::{python_env, recipe, runners};
 use crate::domain::text::shell_word;
 use crate::sys::program;
 
@@ -184,11 +184,11 @@ impl Project<'_> {
     }
 
     fn manager(&self) -> Option<&'static str> {
-        virtual_env::manager(self.folder)
+        python_env::manager(self.folder)
     }
 
     fn run_prefix(&self, package: &str) -> String {
-        virtual_env::prefix(self.folder, package)
+        python_env::prefix(self.folder, package)
     }
 
     /// As the project's scripts run it, or else with the arguments that leave its settings in force.
@@ -221,7 +221,7 @@ impl Project<'_> {
         if self.has_setting(tool, &["extend-exclude", "extend_exclude"]) {
             return "flake8".to_owned();
         }
-        match virtual_env::find(self.folder) {
+        match python_env::find(self.folder) {
             Some(path) => format!("flake8 --extend-exclude {path}"),
             None if self.manager().is_some() => "flake8 --extend-exclude .venv".to_owned(),
             None => "flake8".to_owned(),

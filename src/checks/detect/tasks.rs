@@ -2,7 +2,7 @@
 
 use super::folder::{Folder, Purpose, Stack};
 use super::runners::{self, Task};
-use super::{recipe, virtual_env};
+use super::{python_env, recipe};
 use crate::config::checks::Check;
 
 /// Each purpose gets the first of its tasks that can serve.
@@ -44,7 +44,7 @@ impl<'a> Tasks<'a> {
                 && !recipe::runs(text, "poetry run")
                 && task.runner != "pdm"
             {
-                task.command = virtual_env::prefix_for_task(folder, text) + &task.command;
+                task.command = python_env::prefix_for_task(folder, text) + &task.command;
             }
             let cannot_run = unrunnable
                 .iter()

@@ -10,7 +10,8 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use crate::checks::{dependencies, file_times};
+use crate::checks::dependencies::{self, is_env_file};
+use crate::checks::file_times;
 use crate::domain::role::{self, is_listed};
 use crate::git::status::{self, Query};
 use crate::git::{Git, Repo};
@@ -113,11 +114,6 @@ impl Ignored {
             }
         }
     }
-}
-
-fn is_env_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    is_listed(".env .env.*", &name.to_string_lossy())
 }
 
 /// Tools keep their caches and what they generate in the hidden folders of dependencies.

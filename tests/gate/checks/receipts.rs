@@ -128,11 +128,12 @@ fn damaged_or_newer_receipts_cover_nothing() {
 #[test]
 fn new_dependencies_or_local_settings_are_checked_again() {
     let sandbox = counting();
-    sandbox.write(".gitignore", "node_modules\n.venv\n.env\n");
+    sandbox.write(".gitignore", "node_modules\n.venv\nenv\n.env\n");
     assert!(reruns(&sandbox));
     for file in [
         "node_modules/.package-lock.json",
         ".venv/lib/python3.12/site-packages/a.py",
+        "env/lib/python3.12/site-packages/a.py",
         ".env",
     ] {
         sandbox.write(file, "");

@@ -21,7 +21,7 @@ const MANAGERS: [(&str, &str, &[&str]); 2] = [
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "requirements.txt"];
 
 /// Where each copy belongs, from the repository's top, and the environment to copy there.
-pub fn outside(repo: &Repo) -> Result<BTreeMap<PathBuf, PathBuf>> {
+pub fn find(repo: &Repo) -> Result<BTreeMap<PathBuf, PathBuf>> {
     let mut found = BTreeMap::new();
     for (lock_file, program, arguments) in MANAGERS {
         for file in index::tracked_matching(&repo.root, &[format!(":(glob)**/{lock_file}")])? {

@@ -3,7 +3,7 @@
 //! Nothing in the copy leads back to the original. Otherwise a worker's `pip install` would change
 //! the person's environment, and an editable install would make the checks test the person's code.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::io;
@@ -11,10 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::virtual_envs;
-use crate::domain::role;
-use crate::git::status::{self, Query, Untracked};
-use crate::git::{Git, Repo};
+use crate::domain::role::is_listed;
 use crate::sys::{child_env, links};
 
 /// A larger file in a `bin` folder is a program, and no script.
@@ -22,45 +19,6 @@ const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 
 /// Each folder's place in a worktree, from its top, and the folder that is copied there.
 pub type Folders = BTreeMap<PathBuf, PathBuf>;
-
-pub fn find(repo: &Repo) -> Result<Folders> {
-    let mut folders = virtual_envs::outside(repo)?;
-    for path in inside(repo)? {
-        folders.insert(path.clone(), repo.root.join(path));
-    }
-    Ok(folders)
-}
-
-/// The dependency folders in the project, from the repository's top.
-fn inside(repo: &Repo) -> Result<BTreeSet<PathBuf>> {
-    let query = Query {
-        ignored: true,
-        untracked: Untracked::Folders,
-        ..Query::default()
-    };
-    let mut found = BTreeSet::new();
-    for entry in status::entries(Git::at(&repo.root), &query)? {
-        let is_installed = entry.is_untracked() && role::is_never_work(&entry.path);
-        if !entry.is_ignored() && !is_installed {
-            continue;
-        }
-        if role::is_dependency(&entry.path) {
-            found.insert(entry.path);
-            continue;
-        }
-        // A virtual environment has any name. If it ignores itself, git lists what is inside it.
-        for folder in entry.path.ancestors().take(2) {
-            let is_top = folder.as_os_str().is_empty();
-            if !is_top && repo.root.join(folder).join("pyvenv.cfg").is_file() {
-                found.insert(folder.to_owned());
-            }
-        }
-    }
-    // What is inside another folder is copied with it.
-    let all = found.clone();
-    found.retain(|path| !path.ancestors().skip(1).any(|parent| all.contains(parent)));
-    Ok(found)
-}
 
 /// A file system that can clone files shares their blocks until one side writes.
 pub fn copy(folders: &Folders, origin: &Path, worktree: &Path) -> Result<()> {
@@ -157,9 +115,9 @@ impl Copier<'_> {
         fs::create_dir_all(destination)?;
         for entry in fs::read_dir(source)? {
             let name = entry?.file_name();
-            let is_secret = name == ".env" || name.as_encoded_bytes().starts_with(b".env.");
+
             // Compiled Python holds the original's paths, and is rebuilt when needed.
-            if !is_secret && name != "__pycache__" {
+            if !is_env_file(name.as_ref()) && name != "__pycache__" {
                 self.copy(&source.join(&name), &destination.join(&name))?;
             }
         }
@@ -184,6 +142,12 @@ impl Copier<'_> {
     }
 }
 
+/// Such a file holds local settings, and often secrets.
+pub fn is_env_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    is_listed(".env .env.*", &name.to_string_lossy())
+}
+
 /// Launchers and activation scripts, and the records of Python's editable installs.
 fn may_hold_own_path(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -200,7 +164,7 @@ fn may_hold_own_path(file: &Path) -> bool {
 }
 
 /// Replaces `old` only as a whole path, or as the start of one: `/a/app` is not in `/a/app-2`.
-pub(super) fn replace_path(text: &str, old: &str, new: &str) -> String {
+pub fn replace_path(text: &str, old: &str, new: &str) -> String {
     let is_in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
     let mut replaced = String::new();
     let mut copied = 0;

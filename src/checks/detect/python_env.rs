@@ -4,6 +4,7 @@ use toml::Value;
 
 use super::folder::{Folder, value_at};
 use super::recipe;
+use crate::checks::dependencies::VIRTUAL_ENV_NAMES;
 use crate::domain::text::shell_word;
 use crate::sys::program;
 
@@ -14,8 +15,6 @@ const MANAGERS: [(&str, &str); 4] = [
     ("pdm", "pdm.lock"),
     ("pipenv", "Pipfile.lock"),
 ];
-
-const FOLDER_NAMES: [&str; 3] = [".venv", "venv", "env"];
 
 /// The tools that a task may need from a group that uv does not install by default.
 const COMMON_TOOLS: [&str; 5] = ["pytest", "ruff", "mypy", "flake8", "black"];
@@ -44,7 +43,7 @@ fn declared_manager(folder: &Folder<'_>) -> Option<&'static str> {
 /// The nearest virtual environment, here or above, as a path from this folder.
 pub fn find(folder: &Folder<'_>) -> Option<String> {
     for depth in 0..=folder.dir().components().count() {
-        for name in FOLDER_NAMES {
+        for name in VIRTUAL_ENV_NAMES {
             let path = "../".repeat(depth) + name;
             if folder.has(&format!("{path}/bin/python")) {
                 return Some(path);
