@@ -16,7 +16,7 @@ use crate::domain::text::digest;
 use crate::git::{Repo, objects, refs, trees};
 use crate::sys::{child_env, files, links, paths};
 
-/// Past this much, ignored files are linked and not copied.
+/// An ignored file that would take the copies past this is linked instead.
 const MAX_COPIED_BYTES: u64 = 256 << 20;
 
 /// Cargo goes by file times, so a copy must not share the working tree's own build.
@@ -88,9 +88,10 @@ fn fill(repo: &Repo, tree: &str, ignored: &Ignored, copy: &Path) -> Result<()> {
             continue;
         };
         let metadata = source.symlink_metadata()?;
-        copied_bytes += metadata.len();
-        if metadata.is_file() && copied_bytes <= MAX_COPIED_BYTES {
-            fs::copy(source, destination)?;
+        let has_room = copied_bytes + metadata.len() <= MAX_COPIED_BYTES;
+        // A container may have left a file that only root can read.
+        if metadata.is_file() && has_room && files::open(&source).is_ok() {
+            copied_bytes += fs::copy(source, destination)?;
         } else {
             links::create(&source, &destination, source.is_dir())?;
         }

@@ -69,3 +69,24 @@ fn a_command_that_names_the_project_by_its_path_gets_the_copy() {
     sandbox.write("local/fix", "");
     chat.run(&["finish"]).exits(1).says(NOT_COMMITTED);
 }
+
+#[test]
+fn one_huge_ignored_file_does_not_make_the_copy_share_the_small_ones() {
+    let sandbox = project("180");
+    for name in 0..8 {
+        sandbox.write(&format!("local/{name}"), "");
+    }
+    let huge = std::fs::File::create(sandbox.path("huge")).unwrap();
+    huge.set_len(300 << 20).unwrap();
+    sandbox.write(".gitignore", "local/\nhuge\n");
+    sandbox.commit_all("Ignore the data");
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    let chat = Chat::start(
+        &sandbox,
+        "Fix it",
+        &["--until", "find huge local -type l > ~/links"],
+    );
+    sandbox.write("local/new", "");
+    chat.run(&["finish"]).ok();
+    assert_eq!(sandbox.read("~/links"), "huge\n");
+}
