@@ -133,6 +133,13 @@ pub fn unignored_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The untracked files that no `.gitignore` covers, whatever `.git/info/exclude` and the user's own list say.
+pub fn untracked_outside_gitignore(repo: &Repo) -> Result<Vec<PathBuf>> {
+    repo.git(["ls-files", "-z", "--others"])
+        .arg("--exclude-per-directory=.gitignore")
+        .paths()
+}
+
 /// Takes these files out of the index, and leaves them on disk.
 pub fn remove<T: AsRef<Path>>(repo: &Repo, files: impl IntoIterator<Item = T>) -> Result<()> {
     repo.git(["update-index", "--force-remove", "-z", "--stdin"])

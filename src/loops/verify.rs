@@ -131,8 +131,8 @@ impl Engine {
         Ok(Verification::Failed(failure))
     }
 
-    /// An uncommitted change to the judge that is no part of the iteration must not decide, so
-    /// then the checks run in a copy without it.
+    /// Neither a change to the judge that is no part of the iteration nor a hidden file may decide,
+    /// so then the checks run in a copy without them.
     fn check_iteration(
         &self,
         saved: &Saved,
@@ -147,6 +147,7 @@ impl Engine {
             let path = PathBuf::from(name);
             uncommitted.has(name) && !files.contains(&path) && may_judge(&path, &saved.checks)
         });
+        outside.extend(scope::excluded_locally(&self.repo, state, uncommitted)?);
         if outside.is_empty() {
             let report = self.run_checks(&saved.checks, Some(files), false)?;
             self.record_generated_files(&report)?;

@@ -90,3 +90,21 @@ fn one_huge_ignored_file_does_not_make_the_copy_share_the_small_ones() {
     chat.run(&["finish"]).ok();
     assert_eq!(sandbox.read("~/links"), "huge\n");
 }
+
+#[test]
+fn a_commit_cannot_rest_on_a_file_that_only_this_clone_ignores() {
+    let sandbox = project("180");
+    sandbox.write("tests/code.sh", ". ./code.sh\n");
+    sandbox.write("code.sh", "true\n");
+    sandbox.commit_all("Add code");
+    let chat = Chat::start(&sandbox, "Fix it", &["--until", "true"]);
+    sandbox.write(".git/info/exclude", "helper.sh\n.idea/\n*.log\n");
+    sandbox.write(".idea/workspace.xml", "");
+    sandbox.write("debug.log", "");
+    let plain = chat.change(&[("notes", "done")]).ok();
+    assert!(!plain.stdout.contains("ran without"));
+    sandbox.write("helper.sh", "true\n");
+    chat.change(&[("code.sh", ". ./helper.sh\n")])
+        .exits(1)
+        .says("the checks ran without the uncommitted changes to helper.sh");
+}
