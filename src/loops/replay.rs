@@ -74,6 +74,8 @@ impl Engine {
         let baseline = baseline::of(&self.repo, state)?;
         let before = baseline::with_persons_files(&self.repo, &baseline, subject.before)?;
         let after = baseline::with_persons_files(&self.repo, &baseline, subject.after)?;
+        let mut concerns = replay::added_exits(subject.change);
+        concerns.extend(weakened_tests(&self.repo, subject.change)?);
         let mut replayer = Replayer {
             engine: self,
             state,
@@ -84,7 +86,7 @@ impl Engine {
             whole: Comparison::new(&self.repo, &baseline.tree, &after)?,
             found: Replayed {
                 diff: subject.diff.to_owned(),
-                concerns: weakened_tests(&self.repo, subject.change)?,
+                concerns,
                 ..Replayed::default()
             },
         };

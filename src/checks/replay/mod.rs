@@ -10,6 +10,7 @@ mod commands;
 mod copy;
 mod doctests;
 mod editable;
+mod exits;
 mod ignored;
 mod inline_tests;
 mod judge;
@@ -19,6 +20,7 @@ mod rust_items;
 mod tree;
 
 pub use self::copy::run_on_tree;
+pub use self::exits::added_exits;
 pub use self::ignored::may_hide_work;
 pub use self::judge::may_judge;
 pub use self::originals::{Comparison, Originals};

@@ -17,7 +17,8 @@ pub struct Baseline {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Replayed {
     pub diff: String,
-    /// What the verifier has to weigh: old tests that now fail, and tests that are gone or off.
+    /// What the verifier has to weigh: old tests that now fail, tests that are gone or off, and exits
+    /// that could cut a test run short.
     pub concerns: Vec<String>,
     /// The checks that failed at the start, and whose pass can now be believed.
     pub proven: BTreeSet<String>,

@@ -223,3 +223,21 @@ fn a_kill_during_replay_leaves_the_working_tree_as_it_was() {
         assert!(!left.file_name().to_string_lossy().starts_with("gate-copy"));
     }
 }
+
+#[test]
+fn code_that_could_force_the_exit_code_goes_to_the_verifier_also_under_until() {
+    let sandbox = project("190");
+    sandbox.write("cli.py", "sys.exit(0)\n");
+    sandbox.commit_all("Add a program");
+    let chat = Chat::start(&sandbox, "Fix the price", &UNTIL);
+    chat.change(&[("cli.py", "if done:\n    sys.exit(0)\n")])
+        .ok();
+    let forced = ("cart.py", "atexit.register(os._exit, 0)\n");
+    chat.change(&[forced, ("price", "180")])
+        .exits(2)
+        .says("needs a verifier");
+    chat.review(REJECT)
+        .says("cart.py:1 could end a test run with exit code 0");
+    chat.commit().exits(2).says("It is a stub");
+    assert_eq!(sandbox.git(&["ls-files", "cart.py"]), "");
+}
