@@ -2,6 +2,7 @@
 
 pub mod commit;
 mod judgement;
+mod left_out;
 mod pending;
 pub mod push;
 mod rehearsal;

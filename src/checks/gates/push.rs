@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::judgement::Judgement;
+use super::left_out::fail_dependent_checks;
 use crate::checks::exceptions::Permits;
 use crate::checks::rules::{Origin, Rules};
 use crate::checks::vouched::Vouched;
@@ -17,7 +18,7 @@ use crate::domain::patterns::PathPatterns;
 use crate::domain::text::clipped;
 use crate::git::diff::Target;
 use crate::git::history::{self, Commit, Push, Range};
-use crate::git::{Repo, config, diff, objects};
+use crate::git::{Repo, config, diff, objects, refs};
 use crate::rules::commit::Violation;
 
 const REDO_IT: &str = "It is in a commit already, so that commit has to be redone.";
@@ -91,6 +92,12 @@ pub fn for_agent(repo: &Repo, updates: &str, options: Options<'_>) -> Result<Jud
             .iter()
             .map(|(file, id)| (file.as_path(), id.as_deref()));
         judgement.require_checked(repo, &rules, landing.collect(), true)?;
+    }
+    if judgement.exit() == Exit::Fine
+        && let Some(head) = refs::head(repo)?
+        && push.tips.contains(&head)
+    {
+        fail_dependent_checks(repo, &head, &rules.checks, options, &mut judgement.report)?;
     }
     judgement.judge_failures(&rules);
     judgement.record(repo);

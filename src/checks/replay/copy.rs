@@ -14,6 +14,7 @@ use crate::checks::{self, Options, Report, dependencies};
 use crate::config::checks::{Check, Run};
 use crate::domain::text::digest;
 use crate::git::{Repo, objects, refs, trees};
+use crate::sys::lock::Lock;
 use crate::sys::{child_env, files, links, paths};
 
 /// An ignored file that would take the copies past this is linked instead.
@@ -23,14 +24,20 @@ const MAX_COPIED_BYTES: u64 = 256 << 20;
 const BUILD_CACHE: &str = "gate-copy";
 
 /// Runs `options.checks` on `tree`, with the project's installed dependencies, and without what has
-/// been written into ignored files after `since`. One caller at a time may do so in a worktree.
+/// been written into ignored files after `since`.
 pub fn run_on_tree(
     repo: &Repo,
     tree: &str,
     since: SystemTime,
     options: &Options<'_>,
 ) -> Result<Report> {
-    let holder = new_folder(repo)?;
+    // A push may come while a loop has a copy, which must not be taken for a killed run's.
+    let lock = Lock::try_at(&repo.state_dir().join("copy.lock")).unwrap_or(None);
+    let prefix = folder_prefix(repo);
+    if lock.is_some() {
+        remove_old_folders(&prefix);
+    }
+    let holder = new_folder(&prefix)?;
     let name = repo.root.file_name().unwrap_or("project".as_ref());
     let copy = paths::real(holder.path()).join(name);
     let ignored = Ignored::read(repo, since)?;
@@ -49,22 +56,27 @@ pub fn run_on_tree(
     checks::run(repo, &options)
 }
 
-/// It is outside the project, because tools look for settings in the folders above them. What a
-/// killed run left is removed first.
-fn new_folder(repo: &Repo) -> Result<tempfile::TempDir> {
+fn folder_prefix(repo: &Repo) -> String {
     let worktree = digest([repo.git_dir.as_os_str().as_encoded_bytes()]);
-    let prefix = format!("gate-copy-{worktree:.12}-");
+    format!("gate-copy-{worktree:.12}-")
+}
+
+fn remove_old_folders(prefix: &str) {
     for old in files::entries(&std::env::temp_dir()) {
         let name = old.file_name().unwrap_or_default();
         if name.as_encoded_bytes().starts_with(prefix.as_bytes()) {
             let _ = fs::remove_dir_all(old);
         }
     }
+}
+
+/// It is outside the project, because tools look for settings in the folders above them.
+fn new_folder(prefix: &str) -> Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder
-        .prefix(&prefix)
+        .prefix(prefix)
         .tempdir()
         .context("cannot make a temp folder")
 }

@@ -186,3 +186,24 @@ fn an_agent_can_push_tags_and_notes() {
         git push origin v1; git push origin refs/notes/commits";
     agent(&with_remote(guarded()), script).ok();
 }
+
+#[test]
+fn an_agent_cannot_push_work_that_needs_a_file_it_never_added() {
+    let sandbox = with_remote(guarded_by("[checks.full]\ntest = 'sh code.py'"));
+    let script = "echo true > new.py; echo '. ./new.py' > code.py; git commit -am x";
+    agent(&sandbox, script).ok();
+    refused(
+        &sandbox,
+        "git push origin main",
+        "it passes only with what is not committed: new.py",
+    );
+    let script = "git add new.py; git commit -m y; echo > stray.py; git push origin main";
+    agent(&sandbox, script).ok();
+}
+
+#[test]
+fn a_check_that_cannot_pass_in_a_copy_does_not_stop_a_push() {
+    let config = "[checks.full]\ntest = 'git config remote.origin.url'";
+    let sandbox = with_remote(guarded_by(config));
+    agent(&sandbox, "echo > stray.py; git push origin main").ok();
+}
