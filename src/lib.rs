@@ -41,7 +41,7 @@ use std::process::ExitCode;
 
 #[cfg(fuzzing)]
 pub use analysis::{
-    script::analyze as analyse_script, shell::imaginary::analysed as analyse_command,
+    script::analyse as analyse_script, shell::imaginary::analysed as analyse_command,
 };
 use domain::exit::Exit;
 use sys::desktop;

@@ -113,7 +113,7 @@ fn is_workflow_file(file: &Path) -> bool {
     if text.contains("export const meta") {
         return true;
     }
-    script::analyze(&text).is_ok_and(|script| !script.calls.is_empty() || !script.nested.is_empty())
+    script::analyse(&text).is_ok_and(|script| !script.calls.is_empty() || !script.nested.is_empty())
 }
 
 fn explain_as(

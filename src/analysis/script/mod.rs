@@ -25,7 +25,7 @@ pub use outline::{Call, Choice, Nested, Script, Source, Text, Unreadable};
 const SHALLOW: usize = 160;
 const STACK_PER_LEVEL: usize = 32 * 1024;
 
-pub fn analyze(source: &str) -> Result<Script, Unreadable> {
+pub fn analyse(source: &str) -> Result<Script, Unreadable> {
     if source.len() > MAX_TEXT {
         return Err(Unreadable::TooLarge);
     }

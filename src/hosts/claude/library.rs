@@ -92,7 +92,7 @@ fn has_name_in_meta(file: &Path, name: &str) -> bool {
     if !text.contains(name) {
         return false;
     }
-    script::analyze(&text).is_ok_and(|script| script.name.as_deref() == Some(name))
+    script::analyse(&text).is_ok_and(|script| script.name.as_deref() == Some(name))
 }
 
 fn has_file_name(file: &Path, name: &str) -> bool {

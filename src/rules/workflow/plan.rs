@@ -153,7 +153,7 @@ impl Planner<'_> {
             Ok(text) => text,
             Err(cause) => return (None, self.add_unreadable(cause, within)),
         };
-        let script = match script::analyze(text) {
+        let script = match script::analyse(text) {
             Ok(script) => script,
             Err(cause) => return (None, self.add_unreadable(&cause.to_string(), within)),
         };

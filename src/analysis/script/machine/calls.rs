@@ -83,7 +83,8 @@ impl<'a> Machine<'a> {
         };
         self.timing.awaited = awaited;
         if matches!(member.object(), Expression::Super(_)) {
-            let (method, this) = (self.get(&receiver, &key), self.read("this"));
+            let method = self.get(&receiver, &key);
+            let this = self.read("this");
             return self.call(&method, &this, &arguments);
         }
         let pins = self.escaped.pins;
@@ -210,7 +211,8 @@ impl<'a> Machine<'a> {
         this: &Value<'a>,
         arguments: &List<'a>,
     ) -> Value<'a> {
-        let (at, awaited) = (self.at, std::mem::take(&mut self.timing.awaited));
+        let at = self.at;
+        let awaited = std::mem::take(&mut self.timing.awaited);
         self.spend(arguments.size() / 2);
         self.either(
             &callee.filter(|atom| self.is_callable(atom)),

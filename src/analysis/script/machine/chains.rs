@@ -26,12 +26,15 @@ impl<'a> Machine<'a> {
             return None;
         };
         let variable = self.variable(name.name.as_str());
-        variable
-            .is_none_or(|id| !self.object(id).weak)
-            .then(|| Chain {
-                variable,
-                names: vec![name.name.as_str()],
-            })
+        if let Some(id) = variable
+            && self.object(id).weak
+        {
+            return None;
+        }
+        Some(Chain {
+            variable,
+            names: vec![name.name.as_str()],
+        })
     }
 
     /// Notes that `member`, which is a property of `owner`, now has `value`. Only strings and lists matter.
@@ -72,7 +75,10 @@ impl<'a> Machine<'a> {
         on_heap: Value<'a>,
     ) -> Value<'a> {
         let facts = self.facts();
-        match (!facts.is_empty()).then(|| self.chain_of(member)).flatten() {
+        if facts.is_empty() {
+            return on_heap;
+        }
+        match self.chain_of(member) {
             Some(chain) => facts.get(&chain).replace(Atom::Missing, &on_heap),
             None => on_heap,
         }

@@ -56,14 +56,12 @@ impl<'a> Machine<'a> {
             let ClassElement::MethodDefinition(method) = element else {
                 continue;
             };
-            let (owner, key) = (
-                if method.r#static {
-                    constructor
-                } else {
-                    prototype
-                },
-                self.key(&method.key),
-            );
+            let owner = if method.r#static {
+                constructor
+            } else {
+                prototype
+            };
+            let key = self.key(&method.key);
             let code = if method.kind == MethodDefinitionKind::Get {
                 Code::Getter
             } else {
@@ -111,7 +109,8 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn new_expression(&mut self, it: &'a NewExpression<'a>) -> Value<'a> {
-        let (callee, arguments) = (self.eval(&it.callee), self.arguments(&it.arguments));
+        let callee = self.eval(&it.callee);
+        let arguments = self.arguments(&it.arguments);
         self.at = it.span.start;
         self.construct(&callee, &arguments)
     }
@@ -194,7 +193,8 @@ impl<'a> Machine<'a> {
 
     /// The object that `super.name` reads from.
     pub(super) fn super_members(&mut self) -> Value<'a> {
-        let (parent, this) = (self.read(PARENT), self.read("this"));
+        let parent = self.read(PARENT);
+        let this = self.read("this");
         let in_static = this.refs().any(|id| self.object(id).is_callable());
         if in_static {
             parent

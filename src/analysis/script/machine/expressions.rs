@@ -53,7 +53,8 @@ impl<'a> Machine<'a> {
                 .iter()
                 .fold(Value::NONE, |_, next| self.eval(next)),
             Expression::BinaryExpression(it) => {
-                let (left, right) = (self.eval(&it.left), self.eval(&it.right));
+                let left = self.eval(&it.left);
+                let right = self.eval(&it.right);
                 self.binary(it.operator, &left, &right)
             }
             Expression::LogicalExpression(it) => {

@@ -43,7 +43,8 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn workflow(&mut self, arguments: &List<'a>) -> Value<'a> {
-        let (at, given) = (self.at, arguments.at(0));
+        let at = self.at;
+        let given = arguments.at(0);
         let launch = |machine: &mut Self, targets: &Value<'a>, source: fn(String) -> Source| {
             machine.either(targets, &mut |machine, target| {
                 let source = if let Atom::Text(text) = target {
@@ -99,7 +100,8 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn pipeline(&mut self, arguments: &List<'a>) -> Value<'a> {
-        let (items, stages) = (self.iterate(&arguments.at(0)), arguments.skip(1));
+        let items = self.iterate(&arguments.at(0));
+        let stages = arguments.skip(1);
         if !matches!(arguments, List::Exact(_)) {
             return self.call_unknown(&Value::UNDEFINED, arguments);
         }

@@ -24,17 +24,20 @@ impl<'a> Machine<'a> {
         };
         let mut at_zero = Atom::number(0.0).into();
         if let Some(it) = comparison {
-            let (other, decided) = (self.peek(&it.right)?, self.decided);
+            let other = self.peek(&it.right)?;
+            let decided = self.decided;
             at_zero = self.binary(it.operator, &at_zero, &other);
             self.decided = decided;
         }
-        (!at_zero.can_be(holds) && !self.object(id).weak).then(|| {
-            self.change(id, |array| {
-                if let List::Loose { length, .. } = &mut array.items {
-                    length.at_least = length.at_least.max(1);
-                }
-            });
-        })
+        if at_zero.can_be(holds) || self.object(id).weak {
+            return None;
+        }
+        self.change(id, |array| {
+            if let List::Loose { length, .. } = &mut array.items {
+                length.at_least = length.at_least.max(1);
+            }
+        });
+        Some(())
     }
 
     /// True of `args.tasks ?? []` too.
@@ -50,10 +53,8 @@ impl<'a> Machine<'a> {
         list: &'a Expression<'a>,
         pass: &dyn Fn(&mut Self, Value<'a>) -> Value<'a>,
     ) {
-        let (row, exits) = (
-            self.allocate(Object::holding(Kind::Plain, Value::UNKNOWN)),
-            self.exits.len(),
-        );
+        let row = self.allocate(Object::holding(Kind::Plain, Value::UNKNOWN));
+        let exits = self.exits.len();
         let model = self.rehearse(|machine| {
             pass(machine, Atom::Ref(row).into());
             let model = machine.object(row).own("model");

@@ -69,7 +69,8 @@ impl<'a> Machine<'a> {
                 declared_names(variables, false, names);
             }
         });
-        let (test, update) = (statement.test.as_ref(), statement.update.as_ref());
+        let test = statement.test.as_ref();
+        let update = statement.update.as_ref();
         let it = Loop {
             at: self.at,
             test,
@@ -170,7 +171,8 @@ impl<'a> Machine<'a> {
             if !self.live() || !self.can_unroll() {
                 return;
             }
-            let (decided, exits) = (self.decided, self.exits.len());
+            let decided = self.decided;
+            let exits = self.exits.len();
             let (yes, no) = it
                 .test
                 .map_or((self.state.clone(), None), |test| self.branch(test));
@@ -271,7 +273,8 @@ impl<'a> Machine<'a> {
     pub(super) fn run_for_of(&mut self, it: &'a ForOfStatement<'a>, labels: &[&'a str]) {
         let source = self.eval(&it.right);
         self.at = it.span.start;
-        let (items, pins) = (self.iterate(&source), self.escaped.pins);
+        let items = self.iterate(&source);
+        let pins = self.escaped.pins;
         let pass = |machine: &mut Self, item: Value<'a>| {
             let item = if it.r#await {
                 machine.settled(&item)

@@ -96,7 +96,8 @@ impl<'a> Machine<'a> {
             "hasOwn" if holds => self.assume_key(first, argument(1)?),
             "hasOwnProperty" if holds => self.assume_key(receiver, first),
             "includes" | "has" | "startsWith" | "endsWith" | "test" => {
-                let (owner, _) = (self.peek(receiver)?, self.peek(first)?);
+                let owner = self.peek(receiver)?;
+                self.peek(first)?;
                 [receiver, first]
                     .into_iter()
                     .for_each(|subject| self.try_each_text(subject, test, holds));

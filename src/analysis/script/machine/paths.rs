@@ -73,7 +73,8 @@ impl<'a> Machine<'a> {
 
     /// Runs `step` for its result and for the launches it shows, and undoes its effects.
     pub(super) fn rehearse<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        let (state, exits) = (self.state.clone(), self.exits.len());
+        let state = self.state.clone();
+        let exits = self.exits.len();
         let result = step(self);
         self.state = state;
         self.exits.truncate(exits);

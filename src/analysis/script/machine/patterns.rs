@@ -89,7 +89,8 @@ impl<'a> Machine<'a> {
         }
         let new = match it.operator.to_binary_operator() {
             Some(operator) => {
-                let (old, operand) = (self.read_place(&place), self.eval(&it.right));
+                let old = self.read_place(&place);
+                let operand = self.eval(&it.right);
                 self.binary(operator, &old, &operand)
             }
             None => self.eval(&it.right),

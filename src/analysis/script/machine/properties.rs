@@ -339,10 +339,8 @@ fn set_item<'a>(
     unbounded: Count,
 ) {
     let value = value.clone().replace(Atom::Missing, &Value::UNDEFINED);
-    let (index, certain) = (
-        name.and_then(|name| name.parse::<usize>().ok()),
-        certain && !array.weak,
-    );
+    let index = name.and_then(|name| name.parse::<usize>().ok());
+    let certain = certain && !array.weak;
     match (&mut array.items, index) {
         (List::Exact(items), Some(index)) if index < items.len() => {
             items[index] = if certain {

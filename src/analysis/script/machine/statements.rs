@@ -79,7 +79,8 @@ impl<'a> Machine<'a> {
                 self.jump(Jump::Throw, value);
             }
             Statement::LabeledStatement(it) => {
-                let (label, since) = (it.label.name.as_str(), self.exits.len());
+                let label = it.label.name.as_str();
+                let since = self.exits.len();
                 self.spend(labels.len());
                 self.run_labelled(&it.body, &[labels, &[label]].concat());
                 self.arrive(since, |jump| jump == Jump::Break(Some(label)));

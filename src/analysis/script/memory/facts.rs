@@ -90,6 +90,9 @@ impl<'a> Facts<'a> {
 
     fn of(facts: impl Iterator<Item = (Chain<'a>, Value<'a>)>) -> Self {
         let facts: Vec<_> = facts.take(MAX_FACTS).collect();
-        Self((!facts.is_empty()).then(|| facts.into()))
+        if facts.is_empty() {
+            return Self(None);
+        }
+        Self(Some(facts.into()))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::analysis::script::{Choice, Text, analyze};
+use crate::analysis::script::{Choice, Text, analyse};
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -42,7 +42,7 @@ fn offends(choice: &Choice, session_model: &str) -> bool {
 fn every_case_gets_its_verdict_and_stays_under_the_cap() {
     let mut wrong = Vec::new();
     for case in all() {
-        let analysis = analyze(&case.script);
+        let analysis = analyse(&case.script);
         let right = analysis.as_ref().is_ok_and(|script| {
             let denied = script
                 .calls
@@ -66,7 +66,7 @@ fn line_endings_and_a_byte_order_mark_change_nothing() {
     for case in all() {
         let saved_on_windows = format!("\u{feff}{}", case.script.replace('\n', "\r\n"));
         for saved in [saved_on_windows, case.script.replace('\n', "\r")] {
-            assert_eq!(analyze(&saved), analyze(&case.script), "{}", case.id);
+            assert_eq!(analyse(&saved), analyse(&case.script), "{}", case.id);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! How many agents a script starts.
 
-use crate::analysis::script::{Bound, Count, analyze};
+use crate::analysis::script::{Bound, Count, analyse};
 
 const fn between(at_least: u64, at_most: u64) -> Count {
     Count {
@@ -22,7 +22,7 @@ fn check(table: &[(&str, Count)]) {
         let source = format!(
             "const fan = n => parallel(Array.from({{ length: n }}, () => () => agent('x'))); {source}"
         );
-        let count = analyze(&source).map(|script| script.count);
+        let count = analyse(&source).map(|script| script.count);
         if count != Ok(*expected) {
             wrong.push(format!("{source}\n  {count:?}, not {expected:?}"));
         }
@@ -204,7 +204,7 @@ fn a_loop_with_one_of_two_bounds_is_between_them() {
 
 #[test]
 fn a_loop_is_over_the_cap_only_if_nothing_can_end_it() {
-    let floor = |source: &str| analyze(source).map(|script| script.count.at_least);
+    let floor = |source: &str| analyse(source).map(|script| script.count.at_least);
     for endless in [
         "for (;;) await agent('x')",
         "try { while (true) await agent('x') } catch {}",

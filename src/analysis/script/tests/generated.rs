@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::analysis::script::{Bound, Text, Unreadable, analyze};
+use crate::analysis::script::{Bound, Text, Unreadable, analyse};
 
 const MODELS: [&str; 3] = ["haiku", "sonnet", "opus"];
 /// `p` is one of two objects.
@@ -123,7 +123,7 @@ fn every_real_run_is_within_the_analysis() {
         let steps = steps(&mut rng, 2, false, &mut 0);
         let start = "let a = 'haiku', b = 'sonnet'; const o = { model: a }, list = [b], p = args.x ? o : { model: b };";
         let source = format!("{start} {}", source(&steps));
-        let script = analyze(&source).unwrap_or_else(|error| panic!("{error}\n{source}"));
+        let script = analyse(&source).unwrap_or_else(|error| panic!("{error}\n{source}"));
         for _ in 0..4 {
             let mut launched = Vec::new();
             let mut places = Places {
@@ -173,6 +173,6 @@ fn spliced_scripts_never_break_the_analysis() {
         let place = rng.usize(..words.len());
         words[place] = donor[rng.usize(..donor.len())];
         let source = words.join(" ");
-        assert_ne!(analyze(&source), Err(Unreadable::Internal), "{source}");
+        assert_ne!(analyse(&source), Err(Unreadable::Internal), "{source}");
     }
 }

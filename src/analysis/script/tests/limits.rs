@@ -1,6 +1,6 @@
 //! Hostile and oversized input gets an answer, not a crash or a hang.
 
-use crate::analysis::script::{Count, Unreadable, analyze};
+use crate::analysis::script::{Count, Unreadable, analyse};
 use crate::domain::limits::MAX_TEXT;
 
 /// What goes before and after `x` to nest it once more.
@@ -49,7 +49,7 @@ fn endless_nesting_is_refused() {
         for (before, after) in NESTINGS {
             let source = format!("{lead_in}{}x{}", before.repeat(6000), after.repeat(6000));
             assert!(
-                matches!(analyze(&source), Err(Unreadable::TooDeep { .. })),
+                matches!(analyse(&source), Err(Unreadable::TooDeep { .. })),
                 "{lead_in}{before}x{after}"
             );
         }
@@ -60,7 +60,7 @@ fn endless_nesting_is_refused() {
 fn nesting_up_to_the_limits_fits_on_the_stack() {
     for (before, after) in NESTINGS {
         for depth in [10, 50, 150, 199, 1600, 2490, 4990] {
-            let answer = analyze(&format!("{}x{}", before.repeat(depth), after.repeat(depth)));
+            let answer = analyse(&format!("{}x{}", before.repeat(depth), after.repeat(depth)));
             assert_ne!(
                 answer,
                 Err(Unreadable::Internal),
@@ -80,7 +80,7 @@ fn a_long_chain_of_calls_is_followed_or_refused() {
         let links: String = (0..length)
             .map(|n| format!("const f{n} = () => [1].map(f{})\n", n + 1))
             .collect();
-        analyze(&format!("{links}const f{length} = () => agent('x')\nf0()"))
+        analyse(&format!("{links}const f{length} = () => agent('x')\nf0()"))
             .map(|script| script.count)
     };
     assert_eq!(chain(300), Ok(Count::ONE));
@@ -93,11 +93,11 @@ fn exponential_work_is_cut_short() {
         .map(|n| format!("const f{n} = () => {{ f{0}(); f{0}() }}\n", n + 1))
         .collect();
     assert_eq!(
-        analyze(&format!("{doubling}const f60 = () => agent('x')\nf0()")),
+        analyse(&format!("{doubling}const f60 = () => agent('x')\nf0()")),
         Err(Unreadable::TooComplex)
     );
     assert_eq!(
-        analyze(&format!("let a = [1]\n{}", "a = [...a, ...a]\n".repeat(60))),
+        analyse(&format!("let a = [1]\n{}", "a = [...a, ...a]\n".repeat(60))),
         Err(Unreadable::TooComplex)
     );
 }
@@ -112,16 +112,16 @@ fn a_large_flat_script_is_read_in_full() {
     let source: String = (0..6000).map(step).collect();
     assert!(source.len() > 500_000);
     assert_eq!(
-        analyze(&source).map(|script| (script.calls.len(), script.count)),
+        analyse(&source).map(|script| (script.calls.len(), script.count)),
         Ok((6000, Count::exactly(6000)))
     );
 }
 
 #[test]
 fn size_is_limited() {
-    assert!(analyze(&" ".repeat(MAX_TEXT)).is_ok());
+    assert!(analyse(&" ".repeat(MAX_TEXT)).is_ok());
     assert_eq!(
-        analyze(&" ".repeat(MAX_TEXT + 1)),
+        analyse(&" ".repeat(MAX_TEXT + 1)),
         Err(Unreadable::TooLarge)
     );
 }
@@ -130,7 +130,7 @@ fn size_is_limited() {
 fn a_model_past_the_last_property_that_is_told_apart_is_still_seen() {
     let keys: String = (0..5000).map(|number| format!("k{number}: 0, ")).collect();
     let script =
-        crate::analysis::script::analyze(&format!("await agent('a', {{ {keys} model: 'opus' }})"))
+        crate::analysis::script::analyse(&format!("await agent('a', {{ {keys} model: 'opus' }})"))
             .unwrap();
     assert!(format!("{:?}", script.calls).contains("opus"), "{script:?}");
 }

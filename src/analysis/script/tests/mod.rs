@@ -1,4 +1,4 @@
-//! The analysis, tested through `analyze`.
+//! The analysis, tested through `analyse`.
 
 mod cases;
 mod counts;

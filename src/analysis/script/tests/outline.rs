@@ -1,7 +1,7 @@
 //! Names, lines, agent types and nested workflows.
 
 use crate::analysis::script::{
-    Call, Choice, Count, Nested, Script, Source, Text, Unreadable, analyze,
+    Call, Choice, Count, Nested, Script, Source, Text, Unreadable, analyse,
 };
 
 #[test]
@@ -43,12 +43,12 @@ await workflow(args.next)";
         ],
         count: Count::exactly(2),
     };
-    assert_eq!(analyze(source), Ok(expected));
+    assert_eq!(analyse(source), Ok(expected));
 }
 
 #[test]
 fn a_syntax_error_names_its_line() {
-    let error = analyze("const a = 1\n\nconst = 2\n").expect_err("it does not parse");
+    let error = analyse("const a = 1\n\nconst = 2\n").expect_err("it does not parse");
     assert!(
         matches!(error, Unreadable::Syntax { line: 3, .. }),
         "{error:?}"

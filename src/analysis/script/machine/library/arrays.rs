@@ -195,7 +195,8 @@ impl<'a> Machine<'a> {
                 atom == Atom::Unknown
                     || matches!(atom, Atom::Ref(id) if self.object(id).kind == Kind::Array)
             };
-            let (lists, single) = (item.filter(is_list), item.filter(|atom| !is_list(atom)));
+            let lists = item.filter(is_list);
+            let single = item.filter(|atom| !is_list(atom));
             match (lists.is_empty(), single.is_empty()) {
                 (true, _) => [single].into(),
                 (false, true) => self.iterate(&lists),

@@ -29,7 +29,8 @@ impl<'a> Machine<'a> {
         name: &str,
         arguments: &List<'a>,
     ) -> Value<'a> {
-        let (callback, this) = (arguments.at(0), arguments.at(1));
+        let callback = arguments.at(0);
+        let this = arguments.at(1);
         let mut visit = |machine: &mut Self, item, index| {
             machine.call(&callback, &this, &[item, index, owner.into()].into())
         };

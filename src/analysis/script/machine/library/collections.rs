@@ -105,7 +105,8 @@ impl<'a> Machine<'a> {
         name: &str,
         arguments: &List<'a>,
     ) -> Option<Value<'a>> {
-        let (first, map) = (arguments.at(0), Value::One(Atom::Ref(id)));
+        let first = arguments.at(0);
+        let map = Value::One(Atom::Ref(id));
         let list = match name {
             "get" => {
                 return Some(
@@ -172,7 +173,8 @@ impl<'a> Machine<'a> {
         name: &str,
         arguments: &List<'a>,
     ) -> Option<Value<'a>> {
-        let (first, set) = (arguments.at(0), Value::One(Atom::Ref(id)));
+        let first = arguments.at(0);
+        let set = Value::One(Atom::Ref(id));
         let items = self.iterate(&set);
         match name {
             "has" => return Some(Value::boolean(includes(&items, &first))),

@@ -159,7 +159,8 @@ impl<'a> Machine<'a> {
     }
 
     fn array_from(&mut self, arguments: &List<'a>) -> Value<'a> {
-        let (source, mapper) = (arguments.at(0), arguments.at(1));
+        let source = arguments.at(0);
+        let mapper = arguments.at(1);
         let has_length = |atom| matches!(atom, Atom::Ref(id) if self.object(id).properties.contains_key("length"));
         let items = if source.iter().all(has_length) {
             let length = self.get_named(&source, "length");

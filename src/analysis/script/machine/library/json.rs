@@ -27,10 +27,11 @@ impl<'a> Machine<'a> {
             return None;
         };
         let original = only_argument(inner, "stringify")?;
-        (self.read("JSON").only() == Some(Atom::Builtin(Builtin::Json))).then(|| {
-            let original = self.eval(original);
-            self.deep_copy(&original, 0)
-        })
+        if self.read("JSON").only() != Some(Atom::Builtin(Builtin::Json)) {
+            return None;
+        }
+        let original = self.eval(original);
+        Some(self.deep_copy(&original, 0))
     }
 
     pub(super) fn deep_copy(&mut self, value: &Value<'a>, depth: usize) -> Value<'a> {

@@ -42,7 +42,10 @@ impl<'a> Machine<'a> {
             _ => false,
         };
         let is_followed = by.len() <= MAX_BYTES && by.split('$').skip(1).all(is_group);
-        let (regex, is_global) = is_followed.then(|| self.regex_for(pattern, subject))??;
+        if !is_followed {
+            return None;
+        }
+        let (regex, is_global) = self.regex_for(pattern, subject)?;
         let replaced = regex.replacen(subject.as_bytes(), usize::from(!is_global), by.as_bytes());
         self.spend(replaced.len() / 8);
         String::from_utf8(replaced.into()).ok()
@@ -80,13 +83,12 @@ impl<'a> Machine<'a> {
                 .unicode(false)
                 .case_insensitive(flags.contains('i'))
                 .size_limit(1 << 14);
-            self.patterns.push((
-                literal,
-                is_shared
-                    .then(|| builder.build().ok())
-                    .flatten()
-                    .map(Rc::new),
-            ));
+            let regex = if is_shared {
+                builder.build().ok()
+            } else {
+                None
+            };
+            self.patterns.push((literal, regex.map(Rc::new)));
         }
         self.spend(subject.len());
         Some((
