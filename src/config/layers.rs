@@ -11,7 +11,8 @@ use super::settings::{Owner, Settings};
 use super::user;
 use super::zones::zones;
 use crate::domain::rule::Rule;
-use crate::rules::paths::{SECRETS, Zone};
+use crate::domain::secrets::SECRETS;
+use crate::rules::paths::Zone;
 use crate::sys::desktop::{self, Urgency};
 
 const DEFAULT_THROTTLE_SECONDS: f64 = 60.0;

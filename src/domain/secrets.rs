@@ -1,5 +1,7 @@
 //! The built-in list of files that hold secrets.
 
+use super::role;
+
 /// What `[files] secret` starts from.
 pub const SECRETS: &[&str] = &[
     ".env",
@@ -63,3 +65,8 @@ pub const SECRETS: &[&str] = &[
     ".credentials.json",
     "oauth_creds.json",
 ];
+
+/// Source code and prose only quote secrets. They are most of what is read and searched, so gate does not open them.
+pub fn may_be_secret_file(name: &str) -> bool {
+    !role::is_code(name) && !role::is_listed("*.md *.mdx *.rst *.adoc *.lock", name)
+}

@@ -6,7 +6,7 @@ use super::decision::{Action, Checkpoint, NamedPaths};
 use super::files;
 use super::judge::Judge;
 use super::paths::short_name;
-use crate::analysis::shell::{Act, Effect, Place};
+use crate::analysis::shell::{Act, Effect};
 use crate::domain::event::{Kind, ObservedChange};
 use crate::domain::rule;
 use crate::domain::tool_call::{FileUse, ToolCall};
@@ -102,13 +102,10 @@ fn named_paths(judge: &Judge<'_>, call: &ToolCall) -> Option<NamedPaths> {
 fn changed_paths(effects: &[Effect]) -> Vec<(Act, PathBuf)> {
     let mut changed = Vec::new();
     for effect in effects {
-        match effect {
-            Effect::File(Act::Read, _) => {}
-            Effect::File(act, Place::Path(path)) => changed.push((*act, path.clone())),
-            Effect::File(act, Place::Matches { paths, .. }) => {
-                changed.extend(paths.iter().map(|path| (*act, path.clone())));
-            }
-            _ => {}
+        if let Effect::File(act, place) = effect
+            && *act != Act::Read
+        {
+            changed.extend(place.paths().iter().map(|path| (*act, path.clone())));
         }
     }
     changed

@@ -3,19 +3,18 @@
 use std::path::Path;
 
 use super::facts::Facts;
+use crate::domain::role::is_listed;
+use crate::domain::secrets::may_be_secret_file;
 
 /// Enough for a chain of certificates with a key after it.
 const READ_BYTES: usize = 16 << 10;
-
-/// Source code and prose only quote keys. They are most of what is read, so they are not opened.
-const QUOTING: &str = "rs go py js jsx mjs cjs ts tsx java kt c h cc cpp hpp cs rb php swift sh md html css sql lock toml";
 
 /// A registry's settings, which are often just an address.
 const REGISTRY_FILES: &str = ".npmrc .yarnrc .yarnrc.yml .bunfig.toml gradle.properties";
 
 pub fn holds_credentials(facts: &dyn Facts, file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default();
-    if REGISTRY_FILES.split(' ').any(|listed| name == listed) {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    if is_listed(REGISTRY_FILES, &name) {
         let is_users_npmrc = file == facts.real(&facts.expand_home(Path::new("~/.npmrc")));
         return is_users_npmrc
             || facts
@@ -23,11 +22,7 @@ pub fn holds_credentials(facts: &dyn Facts, file: &Path) -> bool {
                 .lines()
                 .any(sets_credential);
     }
-    let extension = file.extension().unwrap_or_default();
-    if QUOTING.split(' ').any(|listed| extension == listed) {
-        return false;
-    }
-    is_private_key(&facts.beginning(file, READ_BYTES))
+    may_be_secret_file(&name) && is_private_key(&facts.beginning(file, READ_BYTES))
 }
 
 fn sets_credential(line: &str) -> bool {

@@ -10,6 +10,7 @@ use crate::domain::path::lexical;
 use crate::domain::patterns::{PathPatterns, expand_braces};
 use crate::domain::role;
 use crate::domain::rule;
+use crate::domain::secrets::may_be_secret_file;
 use crate::domain::tool_call::Edit;
 use crate::domain::verdict::{Finding, Severity};
 
@@ -99,12 +100,6 @@ fn too_large_to_search(judge: &Judge<'_>, folder: &Path) -> Finding {
     Finding::new(Severity::Ask, rule::SECRET_READ, name, reason, way_forward)
 }
 
-/// Most searches are for source code or prose, and are spared the walk.
-fn may_name_secret(glob: &str) -> bool {
-    let (_, extension) = glob.rsplit_once('.').unwrap_or_default();
-    !role::is_code(glob) && !matches!(extension, "md" | "mdx" | "rst" | "adoc" | "lock")
-}
-
 /// Whether the glob picks out some files, rather than all or all but some.
 fn is_selective(glob: &str) -> bool {
     !glob.trim_matches(['*', '/']).is_empty() && !glob.starts_with('!')
@@ -122,7 +117,7 @@ fn files_aimed_at(judge: &Judge<'_>, folder: &Path, glob: &str) -> Option<Vec<Pa
     let choices = expand_braces(glob);
     if choices
         .iter()
-        .any(|choice| !choice.contains('{') && may_name_secret(choice))
+        .any(|choice| !choice.contains('{') && may_be_secret_file(choice))
     {
         files.extend(secrets_below(judge, folder, &patterns)?);
     }

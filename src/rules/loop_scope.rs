@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::decision::Action;
 use super::facts::{Facts, OutOfScope, RunningLoop};
 use super::judge::Judge;
-use crate::analysis::shell::{Act, Effect, Invocation, Place, Reach, Sweep};
+use crate::analysis::shell::{Act, Effect, Invocation, Reach, Sweep};
 use crate::domain::discard::{Selection, Target};
 use crate::domain::role::is_in_cache;
 use crate::domain::rule::{self, Rule};
@@ -81,14 +81,10 @@ fn is_made_by_mkdir(path: &Path, commands: &[Invocation]) -> bool {
 fn changed_paths(facts: &dyn Facts, effects: &[Effect]) -> Vec<PathBuf> {
     let mut changed = Vec::new();
     for effect in effects {
-        match effect {
-            Effect::File(act, Place::Path(path)) => changed.extend(changed_by(facts, *act, path)),
-            Effect::File(act, Place::Matches { paths, .. }) => {
-                for path in paths {
-                    changed.extend(changed_by(facts, *act, path));
-                }
+        if let Effect::File(act, place) = effect {
+            for path in place.paths() {
+                changed.extend(changed_by(facts, *act, path));
             }
-            _ => {}
         }
     }
     changed

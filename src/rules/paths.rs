@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use crate::domain::patterns::{PathPatterns, folded};
 use crate::domain::rule::{self, Rule};
-pub use crate::domain::secrets::SECRETS;
 use crate::domain::text::clipped;
 use crate::domain::verdict::{EditedFile, Exception, Finding, Severity, Subject};
 

@@ -97,12 +97,12 @@ impl RiskPolicy {
 
     fn assess_files(&self, files: &[ChangedFile]) -> Risk {
         for ChangedFile { path, .. } in files {
-            if is_listed(&self.s3, path) || self.is_sensitive(path) {
+            if is_covered(&self.s3, path) || self.is_sensitive(path) {
                 return Risk::new(Tier::S3, format!("{path} is a sensitive path"));
             }
         }
         for ChangedFile { path, .. } in files {
-            if is_listed(&self.s2, path) {
+            if is_covered(&self.s2, path) {
                 return Risk::new(Tier::S2, format!("{path} is listed for review"));
             }
         }
@@ -150,7 +150,7 @@ impl RiskPolicy {
         }
         for word in path.split('/').flat_map(role::words) {
             let word = word.trim_end_matches(|c: char| c.is_ascii_digit());
-            if has_word(SENSITIVE_WORDS, word) {
+            if role::is_listed(SENSITIVE_WORDS, word) {
                 return true;
             }
         }
@@ -158,12 +158,8 @@ impl RiskPolicy {
     }
 }
 
-fn is_listed(lists: &[PathPatterns], path: &str) -> bool {
+fn is_covered(lists: &[PathPatterns], path: &str) -> bool {
     lists.iter().any(|list| list.covers(Path::new(path)))
-}
-
-fn has_word(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|entry| entry == word)
 }
 
 /// The path down to the first folder that is not a mere container.
@@ -171,7 +167,7 @@ fn module(path: &str) -> &str {
     let (folders, _) = role::split(path);
     for (end, _) in folders.match_indices('/') {
         let (_, name) = role::split(&folders[..end]);
-        if !has_word(CONTAINERS, name) {
+        if !role::is_listed(CONTAINERS, name) {
             return &folders[..end];
         }
     }

@@ -11,7 +11,7 @@ use super::decision::{Action, Decision};
 use super::facts::{DiskFacts, HostFacts, StateFacts};
 use super::launch::{LaunchPolicy, OnHeavy};
 use super::packs::Spec;
-use super::paths::{GATE_NAMES, PathPolicy, SECRETS, Zone};
+use super::paths::{GATE_NAMES, PathPolicy, Zone};
 use super::policy::Policy;
 use crate::analysis::shell::{Analysis, imaginary};
 use crate::domain::change::{Change, FileChange};
@@ -21,6 +21,7 @@ use crate::domain::ledger::Ledger;
 use crate::domain::model::{Child, Model, ModelPattern, Origin};
 use crate::domain::patterns::PathPatterns;
 use crate::domain::rule::{self, Rule};
+use crate::domain::secrets::SECRETS;
 use crate::domain::tool_call::{Edit, Request, ToolCall};
 use crate::domain::verdict::Verdict;
 

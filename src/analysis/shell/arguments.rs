@@ -33,6 +33,14 @@ impl Grammar {
         }
     }
 
+    /// For a program whose first operand starts another command.
+    pub const fn options_first(valued: &'static str) -> Self {
+        Self {
+            stops_at_operand: true,
+            ..Self::valued(valued)
+        }
+    }
+
     pub fn parse<'a>(&self, words: &'a [impl AsRef<str>]) -> Arguments<'a> {
         let mut parsed = Arguments::default();
         let mut words = words.iter().map(AsRef::as_ref);
@@ -118,6 +126,15 @@ impl<'a> Arguments<'a> {
 
     pub fn value(&self, names: &str) -> Option<&'a str> {
         self.values(names).last()
+    }
+
+    /// The values of these options, or else the first operand, as for `grep -e` and `sed -e`.
+    pub fn scripts(&self, names: &str) -> Vec<&'a str> {
+        let mut scripts: Vec<&str> = self.values(names).collect();
+        if scripts.is_empty() {
+            scripts.extend(self.operands.first());
+        }
+        scripts
     }
 
     /// The operand at `index`, or nothing.

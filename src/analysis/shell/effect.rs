@@ -66,7 +66,7 @@ pub enum Effect {
     /// One of gate's commands that only a person may run.
     HumanOnly(String),
     /// A variable that tells gate who is calling, or where its files are, is cleared or replaced.
-    Disguise(String),
+    MarkerTampered(String),
     Launch(Launch),
     /// An agent is started without its hooks, by this spelling.
     UnhookedAgent(String),
@@ -108,6 +108,17 @@ pub enum Place {
     /// Somewhere in this folder; the rest is only known at run time.
     Within(PathBuf),
     Unknown,
+}
+
+impl Place {
+    /// The paths that are known by name.
+    pub fn paths(&self) -> &[PathBuf] {
+        match self {
+            Self::Path(path) => std::slice::from_ref(path),
+            Self::Matches { paths, .. } => paths,
+            Self::Within(_) | Self::Unknown => &[],
+        }
+    }
 }
 
 /// An agent started through its command-line client.

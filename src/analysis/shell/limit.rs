@@ -8,6 +8,15 @@ pub const MAX_ENTRIES: usize = 250_000;
 pub const MAX_MATCHES: usize = 50_000;
 /// Bytes of files that are searched to learn which of them `grep -l` names.
 pub const MAX_SEARCHED: usize = 64 << 20;
+/// A longer range, such as `{1..100000}`, is taken as a list of unknown length.
+pub const MAX_RANGE: u64 = 10_000;
+
+/// A loop over more numbers or matches than this is walked once, with a count.
+pub const MAX_ROUNDS: usize = 64;
+
+/// How much of a file of settings, such as `.env`, is looked at.
+pub const MAX_SETTINGS_FILE: usize = 1 << 16;
+
 /// A step is roughly the handling of one byte.
 pub const MAX_STEPS: usize = 16_000_000;
 /// What visiting one node of the tree, or recording one effect, counts for.

@@ -113,6 +113,16 @@ pub fn is_identifier(text: &str) -> bool {
         && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
 }
 
+/// The name and the unquoted value of a line such as `export NAME="value"`.
+pub fn setting(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim_start_matches('\u{FEFF}').trim();
+    let (name, value) = line.trim_start_matches("export ").split_once('=')?;
+    if !is_identifier(name) {
+        return None;
+    }
+    Some((name, value.trim_matches(['"', '\''])))
+}
+
 /// Decodes the backslash escapes of `$'…'` and `printf`.
 pub fn unescape(text: &str) -> String {
     let mut decoded = String::with_capacity(text.len());

@@ -82,9 +82,12 @@ const INSTALLED_DEPENDENCIES: &str = "node_modules .venv .tox .nox *.egg-info";
 const DEPENDENCIES: &str = "node_modules .venv venv *.egg-info __pypackages__ vendor pods deps \
     bower_components .pnp.cjs .pnp.loader.mjs .pnp.data.json";
 
+/// Build output and tools' stores that projects do not commit.
+const TOOL_FOLDERS: &str = "target _build venv deriveddata htmlcov .cache .next .nuxt .svelte-kit \
+    .turbo .parcel-cache .gradle .terraform .pnpm-store";
+
 /// Folders that usually hold dependencies or build output. Some projects commit them.
-const BUILD_FOLDERS: &str = "target dist build _build vendor venv pods deriveddata htmlcov .cache \
-    .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .terraform .yarn .pnpm-store";
+const BUILD_FOLDERS: &str = "dist build vendor pods .yarn";
 
 /// Names that mean build output only where git ignores them.
 const OUTPUT_IF_IGNORED: &str = "out bin obj coverage tmp temp logs deps .gate \
@@ -165,9 +168,16 @@ pub fn is_never_work(path: &Path) -> bool {
     })
 }
 
+/// Whether only tools fill a folder of this name, so that none of the project's files are in it.
+pub fn is_tool_folder(name: &str) -> bool {
+    name == ".git" || is_listed(INSTALLED_DEPENDENCIES, name) || is_listed(TOOL_FOLDERS, name)
+}
+
 /// Whether a folder of this name usually holds dependencies or build output.
 pub fn is_dependency_or_build_folder(name: &str) -> bool {
-    is_listed(INSTALLED_DEPENDENCIES, name) || is_listed(BUILD_FOLDERS, name)
+    [INSTALLED_DEPENDENCIES, TOOL_FOLDERS, BUILD_FOLDERS]
+        .iter()
+        .any(|list| is_listed(list, name))
 }
 
 /// Whether a project needs this in order to build. Ask only about a path that git ignores.

@@ -35,7 +35,7 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
             let way_forward = "Ask the user to run it in their own terminal. `gate status` shows what is in force.";
             Finding::new(Deny, rule::HUMAN_ONLY, command, reason, way_forward).with(Exception::None)
         }
-        Effect::Disguise(what) => {
+        Effect::MarkerTampered(what) => {
             let reason = format!(
                 "This clears or replaces {what}, by which gate knows an agent and finds its rules."
             );

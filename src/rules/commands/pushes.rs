@@ -2,22 +2,15 @@
 
 use std::path::Path;
 
+use crate::domain::role::is_listed;
 use crate::domain::rule;
 use crate::domain::text::clipped;
 use crate::domain::verdict::{Finding, Severity};
 use crate::rules::facts::Facts;
 
 const LONG_LIVED: &str = "main master trunk default develop development dev next stable staging stage \
-    production prod live qa uat beta canary release gh-pages";
-const LONG_LIVED_PREFIXES: [&str; 7] = [
-    "release/",
-    "releases/",
-    "release-",
-    "stable/",
-    "stable-",
-    "support/",
-    "maint/",
-];
+    production prod live qa uat beta canary release gh-pages release/* releases/* release-* stable/* stable-* \
+    support/* maint/*";
 
 /// Asks unless the branch is known to be a short-lived one. With no `branch`, git picks it.
 pub fn judge_leased(facts: &dyn Facts, dir: &Path, branch: Option<&str>) -> Option<Finding> {
@@ -55,11 +48,5 @@ fn is_long_lived(branch: &str) -> bool {
         && version
             .chars()
             .all(|c| c.is_ascii_digit() || ".x-".contains(c));
-    is_version
-        || LONG_LIVED
-            .split_ascii_whitespace()
-            .any(|name| name == branch)
-        || LONG_LIVED_PREFIXES
-            .iter()
-            .any(|prefix| branch.starts_with(prefix))
+    is_version || is_listed(LONG_LIVED, &branch)
 }

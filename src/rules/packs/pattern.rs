@@ -182,14 +182,17 @@ fn skip_gaps(wanted: &[&str], reached: &mut [bool]) {
 }
 
 /// The program's name in lower case, without its folder, its version or its Windows or Node extension.
-pub fn program_of(command: &Invocation) -> Option<String> {
-    let path = command.words.first()?;
-    let name = path.rsplit(['/', '\\']).next()?;
-    let mut name = name.split('@').next()?.to_lowercase();
+pub fn program_name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let mut name = name.split('@').next().unwrap_or(name).to_lowercase();
     for extension in [".exe", ".cmd", ".bat", ".js"] {
         name.truncate(name.trim_end_matches(extension).len());
     }
-    Some(name)
+    name
+}
+
+pub fn program_of(command: &Invocation) -> Option<String> {
+    Some(program_name(command.words.first()?))
 }
 
 /// With no `names`, `@names` matches any operand.

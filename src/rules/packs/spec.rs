@@ -158,7 +158,7 @@ fn has_words(wanted: &[String], command: &[String]) -> bool {
     let (Some(program), Some((path, arguments))) = (wanted.next(), command.split_first()) else {
         return false;
     };
-    if path.rsplit('/').next() != program.rsplit('/').next() {
+    if pattern::program_name(path) != pattern::program_name(program) {
         return false;
     }
     let mut arguments = arguments.iter();

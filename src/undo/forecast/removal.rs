@@ -10,9 +10,9 @@ use super::history;
 use super::loss::{WorktreeLoss, Worth};
 use crate::domain::patterns::PathPatterns;
 use crate::domain::role;
+use crate::domain::secrets::SECRETS;
 use crate::git::unfiltered::Unfiltered;
 use crate::git::{Repo, branches, ignore};
-use crate::rules::paths::SECRETS;
 use crate::sys::{entry, files};
 use crate::undo::store::{Kind, Limits, Version};
 

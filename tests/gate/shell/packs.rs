@@ -128,6 +128,16 @@ fn only_the_user_turns_off_a_rule_or_a_pack_and_the_list_shows_it() {
 }
 
 #[test]
+fn the_short_form_of_a_team_rule_knows_a_program_by_any_spelling() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[[commands.rules]]\nwords = ['shipit', 'live']\n");
+    for command in ["npx shipit@latest live", "bin/shipit.exe live"] {
+        sandbox.bash(command).is("ask", "team-rule");
+    }
+    sandbox.bash("shipit-docs live").is_silent();
+}
+
+#[test]
 fn a_team_rule_has_the_fields_of_a_pack() {
     let sandbox = Sandbox::new();
     sandbox.project_config(

@@ -234,6 +234,41 @@ fn emptying_a_folder_after_a_cd_that_will_fail_is_a_wipe() {
 }
 
 #[test]
+fn a_recursive_search_finds_the_secrets_in_subfolders() {
+    let sandbox = clean_repository();
+    sandbox.write(
+        "apps/web/.env.local",
+        "\u{FEFF}PORT=3000\r\n# Payments\r\nSTRIPE=sk_live_1\r\n",
+    );
+    for unseen in ["tests/keys", "node_modules/a", "dist"] {
+        sandbox.write(&format!("{unseen}/.env"), "FIXTURE=abc\n");
+    }
+    for command in [
+        "grep -rn STRIPE .",
+        "grep -ri stripe apps/",
+        "grep -r STRIPE *",
+        "grep -r -A1 Payments",
+        "grep -r STRIPE . --exclude-dir='.*'",
+        "rg STRIPE -g '.env*'",
+        "rg -uu STRIPE",
+    ] {
+        sandbox.bash(command).is("ask", "apps/web/.env.local");
+    }
+    for command in [
+        "grep -rn PORT .",
+        "grep -r Payments .",
+        "grep -r FIXTURE .",
+        "grep -r STRIPE . --exclude-dir=web",
+        "grep -r STRIPE . --exclude-dir={web,dist}",
+        "rg STRIPE -g '*.json'",
+        "rg STRIPE -g '!*.json'",
+        "rg STRIPE apps",
+    ] {
+        sandbox.bash(command).is_silent();
+    }
+}
+
+#[test]
 fn a_recursive_search_asks_only_if_it_would_print_a_secret() {
     let sandbox = clean_repository();
     sandbox.write(".env", "# TODO: rotate\nAPI_KEY=hunter2\n");

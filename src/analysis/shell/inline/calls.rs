@@ -17,7 +17,7 @@ struct Writer {
 }
 
 const MODULES: Option<&str> = Some("os shutil fs fsp promises File IO FileUtils Dir Bun Deno");
-const MOVES: &str = "rename renameSync replace move mv";
+const MOVES: &str = "rename replace move mv";
 
 const WRITERS: [Writer; 9] = [
     Writer {
@@ -54,7 +54,7 @@ const WRITERS: [Writer; 9] = [
     },
     Writer {
         owners: MODULES,
-        names: "rename replace move mv",
+        names: MOVES,
         argument: 0,
         act: Act::WriteTree,
     },
@@ -142,6 +142,12 @@ impl<'c, 'a> Call<'c, 'a> {
     pub fn runs_command(&self) -> bool {
         is_listed(RUNNERS, self.name)
             || self.owner == "subprocess" && is_listed(SUBPROCESS_RUNNERS, self.name)
+    }
+
+    /// Whether the command that it runs prints where the program does, and not into a value.
+    pub fn shows_output(&self) -> bool {
+        let captures = self.keyword("stdout").is_some() || self.keyword("capture_output").is_some();
+        is_listed("system run call check_call Popen", self.name) && !captures
     }
 
     pub fn argument(&self, index: usize) -> Option<Choices> {

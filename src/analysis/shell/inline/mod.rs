@@ -19,10 +19,17 @@ use crate::domain::text::shell_word;
 #[derive(Debug, Default)]
 pub struct Visible {
     pub writes: Vec<(Act, String)>,
-    /// Shell text that the code runs.
-    pub commands: Vec<String>,
+    pub commands: Vec<Command>,
     /// Set if a limit kept some of them from being seen.
     pub is_incomplete: bool,
+}
+
+/// Shell text that the code runs.
+#[derive(Debug)]
+pub struct Command {
+    pub script: String,
+    /// Whether what it prints becomes the program's own output.
+    pub is_shown: bool,
 }
 
 /// `arguments` are the words that the program gets after its code.
@@ -50,7 +57,7 @@ pub fn read(language: Language, code: &str, home: &str, arguments: &[&str]) -> V
                 Some(value) => Some(inside(folder.as_deref(), &only(paths.value(value)))),
                 None => folder.clone(),
             };
-            visible.add_commands(call.commands().unwrap_or_default(), start.as_deref());
+            visible.add_commands(&call, start.as_deref());
             visible.is_incomplete |= paths.is_spent();
         } else {
             for (act, choices) in call.writes() {
@@ -68,15 +75,15 @@ pub fn printed(language: Language, code: &str, prints_result: bool) -> Vec<Print
 }
 
 impl Visible {
-    fn add_commands(&mut self, commands: Choices, folder: Option<&str>) {
-        self.is_incomplete |= commands.len() > MAX_CHOICES;
-        for command in commands {
-            match folder {
-                Some(folder) => self
-                    .commands
-                    .push(format!("cd {}\n{command}", shell_word(folder))),
-                None => self.commands.push(command),
+    fn add_commands(&mut self, call: &Call, folder: Option<&str>) {
+        let scripts = call.commands().unwrap_or_default();
+        self.is_incomplete |= scripts.len() > MAX_CHOICES;
+        let is_shown = call.shows_output();
+        for mut script in scripts {
+            if let Some(folder) = folder {
+                script = format!("cd {}\n{script}", shell_word(folder));
             }
+            self.commands.push(Command { script, is_shown });
         }
     }
 

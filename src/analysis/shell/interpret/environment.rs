@@ -28,7 +28,7 @@ impl Shell<'_> {
     /// Records the clearing of a marker, whatever runs afterwards: a script can reach gate as well as a command can.
     pub fn note_cleared(&mut self, name: &str) {
         if self.world.is_marker(name) {
-            self.record(Effect::Disguise(name.into()));
+            self.record(Effect::MarkerTampered(name.into()));
         } else if !is_known(name) || name.contains(is_wildcard) && !name.ends_with(']') {
             // It may be any variable.
             self.scope.is_cleared = true;
@@ -38,7 +38,7 @@ impl Shell<'_> {
     /// For a program that is gate or will call it: records anything that would make gate misjudge its caller.
     pub fn check_environment(&mut self) {
         if self.scope.is_cleared {
-            self.record(Effect::Disguise("the environment".into()));
+            self.record(Effect::MarkerTampered("the environment".into()));
         }
         let world = self.world;
         self.check_unchanged(|name| world.is_marker(name) || is_listed(GATE_LOCATIONS, name));
@@ -47,7 +47,7 @@ impl Shell<'_> {
     /// Records the first variable that `matters` and that the command has changed.
     pub fn check_unchanged(&mut self, matters: impl Fn(&str) -> bool) {
         if let Some(name) = self.scope.variables.keys().find(|name| matters(name)) {
-            self.record(Effect::Disguise(name.to_string()));
+            self.record(Effect::MarkerTampered(name.to_string()));
         }
     }
 

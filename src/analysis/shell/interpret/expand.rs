@@ -2,7 +2,7 @@
 //! Globs are only marked here; they are looked up when a program acts on the paths.
 
 use super::state::Shell;
-use crate::analysis::shell::limit::{MAX_DEPTH, STEPS_PER_COMMAND};
+use crate::analysis::shell::limit::{MAX_DEPTH, MAX_RANGE, STEPS_PER_COMMAND};
 use crate::analysis::shell::syntax::{Part, Word};
 use crate::analysis::shell::value::{NAME, Stream, UNKNOWN, globbing, is_identifier};
 
@@ -13,9 +13,6 @@ const KEEP: char = '\u{FDD9}';
 const OPEN: char = '\u{FDDA}';
 const COMMA: char = '\u{FDDB}';
 const CLOSE: char = '\u{FDDC}';
-
-/// A longer range, such as `{1..100000}`, becomes an unknown number of unknown names.
-const MAX_RANGE: u64 = 10_000;
 
 /// Builtins whose `name=value` arguments are expanded as assignments are, without splitting.
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];

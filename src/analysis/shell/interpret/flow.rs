@@ -3,11 +3,13 @@
 //! A trace says where some text came from. It becomes an effect only when the text reaches the command's own output,
 //! or leaves for a place that gate cannot follow.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::state::Shell;
 use crate::analysis::shell::effect::{Act, Analysis, Effect, Place};
-use crate::analysis::shell::value::{Stream, is_open, shown};
+use crate::analysis::shell::limit::{MAX_SETTINGS_FILE, STEPS_PER_LOOKUP};
+use crate::analysis::shell::value::{Stream, is_open, setting, shown};
 use crate::domain::masking::{is_secret_name, password_in_url};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,6 +32,8 @@ pub struct Flow {
     pub output: Vec<Trace>,
     /// What is in the words of the current command, and of those around it.
     pub words: Vec<Trace>,
+    /// The secret variables that a sourced file has set.
+    pub sourced: BTreeSet<String>,
     /// What variables hold, by name, and what the command has written to files, by absolute path.
     held: BTreeMap<String, Vec<Trace>>,
 }
@@ -108,15 +112,28 @@ impl Shell<'_> {
 
     /// The agent's shell may have variables that gate's has not, so a name counts even if it is not set here.
     pub fn is_secret_variable(&self, name: &str) -> bool {
+        if self.flow.sourced.contains(name) {
+            return true;
+        }
         match self.world.variable(name) {
-            Some(value) if password_in_url(&value).is_some() => true,
-            Some(value)
-                if value.starts_with('/')
-                    || matches!(&*value, "" | "0" | "1" | "true" | "false") =>
-            {
-                false
+            Some(value) => is_secret_setting(name, &value),
+            None => is_secret_name(name),
+        }
+    }
+
+    /// Notes which variables in a sourced file of settings are secret. Their values are not kept.
+    pub fn note_sourced(&mut self, path: &str) {
+        let text = self
+            .world
+            .text(Path::new(path), MAX_SETTINGS_FILE)
+            .unwrap_or_default();
+        if !self.spend(text.len() + STEPS_PER_LOOKUP) {
+            return;
+        }
+        for (name, value) in text.lines().filter_map(setting) {
+            if is_secret_setting(name, value) {
+                self.flow.sourced.insert(name.to_owned());
             }
-            _ => is_secret_name(name),
         }
     }
 
@@ -153,7 +170,7 @@ impl Shell<'_> {
     }
 
     /// The text is redirected to the file at the absolute `path`.
-    pub(super) fn save_traces(&mut self, path: &str, traces: Vec<Trace>) {
+    pub fn save_traces(&mut self, path: &str, traces: Vec<Trace>) {
         match path {
             "/dev/null" => return,
             "/dev/stdout" => return self.flow.output.extend(traces),
@@ -175,4 +192,9 @@ impl Shell<'_> {
         }
         self.flow.hold(path, kept);
     }
+}
+
+fn is_secret_setting(name: &str, value: &str) -> bool {
+    let is_plain = value.starts_with('/') || matches!(value, "" | "0" | "1" | "true" | "false");
+    password_in_url(value).is_some() || !is_plain && is_secret_name(name)
 }

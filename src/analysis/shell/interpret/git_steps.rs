@@ -10,7 +10,7 @@ impl Shell<'_> {
     pub fn record_git_step(&mut self, kind: StepKind) {
         let folder = &self.scope.folder;
         // A folder that `mktemp` has just made is no project's.
-        if !is_known(folder) && !folder.contains(is_open) {
+        if self.is_remote || !is_known(folder) && !folder.contains(is_open) {
             return;
         }
         self.analysis.git_steps.push(GitStep {
@@ -23,6 +23,9 @@ impl Shell<'_> {
 
     /// It counts for the commands that `&&` ties to it.
     pub fn record_gate_check(&mut self, names: &[&str], only_preflight: bool) {
+        if self.is_remote {
+            return;
+        }
         self.passed_checks.push(GateCheck {
             dir: self.known_folder(),
             only_preflight,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::search::{Search, Test, is_generated};
+use super::search::{Search, Test};
 use super::state::Shell;
 use crate::analysis::shell::effect::Act;
 use crate::analysis::shell::limit::Unreadable;
@@ -12,6 +12,7 @@ use crate::analysis::shell::value::{
     UNKNOWN, is_wildcard, matches, search_index, search_mark, shown,
 };
 use crate::analysis::shell::world::Kind;
+use crate::domain::role;
 
 /// The paths that a walk has yet to visit, nearest the top first. Folders such as `node_modules` come last, so that
 /// they cannot use up a limit before the project's own files are seen.
@@ -29,7 +30,7 @@ impl<T> Queue<T> {
     }
 
     fn push(&mut self, name: &str, item: T) {
-        if is_generated(name) {
+        if role::is_tool_folder(name) {
             self.generated.push_back(item);
         } else {
             self.sources.push_back(item);

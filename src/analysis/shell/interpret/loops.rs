@@ -2,11 +2,9 @@
 
 use super::state::Shell;
 use crate::analysis::shell::effect::Times;
+use crate::analysis::shell::limit::MAX_ROUNDS;
 use crate::analysis::shell::syntax::{Command, Part, Word};
 use crate::analysis::shell::value::{NAME, Stream, is_open, is_wildcard};
-
-/// A glob with more matches than this is walked once, with the glob itself as the value.
-const MAX_ROUNDS: usize = 64;
 
 impl Shell<'_> {
     /// Runs `body` once, standing for `times` runs.

@@ -1,22 +1,14 @@
 //! Describes which paths a `find`, or a program like it, selects.
 //! A test that gate does not evaluate, such as `-mtime`, may go either way, so the answer errs towards more paths.
 
-use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use regex::{Regex, RegexBuilder};
-
+use super::pattern::Pattern;
 use crate::analysis::shell::effect::Effect;
-use crate::analysis::shell::value::{base_name, is_known, matches, shown};
+use crate::analysis::shell::value::{base_name, matches, shown};
 use crate::analysis::shell::world::Kind;
-
-/// Folders that tools fill, and that are often huge.
-const GENERATED: [&str; 5] = [".git", "node_modules", "target", ".venv", "venv"];
-
-pub fn is_generated(name: &str) -> bool {
-    GENERATED.contains(&name)
-}
+use crate::domain::role;
 
 #[derive(Debug, Clone)]
 pub struct Search {
@@ -93,67 +85,6 @@ impl Search {
     }
 }
 
-/// A regular expression, compiled only if some text is ever tested against it.
-#[derive(Debug)]
-pub struct Pattern {
-    source: String,
-    compiled: OnceCell<Option<Regex>>,
-}
-
-impl Pattern {
-    /// The basic syntax has the opposite idea of which of `operators` need a backslash.
-    pub fn new(source: &str, operators: &str) -> Self {
-        let mut extended = String::new();
-        let mut characters = source.chars();
-        while let Some(character) = characters.next() {
-            if character == '\\'
-                && let Some(escaped) = characters.next()
-            {
-                if !operators.contains(escaped) {
-                    extended.push('\\');
-                }
-                extended.push(escaped);
-                continue;
-            }
-            if operators.contains(character) {
-                extended.push('\\');
-            }
-            extended.push(character);
-        }
-        Self {
-            source: extended,
-            compiled: OnceCell::new(),
-        }
-    }
-
-    pub fn wrapped(mut self, before: &str, after: &str) -> Self {
-        self.source = format!("{before}(?:{}){after}", self.source);
-        self
-    }
-
-    /// `None` if the expression is not known, or is not valid here.
-    pub fn is_in(&self, text: &str) -> Option<bool> {
-        let regex = self.compiled.get_or_init(|| self.compile()).as_ref()?;
-        Some(regex.is_match(text))
-    }
-
-    /// `text` with the first match replaced. `None` as for [`Self::is_in`].
-    pub fn replace(&self, text: &str, replacement: &str) -> Option<String> {
-        let regex = self.compiled.get_or_init(|| self.compile()).as_ref()?;
-        Some(regex.replace(text, replacement).into_owned())
-    }
-
-    fn compile(&self) -> Option<Regex> {
-        if !is_known(&self.source) {
-            return None;
-        }
-        RegexBuilder::new(&self.source)
-            .size_limit(1 << 18)
-            .build()
-            .ok()
-    }
-}
-
 #[derive(Debug)]
 pub enum Test {
     Name {
@@ -166,6 +97,8 @@ pub enum Test {
     },
     /// Holds for the starting point.
     IsRoot,
+    /// Holds for `.git`, `node_modules` and the like.
+    IsToolFolder,
     Regex(Pattern),
     /// A regular expression for the last name of the path.
     NameRegex(Pattern),
@@ -210,7 +143,7 @@ impl Test {
 
     /// As [`Self::among_sources`], but for folders too.
     pub fn outside_generated(self, mut skipped: Vec<Self>) -> Self {
-        skipped.extend(GENERATED.map(Self::name));
+        skipped.push(Self::IsToolFolder);
         // What the command names itself is searched, whatever it is called.
         let is_below_root = Self::Not(Box::new(Self::IsRoot));
         let skip = Self::All(vec![is_below_root, Self::Any(skipped), Self::Prune]);
@@ -227,6 +160,9 @@ impl Test {
                 Some(matches_glob(glob, candidate.path, *ignores_case))
             }
             Self::IsRoot => Some(candidate.depth == 0),
+            Self::IsToolFolder => {
+                Some(candidate.kind == Kind::Folder && role::is_tool_folder(name))
+            }
             Self::Regex(pattern) => pattern.is_in(candidate.path),
             Self::NameRegex(pattern) => pattern.is_in(name),
             Self::Kind(kind) => Some(*kind == candidate.kind),

@@ -21,17 +21,51 @@ const READERS: &str = "compare-object convertfrom-csv convertfrom-json convertto
 /// Those of them that print their input, and so any secret in it.
 const FORMATTERS: &str = "convertto-csv convertto-json fl format-list format-table ft";
 
+/// No variable or pipe captures what these print.
+const HOST_WRITERS: &str = "write-host write-error write-warning write-verbose";
+
 impl Session<'_, '_> {
     pub fn command(&mut self, words: &[Node], input: &[Value]) -> Values {
         let Some((name, words)) = words.split_first() else {
             return Vec::new();
         };
         let name = self.evaluate(name);
-        let arguments = self.arguments(words);
-        match name.as_slice() {
-            [Value::Block(block)] => self.invoke(block, &arguments, input),
-            _ => self.call(&joined(&name), &arguments, input),
+        if let [Value::Block(block)] = name.as_slice() {
+            let arguments = self.arguments(words);
+            return self.invoke(block, &arguments, input);
         }
+        let name = joined(&name);
+        let (arguments, traces) = self.captured(|session| session.arguments(words));
+        let outer_words = self.shell.flow.words.len();
+        if self.uses_without_showing(&name) {
+            self.shell.flow.words.extend(traces);
+        } else if is_listed(HOST_WRITERS, &name.to_lowercase()) {
+            self.shell.expose(traces);
+        } else {
+            self.shell.flow.output.extend(traces);
+        }
+        let output = self.call(&name, &arguments, input);
+        self.shell.flow.words.truncate(outer_words);
+        output
+    }
+
+    /// Whether it is a program or a web request. Most cmdlets print what they are given, or pass it on.
+    pub fn uses_without_showing(&mut self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        if is_listed(
+            "invoke-webrequest invoke-restmethod iwr irm curl wget out-null",
+            &name,
+        ) {
+            return true;
+        }
+        let is_own = self.functions.contains_key(&name)
+            || self.aliases.contains_key(&name)
+            || (self.find_cmdlet)(&name).is_some()
+            || is_listed(READERS, &name);
+        let is_verb_and_noun = name.contains('-');
+        let program = windows::program(self.shell, &name);
+        let may_print = windows::is_shell(&program) || is_listed("findstr find more", &program);
+        !is_own && !is_verb_and_noun && !may_print
     }
 
     fn arguments(&mut self, words: &[Node]) -> Vec<Argument> {

@@ -8,10 +8,8 @@ use super::session::Session;
 use super::syntax::{Block, Node};
 use super::value::{Value, Values, joined, one};
 use crate::analysis::shell::effect::Times;
+use crate::analysis::shell::limit::MAX_ROUNDS;
 use crate::analysis::shell::value::{NAME, UNKNOWN, is_open, is_wildcard};
-
-/// A longer list of numbers is walked once, with a count.
-const MAX_ROUNDS: usize = 64;
 
 impl Session<'_, '_> {
     pub fn one_of(&mut self, arms: &[Node]) -> Values {

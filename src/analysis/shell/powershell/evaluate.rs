@@ -5,12 +5,9 @@ use super::syntax::{self, Node, Redirect};
 use super::value::{Value, Values, derived, joined, many, one, texts, to_stream};
 use crate::analysis::shell::effect::Act;
 use crate::analysis::shell::interpret::MAX_OPEN_NODES;
-use crate::analysis::shell::limit::{STEPS_PER_COMMAND, Unreadable};
+use crate::analysis::shell::limit::{MAX_RANGE, STEPS_PER_COMMAND, Unreadable};
 use crate::analysis::shell::value::{NAME, UNKNOWN, is_open};
 use crate::analysis::shell::windows;
-
-/// A longer range is taken as a list of unknown length.
-const MAX_RANGE: u64 = 10_000;
 
 impl Session<'_, '_> {
     pub fn run_text(&mut self, script: &str, input: &[Value]) -> Values {
@@ -60,7 +57,11 @@ impl Session<'_, '_> {
         match node {
             Node::Text(text) => one(text.as_str()),
             Node::Type(name) => one(format!("[{name}]")),
-            Node::Variable(name) | Node::Splat(name) => self.variable(name),
+            Node::Variable(name) | Node::Splat(name) => {
+                let traces = self.shell.held(&format!("${name}"));
+                self.shell.flow.output.extend(traces);
+                self.variable(name)
+            }
             Node::Parameter(name, _) => one(format!("-{name}")),
             Node::Block(block) => vec![Value::Block(block.clone())],
             Node::Quoted(parts) | Node::Word(parts) => self.concatenate(parts),
@@ -82,7 +83,7 @@ impl Session<'_, '_> {
                 self.evaluate(node)
             }
             Node::Quiet(node) => {
-                self.evaluate(node);
+                self.captured(|session| session.evaluate(node));
                 Vec::new()
             }
             Node::OneOf(arms) => self.one_of(arms),
@@ -126,10 +127,21 @@ impl Session<'_, '_> {
     fn pipeline(&mut self, stages: &[Node]) -> Values {
         let mut piped = Vec::new();
         let passed_before = self.shell.passed_checks.clone();
+        let mut traces = Vec::new();
         for stage in stages {
             self.shell.passed_checks.clone_from(&passed_before);
-            piped = self.evaluate_with(stage, &piped);
+            let outer_input = self.shell.flow.input.clone();
+            if let Some(name) = stage.command_name()
+                && self.uses_without_showing(name)
+            {
+                self.shell.flow.input = std::mem::take(&mut traces);
+            }
+            let (output, printed) = self.captured(|session| session.evaluate_with(stage, &piped));
+            self.shell.flow.input = outer_input;
+            piped = output;
+            traces.extend(printed);
         }
+        self.shell.flow.output.extend(traces);
         piped
     }
 
@@ -211,7 +223,16 @@ impl Session<'_, '_> {
     }
 
     fn assign(&mut self, target: &Node, operator: &str, value: &Node) -> Values {
-        let mut values = self.evaluate(value);
+        let (mut values, mut traces) = self.captured(|session| session.evaluate(value));
+        if let Node::Variable(name) = target {
+            let holder = format!("${name}");
+            if operator != "=" {
+                traces.extend(self.shell.held(&holder));
+            }
+            self.shell.flow.hold(&holder, traces);
+        } else {
+            self.shell.flow.output.extend(traces);
+        }
         match target {
             Node::Variable(name) => {
                 let before = self.variable(name);

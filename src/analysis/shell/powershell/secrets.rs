@@ -1,7 +1,7 @@
-//! Follows a secret from the environment to the script's output.
+//! Follows a secret to the script's output.
 //!
-//! Its value is unknown text around its name. So it travels through variables and strings, and is lost wherever a
-//! value is only compared, measured or handed to a program.
+//! One from the environment is unknown text around its name. So it travels through variables and strings, and is lost
+//! wherever a value is only compared, measured or handed to a program. What a command prints leaves traces, as in bash.
 
 use super::binding::Bound;
 use super::filter::named;
@@ -35,12 +35,15 @@ impl Session<'_, '_> {
             }
             let glob = named(if item.is_empty() { "*" } else { item.as_str() });
             let mut names = self.shell.world.variable_names();
+            names.extend(self.shell.scope.variables.keys().map(ToString::to_string));
             names.retain(|name| glob.on_text(name) == Some(true));
             if names.is_empty() {
                 // The agent's shell may have variables that gate's has not.
                 names.push(item.replace('*', ""));
             }
             for name in names {
+                let assigned = self.shell.held(&format!("$env:{}", name.to_lowercase()));
+                self.shell.flow.output.extend(assigned);
                 let mut values = self.environment_variable(&name);
                 values.retain(|value| secret_name(value).is_some());
                 secrets.extend(values);
@@ -55,6 +58,16 @@ impl Session<'_, '_> {
             return one(windows::variable(self.shell, &name));
         }
         one(format!("{UNKNOWN}{TAG}{name}{UNKNOWN}"))
+    }
+
+    /// Runs `body`, and returns the traces of its output instead of printing them.
+    pub fn captured<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> (T, Vec<Trace>) {
+        let outer = std::mem::take(&mut self.shell.flow.output);
+        let result = body(self);
+        (
+            result,
+            std::mem::replace(&mut self.shell.flow.output, outer),
+        )
     }
 
     /// The values are printed.

@@ -16,10 +16,7 @@ struct Setting {
 
 /// The command that a subcommand such as `sandbox` runs.
 pub fn wrapped_command<'a>(cli: &AgentCli, words: &'a [String]) -> Option<Vec<&'a str>> {
-    let grammar = Grammar {
-        stops_at_operand: true,
-        ..Grammar::valued(cli.valued_flags)
-    };
+    let grammar = Grammar::options_first(cli.valued_flags);
     let mut command = grammar.parse(words).operands;
     if !is_listed(cli.wrappers, command.first()?) {
         return None;

@@ -1,20 +1,15 @@
 //! Programs that pick lines or files by what they hold.
 
-use std::path::Path;
 use std::rc::Rc;
 
 use super::row::{Call, Program, program};
+use super::secret_files::{self, Printing};
 use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::Act::Read;
 use crate::analysis::shell::interpret::{Pattern, Search, Shell, Test};
 use crate::analysis::shell::value::{Stream, UNKNOWN, entry_of, is_open, is_wildcard};
 use crate::analysis::shell::world::Kind;
-use crate::domain::patterns::PathPatterns;
-use crate::domain::secrets::SECRETS;
-
-/// How much of a searched folder, and of each secret file in it, is looked at.
-const MAX_LISTED_ENTRIES: usize = 2_000;
-const MAX_SECRET_BYTES: usize = 1 << 16;
+use crate::domain::secrets::may_be_secret_file;
 
 const GREP_OPTIONS: &str = "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir \
     --max-count --context --after-context --before-context";
@@ -34,7 +29,7 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn grep(shell: &mut Shell, call: &Call) -> Stream {
-    let is_recursive = call.args.has("-r -R --recursive");
+    let is_recursive = call.args.has("-r -R --recursive --dereference-recursive");
     search(shell, call, is_recursive, is_recursive)
 }
 
@@ -42,7 +37,13 @@ fn ripgrep(shell: &mut Shell, call: &Call) -> Stream {
     let reads_ignored = call
         .args
         .has("-u --unrestricted --no-ignore --no-ignore-vcs");
-    search(shell, call, true, reads_ignored)
+    // A glob overrides the ignore files.
+    search(
+        shell,
+        call,
+        true,
+        reads_ignored || !wanted_globs(call).is_empty(),
+    )
 }
 
 /// `git grep`
@@ -65,14 +66,28 @@ fn search(shell: &mut Shell, call: &Call, is_recursive: bool, reads_ignored: boo
     }
     if !call.args.has("-q -c --quiet --silent --count") {
         shell.touch_all(Read, paths);
-        if reads_ignored && !shell.is_remote && !call.args.has("-f --file") {
+        if reads_ignored
+            && !shell.is_remote
+            && !call.args.has("-f --file")
+            && may_include_secrets(call)
+        {
             read_matching_secrets(shell, call, paths);
         }
     }
     some_lines(shell, call, || line_test(call))
 }
 
-/// Reads each secret file that lies directly in a searched folder, if the search would print a line of it.
+fn wanted_globs<'a>(call: &Call<'a>) -> Vec<&'a str> {
+    let mut globs: Vec<&str> = call.args.values("--include -g --glob --iglob").collect();
+    globs.retain(|glob| !glob.starts_with('!'));
+    globs
+}
+
+fn may_include_secrets(call: &Call) -> bool {
+    let globs = wanted_globs(call);
+    globs.is_empty() || globs.into_iter().any(may_be_secret_file)
+}
+
 fn read_matching_secrets(shell: &mut Shell, call: &Call, paths: &[&str]) {
     let mut roots = Vec::new();
     let mut excluded = Vec::new();
@@ -83,57 +98,20 @@ fn read_matching_secrets(shell: &mut Shell, call: &Call, paths: &[&str]) {
             .find_map(|&prefix| path.strip_prefix(prefix))
         {
             Some(glob) => excluded.push(Test::name(glob)),
-            None => roots.push(path),
+            None => roots.extend(shell.matches_or_itself(path)),
         }
     }
     if roots.is_empty() {
-        roots.push(".");
+        roots.push(".".into());
     }
-    let excluded = Test::Any(excluded);
-    let files = file_test(call, "--exclude");
-    let search = Search::new(&shell.scope.folder, owned(&roots).into(), files);
-    let lines = line_test(call);
-    for root in roots {
-        for name in secret_names(shell, root) {
-            let file = format!("{root}/{name}");
-            if !search.visit(&file, Kind::File, 1).is_selected
-                || excluded.on_text(&file) == Some(true)
-            {
-                continue;
-            }
-            let path = shell.absolute(&file);
-            let text = shell.world.text(Path::new(&path), MAX_SECRET_BYTES);
-            let text = text.unwrap_or_default();
-            let is_printed = |line: &str| may_be_secret(line) && lines.on_text(line) == Some(true);
-            if shell.spend(text.len()) && text.lines().any(is_printed) {
-                shell.touch(Read, &file);
-            }
-        }
-    }
-}
-
-/// The folder's own files that are secret by their names. It costs one listing.
-fn secret_names(shell: &mut Shell, folder: &str) -> Vec<String> {
-    if !shell.is_folder(folder) {
-        return Vec::new();
-    }
-    let path = shell.absolute(folder);
-    let entries = shell.world.entries(Path::new(&path), MAX_LISTED_ENTRIES);
-    shell.spend(entries.len());
-    let secrets = PathPatterns::new(SECRETS);
-    let mut names = Vec::new();
-    for (name, kind) in entries {
-        if kind == Kind::File && secrets.covers(Path::new(&name)) {
-            names.push(name);
-        }
-    }
-    names
-}
-
-/// A comment may be a setting that is switched off.
-fn may_be_secret(line: &str) -> bool {
-    let line = line.trim();
-    line.contains('=') || !(line.is_empty() || line.starts_with('#'))
+    let search = Search::new(&shell.scope.folder, roots.into(), file_test(call, excluded));
+    let printing = Printing {
+        lines: line_test(call),
+        has_context: call
+            .args
+            .has("-A -B -C --after-context --before-context --context"),
+    };
+    secret_files::read_printed(shell, &search, &printing);
 }
 
 /// To ripgrep, `-L` means following links.
@@ -167,7 +145,7 @@ fn file_names(shell: &mut Shell, call: &Call, paths: &[&str], is_recursive: bool
         let mut search = Search::new(
             &shell.scope.folder,
             owned(&searched).into(),
-            file_test(call, "--exclude --exclude-dir"),
+            file_test(call, Vec::new()),
         );
         search.contents.extend(content_test(call));
         if !is_recursive {
@@ -186,21 +164,24 @@ fn content_test(call: &Call) -> Option<Rc<Test>> {
     Some(Rc::new(line_test(call)))
 }
 
-/// Which files are searched. `excluding` lists the options whose values are names to skip.
-fn file_test(call: &Call, excluding: &str) -> Test {
-    let mut included: Vec<Test> = call.args.values("--include").map(Test::name).collect();
-    let mut skipped: Vec<Test> = call.args.values(excluding).map(Test::name).collect();
-    for glob in call.args.values("-g --glob --iglob") {
-        match glob.strip_prefix('!') {
-            Some(glob) => skipped.push(glob_test(glob)),
-            None => included.push(glob_test(glob)),
+/// Which files are searched, apart from those that pass one of `skipped`.
+fn file_test(call: &Call, mut skipped: Vec<Test>) -> Test {
+    for (option, kind) in [("--exclude", Kind::File), ("--exclude-dir", Kind::Folder)] {
+        for glob in call.args.values(option) {
+            skipped.push(Test::All(vec![Test::Kind(kind), glob_test(glob)]));
         }
     }
+    for glob in call.args.values("-g --glob --iglob") {
+        skipped.extend(glob.strip_prefix('!').map(glob_test));
+    }
+    let wanted = || wanted_globs(call).into_iter().map(glob_test).collect();
+    let mut included: Vec<Test> = wanted();
     included.extend(call.args.values("-t --type").map(type_test));
     skipped.extend(call.args.values("-T --type-not").map(type_test));
     let reads_hidden = call.args.has("--hidden -.") || call.args.count("-u --unrestricted") > 1;
     if call.name == "rg" && !reads_hidden {
-        skipped.push(Test::name(".?*"));
+        let is_unwanted = Test::Not(Box::new(Test::Any(wanted())));
+        skipped.push(Test::All(vec![Test::name(".?*"), is_unwanted]));
     }
     Test::any_given(included).among_sources(skipped)
 }
@@ -260,12 +241,9 @@ pub fn line_test(call: &Call) -> Test {
     } else {
         ""
     };
-    let mut sources: Vec<&str> = call.args.values("-e --regexp").collect();
-    if sources.is_empty() {
-        sources.extend(call.args.operands.first());
-    }
+
     let mut tests = Vec::new();
-    for source in sources {
+    for source in call.args.scripts("-e --regexp") {
         tests.push(Test::Regex(
             Pattern::new(source, operators).wrapped(&format!("{case}{before}"), after),
         ));

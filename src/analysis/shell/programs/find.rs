@@ -160,11 +160,7 @@ impl Reader<'_> {
                 );
                 Test::Always(true)
             }
-            "-type" => match self.value().as_str() {
-                "f" => Test::Kind(Kind::File),
-                "d" => Test::Kind(Kind::Folder),
-                _ => Test::Always(false),
-            },
+            "-type" => Test::Any(self.value().split(',').map(kind_test).collect()),
             "-mindepth" => {
                 self.min_depth = self.value().parse().unwrap_or(0);
                 Test::Always(true)
@@ -214,6 +210,14 @@ impl Reader<'_> {
     fn action(&mut self, action: Action) -> Test {
         self.actions.push(action);
         Test::Action(self.actions.len() - 1)
+    }
+}
+
+fn kind_test(letter: &str) -> Test {
+    match letter {
+        "f" => Test::Kind(Kind::File),
+        "d" => Test::Kind(Kind::Folder),
+        _ => Test::Always(false),
     }
 }
 

@@ -143,10 +143,13 @@ fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
     }
     note_printed(shell, inline::printed(language, code, false));
     for command in &visible.commands {
-        // The code may well capture what the command prints.
-        let run = |shell: &mut Shell| run_script(shell, command, &[], &Stream::EMPTY);
-        for effect in shell.effects_of(|shell| shell.captured(run)) {
+        let run = |shell: &mut Shell| run_script(shell, &command.script, &[], &Stream::EMPTY);
+        let mut printed = Vec::new();
+        for effect in shell.effects_of(|shell| printed = shell.captured(run).1) {
             record_from_code(shell, effect);
+        }
+        if command.is_shown {
+            shell.flow.output.extend(printed);
         }
     }
 }
@@ -155,7 +158,6 @@ fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
 /// that something is unknown is dropped, and a delete counts as a change.
 fn record_from_code(shell: &mut Shell, effect: Effect) {
     match effect {
-        Effect::File(Act::Read, _) => {}
         Effect::File(Act::Delete { recursive: true }, place) => {
             shell.record(Effect::File(Act::WriteTree, place.clone()));
             shell.record(Effect::DeleteFromCode(place));
@@ -163,16 +165,9 @@ fn record_from_code(shell: &mut Shell, effect: Effect) {
         Effect::File(Act::Delete { .. } | Act::Move, place) => {
             shell.record(Effect::File(Act::WriteTree, place))
         }
-        Effect::File(..)
-        | Effect::Device(_)
-        | Effect::Discard(_)
-        | Effect::RemoteRewrite(_)
-        | Effect::LeasedPush { .. }
-        | Effect::Overwrite(_)
-        | Effect::HookBypass(_)
-        | Effect::HumanOnly(_)
-        | Effect::Launch(_)
-        | Effect::UnhookedAgent(_) => shell.record(effect),
-        _ => {}
+        Effect::CannotTell(_) | Effect::DiscardSomewhere => {}
+        // Scripts often try git out in a repository of their own.
+        Effect::Sweep(_) | Effect::Commit | Effect::Push => {}
+        effect => shell.record(effect),
     }
 }

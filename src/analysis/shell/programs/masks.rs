@@ -4,7 +4,7 @@ use super::filters::line_test;
 use super::row::Call;
 use crate::analysis::shell::effect::Place;
 use crate::analysis::shell::interpret::{Pattern, Shell, Test};
-use crate::analysis::shell::limit::STEPS_PER_LOOKUP;
+use crate::analysis::shell::limit::{MAX_SETTINGS_FILE, STEPS_PER_LOOKUP};
 
 /// This many characters tell two tokens apart and give neither away.
 const HARMLESS_PREFIX: usize = 8;
@@ -12,8 +12,6 @@ const HARMLESS_PREFIX: usize = 8;
 /// A substitution is tried on lines with these names and this value.
 const SAMPLE_NAMES: [&str; 2] = ["SAMPLE_NAME2", "OTHER"];
 const SAMPLE_VALUE: &str = "qj7zx4vw9kq2jx8zv5wk3qz6";
-
-const MAX_SETTINGS_FILE: usize = 1 << 16;
 
 pub enum Kept {
     Everything,
@@ -37,22 +35,7 @@ pub struct Lines {
 impl Lines {
     /// Whether the line that sets `name` may get through.
     pub fn may_keep(&self, name: &str) -> bool {
-        passes(&self.test, &format!("{name}={SAMPLE_VALUE}")) != Some(false)
-    }
-}
-
-fn passes(test: &Test, line: &str) -> Option<bool> {
-    match test {
-        Test::Regex(pattern) => pattern.is_in(line),
-        Test::Not(test) => Some(!passes(test, line)?),
-        Test::Any(tests) => {
-            let mut any = false;
-            for test in tests {
-                any |= passes(test, line)?;
-            }
-            Some(any)
-        }
-        _ => None,
+        self.test.on_text(&format!("{name}={SAMPLE_VALUE}")) != Some(false)
     }
 }
 
@@ -160,10 +143,7 @@ fn cut(call: &Call) -> Kept {
 }
 
 fn sed(call: &Call) -> Kept {
-    let mut scripts: Vec<&str> = call.args.values("-e --expression").collect();
-    if scripts.is_empty() {
-        scripts.push(call.args.operand(0));
-    }
+    let scripts = call.args.scripts("-e --expression");
     let operators = if call.args.has("-E -r --regexp-extended") {
         ""
     } else {
@@ -236,11 +216,10 @@ fn prints_only_keys(filter: &str) -> bool {
 
 /// Whether every line of the files is `NAME=value`, a comment or a heading. In any other, a mask misses the secret.
 pub fn holds_only_settings(shell: &mut Shell, place: &Place) -> bool {
-    let paths = match place {
-        Place::Path(path) => std::slice::from_ref(path),
-        Place::Matches { paths, .. } => paths,
-        Place::Within(_) | Place::Unknown => return false,
-    };
+    let paths = place.paths();
+    if paths.is_empty() {
+        return false;
+    }
     for path in paths {
         let are_settings = match shell.world.text(path, MAX_SETTINGS_FILE) {
             Some(text) => {

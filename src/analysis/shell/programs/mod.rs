@@ -17,6 +17,7 @@ mod output;
 mod patches;
 mod remote;
 mod row;
+mod secret_files;
 mod shells;
 mod showing;
 mod terminals;

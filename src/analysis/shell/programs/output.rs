@@ -4,10 +4,8 @@ use super::row::{Call, Program, program};
 use super::showing::print_words;
 use crate::analysis::shell::effect::Act;
 use crate::analysis::shell::interpret::Shell;
+use crate::analysis::shell::limit::MAX_RANGE;
 use crate::analysis::shell::value::{NAME, STAR, Stream, UNKNOWN, base_name, is_open, unescape};
-
-/// A longer `seq` is taken as a list of unknown length.
-const MAX_SEQUENCE: u32 = 10_000;
 
 pub const PROGRAMS: &[Program] = &[
     program("echo").options_first().prints(echo),
@@ -149,7 +147,7 @@ fn sequence(_: &mut Shell, call: &Call) -> Stream {
         Some(&[first, step, last]) if step > 0 => (first, step, last),
         _ => return Stream::of(UNKNOWN),
     };
-    if last.saturating_sub(first) > MAX_SEQUENCE {
+    if u64::from(last.saturating_sub(first)) > MAX_RANGE {
         return Stream::of(UNKNOWN);
     }
     Stream::Text(

@@ -58,16 +58,9 @@ fn command_option(shell: &mut Shell, call: &Call) -> Stream {
     }
 }
 
-const fn options_first(valued: &'static str) -> Grammar {
-    Grammar {
-        stops_at_operand: true,
-        ..Grammar::valued(valued)
-    }
-}
-
 fn ssh(shell: &mut Shell, call: &Call) -> Stream {
     // Options may also follow the host.
-    let command = options_first(SSH_OPTIONS)
+    let command = Grammar::options_first(SSH_OPTIONS)
         .parse(call.args.operands_from(1))
         .operands;
     if command.is_empty() {
@@ -79,14 +72,14 @@ fn ssh(shell: &mut Shell, call: &Call) -> Stream {
 fn container(shell: &mut Shell, call: &Call) -> Stream {
     let mut words = call.args.operands.clone();
     if is_listed("compose container", call.args.operand(0)) {
-        words = options_first(ENGINE_OPTIONS)
+        words = Grammar::options_first(ENGINE_OPTIONS)
             .parse(call.args.operands_from(1))
             .operands;
     }
     let ["exec" | "run", rest @ ..] = words.as_slice() else {
         return call.input.transformed();
     };
-    let args = options_first(CONTAINER_OPTIONS).parse(rest);
+    let args = Grammar::options_first(CONTAINER_OPTIONS).parse(rest);
     let mut command: Vec<&str> = args.values("-e --env").collect();
     command.retain(|setting| setting.contains('='));
     command.extend(args.value("--entrypoint"));

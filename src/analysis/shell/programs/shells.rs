@@ -107,7 +107,12 @@ fn source(shell: &mut Shell, call: &Call) -> Stream {
     let below = absolute
         .strip_prefix(&shell.scope.folder)
         .unwrap_or(&absolute);
-    if below.contains("/.") || below.ends_with(".env") || below.starts_with("/etc/") {
+    let name = base_name(&absolute);
+    if name.starts_with(".env") || name.ends_with(".env") {
+        shell.note_sourced(&absolute);
+        return Stream::EMPTY;
+    }
+    if below.contains("/.") || below.starts_with("/etc/") {
         return Stream::EMPTY;
     }
     match shell.open(&content) {

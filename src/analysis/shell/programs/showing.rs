@@ -5,6 +5,7 @@ use super::row::{Call, Program, program};
 use crate::analysis::shell::arguments::is_listed;
 use crate::analysis::shell::interpret::{Shell, Trace};
 use crate::analysis::shell::value::{Stream, UNKNOWN, is_known};
+use crate::domain::masking::is_secret_name;
 
 pub const PROGRAMS: &[Program] = &[program("printenv").prints(print_variables)];
 
@@ -117,6 +118,8 @@ pub fn print_words(shell: &mut Shell, text: &str) {
 
 pub fn print_environment(shell: &mut Shell) -> Stream {
     let mut names = shell.world.variable_names();
+    shell.spend(8 * shell.flow.sourced.len());
+    names.extend(shell.flow.sourced.iter().cloned());
     names.retain(|name| {
         !shell.scope.variables.contains_key(name.as_str()) && shell.is_secret_variable(name)
     });
@@ -124,6 +127,11 @@ pub fn print_environment(shell: &mut Shell) -> Stream {
         names = USUAL_SECRETS.map(String::from).into();
     } else if shell.scope.is_cleared {
         names.clear();
+    }
+    for (name, value) in shell.scope.exports() {
+        if !is_known(value) && is_secret_name(name) {
+            names.push(name.to_owned());
+        }
     }
     shell.flow.output.push(Trace::Environment {
         names,

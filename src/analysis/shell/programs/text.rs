@@ -134,11 +134,7 @@ fn source_then_destination(shell: &mut Shell, call: &Call) {
 }
 
 fn sed(shell: &mut Shell, call: &Call) {
-    let mut scripts: Vec<&str> = call.args.values("-e --expression").collect();
-    if scripts.is_empty() {
-        scripts.push(call.args.operand(0));
-    }
-    for script in scripts {
+    for script in call.args.scripts("-e --expression") {
         if let Some(path) = sed_output(script) {
             shell.touch(Write, path);
         }

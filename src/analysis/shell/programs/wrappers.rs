@@ -119,10 +119,7 @@ pub fn note_package_script(shell: &mut Shell, name: &str, words: &[String], inpu
     if !is_listed("pnpm yarn bun sail ddev lando", name) {
         return;
     }
-    let grammar = Grammar {
-        stops_at_operand: true,
-        ..Grammar::valued("-C -F --cwd --dir --filter")
-    };
+    let grammar = Grammar::options_first("-C -F --cwd --dir --filter");
     let operands = grammar.parse(words).operands;
     let command = match operands.as_slice() {
         ["workspace", _, "run" | "exec", command @ ..]

@@ -234,3 +234,15 @@ fn an_ordinary_command_never_looks_at_the_disk() {
         );
     }
 }
+
+#[test]
+fn a_commit_that_does_not_happen_here_is_no_step() {
+    for command in [
+        "git config alias.ci commit",
+        "ssh web1 'cd /app && git commit -m x && git push'",
+    ] {
+        assert_eq!(analysed(command).git_steps, [], "{command}");
+    }
+    let steps = analysed("ssh web1 'cd /app && gate check' && git commit -m x").git_steps;
+    assert_eq!(steps[0].passed, []);
+}

@@ -54,8 +54,9 @@ pub const CMDLETS: &[Cmdlet] = &[
     cmdlet(
         "Write-Host Write-Error Write-Warning Write-Verbose",
         |session, bound, input| {
-            session.show(&bound.unbound);
-            session.show(input);
+            let shown = [&bound.unbound, input].concat();
+            let (_, traces) = session.captured(|session| session.show(&shown));
+            session.shell.expose(traces);
             Vec::new()
         },
     ),

@@ -141,7 +141,7 @@ impl Scanner<'_> {
                 Ok(Node::NOTHING)
             }
             Some(_) if self.is_at_end() && !self.rest.starts_with('&') => Ok(Node::NOTHING),
-            Some("return") => self.chain(),
+            Some("return" | "throw") => self.chain(),
             Some(_) => Ok(self.chain()?.quiet()),
         }
     }

@@ -55,6 +55,21 @@ pub enum Node {
 impl Node {
     pub const NOTHING: Self = Self::List(Vec::new());
 
+    /// The name of the command, if it is written out.
+    pub fn command_name(&self) -> Option<&str> {
+        match self {
+            Self::Redirected(node, _) => node.command_name(),
+            Self::Command(words) => match words.first()? {
+                Self::Word(parts) => match parts.as_slice() {
+                    [Self::Text(name)] => Some(name),
+                    _ => None,
+                },
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     pub fn quiet(self) -> Self {
         Self::Quiet(Box::new(self))
     }

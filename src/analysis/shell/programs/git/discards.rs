@@ -22,7 +22,7 @@ fn write_from_revision(shell: &mut Shell, paths: &[&str], source: Option<&str>, 
     }
     let mut names_many = paths.is_empty();
     for path in paths {
-        if is_known(path) && (pathspecs::is_pattern(path) || shell.is_folder(path)) {
+        if pathspecs::names_many(shell, path) {
             names_many = true;
         } else {
             shell.touch(Act::Write, path);
@@ -170,7 +170,7 @@ pub fn remove(shell: &mut Shell, call: &Call) {
     let operands = &call.args.operands;
     let mut names_many = false;
     for operand in operands {
-        if is_known(operand) && (pathspecs::is_pattern(operand) || shell.is_folder(operand)) {
+        if pathspecs::names_many(shell, operand) {
             names_many = true;
         } else {
             shell.touch(Act::WriteTree, operand);

@@ -5,6 +5,8 @@ use crate::analysis::shell::effect::{Act, Effect};
 use crate::analysis::shell::interpret::Shell;
 
 use crate::analysis::shell::programs::row::Call;
+use crate::analysis::shell::programs::shells::run_script;
+use crate::analysis::shell::value::Stream;
 
 const HOOKS_PATH: &str = "core.hookspath";
 /// git passes its `-c` settings on in this variable, and so does the analyser.
@@ -96,14 +98,28 @@ pub fn configure(shell: &mut Shell, call: &Call) {
     if key.eq_ignore_ascii_case(HOOKS_PATH) {
         shell.record(Effect::HookBypass("git config core.hooksPath".into()));
     } else if key.starts_with("alias.") {
-        let command = alias_command(&values.join(" "));
-        for effect in shell.effects_of(|shell| shell.run_text(&command, call.input)) {
-            if matches!(effect, Effect::HookBypass(_)) {
-                shell.record(effect);
-            }
-        }
+        check_alias(shell, &alias_command(&values.join(" ")));
     }
     for path in call.args.values("-f --file") {
         shell.touch(Act::Write, path);
+    }
+}
+
+/// Defining an alias runs nothing, but it could hide a bypass from every later command.
+fn check_alias(shell: &mut Shell, command: &str) {
+    let commands = shell.analysis.commands.len();
+    let steps = shell.analysis.git_steps.len();
+    let git = std::mem::take(&mut shell.git);
+    let run = |shell: &mut Shell| run_script(shell, command, &[], &Stream::EMPTY);
+    for effect in shell.effects_of(|shell| shell.captured(run)) {
+        if matches!(effect, Effect::HookBypass(_)) {
+            shell.record(effect);
+        }
+    }
+    shell.git = git;
+    shell.analysis.git_steps.truncate(steps);
+    // Traces refer to commands by index, so these are emptied and not removed.
+    for command in &mut shell.analysis.commands[commands..] {
+        command.words = vec![":".into()];
     }
 }

@@ -36,9 +36,8 @@ pub const PROGRAMS: &[Program] = &[
             }
         }),
     program("gh").subcommand("repo").acts(|shell, call| {
-        let verb = call.args.operand(0);
-        if verb == "sync" && call.args.has("--force") {
-            shell.record(Effect::RemoteRewrite(format!("gh repo {verb}")));
+        if call.args.operand(0) == "sync" && call.args.has("--force") {
+            shell.record(Effect::RemoteRewrite("gh repo sync".into()));
         }
     }),
 ];

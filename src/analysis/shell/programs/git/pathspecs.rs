@@ -18,6 +18,11 @@ pub fn is_pattern(pathspec: &str) -> bool {
     pathspec.starts_with(':') || pathspec.contains(['*', '?']) || pathspec.contains(is_wildcard)
 }
 
+/// Whether a pathspec is a pattern or a folder, so that git has to say which files it covers.
+pub fn names_many(shell: &mut Shell, pathspec: &str) -> bool {
+    is_known(pathspec) && (is_pattern(pathspec) || shell.is_folder(pathspec))
+}
+
 /// The value that stands for the tracked files that `pathspecs` cover. With none, that is all below the folder.
 pub fn tracked(shell: &mut Shell, pathspecs: &[&str]) -> String {
     let mut search = search(shell, pathspecs);

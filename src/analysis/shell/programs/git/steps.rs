@@ -4,7 +4,7 @@ use crate::analysis::shell::arguments::{Arguments, Grammar};
 use crate::analysis::shell::git_step::{Pushed, Staging, StepKind};
 use crate::analysis::shell::interpret::Shell;
 use crate::analysis::shell::programs::row::Call;
-use crate::analysis::shell::value::{is_known, is_wildcard, shown};
+use crate::analysis::shell::value::{is_known, shown};
 use crate::domain::discard::Selection;
 
 /// For any subcommand. Most of them stage nothing.
@@ -96,14 +96,9 @@ fn selected(shell: &mut Shell, args: &Arguments, operands: &[&str]) -> Selection
         if !is_known(operand) {
             return Selection::All;
         }
-        let mut matches = Vec::new();
-        if operand.contains(is_wildcard) {
-            matches = shell.glob(operand);
+        for path in shell.matches_or_itself(operand) {
+            pathspecs.push(shown(&path));
         }
-        if matches.is_empty() {
-            pathspecs.push(shown(operand));
-        }
-        pathspecs.extend(matches.iter().map(|path| shown(path)));
     }
     Selection::Only(pathspecs)
 }
