@@ -2,7 +2,7 @@
 
 use super::paths::{Choices, Paths, unknown};
 use super::tokens::Token::{self, Mark, Name, Template, Text};
-use super::tokens::{Language, following, split_arguments};
+use super::tokens::{Language, MAX_CALL, following, split_arguments};
 use crate::analysis::shell::arguments::is_listed;
 use crate::analysis::shell::effect::Act;
 use crate::domain::text::shell_word;
@@ -167,8 +167,23 @@ impl<'c, 'a> Call<'c, 'a> {
         None
     }
 
-    /// The shell text that the call may run.
+    /// The shell text that the call may run, as far as it is known. `None` if it is too long to read.
     pub fn commands(&self) -> Option<Choices> {
+        // The name and the opening bracket count towards the limit too.
+        if let Some(list @ [Mark('['), ..]) = self.arguments.first()
+            && list.len() + 2 >= MAX_CALL
+        {
+            return None;
+        }
+        self.paths.has_dropped_text.set(false);
+        let lines = self.command_lines().unwrap_or_default();
+        if self.paths.has_dropped_text.get() {
+            return None;
+        }
+        Some(lines)
+    }
+
+    fn command_lines(&self) -> Option<Choices> {
         let [Mark('['), words @ ..] = self.arguments.first()? else {
             return self.argument(0);
         };

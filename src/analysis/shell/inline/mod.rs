@@ -76,7 +76,10 @@ pub fn printed(language: Language, code: &str, prints_result: bool) -> Vec<Print
 
 impl Visible {
     fn add_commands(&mut self, call: &Call, folder: Option<&str>) {
-        let scripts = call.commands().unwrap_or_default();
+        let Some(scripts) = call.commands() else {
+            self.is_incomplete = true;
+            return;
+        };
         self.is_incomplete |= scripts.len() > MAX_CHOICES;
         let is_shown = call.shows_output();
         for mut script in scripts {

@@ -1,6 +1,7 @@
 //! Evaluates the expressions that scripts build paths from: literals, variables, lists, joins and the home folder.
 //! A value is every path that the expression may stand for.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use super::tokens::Token::{self, Mark, Name, Template, Text};
@@ -28,7 +29,9 @@ pub struct Paths<'a> {
     home: &'a str,
     arguments: &'a [&'a str],
     variables: HashMap<&'a str, Choices>,
-    work: std::cell::Cell<usize>,
+    work: Cell<usize>,
+    /// Set when a text is dropped for its length. No path is that long, but a command can be.
+    pub has_dropped_text: Cell<bool>,
 }
 
 pub fn unknown() -> Choices {
@@ -42,6 +45,7 @@ impl<'a> Paths<'a> {
             arguments,
             variables: HashMap::new(),
             work: 0.into(),
+            has_dropped_text: false.into(),
         }
     }
 
@@ -141,6 +145,7 @@ impl<'a> Paths<'a> {
                 let path = format!("{left}{separator}{right}");
                 self.spend(path.len())?;
                 if path.len() > MAX_PATH {
+                    self.has_dropped_text.set(true);
                     return None;
                 }
                 paths.push(path);
@@ -164,7 +169,11 @@ impl<'a> Paths<'a> {
     fn term<'t, 's>(&self, tokens: &'t [Token<'s>]) -> Option<(Choices, &'t [Token<'s>])> {
         let one = |text: &str, rest| Some((vec![text.to_owned()], rest));
         match tokens {
-            [Text(text), rest @ ..] if text.len() <= MAX_PATH => one(text, rest),
+            [Text(text), ..] if text.len() > MAX_PATH => {
+                self.has_dropped_text.set(true);
+                None
+            }
+            [Text(text), rest @ ..] => one(text, rest),
             [Template(pieces), rest @ ..] => Some((
                 self.concatenated(pieces.iter().map(Vec::as_slice), "")?,
                 rest,

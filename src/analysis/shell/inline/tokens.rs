@@ -10,7 +10,7 @@ pub enum Language {
 }
 
 /// Calls longer than this many tokens are read no further.
-const MAX_CALL: usize = 400;
+pub const MAX_CALL: usize = 400;
 
 /// The longest expression inside a string that is read, in bytes.
 const MAX_FILLED: usize = 100;

@@ -133,7 +133,7 @@ fn code(shell: &mut Shell, language: Language, code: &str, arguments: &[&str]) {
     let visible = inline::read(language, code, &home, arguments);
     if visible.is_incomplete {
         shell.record(Effect::CannotTell(
-            "its inline code builds too many paths to follow".into(),
+            "its inline code builds too many paths, or too long a command, to follow".into(),
         ));
     }
     for (act, path) in &visible.writes {

@@ -66,3 +66,25 @@ fn every_listing_limit_is_reported_with_its_cause() {
         );
     }
 }
+
+#[test]
+fn a_command_in_inline_code_that_is_too_long_to_read_is_reported() {
+    let long = "a".repeat(5000);
+    let half = &long[..2500];
+    let many = "'a', ".repeat(300);
+    for (code, is_reported) in [
+        (format!("os.system('rm {long}')"), true),
+        (format!("subprocess.run(['rm', '{half}', '{half}'])"), true),
+        (format!("subprocess.run(['rm', {many}])"), true),
+        (
+            format!("text = '{long}'; subprocess.run(['ls'], input=text)"),
+            false,
+        ),
+    ] {
+        let effects = super::analysed(&format!("python3 -c \"{code}\"")).effects;
+        let has_report = effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::CannotTell(_)));
+        assert_eq!(has_report, is_reported, "{code:.30}");
+    }
+}
