@@ -97,6 +97,11 @@ impl<'a> Arguments<'a> {
         self.spelling(names).is_some()
     }
 
+    /// Whether every option that was given is one of these.
+    pub fn has_only(&self, names: &str) -> bool {
+        self.count(names) == self.options.len()
+    }
+
     /// How often these options were given, as for `-uu`.
     pub fn count(&self, names: &str) -> usize {
         let options = self.options.iter();

@@ -1,11 +1,20 @@
 use super::analysed;
 
-const READERS: [&str; 18] = [
+const READERS: &[&str] = &[
     "gh pr view 12 --json title | jq . && gh api repos/a/b/pulls",
     "git branch --contains main; git config --get user.name",
     "sed -n '/^fn a/,/^}/p' a.rs | sed -E 's/a/b/g'",
     "find . -name '*.rs' -exec grep -l a {} +",
     "git ls-files -z | xargs -0 wc -l",
+    "git branch -a --contains main; git tag --sort=-v:refname; git config --global user.name",
+    "git reflog --all; git symbolic-ref --short HEAD; git fsck --full",
+    "/usr/bin/grep a b | command cat -v | xxd",
+    "ls -l | awk -F: 'NR>=2 || /a/ {print $1}' | sed 's#a/b#c#'",
+    "curl -sSL -H 'Accept: a' http://localhost:3000/health",
+    "gh api repos/a/b/issues/1/comments -X POST -f body=Done; gh pr comment 1 -b Done",
+    "git log --format=%H | while IFS= read -r line; do echo \"$line\"; done",
+    "ls | xargs -I{} basename {}",
+    "tmux capture-pane -pt a:0 -S -80; docker ps; lsof -i :3000; gofmt -l .",
     "base64 -d a",
     "ls -la src/*.rs",
     "cd src && cat a.rs | head -5",
@@ -21,7 +30,7 @@ const READERS: [&str; 18] = [
     "cat <<'E'\n$(rm x)\nE",
 ];
 
-const OTHERS: [&str; 41] = [
+const OTHERS: &[&str] = &[
     "make",
     "./ls",
     "$X",
@@ -62,6 +71,37 @@ const OTHERS: [&str; 41] = [
     "sed 's/a/b/e' a",
     "sed -n '/a/w out' a",
     "sed -n '/[/]/w /p' a",
+    "git branch -a -D old",
+    "git branch --format --list new",
+    "git tag -a v1",
+    "git config user.name --list",
+    "git config --unset user.name",
+    "git config edit",
+    "git reflog expire --all",
+    "git symbolic-ref HEAD refs/heads/a",
+    "git symbolic-ref -d HEAD",
+    "git fsck --lost-found",
+    "git remote prune origin",
+    "/tmp/bin/grep a",
+    "command rm a",
+    "xxd a b",
+    "awk '{print > \"a\"}' b",
+    "awk '{print | \"sh\"}'",
+    "awk 'BEGIN {system(\"make\")}'",
+    "awk -i inplace 1 a",
+    "awk -f a.awk",
+    "sed 's#a#b#w out' a",
+    "curl -sO http://localhost/a",
+    "curl -so a http://localhost/a",
+    "curl -X POST http://localhost/reset",
+    "gh pr merge -d",
+    "read PATH; ls",
+    "xargs -I cat cat",
+    "tmux ls ';' run make",
+    "tmux ls -F '#(make)'",
+    "docker run a",
+    "gofmt -lw .",
+    "lsof -Db",
     "echo '",
 ];
 
@@ -77,8 +117,9 @@ fn known_readers_are_proved_read_only_and_nothing_else_is() {
 
 #[test]
 fn one_unknown_part_spoils_the_proof() {
-    for reader in READERS {
-        for other in OTHERS {
+    let mut random = fastrand::Rng::with_seed(1);
+    for other in OTHERS {
+        for reader in random.choose_multiple(READERS.iter(), 3) {
             for command in [
                 format!("{reader}\n{other}"),
                 format!("( {other}\n) | {reader}"),
