@@ -1,4 +1,4 @@
-"""Installs the pinned clients, then hands over to unittest inside the namespaces."""
+"""Installs the pinned clients, then runs the tests inside the namespaces."""
 
 import os
 import sys
