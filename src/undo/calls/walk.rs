@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, DirEntry, Metadata};
+use std::fs::{self, DirEntry, Metadata, ReadDir};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -132,14 +132,29 @@ impl Walker<'_> {
                 return Some(listing);
             }
         };
-        let is_git_folder = self.scope.git_folders.contains(&folder);
         // A folder that is covered stays so, whatever marker is put in it.
         let heeds_markers = old_nodes.is_empty() && folder != self.scope.root;
         if heeds_markers && is_marked(folder) || folder == self.gate_state {
             return None;
         }
-        for (count, entry) in entries.flatten().enumerate() {
-            if count > self.scope.max_entries || self.is_past_limit() {
+        // Both lists are sorted, so one pass pairs them.
+        let mut old_nodes = old_nodes.iter().peekable();
+        for (name, entry) in self.covered_entries(folder, entries) {
+            while old_nodes.next_if(|gone| gone.name < name).is_some() {}
+            let known = old_nodes.next_if(|node| node.name == name);
+            self.add(&mut listing, &entry, name, known);
+        }
+        self.entries
+            .fetch_add(listing.nodes.len(), Ordering::Relaxed);
+        Some(listing)
+    }
+
+    /// Sorted by name.
+    fn covered_entries(&self, folder: &Path, entries: ReadDir) -> Vec<(OsString, DirEntry)> {
+        let is_git_folder = self.scope.git_folders.contains(&folder);
+        let mut covered = Vec::new();
+        for entry in entries.flatten() {
+            if covered.len() > self.scope.max_entries || self.is_past_limit() {
                 break;
             }
             let name = entry.file_name();
@@ -152,14 +167,11 @@ impl Walker<'_> {
                 name != ".git" && name != write::TEMPORARY_NAME
             };
             if is_covered {
-                let known = tree::position(old_nodes, &name).ok();
-                self.add(&mut listing, &entry, name, known.map(|at| &old_nodes[at]));
+                covered.push((name, entry));
             }
         }
-        self.entries
-            .fetch_add(listing.nodes.len(), Ordering::Relaxed);
-        listing.nodes.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        Some(listing)
+        covered.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        covered
     }
 
     fn add(&self, listing: &mut Listing, entry: &DirEntry, name: OsString, known: Option<&Node>) {

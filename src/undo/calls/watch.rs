@@ -37,6 +37,9 @@ impl Watch {
         for path in files.iter().chain(folders) {
             // The folders that the call has to make are its changes too.
             for (depth, path) in path.ancestors().enumerate() {
+                if depth > 0 && known.contains_key(path) {
+                    break;
+                }
                 let found = Version::capture(path, blobs, limits.file());
                 if depth == 0 || found.is_none() {
                     known.insert(path.to_owned(), found);
@@ -68,11 +71,18 @@ impl Watch {
             now.extend(contents(&folder.0, blobs, limits).unwrap_or_default());
         }
         let mut changes = Vec::new();
+        let mut last_missing = None;
         for (FullPath(path), before) in &self.known {
+            // Most watched files are the settings of hosts that are not installed.
+            let is_below_missing = last_missing.is_some_and(|folder| path.starts_with(folder));
             let after = match now.remove(path) {
                 Some(after) => after,
+                None if is_below_missing => None,
                 None => Version::capture(path, blobs, limits.file()),
             };
+            if after.is_none() && !is_below_missing {
+                last_missing = Some(path);
+            }
             if after != *before && !is_only_saved_late(*before, path) {
                 changes.push(FileChange::new(path.clone(), *before, after));
             }
