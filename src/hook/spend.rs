@@ -68,7 +68,11 @@ fn measure(cx: &Context<'_>, meter: &mut Meter<'_>, spending: &mut Spending) -> 
             Err(error) => meter.problems.push(format!("{error:#}")),
         }
     }
-    let total = meter.session_total(&event.session)?;
+    // The host's own figures still hold a cap when gate's cannot be kept.
+    let total = meter.session_total(&event.session).unwrap_or_else(|error| {
+        meter.problems.push(format!("{error:#}"));
+        Default::default()
+    });
     spending.session = total.strict_dollars();
     spending.session_listed = total.dollars();
     spending.unpriced_models = notes.unpriced_models;

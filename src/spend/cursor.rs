@@ -10,14 +10,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::tally::Length;
 use crate::domain::time::Time;
 use crate::domain::usage::fingerprint;
 use crate::hosts::usage::{Conversation, Position};
 use crate::store::housekeeping;
 use crate::sys::files;
 
-/// Part of the checksum, so that another format reads as no cursor.
-const VERSION: &[u8] = b"1";
+/// The end of a cursor's name, so that another format's is left alone.
+const EXTENSION: &str = "v1";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Cursor {
@@ -33,8 +34,8 @@ pub struct Cursor {
     /// The time of its newest request.
     pub newest: Time,
     /// The lengths of the session's tally and of the day's when it last added to them.
-    pub session_records: u64,
-    pub day_records: u64,
+    pub in_session: Length,
+    pub in_day: Length,
     pub unpriced_models: Vec<String>,
 }
 
@@ -47,8 +48,25 @@ impl Cursor {
         path_for(file).exists()
     }
 
-    pub fn all() -> impl Iterator<Item = Self> {
-        files::entries(&housekeeping::cursors_folder()).filter_map(|path| read(&path))
+    pub fn all() -> Vec<Self> {
+        let mut cursors = Vec::new();
+        for path in files::entries(&housekeeping::cursors_folder()) {
+            if path.extension() == Some(EXTENSION.as_ref()) {
+                cursors.extend(read(&path));
+            }
+        }
+        cursors
+    }
+
+    /// Back at the start of its file.
+    pub fn rewound(self) -> Self {
+        Self {
+            file: self.file,
+            host: self.host,
+            owner: self.owner,
+            prices: self.prices,
+            ..Self::default()
+        }
     }
 
     pub fn save(&self) -> Result<()> {
@@ -63,7 +81,7 @@ impl Cursor {
 
 fn path_for(file: &Path) -> PathBuf {
     let name = fingerprint([file.as_os_str().as_encoded_bytes()]);
-    housekeeping::cursors_folder().join(format!("{name:016x}"))
+    housekeeping::cursors_folder().join(format!("{name:016x}.{EXTENSION}"))
 }
 
 /// Only the first line counts: the end of a longer cursor may follow it.
@@ -78,5 +96,5 @@ fn read(path: &Path) -> Option<Cursor> {
 }
 
 fn checksum(json: &[u8]) -> String {
-    format!("{:016x}", fingerprint([VERSION, json]))
+    format!("{:016x}", fingerprint([json]))
 }

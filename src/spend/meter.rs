@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::cursor::Cursor;
 use super::prices::{self, PriceList};
-use super::tally::{Amount, Tally};
+use super::tally::{Amount, Length, Tally};
 use crate::config::prices::Prices;
 use crate::domain::time::Time;
 use crate::domain::usage::{PlanWindow, Request, fingerprint};
@@ -98,7 +98,7 @@ impl<'a> Meter<'a> {
         }
 
         // Only agents that were active since the last look are opened, so a finished fan-out costs little.
-        let stamp = self.session_tally(session).0.with_extension("agents");
+        let stamp = stamp_file(&self.session_tally(session), "agents")?;
         let last_look = files::modified(&stamp).unwrap_or_default();
         let of_agent = Conversation {
             session: owner.session.clone(),
@@ -117,7 +117,7 @@ impl<'a> Meter<'a> {
 
     /// Counts every host's records of today, unless that was done a moment ago and `at_once` is false.
     pub fn sweep(&mut self, at_once: bool) -> Result<()> {
-        let stamp = self.day_tally(self.now).0.with_extension("swept");
+        let stamp = stamp_file(&self.day_tally(self.now), "swept")?;
         let last_sweep = files::modified(&stamp);
         if !at_once && last_sweep.is_some_and(|time| time.is_within(SWEEP_INTERVAL, self.now)) {
             return Ok(());
@@ -142,9 +142,22 @@ impl<'a> Meter<'a> {
         self.day_tally(self.now).total()
     }
 
-    /// Adds a file's new requests to the totals, and only then moves its cursor.
+    /// A session's own files are checked against its tally, and those that a sweep finds against the day's.
     fn count(&mut self, host: Host, file: &Path, named: Option<&Conversation>) -> Result<Cursor> {
         let mut cursor = self.cursor(host, file, named);
+        let is_counted = match named {
+            Some(_) => self.tally_of(&cursor).includes(cursor.in_session)?,
+            None if clock::local(cursor.newest).date() != clock::local(self.now).date() => true,
+            None => self.day_tally(self.now).includes(cursor.in_day)?,
+        };
+        if !is_counted {
+            cursor = cursor.rewound();
+        }
+        self.count_from(host, file, cursor)
+    }
+
+    /// Adds a file's new requests to the totals, and only then moves its cursor.
+    fn count_from(&mut self, host: Host, file: &Path, mut cursor: Cursor) -> Result<Cursor> {
         let seen = match fs::metadata(file) {
             Ok(metadata) => Some((metadata.len(), metadata.modified()?.into())),
             // A host names a transcript before it writes to it.
@@ -168,7 +181,9 @@ impl<'a> Meter<'a> {
             cursor.owner = reading.position.conversation.clone();
             (host.usage.identify)(file, &mut cursor.owner);
         }
-        self.add(&reading.requests, &mut cursor)?;
+        if !self.add(&reading.requests, &mut cursor)? {
+            return self.count_from(host, file, cursor.rewound());
+        }
         cursor.position = reading.position;
         cursor.seen = seen;
         cursor.save()?;
@@ -199,20 +214,21 @@ impl<'a> Meter<'a> {
         }
     }
 
-    fn add(&mut self, requests: &[Request], cursor: &mut Cursor) -> Result<()> {
+    /// False if a tally has lost the file's earlier requests. That is never so for a rewound cursor.
+    fn add(&mut self, requests: &[Request], cursor: &mut Cursor) -> Result<bool> {
         // A hook that began before midnight can find a request from after it, so the clock is read anew.
         let now = clock::now();
         let today = clock::local(now).date();
         if clock::local(cursor.newest).date() != today {
-            cursor.day_records = 0;
+            cursor.in_day = Length::default();
         }
         let mut of_session = Vec::new();
         let mut of_day = Vec::new();
         for request in requests {
             // A row that is out of order may be a copy of a much earlier one.
             if request.time < cursor.newest {
-                cursor.session_records = 0;
-                cursor.day_records = 0;
+                cursor.in_session.records = 0;
+                cursor.in_day.records = 0;
             }
             cursor.newest = cursor.newest.max(request.time.min(now));
             let cost = self.prices.cost(request);
@@ -231,11 +247,18 @@ impl<'a> Meter<'a> {
                 of_day.push((request.id, amount));
             }
         }
-        let session = cursor.owner.session.as_deref().unwrap_or_default();
-        let tally = self.session_tally(session);
-        cursor.session_records = tally.add(&of_session, cursor.session_records)?;
-        cursor.day_records = self.day_tally(now).add(&of_day, cursor.day_records)?;
-        Ok(())
+        let in_session = self.tally_of(cursor).add(&of_session, cursor.in_session)?;
+        let in_day = self.day_tally(now).add(&of_day, cursor.in_day)?;
+        let (Some(in_session), Some(in_day)) = (in_session, in_day) else {
+            return Ok(false);
+        };
+        cursor.in_session = in_session;
+        cursor.in_day = in_day;
+        Ok(true)
+    }
+
+    fn tally_of(&self, cursor: &Cursor) -> Tally {
+        self.session_tally(cursor.owner.session.as_deref().unwrap_or_default())
     }
 
     fn session_tally(&self, session: &str) -> Tally {
@@ -257,4 +280,10 @@ impl<'a> Meter<'a> {
             .and_then(|file| file.set_modified(self.now.into()))
             .with_context(|| format!("cannot write {}", path.display()))
     }
+}
+
+/// The file whose time says when other files were last searched for this tally. A new epoch has none yet.
+fn stamp_file(tally: &Tally, kind: &str) -> Result<PathBuf> {
+    let epoch = tally.epoch()?;
+    Ok(tally.0.with_extension(format!("{epoch:x}.{kind}")))
 }
