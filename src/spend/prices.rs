@@ -162,7 +162,8 @@ fn rows_named(name: &str) -> Vec<Row> {
         return rows;
     }
     for at in memmem::find_iter(TABLE.as_bytes(), name) {
-        let (before, after) = (&TABLE[..at], &TABLE[at + name.len()..]);
+        let before = &TABLE[..at];
+        let after = &TABLE[at + name.len()..];
         if before.ends_with(['\n', ' ']) && after.starts_with(['\t', ' ']) {
             let start = before.rfind('\n').map_or(0, |newline| newline + 1);
             rows.extend(TABLE[start..].lines().next().and_then(Row::parse));

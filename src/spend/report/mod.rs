@@ -6,6 +6,7 @@ mod chart;
 mod decisions;
 mod history;
 pub mod page;
+mod records;
 pub mod selection;
 mod spending;
 mod summary;
