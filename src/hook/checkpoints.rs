@@ -102,14 +102,17 @@ fn open(cx: &Context<'_>, project: &Project, named: &NamedPaths, reply: &Reply) 
     if !is_edit {
         call.guarded = guarded_files(cx, &project.root);
     }
-    for folder in recorder(cx, project)?.open(call)? {
-        cx.warn(format!(
-            "gate: {} is too large for checkpoints, so `gate undo` covers only the files that a \
-             call names there.",
-            clipped(&folder.to_string_lossy(), 200)
-        ));
-    }
+    let mut recorder = recorder(cx, project)?;
+    recorder.open(call)?;
+    warn_of_gaps(cx, recorder);
     Ok(())
+}
+
+/// It takes the recorder, and so frees the project's lock.
+fn warn_of_gaps(cx: &Context<'_>, recorder: Recorder<'_>) {
+    for gap in recorder.gaps {
+        cx.warn(format!("gate: {gap}"));
+    }
 }
 
 /// The protected files that a script could change, wherever they are.
@@ -174,7 +177,7 @@ fn close_in(
     let Some(entry) = recorder.close(session, key, ran_since)? else {
         return Ok(false);
     };
-    drop(recorder);
+    warn_of_gaps(cx, recorder);
     // An edit's files were judged before it ran.
     if !matches!(tool_call(cx.event), Some(ToolCall::Edit(_))) {
         actions.extend(report(cx, project, &entry));

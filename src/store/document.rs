@@ -16,6 +16,12 @@ pub trait Document: Serialize + DeserializeOwned {
     const VERSION: u32;
 }
 
+/// What every version of a stored JSON value has.
+#[derive(Deserialize)]
+pub struct Header {
+    pub version: u32,
+}
+
 #[derive(Debug)]
 pub enum Unusable {
     /// Truncated, empty or unreadable, for this reason.
@@ -67,11 +73,6 @@ pub fn update<T: Document + Default, R>(
 
 /// The file's text, if its version is no later than `known`.
 fn read(path: &Path, known: u32) -> Result<Option<String>, Unusable> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
-    }
-
     let text = match files::read_text(path, MAX_PAYLOAD) {
         Ok(Some(text)) => text,
         Ok(None) => return Ok(None),

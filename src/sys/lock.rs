@@ -15,6 +15,9 @@ const IDLE_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How long to wait in all, however busy the holders are.
 const TOTAL_TIMEOUT: Duration = Duration::from_secs(20);
 
+const MIN_PAUSE: Duration = Duration::from_micros(200);
+const MAX_PAUSE: Duration = Duration::from_millis(100);
+
 /// Held until dropped.
 #[derive(Debug)]
 pub struct Lock {
@@ -23,16 +26,19 @@ pub struct Lock {
 
 impl Lock {
     /// Waits for the lock that guards `file`: a sidecar ending in `.lock`, because the file itself gets renamed over.
+    pub fn guarding(file: &Path) -> Result<Self> {
+        Self::wait(&file.with_extension("lock"), file, IDLE_TIMEOUT)
+    }
+
+    /// Waits for the lock file at `path`, whose holders change `file` at least every `idle_timeout`.
     ///
     /// A queue that moves is waited for, so that counts stay exact on a busy machine. A stuck holder is not.
-    pub fn guarding(file: &Path) -> Result<Self> {
-        let path = file.with_extension("lock");
+    pub fn wait(path: &Path, file: &Path, idle_timeout: Duration) -> Result<Self> {
         let start = Instant::now();
         let mut last_progress = start;
         let mut last_modified = None;
-        let mut pause = Duration::from_micros(200);
         loop {
-            if let Some(lock) = Self::try_at(&path)? {
+            if let Some(lock) = Self::try_at(path)? {
                 return Ok(lock);
             }
             let modified = files::modified(file);
@@ -40,14 +46,14 @@ impl Lock {
                 last_modified = modified;
                 last_progress = Instant::now();
             }
-            if last_progress.elapsed() > IDLE_TIMEOUT || start.elapsed() > TOTAL_TIMEOUT {
+            if last_progress.elapsed() > idle_timeout || start.elapsed() > TOTAL_TIMEOUT {
                 bail!(
                     "another process holds {} and does not let go",
                     path.display()
                 );
             }
-            std::thread::sleep(pause);
-            pause = (pause * 2).min(Duration::from_millis(20));
+            // A long queue must not take the processor from the holder.
+            std::thread::sleep((start.elapsed() / 4).clamp(MIN_PAUSE, MAX_PAUSE));
         }
     }
 

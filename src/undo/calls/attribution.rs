@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::log::{Cause, Certainty, FileChange};
+use super::entry::{Cause, Certainty, FileChange};
 use super::open_calls::{Asker, OpenCall};
 use crate::domain::time::Time;
 use crate::undo::store::changed_at;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::entry::{GitChange, Head, net};
 use super::git_state::{read_head, read_refs};
-use super::log::{GitChange, Head, net};
 use crate::git::history::{self, Range};
 use crate::git::staging::{self, IndexEntry};
 use crate::git::stashes::{self, Stash};
@@ -32,7 +32,7 @@ impl GitPlan {
         for &pack in &change.packs {
             packs::unpack(repo, blobs.read(pack)?)?;
         }
-        if !packs::is_complete(repo, &needed_objects(change))? {
+        if !packs::is_complete(repo, &change.earlier_objects())? {
             let note =
                 "git's own state stays, because the repository no longer has the old commits";
             plan.notes.push(note.to_owned());
@@ -181,20 +181,6 @@ impl GitPlan {
             .map(|(path, entry)| (path.as_path(), entry))
             .collect()
     }
-}
-
-fn needed_objects(change: &GitChange) -> Vec<String> {
-    let mut ids = Vec::new();
-    ids.extend(change.head.iter().flat_map(|it| it.before.commit.clone()));
-    ids.extend(change.refs.iter().flat_map(|it| it.before.clone()));
-    ids.extend(change.dropped_stashes.iter().map(|it| it.commit.clone()));
-    ids.extend(
-        change
-            .index
-            .iter()
-            .flat_map(|it| it.before.blobs().cloned()),
-    );
-    ids
 }
 
 /// Whether a remote has any of the commits that `tip` has and none of `bases` has.

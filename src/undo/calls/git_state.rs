@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::log::{GitChange, Head, Transition};
+use super::entry::{GitChange, Head, Transition};
 use super::project::Store;
 use crate::git::staging::IndexEntry;
 use crate::git::stashes::{self, Stash};
@@ -219,14 +219,8 @@ impl GitState {
         new: &Self,
         change: &GitChange,
     ) -> Result<Vec<Hash>> {
-        let mut commits = Vec::new();
-        commits.extend(change.head.iter().flat_map(|it| it.before.commit.clone()));
-        commits.extend(change.refs.iter().flat_map(|it| it.before.clone()));
-        commits.extend(change.dropped_stashes.iter().map(|it| it.commit.clone()));
-        let blobs = change.index.iter().flat_map(|it| it.before.blobs());
-
         let mut packs = Vec::new();
-        for object in commits.iter().chain(blobs) {
+        for object in &change.earlier_objects() {
             if let Some(Some(pack)) = self.packs.get(object)
                 && !packs.contains(pack)
             {
@@ -235,7 +229,7 @@ impl GitState {
         }
         let mut remaining: Vec<String> = new.refs.values().cloned().collect();
         remaining.extend(new.head.commit.clone());
-        packs.extend(packer.pack(&commits, &remaining)?);
+        packs.extend(packer.pack(&change.earlier_commits(), &remaining)?);
         Ok(packs)
     }
 }

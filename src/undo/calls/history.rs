@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::log::{self, Cause, Entry, FileChange};
+use super::entry::{Cause, Entry, FileChange};
+use super::log;
 use super::project::Project;
 use crate::domain::text::clipped;
 use crate::undo::store::Hash;

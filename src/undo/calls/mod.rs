@@ -7,6 +7,8 @@
 
 mod attribution;
 mod database;
+mod entry;
+mod gap;
 mod git_reverse;
 mod git_state;
 mod history;
@@ -23,8 +25,8 @@ mod tree;
 mod walk;
 mod watch;
 
+pub use self::entry::{Cause, Entry};
 pub use self::history::{History, Selection};
-pub use self::log::{Cause, Entry};
 pub use self::open_calls::{Asker, Call};
 pub use self::ownership::ownership;
 pub use self::project::{Project, stores_folder};

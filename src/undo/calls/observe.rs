@@ -7,8 +7,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::attribution::{Attribution, Occasion};
+use super::entry::{Cause, Entry, FileChange, GitChange, new_id};
 use super::git_state::{self, GitState};
-use super::log::{self, Cause, Entry, FileChange, GitChange};
+use super::log;
 use super::open_calls::OpenCalls;
 use super::project::{Project, Store, is_too_broad};
 use super::scan::{self, Budget};
@@ -118,12 +119,7 @@ fn log_changes(
     let ended = attribution.ended();
     let new_entry = |maker: &Option<usize>| match maker {
         Some(position) => state.calls[*position].entry(),
-        None => Entry::new(
-            log::new_id(""),
-            Cause::Person,
-            "",
-            "changes outside any call",
-        ),
+        None => Entry::new(new_id(""), Cause::Person, "", "changes outside any call"),
     };
     let mut by_maker = BTreeMap::new();
     if !git.is_empty() {

@@ -1,20 +1,23 @@
 //! The calls that have started in a project and not yet ended.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::log::{self, Cause, Entry, FileChange};
+use super::entry::{Cause, Entry, FileChange, new_id};
 use super::project::Store;
 use super::watch::Watch;
 use crate::domain::time::Time;
+use crate::store::document::{Header, Unusable};
 use crate::sys::{clock, files};
 use crate::undo::store::FullPath;
 
+/// It stands for every format in the project's store.
 const VERSION: u32 = 1;
 const MAX_EQUAL_CALLS: usize = 4;
 
@@ -79,7 +82,7 @@ impl OpenCall {
         let mut named: Vec<FullPath> = named.cloned().map(FullPath).collect();
         named.sort_by(|a, b| a.0.cmp(&b.0));
         Self {
-            id: log::new_id(&call.key),
+            id: new_id(&call.key),
             call,
             cause,
             time: clock::now(),
@@ -127,6 +130,9 @@ pub struct OpenCalls {
     pub too_large_at: Option<Time>,
     pub pruned_at: Option<Time>,
     pub bytes_since_pruning: u64,
+    /// How long the file is.
+    #[serde(skip)]
+    stored_bytes: usize,
 }
 
 impl OpenCalls {
@@ -135,14 +141,18 @@ impl OpenCalls {
     }
 
     /// A damaged file starts afresh: its calls' changes then count as the person's.
-    pub fn load(store: &Store) -> Self {
-        let text = fs::read(Self::file(store)).unwrap_or_default();
-        // What follows the first value is left over from a longer one.
-        let mut values = serde_json::Deserializer::from_slice(&text).into_iter::<Self>();
-        match values.next() {
-            Some(Ok(state)) if state.version == VERSION => state,
+    pub fn load(store: &Store) -> Result<Self, Unusable> {
+        let path = Self::file(store);
+        let text = fs::read(&path).unwrap_or_default();
+        let mut state = match first_value::<Self>(&text) {
+            Some(state) if state.version == VERSION => state,
+            _ if first_value::<Header>(&text).is_some_and(|it| it.version > VERSION) => {
+                return Err(Unusable::Newer(path));
+            }
             _ => Self::default(),
-        }
+        };
+        state.stored_bytes = text.len();
+        Ok(state)
     }
 
     /// Writes in place, since making a file and renaming it would cost an edit a third of its time.
@@ -152,10 +162,20 @@ impl OpenCalls {
         let path = Self::file(store);
         let write = || {
             let mut file = files::open_private(&path, File::options().write(true).create(true))?;
-            file.write_all(&text)?;
-            file.set_len(text.len() as u64)
+            if text.len() <= self.stored_bytes {
+                file.write_all(&text)?;
+                return file.set_len(text.len() as u64);
+            }
+            // It grows first, so that a full disk leaves the other open calls as they were.
+            let (start, end) = text.split_at(self.stored_bytes);
+            file.seek(SeekFrom::Start(start.len() as u64))?;
+            file.write_all(end)?;
+            file.rewind()?;
+            file.write_all(start)
         };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        write().with_context(|| format!("cannot write {}", path.display()))?;
+        self.stored_bytes = text.len();
+        Ok(())
     }
 
     /// Keeps other calls that watch these paths from logging the same changes again.
@@ -168,10 +188,12 @@ impl OpenCalls {
     }
 
     /// With hook lines that send no after-call events, a session's repeated calls would pile up.
+    /// Subagents and background calls really do run the same command side by side.
     pub fn oldest_of_too_many_like(&self, call: &Call) -> Option<usize> {
         let mut alike = Vec::new();
         for (position, OpenCall { call: open, .. }) in self.calls.iter().enumerate() {
-            if open.session == call.session && open.label == call.label && !open.is_background {
+            let is_in_turn = !open.is_background && !open.is_in_subagent;
+            if is_in_turn && open.session == call.session && open.label == call.label {
                 alike.push(position);
             }
         }
@@ -185,4 +207,9 @@ impl OpenCalls {
         let mut calls = self.calls.iter();
         calls.position(|open| open.call.key == key && open.call.session == session)
     }
+}
+
+/// What follows it is left over from a longer one.
+fn first_value<T: DeserializeOwned>(text: &[u8]) -> Option<T> {
+    T::deserialize(&mut serde_json::Deserializer::from_slice(text)).ok()
 }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::entry::{Cause, Certainty, Entry, FileChange};
 use super::history::History;
-use super::log::{Cause, Certainty, Entry, FileChange};
 use super::project::Project;
 use crate::domain::discard::Ownership;
 use crate::git::unfiltered::Unfiltered;
@@ -21,9 +21,12 @@ use crate::undo::store::{Blobs, Hash, Version};
 type Step<'a> = (usize, &'a FileChange);
 
 pub fn ownership(loss: &Loss, session: &str) -> Ownership {
-    let parts = loss.0.iter().map(|part| of_worktree(part, session));
-    let parts = parts.map(|ownership| ownership.unwrap_or(Ownership::Person));
-    parts.max().unwrap_or(Ownership::Person)
+    let mut strictest = None;
+    for part in &loss.0 {
+        let ownership = of_worktree(part, session).unwrap_or(Ownership::Person);
+        strictest = strictest.max(Some(ownership));
+    }
+    strictest.unwrap_or(Ownership::Person)
 }
 
 fn of_worktree(loss: &WorktreeLoss, session: &str) -> Result<Ownership> {

@@ -1,14 +1,14 @@
 //! Keeps all projects' checkpoints together within `[undo] keep`.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fs;
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::entry::Entry;
 use super::git_state::GitState;
-use super::log::{self, Entry};
+use super::log;
 use super::open_calls::OpenCalls;
 use super::project::{Store, stores_folder};
 use super::tree::Tree;
@@ -33,40 +33,46 @@ pub fn is_due(state: &OpenCalls, limits: Limits, has_scanned: bool) -> bool {
 }
 
 /// The caller holds the lock of `current`. The projects that were used last get room first.
-pub fn all_projects(current: &Store, state: &mut OpenCalls, limits: Limits) -> Result<()> {
+///
+/// A store that cannot be pruned does not stop the others, and is tried again the next time.
+pub fn all_projects(current: &Store, state: &mut OpenCalls, limits: Limits) {
     let now = clock::now();
     state.pruned_at = Some(now);
     state.bytes_since_pruning = 0;
     let mut room = limits.checkpoints();
-    room = room.saturating_sub(trim(current, state, room, true)?);
+    room = room.saturating_sub(trim(current, state, room, true).unwrap_or(0));
 
     let mut others = Vec::new();
     for folder in files::entries(&stores_folder()) {
         if folder != current.folder {
             let store = Store::at(folder);
-            others.push((files::modified(&OpenCalls::file(&store)), store));
+            let used = files::modified(&OpenCalls::file(&store)).unwrap_or(now);
+            others.push((now.since(used), store));
         }
     }
-    others.sort_by_key(|(used, _)| Reverse(*used));
-    for (used, store) in others {
-        let Some(_lock) = Lock::try_at(&store.lock_file())? else {
-            continue;
-        };
-        let idle = now.since(used.unwrap_or(now));
-        if idle > MAX_AGE {
-            fs::remove_dir_all(&store.folder)?;
-            continue;
-        }
-        let state = OpenCalls::load(&store);
-        let mut bytes = trim(&store, &state, room, false)?;
-        let is_in_use = idle < HOUR && !state.calls.is_empty();
-        if bytes > room && !is_in_use {
-            delete_all(&store)?;
-            bytes = 0;
-        }
-        room = room.saturating_sub(bytes);
+    others.sort_by_key(|(idle, _)| *idle);
+    for (idle, store) in others {
+        room = room.saturating_sub(other_project(&store, idle, room).unwrap_or(0));
     }
-    Ok(())
+}
+
+/// Gives the size of what is left.
+fn other_project(store: &Store, idle: Duration, room: u64) -> Result<u64> {
+    let Some(_lock) = Lock::try_at(&store.lock_file())? else {
+        return Ok(0);
+    };
+    if idle > MAX_AGE {
+        fs::remove_dir_all(&store.folder)?;
+        return Ok(0);
+    }
+    let state = OpenCalls::load(store)?;
+    let bytes = trim(store, &state, room, false)?;
+    let is_in_use = idle < HOUR && !state.calls.is_empty();
+    if bytes > room && !is_in_use {
+        delete_all(store)?;
+        return Ok(0);
+    }
+    Ok(bytes)
 }
 
 /// Leaves only the lock.
@@ -109,13 +115,29 @@ fn trim(store: &Store, state: &OpenCalls, room: u64, spares_newest: bool) -> Res
         usage.add_entry(entry);
         first_kept -= 1;
     }
+    // A power cut can lose blobs. Their files are still there, and the next scan saves them again.
+    let is_lost = |version: Version| {
+        blob(version).is_some_and(|(hash, size)| store.blobs.length(hash) != size)
+    };
+    let has_lost_blobs = usage.tree.forget_stamps(is_lost);
+    remove_temporary_files(store);
     let bytes = usage.bytes;
-    if first_kept == 0 {
+    if first_kept == 0 && !has_lost_blobs {
         store.blobs.retain(&usage.hashes);
     } else {
         usage.keep_only(&entries[first_kept..])?;
     }
     Ok(bytes)
+}
+
+/// They are left by a hook that was killed while it replaced a file.
+fn remove_temporary_files(store: &Store) {
+    for path in files::entries(&store.folder) {
+        let name = path.file_name().unwrap_or_default();
+        if name.as_encoded_bytes().starts_with(b".tmp") {
+            let _ = fs::remove_file(path);
+        }
+    }
 }
 
 /// The blobs that a store needs, and their size.

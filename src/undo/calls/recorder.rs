@@ -1,13 +1,14 @@
 //! Opens and closes calls, and starts turns. A recorder holds its project's lock.
 
-use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::Result;
 
 use super::attribution::Occasion;
+use super::entry::{Cause, Entry, new_id};
+use super::gap::Gap;
 use super::git_state::GitState;
-use super::log::{self, Cause, Entry};
+use super::log;
 use super::observe::{Observed, observe};
 use super::open_calls::{Asker, Call, OpenCall, OpenCalls};
 use super::project::{Project, Store, stores_folder};
@@ -15,21 +16,25 @@ use super::prune;
 use super::watch::Watch;
 use crate::sys::lock::Lock;
 use crate::sys::{clock, files};
-use crate::undo::store::{self, FullPath, Limits};
+use crate::undo::names::file_list;
+use crate::undo::store::{FullPath, LOCK_TIMEOUT, Limits};
 
-const MAX_OPEN_CALLS: usize = 64;
+/// Every hook reads them all.
+const MAX_OPEN_CALLS: usize = 256;
 
 pub struct Recorder<'a> {
     pub(super) project: &'a Project,
     limits: Limits,
     state: OpenCalls,
+    /// What it has had to leave out.
+    pub gaps: Vec<Gap>,
     _lock: Lock,
 }
 
 impl Project {
     /// It takes no lock, so that the end of a turn costs next to nothing.
     pub fn has_open_calls(&self, session: &str) -> bool {
-        let state = OpenCalls::load(&self.store);
+        let state = OpenCalls::load(&self.store).unwrap_or_default();
         state.calls.iter().any(|open| open.call.session == session)
     }
 
@@ -41,7 +46,7 @@ impl Project {
     /// The project in which this call is open. A call that changes folder ends in another than its own.
     pub fn with_open_call(session: &str, key: &str) -> Option<Self> {
         for folder in files::entries(&stores_folder()) {
-            let state = OpenCalls::load(&Store::at(folder));
+            let state = OpenCalls::load(&Store::at(folder)).unwrap_or_default();
             if state.position(session, key).is_some() {
                 return Some(Self::at(&state.root?.0));
             }
@@ -52,54 +57,52 @@ impl Project {
 
 impl<'a> Recorder<'a> {
     pub fn lock(project: &'a Project, limits: Limits) -> Result<Self> {
-        let lock = store::lock(&project.store.lock_file())?;
-        let mut state = OpenCalls::load(&project.store);
+        let store = &project.store;
+        let lock = Lock::wait(&store.lock_file(), &OpenCalls::file(store), LOCK_TIMEOUT)?;
+        let mut state = OpenCalls::load(store)?;
         state.root = Some(FullPath(project.root.clone()));
         Ok(Self {
             project,
             limits,
             state,
+            gaps: Vec::new(),
             _lock: lock,
         })
     }
 
-    /// Saves what the call may destroy. Gives the folders that are too large for that.
-    pub fn open(&mut self, call: Call) -> Result<Vec<PathBuf>> {
-        let too_large = self.begin(call, Cause::Call)?;
-        self.save_state()?;
-        Ok(too_large)
+    /// Saves what the call may destroy.
+    pub fn open(&mut self, call: Call) -> Result<()> {
+        self.begin(call, Cause::Call)?;
+        self.save_state()
     }
 
-    pub(super) fn begin(&mut self, call: Call, cause: Cause) -> Result<Vec<PathBuf>> {
+    pub(super) fn begin(&mut self, call: Call, cause: Cause) -> Result<()> {
         let mut files = call.files.clone();
         let mut folders = call.folders.clone();
-        let mut too_large = Vec::new();
-        if call.may_change_anything {
-            match self.observe(Occasion::Other)? {
-                Some(Observed { tree, .. }) => {
-                    let root = &self.project.root;
-                    files.extend(folders.iter().filter(|it| it.is_file()).cloned());
-                    files.extend(call.guarded.iter().cloned());
-                    files.retain(|path| tree.get(path).is_none() && !path.is_dir());
-                    folders.retain(|path| !path.starts_with(root) && !root.starts_with(path));
-                }
-                None => too_large.push(self.project.root.clone()),
-            }
+        if call.may_change_anything
+            && let Some(Observed { tree, .. }) = self.observe(Occasion::Other)?
+        {
+            let root = &self.project.root;
+            files.extend(folders.iter().filter(|it| it.is_file()).cloned());
+            files.extend(call.guarded.iter().cloned());
+            files.retain(|path| tree.get(path).is_none() && !path.is_dir());
+            folders.retain(|path| !path.starts_with(root) && !root.starts_with(path));
         }
         let now = clock::now();
-        let surplus = (self.state.calls.len() + 1).saturating_sub(MAX_OPEN_CALLS);
         let repeated = self.state.position(&call.session, &call.key);
         let retried = self.state.oldest_of_too_many_like(&call);
         self.abandon(|position, open| {
-            position < surplus
-                || [repeated, retried].contains(&Some(position))
-                || open.is_overdue(now)
+            [repeated, retried].contains(&Some(position)) || open.is_overdue(now)
         })?;
-        let (watch, unsaved) =
+        if self.state.calls.len() >= MAX_OPEN_CALLS {
+            self.abandon(|position, _| position == 0)?;
+            self.gaps.push(Gap::TooManyCalls(MAX_OPEN_CALLS));
+        }
+        let (watch, too_large) =
             Watch::start(&files, &folders, &self.project.store.blobs, self.limits);
-        too_large.extend(unsaved);
+        self.gaps.extend(too_large.into_iter().map(Gap::TooLarge));
         self.state.calls.push(OpenCall::new(call, cause, watch));
-        Ok(too_large)
+        Ok(())
     }
 
     /// The host asks about a call. That event has no id, so the call is found by its label.
@@ -190,10 +193,14 @@ impl<'a> Recorder<'a> {
                 whole.merge(part);
             }
         }
+        let overwritten = whole.overwritten();
+        if !overwritten.is_empty() {
+            let files = file_list(&self.project.root, &overwritten);
+            self.gaps.push(Gap::Overwritten(files));
+        }
         self.state.bytes_since_pruning += store.blobs.take_written();
         if prune::is_due(&self.state, self.limits, may_change_anything) {
-            // The call is recorded by now, and the next one prunes again.
-            let _ = prune::all_projects(store, &mut self.state, self.limits);
+            prune::all_projects(store, &mut self.state, self.limits);
         }
         self.save_state()?;
         Ok(whole)
@@ -205,7 +212,7 @@ impl<'a> Recorder<'a> {
         if self.state.calls.iter().any(|open| open.call.is_background) {
             self.observe(Occasion::Prompt)?;
         }
-        let prompt = Entry::new(log::new_id(session), Cause::Prompt, session, "");
+        let prompt = Entry::new(new_id(session), Cause::Prompt, session, "");
         log::append(&self.project.store, &[prompt])?;
         self.save_state()
     }
@@ -293,6 +300,10 @@ impl<'a> Recorder<'a> {
     }
 
     fn observe(&mut self, occasion: Occasion) -> Result<Option<Observed>> {
-        observe(self.project, &mut self.state, self.limits, occasion)
+        let observed = observe(self.project, &mut self.state, self.limits, occasion)?;
+        if observed.is_none() {
+            self.gaps.push(Gap::TooLarge(self.project.root.clone()));
+        }
+        Ok(observed)
     }
 }

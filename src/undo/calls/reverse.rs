@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::database;
+use super::entry::{Cause, Certainty, Entry, Net, is_file};
 use super::git_reverse::GitPlan;
 use super::history::Selection;
-use super::log::{Cause, Certainty, Entry, Net, is_file};
 use super::open_calls::Call;
 use super::recorder::Recorder;
 use crate::domain::exit::Exit;

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::log::FileChange;
+use super::entry::FileChange;
 use super::tree::{self, Node, Tree};
 use super::walk::{self, Scope, Walk};
 use crate::sys::places;
 use crate::undo::store::{Blobs, Content, Version, disk_size};
 
 /// What one scan has no time to save is left to the next.
-const SAVE_TIMEOUT: Duration = Duration::from_secs(5);
+pub const SAVE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Files up to this size are saved first.
 const SMALL_FILE_BYTES: u64 = 1 << 20;

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::log::{self, FileChange};
+use super::entry::FileChange;
+use super::log;
 use super::project::Store;
 use crate::domain::role;
 use crate::sys::{files, paths};
@@ -67,6 +68,18 @@ impl Tree {
             .values()
             .flatten()
             .flat_map(|node| node.version)
+    }
+
+    /// Has the next scan read these files again. False if there are none.
+    pub fn forget_stamps(&mut self, is_chosen: impl Fn(Version) -> bool) -> bool {
+        let mut has_any = false;
+        for node in self.folders.values_mut().flatten() {
+            if node.version.is_some_and(&is_chosen) {
+                node.stamp = NO_STAMP;
+                has_any = true;
+            }
+        }
+        has_any
     }
 
     /// Applies what the log has gained since the last scan. Gives the changes that came before those

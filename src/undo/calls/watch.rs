@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::log::FileChange;
+use super::entry::FileChange;
 use super::project::is_too_broad;
-use super::scan::{self, Budget};
+use super::scan::{self, Budget, SAVE_TIMEOUT};
 use super::tree::Tree;
 use super::walk::Scope;
-use crate::undo::store::{Blobs, FullPath, Limits, Version};
+use crate::undo::store::{Blobs, FullPath, Limits, Version, disk_size};
 
 /// The most that is saved of a folder outside the project.
 const MAX_FOLDER_ENTRIES: usize = 10_000;
@@ -31,6 +32,7 @@ impl Watch {
         blobs: &Blobs,
         limits: Limits,
     ) -> (Self, Vec<PathBuf>) {
+        let mut saver = Saver::new(blobs, limits);
         let mut known = BTreeMap::new();
         let mut watch = Self::default();
         let mut too_large = Vec::new();
@@ -40,7 +42,7 @@ impl Watch {
                 if depth > 0 && known.contains_key(path) {
                     break;
                 }
-                let found = Version::capture(path, blobs, limits.file());
+                let found = saver.file(path);
                 if depth == 0 || found.is_none() {
                     known.insert(path.to_owned(), found);
                 }
@@ -50,7 +52,7 @@ impl Watch {
             }
         }
         for folder in folders {
-            match contents(folder, blobs, limits) {
+            match saver.folder(folder) {
                 Some(found) => {
                     known.extend(found);
                     watch.folders.push(FullPath(folder.clone()));
@@ -66,9 +68,10 @@ impl Watch {
 
     /// How the paths differ now, sorted.
     pub fn changes(&self, blobs: &Blobs, limits: Limits) -> Vec<FileChange> {
+        let mut saver = Saver::new(blobs, limits);
         let mut now = BTreeMap::new();
         for folder in &self.folders {
-            now.extend(contents(&folder.0, blobs, limits).unwrap_or_default());
+            now.extend(saver.folder(&folder.0).unwrap_or_default());
         }
         let mut changes = Vec::new();
         let mut last_missing = None;
@@ -78,12 +81,12 @@ impl Watch {
             let after = match now.remove(path) {
                 Some(after) => after,
                 None if is_below_missing => None,
-                None => Version::capture(path, blobs, limits.file()),
+                None => saver.file(path),
             };
             if after.is_none() && !is_below_missing {
                 last_missing = Some(path);
             }
-            if after != *before && !is_only_saved_late(*before, path) {
+            if has_changed(path, *before, after) {
                 changes.push(FileChange::new(path.clone(), *before, after));
             }
         }
@@ -105,40 +108,81 @@ impl Watch {
     }
 }
 
-fn is_only_saved_late(before: Option<Version>, path: &Path) -> bool {
-    before.is_some_and(|version| version.is_unsaved()) && Version::at(path) == before
+/// One content has two versions if it was saved only one of the times.
+fn has_changed(path: &Path, before: Option<Version>, after: Option<Version>) -> bool {
+    if before == after {
+        return false;
+    }
+    let are_saved = !before.iter().chain(&after).any(Version::is_unsaved);
+    are_saved || !Version::is_at(before, path)
 }
 
-/// All that is below `folder`, or `None` if that is too much.
-fn contents(
-    folder: &Path,
-    blobs: &Blobs,
+/// Saves all of one call's paths within the size and the time that one scan has.
+struct Saver<'a> {
+    blobs: &'a Blobs,
     limits: Limits,
-) -> Option<BTreeMap<PathBuf, Option<Version>>> {
-    let mut found = BTreeMap::new();
-    if !Version::at(folder).is_some_and(|version| version.is_folder()) {
-        return Some(found);
-    }
-    if is_too_broad(folder) {
-        return None;
-    }
-    let scope = Scope {
-        root: folder,
-        git_folders: Vec::new(),
-        max_entries: MAX_FOLDER_ENTRIES,
-        recheck_left_out: false,
-    };
-    let budget = Budget {
-        file: limits.file(),
-        total: limits.between_prunings(),
-    };
-    let scan = scan::scan(&Tree::default(), &scope, blobs, budget)?;
-    for (parent, nodes) in scan.tree.folders {
-        for node in nodes {
-            if node.version.is_some() {
-                found.insert(parent.join(node.name), node.version);
-            }
+    used: u64,
+    start: Instant,
+}
+
+impl<'a> Saver<'a> {
+    fn new(blobs: &'a Blobs, limits: Limits) -> Self {
+        Self {
+            blobs,
+            limits,
+            used: 0,
+            start: Instant::now(),
         }
     }
-    Some(found)
+
+    fn file(&mut self, path: &Path) -> Option<Version> {
+        let max_bytes = self.room().min(self.limits.file());
+        let version = Version::capture(path, self.blobs, max_bytes)?;
+        self.count(version);
+        Some(version)
+    }
+
+    /// All that is below `folder`, or `None` if that is too much.
+    fn folder(&mut self, folder: &Path) -> Option<BTreeMap<PathBuf, Option<Version>>> {
+        let mut found = BTreeMap::new();
+        if !Version::at(folder).is_some_and(|version| version.is_folder()) {
+            return Some(found);
+        }
+        if is_too_broad(folder) {
+            return None;
+        }
+        let scope = Scope {
+            root: folder,
+            git_folders: Vec::new(),
+            max_entries: MAX_FOLDER_ENTRIES,
+            recheck_left_out: false,
+        };
+        let budget = Budget {
+            file: self.limits.file(),
+            total: self.room().min(self.limits.between_prunings()),
+        };
+        let scan = scan::scan(&Tree::default(), &scope, self.blobs, budget)?;
+        for (parent, nodes) in scan.tree.folders {
+            for node in nodes {
+                if let Some(version) = node.version {
+                    self.count(version);
+                    found.insert(parent.join(node.name), Some(version));
+                }
+            }
+        }
+        Some(found)
+    }
+
+    fn room(&self) -> u64 {
+        if self.start.elapsed() > SAVE_TIMEOUT {
+            return 0;
+        }
+        self.limits.tree().saturating_sub(self.used)
+    }
+
+    fn count(&mut self, version: Version) {
+        if !version.is_unsaved() {
+            self.used += disk_size(version.size);
+        }
+    }
 }

@@ -12,7 +12,7 @@ use super::storage::Snapshots;
 use crate::domain::text;
 use crate::git::unfiltered::Unfiltered;
 use crate::git::{branches, refs};
-use crate::sys::{clock, entry, files};
+use crate::sys::{clock, files};
 use crate::undo::forecast::{Loss, WorktreeLoss, Worth};
 use crate::undo::names::{first_few, name};
 use crate::undo::store::{Blobs, Limits, RelativePath, Version, is_inside_worktree};
@@ -152,10 +152,7 @@ fn save_files(
                 room = 0;
             }
         }
-        let found = match entry::look(root, &path) {
-            Some(metadata) if !metadata.is_dir() => Version::of(&metadata),
-            _ => None,
-        };
+        let found = Version::of_file_in(root, &path);
         let copy = match found {
             None => Ok(None),
             Some(found) if found.size > room => Err(Reason::TooLarge),

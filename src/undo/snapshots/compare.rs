@@ -45,10 +45,7 @@ pub fn differences(git: &Unfiltered, entries: Vec<Entry>) -> Result<Vec<Differen
 
     let mut differences = Vec::new();
     for (path, wanted) in wanted {
-        let found = match entry::look(root, &path) {
-            Some(metadata) if !metadata.is_dir() => Version::of(&metadata),
-            _ => None,
-        };
+        let found = Version::of_file_in(root, &path);
         let copy_differs = match found {
             Some(_) => !Version::is_at(wanted.copy, &root.join(&path)),
             None => wanted.copy.is_some(),

@@ -17,7 +17,7 @@ use crate::git::Repo;
 use crate::store::document::{self, Unusable};
 use crate::sys::lock::Lock;
 use crate::sys::{clock, files};
-use crate::undo::store::{self, Blobs, FullPath, Limits, disk_size};
+use crate::undo::store::{Blobs, FullPath, LOCK_TIMEOUT, Limits, disk_size};
 
 /// Each cause has its own limits, so that a long loop cannot push out discarded work.
 const MAX_COUNTS: [(Cause, usize); 3] = [
@@ -118,7 +118,7 @@ impl Snapshots {
 
     /// Held from saving a snapshot's first blob until its manifest is written.
     pub(super) fn lock(&self) -> Result<Lock> {
-        store::lock(&self.folder.join("lock"))
+        Lock::wait(&self.folder.join("lock"), &self.folder, LOCK_TIMEOUT)
     }
 
     pub(super) fn add(&self, snapshot: &Snapshot, limits: Limits) -> Result<()> {

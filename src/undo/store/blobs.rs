@@ -1,7 +1,7 @@
 //! A folder of files named by the hash of their content, which only its owner can read.
 //!
-//! Nothing is synced to the disk. A blob that was cut short has the wrong length and is written
-//! again, and every blob is checked against its name before it is used.
+//! Nothing is synced to the disk. So a blob is checked before it is used, and saving the same
+//! content again mends a damaged one.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -79,9 +79,10 @@ impl Blobs {
 
     pub fn save_bytes(&self, content: &[u8]) -> io::Result<Hash> {
         let hash = Hash::of(content);
-        let length = content.len() as u64;
-        if !self.has(hash, length) {
-            create_private(&self.path(hash))?.write_all(content)?;
+        let path = self.path(hash);
+        if !fs::read(&path).is_ok_and(|saved| saved == content) {
+            create_private(&path)?.write_all(content)?;
+            let length = content.len() as u64;
             self.written.fetch_add(disk_size(length), Ordering::Relaxed);
         }
         Ok(hash)
@@ -94,7 +95,7 @@ impl Blobs {
             return Ok((self.save_bytes(&content)?, content.len() as u64));
         }
         let expected = Hash::of_file(path)?;
-        if self.has(expected, length) {
+        if self.length(expected) == length && self.verify(expected).is_ok() {
             return Ok((expected, length));
         }
         // The file may change meanwhile, so the copy is named for what it turns out to hold.
@@ -135,14 +136,9 @@ impl Blobs {
             }
         }
     }
-
-    fn has(&self, hash: Hash, length: u64) -> bool {
-        self.path(hash)
-            .metadata()
-            .is_ok_and(|metadata| metadata.len() == length)
-    }
 }
 
 fn create_private(path: &Path) -> io::Result<File> {
-    files::open_private(path, File::options().write(true).create(true))
+    let mut options = File::options();
+    files::open_private(path, options.write(true).create(true).truncate(true))
 }

@@ -6,20 +6,17 @@ mod version;
 pub mod write;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
-
-use anyhow::{Result, bail};
+use std::time::Duration;
 
 pub use self::blobs::{Blobs, Hash, disk_size};
 pub use self::path::{FullPath, RelativePath, is_inside_worktree};
 pub use self::version::{Content, Kind, Version, changed_at, stamp};
 use crate::config::Config;
-use crate::sys::lock::Lock;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Longer than another hook may spend on a first checkpoint.
-const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// The shares of `[undo] keep`.
 #[derive(Debug, Clone, Copy)]
@@ -61,20 +58,5 @@ impl Limits {
     /// How much may be written before the next pruning.
     pub fn between_prunings(self) -> u64 {
         self.keep / 8
-    }
-}
-
-pub fn lock(path: &Path) -> Result<Lock> {
-    let start = Instant::now();
-    let mut pause = Duration::from_micros(200);
-    loop {
-        if let Some(lock) = Lock::try_at(path)? {
-            return Ok(lock);
-        }
-        if start.elapsed() > LOCK_TIMEOUT {
-            bail!("another process holds {}", path.display());
-        }
-        std::thread::sleep(pause);
-        pause = (pause * 2).min(Duration::from_millis(20));
     }
 }

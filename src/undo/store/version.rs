@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::blobs::{Blobs, Hash};
+use crate::sys::entry;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version {
@@ -27,7 +28,7 @@ pub enum Kind {
     Folder,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Content {
     Saved(Hash),
@@ -65,6 +66,15 @@ impl Version {
     /// What is at `path` now, with no link followed and no content saved.
     pub fn at(path: &Path) -> Option<Self> {
         Self::of(&path.symlink_metadata().ok()?)
+    }
+
+    /// The file or link at `path` below `root`. There is none behind a link.
+    pub fn of_file_in(root: &Path, path: &Path) -> Option<Self> {
+        let metadata = entry::look(root, path)?;
+        if metadata.is_dir() {
+            return None;
+        }
+        Self::of(&metadata)
     }
 
     /// What is at `path` now. Its content is saved if it can be read and has at most `max_bytes`.
