@@ -211,8 +211,13 @@ impl<'a> Paths<'a> {
                 Some((choices.clone(), rest))
             }
             [Mark('(' | '['), inside @ ..] => {
-                let (items, rest) = enclosed(inside)?;
-                Some((self.any_of(&items)?, rest))
+                if let Some((items, rest)) = enclosed(inside) {
+                    return Some((self.any_of(&items)?, rest));
+                }
+                // The list goes on past what is read, so its value is marked as cut short.
+                let mut choices = self.any_of(&split_arguments(inside))?;
+                choices.resize(MAX_CHOICES + 1, UNKNOWN.into());
+                Some((choices, &[]))
             }
             [
                 Name("require"),
