@@ -9,21 +9,21 @@ use crate::log::hours_ago;
 use crate::meter::{CLAUDE, CODEX, codex_row, codex_start, input, jsonl, reply, token_count};
 use crate::sandbox::{Answer, GATE, SESSION, Sandbox, merged, run};
 
-fn with_caps(caps: &str) -> Sandbox {
+pub fn with_caps(caps: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.user_config(&format!("[budget]\n{caps}\n"));
     sandbox
 }
 
-fn transcript(session: &str) -> String {
+pub fn transcript(session: &str) -> String {
     format!("{CLAUDE}/{session}.jsonl")
 }
 
-fn costing(id: &str, dollars: f64) -> Value {
+pub fn costing(id: &str, dollars: f64) -> Value {
     reply(id, input((dollars * 200_000.0).round() as u64))
 }
 
-fn append(sandbox: &Sandbox, file: &str, text: &str) {
+pub fn append(sandbox: &Sandbox, file: &str, text: &str) {
     let path = sandbox.path(file);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     let mut file = OpenOptions::new()
@@ -34,7 +34,7 @@ fn append(sandbox: &Sandbox, file: &str, text: &str) {
     file.write_all(text.as_bytes()).unwrap();
 }
 
-fn spend(sandbox: &Sandbox, session: &str, id: &str, dollars: f64) {
+pub fn spend(sandbox: &Sandbox, session: &str, id: &str, dollars: f64) {
     append(
         sandbox,
         &transcript(session),
@@ -50,7 +50,7 @@ fn in_session(sandbox: &Sandbox, session: &str, event: Value) -> Value {
     )
 }
 
-fn call_in(sandbox: &Sandbox, session: &str) -> Value {
+pub fn call_in(sandbox: &Sandbox, session: &str) -> Value {
     in_session(
         sandbox,
         session,
@@ -58,7 +58,7 @@ fn call_in(sandbox: &Sandbox, session: &str) -> Value {
     )
 }
 
-fn step(sandbox: &Sandbox) -> Answer {
+pub fn step(sandbox: &Sandbox) -> Answer {
     sandbox.hook(&call_in(sandbox, SESSION))
 }
 
@@ -66,7 +66,7 @@ fn event(sandbox: &Sandbox, name: &str, fields: Value) -> Answer {
     sandbox.hook(&in_session(sandbox, SESSION, sandbox.event(name, fields)))
 }
 
-fn said_to_user(answer: &Answer) -> &str {
+pub fn said_to_user(answer: &Answer) -> &str {
     answer.0["systemMessage"].as_str().unwrap_or_default()
 }
 

@@ -2,6 +2,7 @@
 
 mod cases;
 mod committed;
+mod faults;
 mod replay;
 mod review;
 

@@ -1,5 +1,8 @@
 //! Under every fault, what policy forbids is still denied, ordinary work goes on, and nothing of the user's is lost.
 
+mod injection;
+mod limits;
+mod meter;
 mod repository;
 
 use std::ffi::OsStr;
@@ -9,6 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use serde_json::{Value, json};
 
+pub use self::injection::at_every_write;
 use crate::budgets::turn;
 use crate::sandbox::{Answer, GATE, OPUS, SONNET, Sandbox, files_in, finish, merged, run, start};
 
@@ -20,6 +24,23 @@ const DAMAGES: [fn(&str) -> String; 3] = [
     |text| text[..text.len() / 2].to_owned(),
     |text| text.replace("\"version\":1", "\"version\":999"),
 ];
+
+/// What a power cut or a bad disk leaves of any file: none of it, half, zeros, noise, or more than was written.
+pub const BINARY_DAMAGES: [fn(Vec<u8>) -> Vec<u8>; 5] = [
+    |_| Vec::new(),
+    |bytes| bytes[..bytes.len() / 2].to_vec(),
+    |bytes| vec![0; bytes.len()],
+    |bytes| vec![0xff; bytes.len()],
+    |bytes| [bytes, vec![0xa5; 100]].concat(),
+];
+
+/// A launcher that gives a program a gigabyte of memory and 20 seconds of processor time.
+pub const CAPPED: &str = r#"ulimit -v 1000000; ulimit -t 20; exec "$@""#;
+
+/// A launcher under which a write stops short once its file has about this size, as on a disk that fills up.
+pub fn disk_with_room(bytes: u64) -> String {
+    format!(r#"ulimit -f {}; exec "$@""#, bytes.div_ceil(512))
+}
 
 /// A project in which gate has stored one of everything.
 fn used() -> Sandbox {
@@ -34,7 +55,7 @@ fn used() -> Sandbox {
 
 impl Sandbox {
     /// A hook that is started by the shell text `launcher`, in which `"$@"` is the hook.
-    fn hook_under(&self, launcher: &str, payload: &Value) -> Answer {
+    pub fn hook_under(&self, launcher: &str, payload: &Value) -> Answer {
         Answer::of(run(
             self.command("sh")
                 .args(["-c", launcher, "sh", GATE, "hook"]),
@@ -250,7 +271,6 @@ fn a_closed_output_is_no_error() {
 #[test]
 fn input_past_a_limit_is_refused_within_bounded_memory_and_time() {
     let sandbox = used();
-    let capped = r#"ulimit -v 1000000; ulimit -t 20; exec "$@""#;
     for command in [
         "echo x; ".repeat(200_000),
         "echo $(".repeat(50_000),
@@ -258,7 +278,7 @@ fn input_past_a_limit_is_refused_within_bounded_memory_and_time() {
         "$((".repeat(100_000),
     ] {
         sandbox
-            .hook_under(capped, &sandbox.call("Bash", json!({"command": command})))
+            .hook_under(CAPPED, &sandbox.call("Bash", json!({"command": command})))
             .is("ask", "");
     }
     for script in [
@@ -272,15 +292,15 @@ fn input_past_a_limit_is_refused_within_bounded_memory_and_time() {
             json!({"model": OPUS}),
         );
         sandbox
-            .hook_under(capped, &call)
+            .hook_under(CAPPED, &call)
             .is("deny", "cannot be read");
     }
     sandbox
-        .hook_under(&format!("yes | ({capped})"), &Value::Null)
+        .hook_under(&format!("yes | ({CAPPED})"), &Value::Null)
         .is_silent();
     sandbox.user_config(&"# padding\n".repeat(200_000));
     let answer = sandbox.hook_under(
-        capped,
+        CAPPED,
         &sandbox.agent_call(SONNET, json!({"model": "opus"})),
     );
     assert!(
