@@ -4,6 +4,8 @@
 
 // Entry
 mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 
 // Features
 mod hook;
@@ -39,10 +41,6 @@ mod domain;
 
 use std::process::ExitCode;
 
-#[cfg(fuzzing)]
-pub use analysis::{
-    script::analyse as analyse_script, shell::imaginary::analysed as analyse_command,
-};
 use domain::exit::Exit;
 use sys::desktop;
 

@@ -11,6 +11,8 @@ mod exceptions;
 mod execute;
 pub mod feed;
 pub mod file_times;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 pub mod gates;
 pub mod init;
 pub mod last_runs;

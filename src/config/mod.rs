@@ -31,6 +31,9 @@ mod project;
 mod user;
 mod zones;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
+
 pub use self::layers::Config;
 pub use self::problem::Problem;
 pub use self::project::{PROJECT_FILE, Project};

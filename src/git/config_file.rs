@@ -91,7 +91,7 @@ impl ConfigFile {
 
 type Input<'a> = Peekable<Chars<'a>>;
 
-fn parse(text: &str) -> Vec<(String, Option<String>)> {
+pub(super) fn parse(text: &str) -> Vec<(String, Option<String>)> {
     let text = text.replace("\r\n", "\n");
     let mut input = text.chars().peekable();
     let mut section = None;

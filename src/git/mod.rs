@@ -8,6 +8,8 @@ pub mod config;
 mod config_file;
 pub mod diff;
 mod diff_parser;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 pub mod history;
 mod hookless;
 mod hooks_path;

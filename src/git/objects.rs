@@ -122,7 +122,7 @@ pub(super) fn split_record(record: &[u8]) -> Option<([&str; 3], &[u8])> {
 }
 
 /// A header is `id type size`, or `name missing`, or for a link that leads nowhere `problem size`.
-fn take_object(rest: &mut &[u8]) -> Result<Option<Object>> {
+pub(super) fn take_object(rest: &mut &[u8]) -> Result<Option<Object>> {
     let end = memchr::memchr(b'\n', rest).context(UNREADABLE)?;
     let header = String::from_utf8_lossy(rest.split_off(..=end).context(UNREADABLE)?);
     let words: Vec<&str> = header.split_whitespace().collect();

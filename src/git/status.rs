@@ -122,7 +122,7 @@ pub fn ignored(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn parse(record: &[u8]) -> Result<Entry> {
+pub(super) fn parse(record: &[u8]) -> Result<Entry> {
     let (state, name) = match record {
         [b'?', b' ', name @ ..] => (State::Untracked, name),
         [b'!', b' ', name @ ..] => (State::Ignored, name),

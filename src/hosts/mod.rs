@@ -32,6 +32,9 @@ mod plugin;
 mod reply;
 pub mod settings;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
+
 #[cfg(test)]
 mod tests;
 

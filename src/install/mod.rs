@@ -5,6 +5,8 @@
 
 mod bundle;
 mod change;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 pub mod health;
 mod hook;
 mod hook_file;

@@ -5,6 +5,8 @@
 mod choice;
 mod color;
 mod events;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 pub mod kitty;
 mod pattern;
 mod problems;

@@ -82,7 +82,7 @@ impl MarkedFile {
         Ok(Some(Action::Updated))
     }
 
-    fn text_with(&self, block: &str, position: Position) -> String {
+    pub(super) fn text_with(&self, block: &str, position: Position) -> String {
         let text = self.text();
         let eol = self.line_end();
         let block = block.replace('\n', eol);
@@ -107,7 +107,7 @@ impl MarkedFile {
         }
     }
 
-    fn text_without(&self, position: Position) -> Option<String> {
+    pub(super) fn text_without(&self, position: Position) -> Option<String> {
         let text = self.text();
         let block = self.block.clone()?;
         let eol = self.line_end();

@@ -3,6 +3,8 @@
 mod block;
 mod config_file;
 mod draft;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod hooks;
 mod instructions;
 mod lefthook;

@@ -51,7 +51,7 @@ pub struct Reach {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-struct Command {
+pub(super) struct Command {
     words: Vec<String>,
     /// Whether another command takes its output, so that its exit code is not the verdict.
     is_output_used: bool,
@@ -287,7 +287,7 @@ fn resolve(tree: &Tree<'_>, word: &str, folders: &[PathBuf]) -> Option<PathBuf> 
 }
 
 /// The simple commands of a script. It expands nothing, and takes a makefile's recipes too.
-fn split(script: &str) -> Vec<Command> {
+pub(super) fn split(script: &str) -> Vec<Command> {
     let script = script.replace("\r\n", "\n").replace("\\\n", " ");
     let mut commands = Vec::new();
     let mut command = Command::default();

@@ -11,6 +11,8 @@ mod copy;
 mod doctests;
 mod editable;
 mod exits;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod ignored;
 mod inline_tests;
 mod judge;

@@ -8,6 +8,8 @@
 mod attribution;
 mod database;
 mod entry;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod gap;
 mod git_reverse;
 mod git_state;
