@@ -124,8 +124,8 @@ impl MarkedFile {
     }
 
     fn line_end(&self) -> &'static str {
-        match self.text().split_once('\n') {
-            Some((first_line, _)) if first_line.ends_with('\r') => "\r\n",
+        match self.text().split('\n').next() {
+            Some(first_line) if first_line.ends_with('\r') => "\r\n",
             _ => "\n",
         }
     }
