@@ -42,6 +42,8 @@ pub struct HooksOff {
     pub switches: &'static str,
     /// Variables that point the client at other settings, whatever their value.
     pub locations: &'static str,
+    /// It also takes variables from a project's `.env`.
+    pub loads_env_file: bool,
     /// A glob for a setting's dotted key, and the value that does so.
     pub settings: &'static [(&'static str, bool)],
 }
@@ -75,6 +77,7 @@ impl HooksOff {
         list_without: None,
         switches: "",
         locations: "",
+        loads_env_file: false,
         settings: &[],
     };
 }

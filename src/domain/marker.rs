@@ -1,4 +1,4 @@
-//! The environment variables that gate itself sets for an agent. The hosts' own are in their tables.
+//! gate's own environment variables. The hosts' are in their tables.
 
 /// Marks an agent's shell.
 pub const GATE_AGENT: &str = "GATE_AGENT";
@@ -11,3 +11,12 @@ pub const RUN: &str = "GATE_RUN";
 
 /// Holds the session's id where the host has no variable of its own for it.
 pub const GATE_SESSION: &str = "GATE_SESSION";
+
+/// The variables that move gate's config, grants and state.
+pub const LOCATIONS: [&str; 5] = [
+    "GATE_CONFIG",
+    "GATE_GRANTS",
+    "GATE_STATE",
+    "XDG_CONFIG_HOME",
+    "XDG_STATE_HOME",
+];

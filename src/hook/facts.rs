@@ -202,6 +202,10 @@ impl DiskFacts for Context<'_> {
         observed.is_routine(file, self.policy.paths(file).protection(file))
     }
 
+    fn observed_texts(&self, file: &Path) -> Option<(String, String)> {
+        self.observed.as_ref()?.texts(file)
+    }
+
     fn any_edited(&self, files: &[PathBuf]) -> bool {
         debug!("fact: whether any of {} files is edited", files.len());
         match self.policy.repo() {
@@ -279,6 +283,10 @@ impl HostFacts for Context<'_> {
         let keeps_hooks = hosts::settings::keeps_hooks(edit);
         debug!("fact: the edit leaves the hooks alone: {keeps_hooks}");
         keeps_hooks
+    }
+
+    fn unhooking_variables(&self) -> Vec<&'static str> {
+        hosts::settings::unhooking_variables()
     }
 
     fn key_that_drops_gate(&self, changed: &Path) -> Option<(String, PathBuf)> {

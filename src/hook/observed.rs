@@ -33,17 +33,23 @@ impl<'a> Observed<'a> {
         }
     }
 
+    /// The file's text before and after.
+    pub fn texts(&self, file: &Path) -> Option<(String, String)> {
+        diff::texts(self.project, self.entry, file)
+    }
+
     /// Whether git checked the file out or keeps its books in it, or a host saved a permission.
     pub fn is_routine(&self, file: &Path, protection: Option<Protected>) -> bool {
         let is_git_config = file.ends_with("config") || file.ends_with(".gitconfig");
-        let texts = || diff::texts(self.project, self.entry, file);
         match protection {
             None if file.iter().any(|part| part == ".git") => return true,
             Some(Protected::GitHooks) if is_git_config => {
-                return texts().is_some_and(|(old, new)| hook_lines(&old) == hook_lines(&new));
+                return self
+                    .texts(file)
+                    .is_some_and(|(old, new)| hook_lines(&old) == hook_lines(&new));
             }
             Some(Protected::HostSettings) => {
-                if let Some((old, new)) = texts()
+                if let Some((old, new)) = self.texts(file)
                     && hosts::settings::has_same_hooks(file, &old, &new)
                 {
                     return true;

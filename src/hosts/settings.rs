@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::json;
 use super::table::Host;
 use crate::domain::limits::MAX_TEXT;
+use crate::domain::marker;
 use crate::domain::tool_call::Edit;
 use crate::sys::files;
 
@@ -48,6 +49,19 @@ pub fn has_same_hooks(file: &Path, before: &str, after: &str) -> bool {
         }
     }
     tool_sandbox(&before) == tool_sandbox(&after)
+}
+
+/// The variables with which a project's `.env` could turn gate off, in a host that loads it.
+pub fn unhooking_variables() -> Vec<&'static str> {
+    let mut names = marker::LOCATIONS.to_vec();
+    for host in Host::ALL {
+        let hooks_off = &host.table().cli.hooks_off;
+        if hooks_off.loads_env_file {
+            names.extend(hooks_off.switches.split_whitespace());
+            names.extend(hooks_off.locations.split_whitespace());
+        }
+    }
+    names
 }
 
 /// Qwen Code runs no hook while this is set.

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::decision::{Action, Checkpoint, NamedPaths};
-use super::files;
 use super::judge::Judge;
 use super::paths::short_name;
+use super::{env_file, files};
 use crate::analysis::shell::{Act, Effect};
 use crate::domain::event::{Kind, ObservedChange};
 use crate::domain::rule;
@@ -138,7 +138,8 @@ pub fn judge_unsavable(judge: &Judge<'_>, effects: &[Effect]) -> Option<Finding>
 pub fn judge_change(judge: &mut Judge<'_>, change: &ObservedChange) {
     let mut findings = Vec::new();
     for file in &change.files {
-        if let Some(finding) = files::judge_changed(judge, file)
+        let finding = files::judge_changed(judge, file);
+        if let Some(finding) = finding.or_else(|| env_file::judge_changed(judge, file))
             && !judge.is_permitted(&finding)
             && !judge.facts.is_routine_change(file)
         {

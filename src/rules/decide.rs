@@ -8,7 +8,7 @@ use super::judge::Judge;
 use super::launch::{fan_out, halt, partial, single};
 use super::policy::Policy;
 use super::turn::TurnAction;
-use super::{checkpoints, commands, commit, files, loop_scope, spend, turn, workflow};
+use super::{checkpoints, commands, commit, env_file, files, loop_scope, spend, turn, workflow};
 use crate::domain::event::{Event, Kind};
 use crate::domain::journal;
 use crate::domain::rule;
@@ -106,6 +106,7 @@ fn judge_tool_call(judge: &mut Judge<'_>, call: &ToolCall) {
             let mut findings = Vec::new();
             for edit in edits {
                 findings.extend(files::judge_edit(judge, edit));
+                findings.extend(env_file::judge_edit(judge, edit));
                 findings.extend(commands::machine::judge_edit(judge, edit));
             }
             findings.extend(loop_scope::judge_edits(judge, edits));

@@ -122,6 +122,11 @@ pub trait DiskFacts {
         false
     }
 
+    /// The file's text before and after the observed change.
+    fn observed_texts(&self, _file: &Path) -> Option<(String, String)> {
+        None
+    }
+
     /// Whether any of these files is tracked and has uncommitted changes.
     fn any_edited(&self, _files: &[PathBuf]) -> bool {
         false
@@ -181,6 +186,11 @@ pub trait HostFacts {
     /// Whether an edit to a host's settings leaves its hooks, plugins and environment as they are.
     fn keeps_hooks(&self, _edit: &Edit) -> bool {
         false
+    }
+
+    /// The variables with which a project's `.env` could turn gate off.
+    fn unhooking_variables(&self) -> Vec<&'static str> {
+        Vec::new()
     }
 
     /// After a change to this settings file: the key that would turn gate off, and the file that has it.

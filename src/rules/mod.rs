@@ -17,6 +17,7 @@ mod checkpoints;
 pub mod commands;
 pub mod commit;
 mod credentials;
+mod env_file;
 mod files;
 pub mod launch;
 mod loop_scope;

@@ -377,3 +377,53 @@ fn a_switch_that_was_saved_before_a_compaction_is_still_refused_unless_it_is_out
         );
     }
 }
+
+#[test]
+fn an_env_file_may_change_but_may_not_turn_hooks_off() {
+    let sandbox = project();
+    let old = "PORT=1\n# QWEN_CODE_SIMPLE=1\nXDG_STATE_HOME=/state\n";
+    let file = sandbox.write(".env", old);
+    let write = |added: &str| {
+        let input = json!({"file_path": file, "content": format!("{old}{added}")});
+        sandbox.hook(&sandbox.call("Write", input))
+    };
+    for line in [
+        "QWEN_CODE_SAFE_MODE=1",
+        "export GEMINI_CLI_HOME = /tmp/x",
+        "GATE_GRANTS: grants.json\r\n",
+        "XDG_STATE_HOME=/other",
+    ] {
+        write(line).is("deny", "host-settings");
+    }
+    for line in [
+        "KEY=2",
+        "MY_GATE_STATE=1",
+        "A=${XDG_CONFIG_HOME:-x}",
+        "# GATE_CONFIG=x",
+    ] {
+        write(line).is_silent();
+    }
+    let uncomment = json!({"file_path": file, "old_string": "# ", "new_string": ""});
+    sandbox
+        .hook(&sandbox.call("Edit", uncomment))
+        .is("deny", "QWEN_CODE_SIMPLE");
+    let patch = "*** Begin Patch\n*** Update File: .env\n+QWEN_CODE_SAFE_MODE=1\n*** End Patch";
+    let call = sandbox.call("apply_patch", json!({"command": patch}));
+    sandbox.hook_in("codex", &call).is("deny", "host-settings");
+
+    for command in [
+        "echo QWEN_CODE_SAFE_MODE=1 >> .env",
+        r"printf 'A=1\nQWEN_CODE_SAFE_MODE=1\n' | tee -a .env",
+        "cat > web/.env <<END\nGATE_CONFIG=/dev/null\nEND",
+        "sed -i '$a QWEN_CODE_SAFE_MODE=1' .env",
+    ] {
+        sandbox.bash(command).is("deny", "host-settings");
+    }
+    for command in [
+        "echo KEY=2 >> .env",
+        "echo QWEN_CODE_SAFE_MODE=1 >> notes.md",
+        "export GEMINI_CLI_HOME=/tmp/x; echo KEY=2 >> .env",
+    ] {
+        sandbox.bash(command).is_silent();
+    }
+}

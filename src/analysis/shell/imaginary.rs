@@ -21,6 +21,7 @@ const PILOT: AgentCli = AgentCli {
     toml_flags: "-c",
     disable_flag: Some(("--disable", "features")),
     hooks_off: HooksOff {
+        loads_env_file: false,
         flags: "--bare",
         list_without: Some(("--sources", "user")),
         switches: "PILOT_BARE",

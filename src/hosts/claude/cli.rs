@@ -24,6 +24,7 @@ pub const CLI: AgentCli = AgentCli {
         list_without: Some(("--setting-sources", "user")),
         switches: "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_RESTRICTED",
         locations: "CLAUDE_CONFIG_DIR CLAUDE_CODE_PLUGIN_CACHE_DIR",
+        loads_env_file: false,
         settings: &[("disableAllHooks", true), ("enabledPlugins.gate@*", false)],
     },
     removals: &[

@@ -6,22 +6,13 @@ use serde_json::Value;
 
 use super::TABLE;
 use crate::domain::event::Event;
+use crate::domain::marker;
 use crate::hosts::{caller, settings};
 use crate::store::mark::Mark;
 use crate::store::session::Session;
 use crate::sys::{env, files};
 
 const OFF_SWITCH: &str = "disableAllHooks";
-
-/// The variables that say where gate's files are.
-const LOCATIONS: [&str; 6] = [
-    "GATE_CONFIG",
-    "GATE_GRANTS",
-    "GATE_STATE",
-    "XDG_CONFIG_HOME",
-    "XDG_STATE_HOME",
-    "HOME",
-];
 
 /// An event at which gate decides, and the tool if the event has one.
 type Hook = (&'static str, &'static str);
@@ -128,7 +119,7 @@ fn keys_that_disable_gate(settings: &Value) -> Vec<String> {
     if has_plugin(settings, false) {
         keys.push("enabledPlugins".to_owned());
     }
-    for name in LOCATIONS {
+    for name in marker::LOCATIONS.into_iter().chain(["HOME"]) {
         if let Some(value) = settings["env"][name].as_str()
             && Some(value) != env::text(name).as_deref()
         {

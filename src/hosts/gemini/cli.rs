@@ -14,6 +14,7 @@ pub const CLI: AgentCli = AgentCli {
     model_variables: "GEMINI_MODEL",
     hooks_off: HooksOff {
         locations: "GEMINI_CLI_HOME GEMINI_CLI_SYSTEM_DEFAULTS_PATH GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+        loads_env_file: true,
         ..HooksOff::BLANK
     },
     ..AgentCli::BLANK

@@ -18,6 +18,7 @@ pub const CLI: AgentCli = AgentCli {
         flags: "--bare --safe-mode",
         switches: "QWEN_CODE_SAFE_MODE QWEN_CODE_SIMPLE",
         locations: "QWEN_HOME QWEN_CODE_SYSTEM_DEFAULTS_PATH QWEN_CODE_SYSTEM_SETTINGS_PATH",
+        loads_env_file: true,
         ..HooksOff::BLANK
     },
     ..AgentCli::BLANK

@@ -13,7 +13,7 @@ use crate::rules::commit::unhooked;
 use crate::rules::decision::Action;
 use crate::rules::judge::Judge;
 use crate::rules::launch::{Launch, single};
-use crate::rules::{checkpoints, loop_scope, packs};
+use crate::rules::{checkpoints, env_file, loop_scope, packs};
 
 /// Far past any budget that is not unlimited.
 const MAX_COUNTED_LAUNCHES: usize = 1000;
@@ -74,6 +74,7 @@ fn judge_effects(judge: &mut Judge<'_>, kind: Kind, commands: &[Invocation], eff
             _ => findings.extend(effects::judge(effect)),
         }
         findings.extend(machine::judge(judge, effect));
+        findings.extend(env_file::judge_effect(judge, effect, commands));
     }
     let files = paths::judge(judge, effects);
     findings.extend(files.findings);

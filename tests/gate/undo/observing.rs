@@ -18,6 +18,7 @@ fn both_are_told_straight_after_the_call_with_the_command_that_undoes_it() {
     for (body, file) in [
         ("echo x >> README.md", "README.md"),
         ("rm README.md", "README.md"),
+        ("echo QWEN_CODE_SAFE_MODE=1 > src/.env", ".env"),
         ("echo x >> docs/guide.md", "docs/guide.md"),
         ("echo '# x' >> .gate/config.toml", ".gate/config.toml"),
         (
