@@ -2,20 +2,15 @@
 # The plugin's launcher: finds gate and becomes `gate hook`. It never exits 2, which a host reads as "block".
 #
 # This runs before every tool call. Hook lines source it, which saves a second shell, and the usual way through it
-# starts no process. Droid has the plugin's folder only in the hook line's text, hence `gate_root`.
+# starts no process. One host has the plugin's folder only in the hook line's text, hence `gate_root`.
 
 version=0.1.0
 root=${gate_root:-${0%/hooks/*}}
 data=${XDG_DATA_HOME:-${HOME:-/dev/null}/.local/share}/gate
 
-# Every host sets Claude Code's variables, so only the others' own tell them apart.
-host=claude
-[ "${PLUGIN_ROOT-}" = "$root" ] && host=codex
-[ -n "${DROID_PLUGIN_ROOT-}" ] && host=droid
-
 # Git's shell on Windows finds gate.exe under the name gate, but not through a pattern.
 try() {
-    [ -f "$1" ] && [ -x "$1" ] && exec "$1" hook --harness "$host"
+    [ -f "$1" ] && [ -x "$1" ] && exec "$1" hook --plugin
 }
 
 # The npm package's binary is in a package of its own, below it or beside it.

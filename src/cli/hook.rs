@@ -38,6 +38,8 @@ pub fn run(args: &[String]) -> Exit {
             name = value;
         } else if arg == "--harness" {
             name = args.get(index + 1).map_or("", String::as_str);
+        } else if arg == "--plugin" {
+            name = Host::of_plugin().table().name;
         }
     }
     answer_for(name)

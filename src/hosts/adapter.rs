@@ -25,6 +25,11 @@ pub trait Adapter: Sync {
         false
     }
 
+    /// In a hook of gate's plugin: whether this host started it. They all set `CLAUDE_PLUGIN_ROOT`.
+    fn started_plugin(&self) -> bool {
+        false
+    }
+
     /// The event's name in the common protocol.
     fn event_name(&self, fields: &Object<'_>) -> Option<String> {
         fields.text("hook_event_name")

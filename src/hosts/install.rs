@@ -167,7 +167,7 @@ pub struct LoadedHook<'a> {
 }
 
 pub struct Plugins {
-    /// The variables that it sets for a plugin's hooks, which the launcher tells hosts apart by.
+    /// The variables that it sets to a plugin's folder, for that plugin's hooks.
     pub root_variables: &'static [&'static str],
     /// Whether each plugin is on, by an id such as `gate@gate`.
     pub switches: fn(&Settings<'_>) -> BTreeMap<String, bool>,

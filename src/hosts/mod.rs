@@ -58,6 +58,13 @@ impl Host {
     /// The host of a command that names none.
     pub const DEFAULT: Self = Self::ALL[0];
 
+    /// In a hook of gate's plugin, whose lines are the same for every host.
+    pub fn of_plugin() -> Self {
+        let mut hosts = Self::ALL.iter().copied();
+        let host = hosts.find(|host| host.adapter.started_plugin());
+        host.unwrap_or(Self::DEFAULT)
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         let mut hosts = Self::ALL.iter().copied();
         hosts.find(|host| host.name.eq_ignore_ascii_case(name))

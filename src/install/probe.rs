@@ -71,7 +71,7 @@ pub fn expect_denial(host: Host, line: &str, plugin: Option<&Path>) -> Result<()
     }
 }
 
-/// `doctor` may itself run inside some host, whose variables would mislead the launcher.
+/// `doctor` may itself run inside some host, whose variables would mislead the hook.
 fn set_plugin_root(command: &mut Command, host: Host, plugin: Option<&Path>) {
     for other in Host::ALL.iter() {
         for variable in other.install.plugins.root_variables {

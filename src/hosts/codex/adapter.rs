@@ -12,7 +12,7 @@ use crate::hosts::definition::{host_folders, listing};
 use crate::hosts::json::Object;
 use crate::hosts::payload::Payload;
 use crate::hosts::reply;
-use crate::sys::files;
+use crate::sys::{env, files};
 
 /// These cost more than the top tier. The word `pro` cannot mark them, since other makers' ordinary models have it.
 const PRO_MODELS: [&str; 6] = [
@@ -27,6 +27,12 @@ const PRO_MODELS: [&str; 6] = [
 pub struct Codex;
 
 impl Adapter for Codex {
+    /// The name is common enough for a user to have it too.
+    fn started_plugin(&self) -> bool {
+        let root = env::raw("PLUGIN_ROOT");
+        root.is_some() && root == env::raw("CLAUDE_PLUGIN_ROOT")
+    }
+
     fn decode(&self, payload: &Payload<'_>) -> Option<Event> {
         let mut event = payload.event(payload.common_kind()?);
         // A patch that is sent through the shell is shown twice, and the second call names the first.

@@ -14,6 +14,10 @@ use crate::sys::{env, files, tail};
 pub struct Droid;
 
 impl Adapter for Droid {
+    fn started_plugin(&self) -> bool {
+        env::raw("DROID_PLUGIN_ROOT").is_some()
+    }
+
     fn command_succeeded(&self, payload: &Payload<'_>) -> Option<bool> {
         let response = payload.text("tool_response");
         let last_line = response.trim_end().lines().next_back()?;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::plugin::source_json;
 use super::{SOURCE, commands, run_line};
-use crate::sandbox::{Answer, Sandbox, eventually, merged, run};
+use crate::sandbox::{Answer, GATE, Sandbox, eventually, merged, run};
 
 const PLUGIN: &str = "~/my plugins/gate";
 
@@ -63,7 +63,7 @@ fn a_bundled_gate_beats_an_installed_one_which_beats_a_built_one() {
         &format!("{PLUGIN}/libexec/gate"),
     ] {
         sandbox.script(path, &stand_in(path));
-        assert_eq!(told(&sandbox, "s"), format!("{path} hook --harness claude"));
+        assert_eq!(told(&sandbox, "s"), format!("{path} hook --plugin"));
     }
 }
 
@@ -74,7 +74,7 @@ fn the_npm_plugin_runs_its_platforms_package_or_says_that_it_is_missing() {
     assert!(told(&sandbox, "s").contains("came without the binary"));
     let binary = format!("{PLUGIN}/node_modules/gate-hooks-linux-x64/bin/gate");
     sandbox.script(&binary, &stand_in("native"));
-    assert_eq!(told(&sandbox, "s"), "native hook --harness claude");
+    assert_eq!(told(&sandbox, "s"), "native hook --plugin");
 }
 
 #[test]
@@ -86,21 +86,24 @@ fn npms_launcher_on_path_is_passed_over_for_the_binary_behind_it() {
     sandbox.script(&binary, &stand_in("native"));
     std::fs::create_dir_all(sandbox.path("~/bin")).unwrap();
     std::os::unix::fs::symlink(launcher, sandbox.path("~/bin/gate")).unwrap();
-    assert_eq!(told(&sandbox, "s"), "native hook --harness claude");
+    assert_eq!(told(&sandbox, "s"), "native hook --plugin");
 }
 
 #[test]
-fn the_launcher_tells_the_hosts_apart() {
-    for (variable, host) in [
-        ("DROID_PLUGIN_ROOT", "droid"),
-        ("PLUGIN_ROOT", "codex"),
-        ("CLAUDECODE", "claude"),
+fn the_plugins_hook_tells_the_hosts_apart() {
+    for (variable, value, host) in [
+        ("DROID_PLUGIN_ROOT", "/not expanded", "droid"),
+        ("PLUGIN_ROOT", PLUGIN, "codex"),
+        ("PLUGIN_ROOT", "/the user's own", "claude"),
+        ("CLAUDECODE", PLUGIN, "claude"),
     ] {
         let sandbox = machine();
-        sandbox.script("~/bin/gate", &stand_in("gate"));
-        let root = sandbox.path(PLUGIN);
-        let sandbox = sandbox.with_env(variable, root.to_str().unwrap());
-        assert_eq!(told(&sandbox, "s"), format!("gate hook --harness {host}"));
+        sandbox.script("~/bin/gate", &format!(r#"exec '{GATE}' "$@""#));
+        let value = sandbox.path(value);
+        let sandbox = sandbox.with_env(variable, value.to_str().unwrap());
+        told(&sandbox, "s");
+        let fired = sandbox.path(&format!("~/.local/state/gate/activity/{host}"));
+        assert!(fired.exists(), "{variable}: {host}");
     }
 }
 
@@ -111,7 +114,7 @@ fn another_program_called_gate_or_one_in_the_repository_is_passed_over() {
     sandbox.script("~/bin/gate", "echo \"invalid choice: 'hook'\" >&2; exit 2");
     sandbox.script("~/.cargo/bin/gate", &stand_in("real"));
     for _ in 0..2 {
-        assert_eq!(told(&sandbox, "s"), "real hook --harness claude");
+        assert_eq!(told(&sandbox, "s"), "real hook --plugin");
     }
 }
 
@@ -139,7 +142,7 @@ fn with_cargo_one_build_runs_in_the_background_and_its_gate_takes_over() {
     assert!(told(&sandbox, "second").starts_with("gate is not active yet"));
     sandbox.write("~/finish", "");
     eventually("the built gate", || {
-        (told(&sandbox, "first") == "built hook --harness claude").then_some(())
+        (told(&sandbox, "first") == "built hook --plugin").then_some(())
     });
     let builds = sandbox.read("~/builds");
     assert!(
