@@ -85,15 +85,9 @@ fn tell_agent(session: &str, report: &Report) {
     }
 }
 
-/// Whether a call's label has a `git push` in it.
-fn is_push(label: &str) -> bool {
-    label.split([';', '&', '|', '\n']).any(|command| {
-        let words: Vec<&str> = command.split_whitespace().collect();
-        matches!(
-            words.as_slice(),
-            ["git", "push", ..] | ["git", "-C" | "-c", _, "push", ..]
-        )
-    })
+/// A label holds only the start of a long command, and a push often follows a long commit message.
+fn may_have_pushed(label: &str) -> bool {
+    label.contains("git ") && (label.contains(" push") || label.ends_with('…'))
 }
 
 impl Report {
@@ -105,8 +99,10 @@ impl Report {
                 format!("Changed nothing for {call}")
             } else if !request.paths.is_empty() {
                 format!("Took the named paths back to before {call}")
-            } else if is_push(&entry.label) {
-                format!("Undid the local changes of {call}. What was pushed stays on the remote")
+            } else if may_have_pushed(&entry.label) {
+                format!(
+                    "Undid the local changes of {call}. Anything that it pushed stays on the remote"
+                )
             } else {
                 format!("Undid {call}")
             });

@@ -107,13 +107,23 @@ pub fn masked(command: &str) -> String {
             || has_short_password && (previous == "-p" || previous == "-P");
         // After the closing quote of `"password"` comes a colon, and not yet the value.
         let is_value = follows_label && !rest.starts_with(':');
-        let end = match quote {
+        let mut end = match quote {
             Some(quote @ ('"' | '\'')) if is_value => rest.find(quote),
             _ => rest.find(is_separator),
         };
+        // A header's value may follow its colon with no space.
+        if (previous == "-H" || previous == "--header")
+            && let Some(colon) = rest[..end.unwrap_or(rest.len())].find(':')
+        {
+            end = Some(colon + 1);
+        }
         let (word, after) = rest.split_at(end.unwrap_or(rest.len()));
         let is_login = (previous == "-u" || previous == "--user") && word.contains(':');
-        if (is_value || is_login)
+        // Unlike `Bearer`, GitHub's `token` is an ordinary word anywhere else.
+        let is_token_scheme = word == "token" && previous.eq_ignore_ascii_case("authorization:");
+        if is_token_scheme {
+            text.push_str(word);
+        } else if (is_value || is_login)
             && !word.is_empty()
             && !word.starts_with(['$', '-'])
             && !is_scheme(word)
@@ -125,7 +135,9 @@ pub fn masked(command: &str) -> String {
             text.push_str(&masked_word(word));
         }
         // The colon of `"password": "x"` stands alone between the quotes.
-        if word != ":" {
+        if is_token_scheme {
+            previous = "Bearer";
+        } else if word != ":" {
             previous = word;
         } else if names_secret(previous) {
             previous = "password:";
@@ -165,22 +177,28 @@ fn introduces_secret(word: &str) -> bool {
     is_label && names_secret(word.trim_end_matches(['=', ':']))
 }
 
+fn is_token(word: &str) -> bool {
+    word.len() >= 20 && TOKEN_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+}
+
 fn masked_word(word: &str) -> String {
+    if let Some((scheme, rest)) = word.split_once("://")
+        && let Some((user, host)) = rest.split_once('@')
+        && is_token(user)
+    {
+        return format!("{scheme}://{MASK}@{host}");
+    }
     if let Some(password) = password_in_url(word) {
         return format!("{}{MASK}{}", &word[..password.start], &word[password.end..]);
     }
-    if word.len() >= 20 && TOKEN_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) {
+    if is_token(word) {
         return MASK.to_owned();
     }
     for (equals, _) in word.match_indices('=').take(4) {
         let (name, value) = word.split_at(equals + 1);
-        let is_token = value.len() >= 20
-            && TOKEN_PREFIXES
-                .iter()
-                .any(|prefix| value.starts_with(prefix));
         if !value.is_empty()
             && !value.starts_with('$')
-            && (is_token || names_secret(&name[..equals]))
+            && (is_token(value) || names_secret(&name[..equals]))
         {
             return format!("{name}{MASK}");
         }
@@ -246,6 +264,18 @@ mod tests {
                 r#"x '{"password": "***"}'"#,
             ),
             ("x ghp_0123456789abcdefghij", "x ***"),
+            (
+                "git push https://ghp_0123456789abcdefghij@github.com/a/b",
+                "git push https://***@github.com/a/b",
+            ),
+            (
+                "curl -H 'Authorization: token hunter2' x",
+                "curl -H 'Authorization: token ***' x",
+            ),
+            (
+                "curl -H X-Api-Key:hunter2 -H 'Authorization:Bearer hunter2' -H Accept:a/b",
+                "curl -H X-Api-Key:*** -H 'Authorization:Bearer ***' -H Accept:a/b",
+            ),
             (
                 "TOKEN=$T gh auth token | cat",
                 "TOKEN=$T gh auth token | cat",

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::context::Context;
 use super::observed::Observed;
 use crate::domain::event::{Event, Kind, ObservedChange};
+use crate::domain::masking::masked;
 use crate::domain::text::{clipped, digest};
 use crate::domain::tool_call::ToolCall;
 use crate::domain::verdict::{Reply, Verdict};
@@ -238,7 +239,8 @@ fn key(event: &Event) -> String {
 
 pub fn label(cx: &Context<'_>) -> String {
     let label = match tool_call(cx.event) {
-        Some(ToolCall::Shell(command)) => command.clone(),
+        // Any agent can list the calls. Twice the label's length keeps a secret at its end whole.
+        Some(ToolCall::Shell(command)) => masked(&command[..command.floor_char_boundary(400)]),
         Some(ToolCall::Mcp(call)) => call.tool.clone(),
         Some(ToolCall::Edit(edits)) => {
             let mut words = vec!["edit".to_owned()];

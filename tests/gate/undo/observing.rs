@@ -109,10 +109,25 @@ fn undo_claims_no_more_than_it_did() {
     );
     shell(&sandbox, "echo x > new.txt; git push -qu origin main");
     let undone = sandbox.gate(&["undo"]).says("Undid the local changes of");
-    undone.says("What was pushed stays on the remote");
+    undone.says("pushed stays on the remote");
+    let long = format!("git commit -qam '{}' && git push -q", "x".repeat(300));
+    for command in [long.as_str(), "git commit -qam x\ngit push -q"] {
+        shell(&sandbox, &format!("echo $$ >> README.md; {command}"));
+        sandbox.gate(&["undo"]).says("pushed stays on the remote");
+        sh(&sandbox, "git push -qf origin HEAD:main");
+    }
 
     script(&sandbox, "rm README.md src/a.rs");
     let id = newest_id(&sandbox);
     let restored = sandbox.gate(&["restore", &id, "README.md"]).ok();
     assert!(!restored.stdout.contains("Undid"), "{restored:?}");
+}
+
+#[test]
+fn a_secret_in_a_command_is_not_kept_with_its_checkpoint() {
+    let sandbox = project();
+    shell(&sandbox, "API_TOKEN=hunter2 touch new.txt");
+    for verb in ["snapshots", "diff", "undo"] {
+        sandbox.gate(&[verb]).ok().says("API_TOKEN=*** touch");
+    }
 }
