@@ -86,7 +86,7 @@ fn check_binary(report: &mut Report) -> Result<()> {
 
 fn check_config(report: &mut Report, config: &Config) {
     check_config_file(report, config, &places::config_file(), &config.user);
-    if let Some(project) = &config.project {
+    for project in config.projects() {
         check_config_file(report, config, &project.file, &project.settings);
     }
 }

@@ -60,18 +60,19 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// Stores the grant, and says what it admits. `cwd` is where the person gave it.
 pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
-    let rule = granted_rule(subject(args)?, cwd)?;
+    let subject = subject(args)?;
+    let is_rule = names_rule(subject, cwd)?;
     // A rule is granted for some uses or for some time, so the limit that is left out must not get in the way.
     let (uses, ttl) = match (args.uses, args.ttl.as_deref()) {
-        (None, Some(ttl)) if rule => (UNLIMITED_USES, ttl),
-        (Some(uses), None) if rule => (uses, "24h"),
+        (None, Some(ttl)) if is_rule => (UNLIMITED_USES, ttl),
+        (Some(uses), None) if is_rule => (uses, "24h"),
         (_, None) if args.cost.is_some() => (1, "24h"),
         (uses, ttl) => (uses.unwrap_or(1), ttl.unwrap_or("15m")),
     };
     let ttl = lifetime(ttl)?;
     let now = clock::now();
     let mut grant = Grant {
-        pattern: subject(args)?.to_owned(),
+        pattern: subject.to_owned(),
         remaining: uses,
         expires_at: (now + ttl.0).seconds(),
         created_at: now.seconds(),
@@ -81,7 +82,7 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
         ..Grant::default()
     };
     anchor_glob(&mut grant, cwd)?;
-    if rule {
+    if is_rule {
         anchor_rule(&mut grant, cwd);
     }
     store(&mut grant)?;
@@ -90,16 +91,7 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
     if let Some(project) = &grant.project {
         what = format!("{what} in {}", project.display());
     }
-    let mut uses = counted(uses.unsigned_abs(), "use");
-    if grant.has_unlimited_uses() {
-        uses = "any number of uses".to_owned();
-    }
-    if let Some(agents) = grant.agents {
-        uses = format!("{uses} of up to {}", counted(agents, "agent"));
-    }
-    if let Some(cost) = grant.cost {
-        uses = format!("{} more", dollars(cost));
-    }
+    let uses = allowance(&grant);
     let mut answer = format!(
         "Granted {}: {uses} within {ttl} ({}).",
         one_line(&what),
@@ -109,6 +101,21 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
         answer.push_str(" It admits launches only: to raise a cap on spending, give --cost.");
     }
     Ok(answer)
+}
+
+/// What is left of a grant, such as `2 uses`.
+pub(super) fn allowance(grant: &Grant) -> String {
+    if let Some(cost) = grant.cost {
+        return format!("{} more", dollars(cost));
+    }
+    let mut uses = counted(grant.remaining.unsigned_abs(), "use");
+    if grant.has_unlimited_uses() {
+        uses = "any number of uses".to_owned();
+    }
+    match grant.agents {
+        Some(agents) => format!("{uses} of up to {}", counted(agents, "agent")),
+        None => uses,
+    }
 }
 
 /// Gives the grant an id, saves it and journals it.
@@ -127,7 +134,7 @@ pub(super) fn store(grant: &mut Grant) -> Result<()> {
 }
 
 /// Whether the subject is a rule. One that no grant can lift is an error.
-fn granted_rule(subject: &str, cwd: &Path) -> Result<bool> {
+fn names_rule(subject: &str, cwd: &Path) -> Result<bool> {
     let subject = subject.to_lowercase();
     let Some(id) = subject.strip_prefix("rule:") else {
         return Ok(false);
@@ -203,13 +210,11 @@ fn anchor_glob(grant: &mut Grant, cwd: &Path) -> Result<()> {
     if !kind.eq_ignore_ascii_case("edit") {
         return Ok(());
     }
-    // A shell does not expand `~` after `edit:`, and a file outside the project is known only by its whole path.
-    let glob = Path::new(glob);
-    if glob.starts_with("~") || glob.starts_with("..") {
-        let absolute = paths::lexical(&cwd.join(env::expand_home(glob.to_owned())));
-        grant.pattern = format!("edit:{}", absolute.display());
+    if let Some(pattern) = with_whole_path(&grant.pattern, cwd) {
+        grant.pattern = pattern;
         return Ok(());
     }
+    let glob = Path::new(glob);
     let cwd = paths::real(cwd);
     if let Some(project) = project_around(&cwd) {
         grant.project = Some(paths::lossy(&project));
@@ -229,6 +234,18 @@ fn anchor_glob(grant: &mut Grant, cwd: &Path) -> Result<()> {
     }
     grant.project = Some(paths::lossy(&cwd));
     Ok(())
+}
+
+/// A shell does not expand `~` after `edit:`, and a file outside the project is known only by its whole path.
+pub(super) fn with_whole_path(subject: &str, cwd: &Path) -> Option<String> {
+    let (kind, glob) = subject.split_once(':')?;
+    let glob = Path::new(glob);
+    let is_outside = glob.starts_with("~") || glob.starts_with("..");
+    if !kind.eq_ignore_ascii_case("edit") || !is_outside {
+        return None;
+    }
+    let whole = paths::lexical(&cwd.join(env::expand_home(glob.to_owned())));
+    Some(format!("edit:{}", whole.display()))
 }
 
 /// The top of the project or repository that holds `folder`, in the main worktree.

@@ -5,9 +5,8 @@ use serde::Serialize;
 
 use crate::checks::Check;
 use crate::checks::rules::{Origin, Rules};
-use crate::config::Owner;
-use crate::config::PROJECT_FILE;
 use crate::config::commit::Behavior;
+use crate::config::{Owner, PROJECT_FILE};
 use crate::domain::change::Change;
 use crate::domain::exit::Exit;
 use crate::domain::text::one_line;
@@ -132,8 +131,17 @@ fn agents(rules: &Rules, project: &str) -> Vec<Sourced<Agent>> {
 fn forbidden_paths(rules: &Rules, project: &str) -> Vec<Sourced<PathRule>> {
     let user = user_file();
     let mut paths = Vec::new();
-    for (layer, from) in rules.config.layers().zip([&user, project]) {
+    let mut seen = Vec::new();
+    for (owner, layer) in rules.config.layers_by_owner() {
+        let from = match owner {
+            Owner::User => &user,
+            Owner::Project => project,
+        };
         for pattern in &layer.files.forbidden {
+            if seen.contains(&(owner, pattern)) {
+                continue;
+            }
+            seen.push((owner, pattern));
             let rule = PathRule {
                 pattern: pattern.clone(),
                 kind: "forbidden",

@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use crate::domain::exit::Exit;
+use crate::domain::grant::Grant;
 use crate::domain::text::{counted, one_line};
 use crate::store::grants;
 use crate::store::journal::{Entry, Kind, Outcome};
-use crate::sys::output;
+use crate::sys::{env, output};
 
 /// Take back grants
 #[derive(clap::Args)]
@@ -18,20 +19,16 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     super::require_human("revoke")?;
-    let subject = args.subject.trim().to_lowercase();
-    let revoked = grants::update(|grants| {
-        grants
-            .extract_if(.., |grant| {
-                grant.pattern.to_lowercase() == subject || grant.id == subject
-            })
-            .collect::<Vec<_>>()
-    })?;
+    let typed = args.subject.trim();
+    let whole = super::grant::with_whole_path(typed, &env::cwd()?);
+    let subject = whole.as_deref().unwrap_or(typed).to_lowercase();
+    let is_named =
+        |grant: &mut Grant| grant.pattern.to_lowercase() == subject || grant.id == subject;
+    let revoked: Vec<Grant> = grants::update(|grants| grants.extract_if(.., is_named).collect())?;
     for grant in &revoked {
-        Entry {
-            detail: Some(grant.id.clone()),
-            ..Entry::new(Kind::Grant, Outcome::Revoked, &grant.pattern)
-        }
-        .record();
+        let mut entry = Entry::new(Kind::Grant, Outcome::Revoked, &grant.pattern);
+        entry.detail = Some(grant.id.clone());
+        entry.record();
     }
     output::line(format!(
         "Revoked {} for {}.",

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::config::Config;
+use crate::config::{Config, Owner};
 use crate::domain::exit::Exit;
 use crate::domain::rule::{self, Rule};
 use crate::domain::text::{clipped, one_line};
@@ -87,11 +87,10 @@ pub(super) fn list(config: &Config) -> Vec<Listed> {
         ));
     }
     rules.sort_by_key(|rule| packs::names().position(|pack| pack == rule.source));
-    for settings in config.layers() {
-        let source = if std::ptr::eq(settings, &config.user) {
-            "user"
-        } else {
-            "project"
+    for (owner, settings) in config.layers_by_owner() {
+        let source = match owner {
+            Owner::User => "user",
+            Owner::Project => "project",
         };
         for spec in &settings.commands.rules {
             rules.push(written(config, spec.own_rule(), source, spec.clone()));

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::status_line;
 use crate::config::Config;
 use crate::domain::exit::Exit;
-use crate::domain::grant::Grant;
-use crate::domain::text::{counted, dollars, one_line};
+use crate::domain::grant::{Grant, NEVER};
+use crate::domain::text::one_line;
 use crate::domain::time::Time;
 use crate::git::Repo;
 use crate::install::{self, Survey};
@@ -290,10 +290,10 @@ fn describe_host(survey: &Survey) -> String {
 }
 
 fn describe_grant(grant: &Grant) -> String {
-    let uses = match grant.cost {
-        Some(cost) => format!("{} more", dollars(cost)),
-        None => counted(grant.remaining as u64, "use"),
-    };
+    let uses = super::grant::allowance(grant);
+    if grant.expires_at >= NEVER {
+        return format!("{}: {uses} until it is revoked", grant.pattern);
+    }
     let end = clock::local_text(Time::from_seconds(grant.expires_at));
     format!("{}: {uses} until {end}", grant.pattern)
 }

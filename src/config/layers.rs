@@ -46,13 +46,28 @@ impl Config {
         }
     }
 
-    fn projects(&self) -> impl Iterator<Item = &Project> {
+    /// Nearest first.
+    pub fn projects(&self) -> impl Iterator<Item = &Project> {
         self.project.iter().chain(&self.outer_projects)
     }
 
     /// The user's settings, the projects', then the fallbacks of both. Every layer's restrictions apply.
     pub fn layers(&self) -> impl Iterator<Item = &Settings> {
         std::iter::once(&self.user).chain(self.tightening_layers())
+    }
+
+    /// Every layer, with whose file it comes from.
+    pub fn layers_by_owner(&self) -> Vec<(Owner, &Settings)> {
+        let mut layers = Vec::new();
+        for layer in self.user.with_fallbacks() {
+            layers.push((Owner::User, layer));
+        }
+        for project in self.projects() {
+            for layer in project.settings.with_fallbacks() {
+                layers.push((Owner::Project, layer));
+            }
+        }
+        layers
     }
 
     /// Every layer but the user's own, which alone may loosen.

@@ -120,9 +120,13 @@ impl Config {
 
     /// The project's command, and then the user's.
     pub fn run_setup(&self) -> Vec<&str> {
+        let mut files = vec![&self.user];
+        files.extend(self.projects().map(|project| &project.settings));
         let mut commands = Vec::new();
-        for layer in self.layers() {
-            commands.extend(layer.run.setup.as_deref());
+        for file in files {
+            // A file with a mistake has several readings, and only one of them may run.
+            let mut readings = file.with_fallbacks();
+            commands.extend(readings.find_map(|layer| layer.run.setup.as_deref()));
         }
         commands.reverse();
         commands

@@ -21,7 +21,10 @@ pub fn local(time: Time) -> OffsetDateTime {
 
 /// When the user's day began.
 pub fn midnight() -> Time {
-    SystemTime::from(local(now()).replace_time(time::Time::MIDNIGHT)).into()
+    let start = local(now()).replace_time(time::Time::MIDNIGHT);
+    // The clocks may have changed since.
+    let offset = local(SystemTime::from(start).into()).offset();
+    SystemTime::from(start.replace_offset(offset)).into()
 }
 
 /// `2026-03-14 09:26:53`, in the user's time zone.

@@ -295,3 +295,27 @@ fn the_starter_file_leaves_the_models_to_each_host() {
         assert!(!starter.contains_key(key), "{key}");
     }
 }
+
+#[test]
+fn what_a_broken_file_keeps_in_force_is_listed_as_that_files() {
+    let sandbox = Sandbox::new();
+    sandbox.user_config(RULES);
+    sandbox.gate(&["status"]).ok();
+    sandbox.user_config("[files\n");
+    let own = sandbox.gate(&["rules", "user", "--json"]).ok().json();
+    assert_eq!(own[0]["summary"], "deploy live");
+    let info = sandbox.gate(&["info", "--json"]).json();
+    assert_eq!(info["paths"][0]["pattern"], "pyproject.toml");
+    let file = sandbox.path("~/.config/gate/config.toml");
+    assert_eq!(info["paths"][0]["from"], json!(file));
+}
+
+#[test]
+fn doctor_reports_a_mistake_in_an_outer_project() {
+    let sandbox = Sandbox::new();
+    sandbox.project_config("[files\n");
+    sandbox.write("web/.gate/config.toml", "");
+    let mut doctor = sandbox.command(crate::sandbox::GATE);
+    doctor.arg("doctor").current_dir(sandbox.path("web"));
+    crate::sandbox::run(&mut doctor, "").says("app/.gate/config.toml:1");
+}

@@ -289,3 +289,24 @@ fn a_grant_can_name_files_outside_the_project() {
         sandbox.edit("~/other/a").is("deny", "fence");
     }
 }
+
+#[test]
+fn a_grant_outside_the_project_is_revoked_by_the_words_that_made_it() {
+    let sandbox = Sandbox::new();
+    for subject in ["edit:~/.claude/settings.json", "edit:../other/**"] {
+        sandbox.gate(&["grant", subject]).ok();
+        sandbox.gate(&["revoke", subject]).says("Revoked 1 grant");
+    }
+}
+
+#[test]
+fn status_shows_a_standing_approval_as_one() {
+    let sandbox = Sandbox::new();
+    sandbox.bash("sudo ls");
+    let waiting = sandbox.gate(&["approve", "--json"]).json();
+    let id = waiting[0]["id"].as_str().unwrap();
+    sandbox.gate(&["approve", id, "--always"]).ok();
+    sandbox
+        .gate(&["status"])
+        .says("sudo ls: any number of uses until it is revoked");
+}

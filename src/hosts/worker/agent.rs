@@ -10,8 +10,7 @@ use super::command::{self, Invocation};
 use super::presets;
 use super::stream::Stream;
 use super::table::{Additions, Worker};
-use crate::config::Config;
-use crate::config::Owner;
+use crate::config::{Config, Owner};
 use crate::domain::exit::Exit;
 use crate::hosts::Host;
 

@@ -107,7 +107,8 @@ fn setup_runs_only_in_a_new_worktree_and_what_it_makes_is_not_committed() {
         "{CONFIG}[run]\nsetup = 'cp \"$GATE_ORIGIN/.env\" .; echo project >> ~/ran'\n"
     ));
     project.commit_all("setup");
-    project.configure("[run]\nsetup = 'echo user >> ~/ran'");
+    // A typo gives the file a second reading, which must not run the command again.
+    project.configure("[run]\nsetup = 'echo user >> ~/ran'\ntimeuot = '1h'");
     project.write(".env", "KEY=1\n");
     let summary = project
         .run(&["--worktree", "--json", "--until", "test -f .env"])
