@@ -88,9 +88,10 @@ fn run_job(check: &Check, dir: &Path, options: &Options<'_>, log: &Path) -> Resu
     };
     let mut command = command(&check.run, dir);
     command.envs(options.env.iter().cloned());
+    let mut must_end = || options.is_cancelled();
     let mut job = Job::new(command, log.to_owned());
     job.timeout = Some(check.timeout.0);
-    job.cancel = options.cancel;
+    job.must_end = Some(&mut must_end);
     job.tolerated_signals = options.tolerated_signals;
     job.run()
 }

@@ -115,32 +115,17 @@ fn approve_for_good(id: &str, json: bool) -> Result<String> {
 
 pub(super) fn carry_out(args: &Args) -> Result<String> {
     let Some(id) = &args.id else {
-        let waiting = approvals::waiting();
-        return Ok(match waiting.as_slice() {
-            waiting if args.json => format!("{:#}", waiting.iter().map(record).collect::<Value>()),
-            [] => "Nothing is waiting for approval.".to_owned(),
-            waiting => waiting
-                .iter()
-                .map(|one| format!("{}  {}", one.id, words(one)))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        });
+        return Ok(list_waiting(args.json));
     };
     if args.always {
         return approve_for_good(id.trim(), args.json);
     }
     let ttl = super::grant::lifetime(&args.ttl)?;
     let approval = approvals::approve(id.trim(), ttl.0)?;
-    let project = Some(approval.folder.to_string_lossy().into_owned());
-    Entry {
-        project,
-        ..Entry::new(
-            Kind::Grant,
-            Outcome::Started,
-            &format!("approval:{}", approval.id),
-        )
-    }
-    .record();
+    let subject = format!("approval:{}", approval.id);
+    let mut entry = Entry::new(Kind::Grant, Outcome::Started, &subject);
+    entry.project = Some(approval.folder.to_string_lossy().into_owned());
+    entry.record();
     if args.json {
         return Ok(format!("{:#}", record(&approval)));
     }
@@ -148,6 +133,21 @@ pub(super) fn carry_out(args: &Args) -> Result<String> {
         "Approved once, within {ttl}: {}\nTell the agent to try it again.",
         words(&approval)
     ))
+}
+
+fn list_waiting(json: bool) -> String {
+    let waiting = approvals::waiting();
+    if json {
+        return format!("{:#}", waiting.iter().map(record).collect::<Value>());
+    }
+    if waiting.is_empty() {
+        return "Nothing is waiting for approval.".to_owned();
+    }
+    let mut lines = Vec::new();
+    for approval in &waiting {
+        lines.push(format!("{}  {}", approval.id, words(approval)));
+    }
+    lines.join("\n")
 }
 
 /// An agent may list what waits, and a reply in chat is stored.

@@ -60,15 +60,11 @@ fn print(explanation: &Explanation) {
         Topic::Command => "this command",
         Topic::Agent => "a launch of this agent",
     };
-    let session = explanation
-        .session_model
-        .as_ref()
-        .map(|model| format!(", from a session on {} (--model)", one_line(model)));
-    output::line(format!(
-        "{}: {what}{}",
-        output::styled(style, explanation.verdict),
-        session.unwrap_or_default()
-    ));
+    let mut heading = format!("{}: {what}", output::styled(style, explanation.verdict));
+    if let Some(model) = &explanation.session_model {
+        heading += &format!(", from a session on {} (--model)", one_line(model));
+    }
+    output::line(heading);
     for step in &explanation.steps {
         output::line(format!("  {}", one_line(step)));
     }
@@ -82,10 +78,8 @@ fn print(explanation: &Explanation) {
     }
     if let Some(message) = &explanation.message {
         output::line(format!("\n{}", printable(message)));
-    } else if let Some((id, finding)) = explanation
-        .admitted_by
-        .as_ref()
-        .zip(explanation.findings.first())
+    } else if let Some(id) = &explanation.admitted_by
+        && let Some(finding) = explanation.findings.first()
     {
         output::line(format!(
             "\n{} lifts the rule {}: {}",

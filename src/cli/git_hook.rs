@@ -40,32 +40,33 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !matches!(args.hook, Hook::PrepareCommitMsg) {
         check::warn_of_problems(&repo);
     }
-    let push = if is_agent {
-        push::for_agent
-    } else {
-        push::for_person
-    };
-    let begin = || Flags::default().begin();
+    let options = Flags::default().begin();
     let judgement = match args.hook {
-        Hook::PreCommit => commit::ask(&repo, Moment::PreCommit, begin())?,
-        Hook::PrepareCommitMsg => commit::ask(
-            &repo,
-            Moment::Message(final_message(&args.given).as_deref()),
-            begin(),
-        )?,
-        Hook::PrePush => {
-            let mut updates = Vec::new();
-            std::io::stdin()
-                .read_to_end(&mut updates)
-                .context("cannot read what git is about to push")?;
-            push(&repo, &String::from_utf8_lossy(&updates), begin())?
+        Hook::PreCommit => commit::ask(&repo, Moment::PreCommit, options)?,
+        Hook::PrepareCommitMsg => {
+            let message = final_message(&args.given);
+            commit::ask(&repo, Moment::Message(message.as_deref()), options)?
         }
+        Hook::PrePush if is_agent => push::for_agent(&repo, &read_updates()?, options)?,
+        Hook::PrePush => push::for_person(&repo, &read_updates()?, options)?,
     };
     Ok(check::explain(&judgement))
 }
 
 /// The message, unless an editor may still write it. Git sets the editor to `:` when it will open none.
 fn final_message(given: &[PathBuf]) -> Option<String> {
-    env::text("GIT_EDITOR").filter(|editor| editor == ":" || editor == "true")?;
-    Some(files::decode(&std::fs::read(given.first()?).ok()?).into_owned())
+    let editor = env::text("GIT_EDITOR")?;
+    if editor != ":" && editor != "true" {
+        return None;
+    }
+    let message = std::fs::read(given.first()?).ok()?;
+    Some(files::decode(&message).into_owned())
+}
+
+fn read_updates() -> Result<String> {
+    let mut updates = Vec::new();
+    std::io::stdin()
+        .read_to_end(&mut updates)
+        .context("cannot read what git is about to push")?;
+    Ok(String::from_utf8_lossy(&updates).into_owned())
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::config::{Config, PROJECT_FILE};
@@ -96,63 +97,71 @@ fn cases() -> Vec<(&'static str, Value, &'static str)> {
     ]
 }
 
+#[derive(Serialize)]
+struct Tried {
+    name: String,
+    expected: &'static str,
+    got: String,
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
     let scratch = tempfile::tempdir()?;
-    let (home, now) = (scratch.path(), clock::now().seconds());
-    let grant =
-        |pattern, left: f64| json!({"pattern": pattern, "remaining": 1, "expires_at": now + left});
-    let grants = json!([grant("granted", 3600.0), grant("expired", -1.0)]);
-    files::write_state(&home.join("grants.json"), grants.to_string().as_bytes())?;
-    files::write_state(
-        &home.join("config.toml"),
-        b"notify = false\n[files]\nforbidden = ['locked.txt']\n",
-    )?;
-    // Without one of its own, it would be under the rules of a project that holds the temp folder.
-    files::write_state(&home.join("project").join(PROJECT_FILE), b"")?;
-
+    let home = scratch.path();
+    prepare(home)?;
     let mut results = Vec::new();
-    let mut answers = Vec::new();
     for (name, payload, expected) in cases() {
-        answers.push((name.to_owned(), ask_hook(home, &payload)?, expected));
+        results.push(Tried {
+            name: name.to_owned(),
+            expected,
+            got: ask_hook(home, &payload)?,
+        });
     }
-    answers.extend(try_examples(home)?);
-    for (name, got, expected) in answers {
-        if !args.json {
-            let (style, tag) = if got == expected {
-                (output::GOOD, "[ok]")
-            } else {
-                (output::BAD, "[FAIL]")
-            };
-            let instead = if got == expected {
-                String::new()
-            } else {
-                format!(", not {expected}")
-            };
-            output::line(format!(
-                "{} {name}: {got}{instead}",
-                output::styled(style, tag)
-            ));
-        }
-        results.push(json!({"name": name, "expected": expected, "got": got}));
-    }
-    let failures = results
-        .iter()
-        .filter(|result| result["got"] != result["expected"])
-        .count();
+    results.extend(try_examples(home)?);
+
+    let failures = results.iter().filter(|it| it.got != it.expected).count();
     if args.json {
         output::json(&json!({"cases": results, "failures": failures}))?;
     } else {
+        results.iter().for_each(show);
         output::line(format!("{failures} failure(s)."));
     }
-    Ok(if failures == 0 {
-        Exit::Fine
+    if failures > 0 {
+        return Ok(Exit::Failed);
+    }
+    Ok(Exit::Fine)
+}
+
+fn prepare(home: &Path) -> Result<()> {
+    let now = clock::now().seconds();
+    let grants = json!([
+        {"pattern": "granted", "remaining": 1, "expires_at": now + 3600.0},
+        {"pattern": "expired", "remaining": 1, "expires_at": now - 1.0},
+    ]);
+    files::write_state(&home.join("grants.json"), grants.to_string().as_bytes())?;
+    let config = b"notify = false\n[files]\nforbidden = ['locked.txt']\n";
+    files::write_state(&home.join("config.toml"), config)?;
+    // Without one of its own, it would be under the rules of a project that holds the temp folder.
+    files::write_state(&home.join("project").join(PROJECT_FILE), b"")
+}
+
+fn show(
+    Tried {
+        name,
+        expected,
+        got,
+    }: &Tried,
+) {
+    if got == expected {
+        let tag = output::styled(output::GOOD, "[ok]");
+        output::line(format!("{tag} {name}: {got}"));
     } else {
-        Exit::Failed
-    })
+        let tag = output::styled(output::BAD, "[FAIL]");
+        output::line(format!("{tag} {name}: {got}, not {expected}"));
+    }
 }
 
 /// Tries each rule on its own examples, which are only read.
-fn try_examples(folder: &Path) -> Result<Vec<(String, String, &'static str)>> {
+fn try_examples(folder: &Path) -> Result<Vec<Tried>> {
     const RIGHT: &str = "all as stated";
     let mut answers = Vec::new();
     for rule in super::rules::list(&Config::load(&paths::real(&env::cwd()?))) {
@@ -168,7 +177,11 @@ fn try_examples(folder: &Path) -> Result<Vec<(String, String, &'static str)>> {
         } else {
             format!("wrong for `{}`", one_line(&wrong.join("`, `")))
         };
-        answers.push((format!("examples of {}", rule.id), got, RIGHT));
+        answers.push(Tried {
+            name: format!("examples of {}", rule.id),
+            expected: RIGHT,
+            got,
+        });
     }
     Ok(answers)
 }
@@ -183,20 +196,15 @@ fn ask_hook(home: &Path, payload: &Value) -> Result<String> {
     hook.env("GATE_CONFIG", home.join("config.toml"))
         .env("GATE_GRANTS", home.join("grants.json"));
     let mut child = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    child
-        .stdin
-        .take()
-        .map(|mut stdin| stdin.write_all(payload.to_string().as_bytes()))
-        .transpose()?;
+    if let Some(mut stdin) = child.stdin.take() {
+        stdin.write_all(payload.to_string().as_bytes())?;
+    }
     let ran = child.wait_with_output()?;
     let reply: Value = serde_json::from_slice(&ran.stdout).unwrap_or_default();
-    let silence = if ran.status.success() && ran.stdout.is_empty() {
-        "allow"
-    } else {
-        "no verdict"
+    let answer = match reply["hookSpecificOutput"]["permissionDecision"].as_str() {
+        Some(decision) => decision,
+        None if ran.status.success() && ran.stdout.is_empty() => "allow",
+        None => "no verdict",
     };
-    Ok(reply["hookSpecificOutput"]["permissionDecision"]
-        .as_str()
-        .unwrap_or(silence)
-        .to_owned())
+    Ok(answer.to_owned())
 }

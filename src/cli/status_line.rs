@@ -52,7 +52,7 @@ pub fn text() -> Result<String> {
     let mut parts = vec![format!("gate {state}")];
     if let Some(session) = input.session_id.clone().or_else(caller::session) {
         parts.extend(costs(&input, &session, &config));
-        parts.extend(spending(&session, &config));
+        parts.extend(launches(&session, &config));
     }
     let grants = grants::load();
     let has_problem = grants.is_err()
@@ -123,7 +123,7 @@ fn costs(input: &Input, session: &str, config: &Config) -> Vec<String> {
     parts
 }
 
-fn spending(session: &str, config: &Config) -> Vec<String> {
+fn launches(session: &str, config: &Config) -> Vec<String> {
     let budget = config.budget();
     let ledger = Session::new(session).ledger();
     let mut agents = 0;

@@ -30,7 +30,8 @@ pub fn with_stack_for<T: Send>(
     let needed = steps.saturating_mul(frame);
     if ARE_PARSERS_OFF.load(Ordering::Relaxed) {
         return None;
-    } else if needed <= SPARE_STACK && std::thread::current().name() == Some("main") {
+    }
+    if needed <= SPARE_STACK && std::thread::current().name() == Some("main") {
         return Some(work());
     }
     let thread = std::thread::Builder::new().stack_size(needed.saturating_add(2 << 20));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use crate::domain::patch;
-use crate::domain::role::words;
+use crate::domain::role::{is_listed, words};
 use crate::domain::text::{digest, shell_word};
 use crate::domain::tool_call::{FileUse, McpCall};
 use crate::sys::env;
@@ -86,11 +86,7 @@ pub fn call(name: &str, server: &str, tool: &str, raw_input: &str, cwd: &Path) -
 }
 
 fn has_word(name: &str, list: &str) -> bool {
-    words(name).iter().any(|word| is_listed(word, list))
-}
-
-fn is_listed(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
+    words(name).iter().any(|word| is_listed(list, word))
 }
 
 /// As in `relative_path`, `fileName` and `pathInProject`.
@@ -99,7 +95,7 @@ fn names_path(key: &str) -> bool {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     match words.as_slice() {
         [.., "file", "name" | "names"] | ["path", "in", ..] => true,
-        [.., last] => is_listed(last, PATH_KEYS),
+        [.., last] => is_listed(PATH_KEYS, last),
         [] => false,
     }
 }
@@ -134,7 +130,7 @@ fn verb_in(name: &str) -> Option<Verb> {
     let words = words(name);
     let mut found = None;
     for (index, word) in words.iter().enumerate() {
-        let Some((verb, _)) = VERBS.iter().find(|(_, list)| is_listed(word, list)) else {
+        let Some((verb, _)) = VERBS.iter().find(|(_, list)| is_listed(list, word)) else {
             continue;
         };
         let follows_and = index > 0 && words[index - 1] == "and";
@@ -247,8 +243,7 @@ impl Reader<'_> {
     }
 
     fn names_existing_file(&self, key: &str, text: &str) -> bool {
-        is_listed(&key.to_lowercase(), LOOSE_KEYS)
-            && self.local_path(text).is_some_and(|path| path.is_file())
+        is_listed(LOOSE_KEYS, key) && self.local_path(text).is_some_and(|path| path.is_file())
     }
 
     /// `None` for what is not a file on this machine: a URL, or an API route such as `/v1/users`.

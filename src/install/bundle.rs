@@ -234,7 +234,10 @@ impl Destination {
             return receipt.displaced.get(name).cloned();
         }
         let found = files::read_text(&self.folder.join(name), MAX_TEXT).ok()??;
-        (found != text).then(|| digest([found.as_str()]))
+        if found == text {
+            return None;
+        }
+        Some(digest([found]))
     }
 
     /// The text of that plugin, from the backup that `register` left beside it.

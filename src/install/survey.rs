@@ -124,7 +124,10 @@ impl Survey {
     pub fn outdated(&self) -> Option<String> {
         let mut message = None;
         for installation in &self.installations {
-            message = Some(installation.outdated(self.host)?);
+            message = installation.outdated(self.host);
+            if message.is_none() {
+                break;
+            }
         }
         message
     }

@@ -8,16 +8,13 @@ use std::path::{Component, Path, PathBuf};
 #[cfg(windows)]
 use dunce::canonicalize;
 
+pub use crate::domain::path::lexical;
+
 /// The system's own limit on links in one lookup.
 const MAX_LINKS: u32 = 40;
 
 /// Whether the usual file system takes one name in several spellings.
 const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
-
-/// The path with `.` and `..` worked out from its text alone.
-pub fn lexical(path: &Path) -> PathBuf {
-    walk(PathBuf::new(), path, &mut 0)
-}
 
 /// An absolute path with every symbolic link followed, a dangling one included.
 pub fn real(path: &Path) -> PathBuf {

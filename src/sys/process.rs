@@ -3,7 +3,6 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
@@ -16,7 +15,7 @@ use super::signals;
 /// How long a job has between being asked to end and being killed.
 const GRACE_PERIOD: Duration = Duration::from_secs(2);
 
-/// How often the clock, the cancel flag and the signals are looked at.
+/// How often the clock, `must_end` and the signals are looked at.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A longer line reaches the log but not [`Job::on_line`].
@@ -45,8 +44,6 @@ pub struct Job<'a> {
     /// Where standard error goes, if not into `log`.
     pub error_log: Option<PathBuf>,
     pub timeout: Option<Duration>,
-    /// Ends the job once it is set.
-    pub cancel: Option<&'a AtomicBool>,
     /// Asked again and again while the job runs. Ends it once it says yes.
     pub must_end: Option<&'a mut dyn FnMut() -> bool>,
     /// The job ends once [`signals::count`] is above this.
@@ -60,7 +57,7 @@ pub enum Ended {
     /// By itself. Death by a signal is 128 plus its number, as in a shell.
     Exited(i32),
     TimedOut,
-    /// By the cancel flag or `must_end`, or by a signal to gate.
+    /// By `must_end`, or by a signal to gate.
     Cancelled,
     /// There is no such program, or it is not executable.
     NotFound,
@@ -80,7 +77,6 @@ impl Job<'_> {
             log,
             error_log: None,
             timeout: None,
-            cancel: None,
             must_end: None,
             tolerated_signals: 0,
             on_line: None,
@@ -132,8 +128,7 @@ impl Job<'_> {
     }
 
     fn reason_to_end(&mut self, start: Instant) -> Option<Ended> {
-        let is_cancelled = self.cancel.is_some_and(|flag| flag.load(Ordering::SeqCst));
-        if is_cancelled || signals::count() > self.tolerated_signals {
+        if signals::count() > self.tolerated_signals {
             return Some(Ended::Cancelled);
         }
         if let Some(must_end) = &mut self.must_end
@@ -315,20 +310,14 @@ mod tests {
     }
 
     #[test]
-    fn the_cancel_flag_ends_a_job() {
+    fn must_end_ends_a_job() {
         let dir = tempfile::tempdir().unwrap();
-        let cancel = AtomicBool::new(false);
-        let mut raise = |_: &str| cancel.store(true, Ordering::SeqCst);
-        let job = Job::new(shell("echo ready; sleep 600"), dir.path().join("out"));
-        assert_eq!(
-            Job {
-                cancel: Some(&cancel),
-                on_line: Some(&mut raise),
-                ..job
-            }
-            .run()
-            .unwrap(),
-            Ended::Cancelled
-        );
+        let is_ready = std::cell::Cell::new(false);
+        let mut on_line = |_: &str| is_ready.set(true);
+        let mut must_end = || is_ready.get();
+        let mut job = Job::new(shell("echo ready; sleep 600"), dir.path().join("out"));
+        job.on_line = Some(&mut on_line);
+        job.must_end = Some(&mut must_end);
+        assert_eq!(job.run().unwrap(), Ended::Cancelled);
     }
 }

@@ -151,7 +151,7 @@ pub fn is_test_folder(name: &str) -> bool {
 }
 
 /// Whether tools leave a file or folder of this name anywhere, and make it again unasked.
-pub fn is_cache(name: &str) -> bool {
+fn is_cache(name: &str) -> bool {
     is_listed(CACHES, name)
 }
 

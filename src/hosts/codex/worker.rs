@@ -1,12 +1,12 @@
 //! Codex as a worker of `gate run`.
 
-use std::path::PathBuf;
-
+use super::TABLE;
+use super::usage::USAGE;
 use crate::domain::time::Time;
 use crate::domain::usage::Usage;
 use crate::hosts::json::Object;
 use crate::hosts::worker::{Ending, Report, Worker, error_message, token_counts};
-use crate::sys::{files, tail};
+use crate::sys::tail;
 
 pub const WORKER: Worker = Worker {
     command: &["codex", "exec", "--json"],
@@ -64,11 +64,14 @@ fn after_exit(report: &mut Report) {
     if report.ending == Some(Ending::Finished) {
         return;
     }
-    let Some(transcript) = report.session.as_deref().and_then(find_transcript) else {
+    let Some(session) = &report.session else {
+        return;
+    };
+    let Some(transcript) = USAGE.transcript(&TABLE.user_folder(), session, Time::default()) else {
         return;
     };
     if report.usage.is_empty() {
-        report.usage = super::usage::USAGE.by_model(&transcript, None);
+        report.usage = USAGE.by_model(&transcript, None);
     }
     if let Some(Ending::Error(message)) = report.ending.clone() {
         report.limit_resets_at =
@@ -107,15 +110,6 @@ fn limit_reset(line: &[u8]) -> Option<Option<Time>> {
         }
     }
     Some(reset)
-}
-
-fn find_transcript(session: &str) -> Option<PathBuf> {
-    let suffix = format!("-{session}.jsonl");
-    let years = files::entries(&super::TABLE.user_folder().join("sessions"));
-    let months = years.flat_map(|year| files::entries(&year));
-    let days = months.flat_map(|month| files::entries(&month));
-    let mut transcripts = days.flat_map(|day| files::entries(&day));
-    transcripts.find(|file| file.to_string_lossy().ends_with(&suffix))
 }
 
 #[cfg(test)]

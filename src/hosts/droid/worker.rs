@@ -1,5 +1,7 @@
 //! Factory Droid as a worker of `gate run`.
 
+use super::TABLE;
+use super::usage::USAGE;
 use crate::hosts::json::Object;
 use crate::hosts::worker::{
     ANTHROPIC_KEYS, Additions, Ending, OneRun, RecoverableError, Report, Worker, token_counts,
@@ -22,13 +24,6 @@ pub const WORKER: Worker = Worker {
     after_exit,
     ..Worker::PLAIN
 };
-
-const SAVED_USAGE_KEYS: [&str; 4] = [
-    "inputTokens",
-    "outputTokens",
-    "cacheReadTokens",
-    "cacheCreationTokens",
-];
 
 fn read_event(event: &Object<'_>, report: &mut Report) -> bool {
     match event.text("type").as_deref() {
@@ -80,16 +75,10 @@ fn after_exit(report: &mut Report) {
 }
 
 fn read_saved_usage(session: &str, report: &mut Report) {
-    let name = format!("{session}.settings.json");
-    for project in files::entries(&super::TABLE.user_folder().join("sessions")) {
-        if let Some(text) = files::read_small(&project.join(&name))
-            && let Some(settings) = Object::parse(&text)
-        {
-            report.set_usage(token_counts(
-                &settings.object("tokenUsage"),
-                SAVED_USAGE_KEYS,
-            ));
-            return;
+    for project in files::entries(&TABLE.user_folder().join("sessions")) {
+        let transcript = project.join(format!("{session}.jsonl"));
+        for usage in USAGE.by_model(&transcript, None).into_values() {
+            report.set_usage(usage);
         }
     }
 }
