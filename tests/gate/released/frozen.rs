@@ -1,9 +1,9 @@
-//! A release's sample on disk: the files of a home in which it was used, that repository's history, and its outputs.
+//! A release's sample: the files of a home in which it was used, that repository's history, and its outputs.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::sandbox::{GATE, Sandbox, files_in, run};
 
@@ -11,51 +11,57 @@ use crate::sandbox::{GATE, Sandbox, files_in, run};
 const LEFT_OUT: [&str; 3] = ["app/.git/", ".claude/skills/", ".agents/"];
 const KEPT: [&str; 2] = ["app/.git/gate/", "app/.git/hooks/"];
 
-pub struct Frozen(PathBuf);
+/// The text of each of its three files.
+pub struct Frozen {
+    stored: String,
+    outputs: String,
+    history: String,
+}
 
 impl Frozen {
-    fn shelf() -> PathBuf {
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/released")
-    }
-
-    pub fn all() -> Vec<Self> {
-        fs::read_dir(Self::shelf())
-            .unwrap()
-            .map(|entry| Self(entry.unwrap().path()))
-            .collect()
-    }
-
-    pub fn write_if_missing(sandbox: &Sandbox, outputs: &Map<String, Value>) {
-        let folder = Self::shelf().join(env!("CARGO_PKG_VERSION"));
-        if folder.exists() {
-            return;
-        }
+    pub fn of(sandbox: &Sandbox, outputs: &Map<String, Value>) -> Self {
         let mut stored = Map::new();
         for file in files_in(&sandbox.home) {
             let name = file.strip_prefix(&sandbox.home).unwrap().to_str().unwrap();
             let is_in = |folders: &[&str]| folders.iter().any(|folder| name.starts_with(folder));
-            // The checkpoints' stat cache is binary, and holds only for these very files. gate makes it again.
-            if name.starts_with(".local/state/gate/undo/") && name.ends_with("/tree") {
-                continue;
-            }
             if is_in(&KEPT) || !is_in(&LEFT_OUT) {
-                stored.insert(name.to_owned(), fs::read_to_string(&file).unwrap().into());
+                stored.insert(name.to_owned(), encode(&fs::read(&file).unwrap()));
             }
         }
         stored.sort_keys();
         let pretty = |map| serde_json::to_string_pretty(map).unwrap();
-        let history = sandbox.git(&["fast-export", "--all"]);
-        fs::create_dir_all(&folder).unwrap();
-        for (name, text) in [
-            ("stored.json", pretty(&stored)),
-            ("outputs.json", pretty(outputs)),
-            ("history", history),
-        ] {
-            let portable = places(sandbox)
-                .iter()
-                .fold(text, |text, (mark, place)| text.replace(place, mark));
-            fs::write(folder.join(name), portable + "\n").unwrap();
+        Self {
+            stored: with_marks(&pretty(&stored), sandbox),
+            outputs: with_marks(&pretty(outputs), sandbox),
+            history: with_marks(&sandbox.git(&["fast-export", "--all"]), sandbox),
         }
+    }
+
+    pub fn released() -> Vec<Self> {
+        let mut samples = Vec::new();
+        for entry in fs::read_dir(fixtures()).unwrap() {
+            let folder = entry.unwrap().path();
+            let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+            samples.push(Self {
+                stored: read("stored.json"),
+                outputs: read("outputs.json"),
+                history: read("history"),
+            });
+        }
+        samples
+    }
+
+    pub fn write_if_missing(&self) {
+        let folder = fixtures().join(env!("CARGO_PKG_VERSION"));
+        if folder.exists() {
+            return;
+        }
+        // Other tests are reading the samples, and must not see half of one.
+        let draft = tempfile::tempdir_in(fixtures().parent().unwrap()).unwrap();
+        fs::write(draft.path().join("stored.json"), &self.stored).unwrap();
+        fs::write(draft.path().join("outputs.json"), &self.outputs).unwrap();
+        fs::write(draft.path().join("history"), &self.history).unwrap();
+        fs::rename(draft.keep(), &folder).unwrap();
         panic!("this version had no sample: commit {}", folder.display());
     }
 
@@ -63,32 +69,76 @@ impl Frozen {
         let sandbox = Sandbox::new();
         run(
             sandbox.command("git").args(["fast-import", "--quiet"]),
-            self.read("history", &sandbox),
+            with_places(&self.history, &sandbox),
         )
         .ok();
         sandbox.git(&["reset", "-q"]);
-        for (name, text) in
-            serde_json::from_str::<Map<String, Value>>(&self.read("stored.json", &sandbox)).unwrap()
-        {
-            let (name, text) = (format!("~/{name}"), text.as_str().unwrap());
-            match text.strip_prefix("#!/bin/sh\n") {
+        let stored: Map<String, Value> =
+            serde_json::from_str(&with_places(&self.stored, &sandbox)).unwrap();
+        for (name, content) in stored {
+            let name = format!("~/{name}");
+            match content
+                .as_str()
+                .and_then(|it| it.strip_prefix("#!/bin/sh\n"))
+            {
                 Some(body) => sandbox.script(&name, body.trim_end()),
-                None => sandbox.write(&name, text),
+                None => sandbox.write(&name, decode(&content)),
             };
         }
         sandbox
     }
 
-    pub fn outputs(&self, sandbox: &Sandbox) -> Map<String, Value> {
-        serde_json::from_str(&self.read("outputs.json", sandbox)).unwrap()
+    pub fn names(&self) -> Vec<String> {
+        let stored: Map<String, Value> = serde_json::from_str(&self.stored).unwrap();
+        stored.keys().cloned().collect()
     }
 
-    fn read(&self, name: &str, sandbox: &Sandbox) -> String {
-        let text = fs::read_to_string(self.0.join(name)).unwrap();
-        places(sandbox)
-            .iter()
-            .fold(text, |text, (mark, place)| text.replace(mark, place))
+    pub fn outputs(&self, sandbox: &Sandbox) -> Map<String, Value> {
+        serde_json::from_str(&with_places(&self.outputs, sandbox)).unwrap()
     }
+}
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/released")
+}
+
+/// Text stays readable. In a binary file a mark would shift what follows it, so that is kept exactly.
+fn encode(bytes: &[u8]) -> Value {
+    if let Ok(text) = str::from_utf8(bytes)
+        && !text.contains('\0')
+    {
+        return text.into();
+    }
+    let digits: Vec<String> = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    json!({"hex": digits.concat()})
+}
+
+fn decode(content: &Value) -> Vec<u8> {
+    if let Some(text) = content.as_str() {
+        return text.into();
+    }
+    let digits = content["hex"].as_str().unwrap();
+    let mut bytes = Vec::new();
+    for start in (0..digits.len()).step_by(2) {
+        bytes.push(u8::from_str_radix(&digits[start..start + 2], 16).unwrap());
+    }
+    bytes
+}
+
+fn with_marks(text: &str, sandbox: &Sandbox) -> String {
+    let mut text = format!("{text}\n");
+    for (mark, place) in places(sandbox) {
+        text = text.replace(&place, mark);
+    }
+    text
+}
+
+fn with_places(text: &str, sandbox: &Sandbox) -> String {
+    let mut text = text.to_owned();
+    for (mark, place) in places(sandbox) {
+        text = text.replace(mark, &place);
+    }
+    text
 }
 
 /// The paths that differ from run to run, and what stands for each in a sample.

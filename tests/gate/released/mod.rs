@@ -1,9 +1,12 @@
 //! The two promises: what a release stored still opens, and every field of its JSON outputs is still there.
 //!
 //! `tests/fixtures/released/<version>/` is a frozen sample of both. A version that has none gets one written.
+//! Every test also runs on a sample of this build, so that it is known to pass before it is frozen.
 
 mod frozen;
 mod usage;
+
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -11,16 +14,36 @@ use self::frozen::Frozen;
 use crate::sandbox::{GATE, OPUS, Sandbox, run};
 
 /// The commands whose output is nothing but stored data.
-const READERS: [&str; 8] = [
+const READERS: [&str; 9] = [
     "grants",
     "approve",
     "log",
     "snapshots",
     "diff",
+    "rules user",
     "loop log",
     "loop list",
     "tint show",
 ];
+
+/// A part of the name of one file in each format that gate stores.
+const FORMATS: &str = "config.toml grants.json tint/override.json journal.jsonl approvals/ permits/ ledger.json \
+    agents/ reported.json notices.json refused-stops.json /turn/ state/gate/config/ <checkpoints>/tree <checkpoints>/log.jsonl \
+    calls.json git.json <checkpoints>/blobs/ meter/cursors/ meter/totals/ usage/opencode/ hooks/gate/files.json \
+    originals.json receipts.json last-runs.json never-passed.json vouched loop.json notes.json run-spent.json \
+    gate/snapshots/ livefeed.json";
+
+static THIS_BUILD: LazyLock<Frozen> = LazyLock::new(|| {
+    let sandbox = Sandbox::new();
+    let outputs = usage::use_everything(&sandbox);
+    Frozen::of(&sandbox, &outputs)
+});
+
+static RELEASED: LazyLock<Vec<Frozen>> = LazyLock::new(Frozen::released);
+
+fn samples() -> impl Iterator<Item = &'static Frozen> {
+    RELEASED.iter().chain([&*THIS_BUILD])
+}
 
 /// Whether `new` has all that `old` had. It may have more fields and more items.
 fn holds(new: &Value, old: &Value, is_alike: fn(&Value, &Value) -> bool) -> bool {
@@ -65,11 +88,32 @@ fn a_lost_field_or_a_changed_type_would_be_noticed() {
 }
 
 #[test]
+fn this_version_has_a_sample_with_every_format_and_every_json_output() {
+    let names = THIS_BUILD.names();
+    for format in FORMATS.split_whitespace() {
+        let is_stored = names.iter().any(|name| name.contains(format));
+        assert!(is_stored, "{format} is not among {names:#?}");
+    }
+    let sandbox = Sandbox::new();
+    let outputs = THIS_BUILD.outputs(&sandbox);
+    for line in sandbox.gate(&["--help"]).stdout.lines() {
+        let Some(row) = line.strip_prefix("  ") else {
+            continue;
+        };
+        let verb = row.split(' ').next().unwrap();
+        if sandbox.gate(&["help", verb]).stdout.contains("--json") {
+            let mut verbs = outputs.keys().map(|command| command.split(' ').next());
+            assert!(verbs.any(|known| known == Some(verb)), "{verb} --json");
+        }
+    }
+    THIS_BUILD.write_if_missing();
+}
+
+#[test]
 fn every_json_output_keeps_the_fields_that_a_release_had() {
     let sandbox = Sandbox::new();
-    let outputs = usage::use_everything(&sandbox);
-    Frozen::write_if_missing(&sandbox, &outputs);
-    for release in Frozen::all() {
+    let outputs = THIS_BUILD.outputs(&sandbox);
+    for release in RELEASED.iter() {
         for (command, old) in release.outputs(&sandbox) {
             assert!(
                 holds(&outputs[&command], &old, is_same_type),
@@ -82,7 +126,7 @@ fn every_json_output_keeps_the_fields_that_a_release_had() {
 
 #[test]
 fn what_a_release_stored_opens_whole() {
-    for release in Frozen::all() {
+    for release in samples() {
         let sandbox = release.thaw();
         let outputs = release.outputs(&sandbox);
         for command in READERS {
@@ -121,8 +165,35 @@ fn what_a_release_stored_opens_whole() {
 }
 
 #[test]
+fn a_releases_checkpoints_meter_and_grants_still_count() {
+    for release in samples() {
+        let sandbox = release.thaw();
+        let outputs = release.outputs(&sandbox);
+        // 0.1.0 had none of these.
+        let Some(diff) = outputs.get("diff") else {
+            continue;
+        };
+        let id = diff["calls"][0]["id"].as_str().unwrap();
+        sandbox.gate(&["undo", id]).ok();
+        assert_eq!(sandbox.read("scratch.txt"), "tidied away\n");
+
+        // The first has only the tally to go by. The second reads the transcript again, and must add nothing.
+        let transcript = sandbox.path(&usage::transcript());
+        for path in [Value::Null, json!(transcript)] {
+            let input = json!({"session_id": usage::METERED, "transcript_path": path});
+            run(
+                sandbox.command(GATE).args(["status", "--line"]),
+                input.to_string(),
+            )
+            .says("$3.00/$110.00");
+        }
+        sandbox.bash("sudo true").is_silent();
+    }
+}
+
+#[test]
 fn a_releases_snapshots_leave_gits_refs_and_outlive_its_objects() {
-    for release in Frozen::all() {
+    for release in samples() {
         let sandbox = release.thaw();
         sandbox.gate(&["snapshots"]).ok().says("draft.txt");
         assert_eq!(sandbox.git(&["for-each-ref", "refs/gate"]), "");
@@ -137,7 +208,7 @@ fn a_releases_snapshots_leave_gits_refs_and_outlive_its_objects() {
 
 #[test]
 fn the_hooks_that_a_release_installed_still_work_and_come_out() {
-    for release in Frozen::all() {
+    for release in samples() {
         let sandbox = release.thaw();
         let settings: Value =
             serde_json::from_str(&sandbox.read("~/.claude/settings.json")).unwrap();
