@@ -1,5 +1,6 @@
 //! `gate restore`
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -156,9 +157,17 @@ impl Sources<'_> {
     }
 }
 
+/// A call that stays open also gathers what happens meanwhile. If it wrote a file before the file was deleted, it has
+/// only an older version than the snapshot, or none.
 fn deletes_wanted(entry: &Entry, paths: &[PathBuf]) -> bool {
-    let deletions = entry.files.iter().filter(|change| change.is_deletion());
-    let deleted: Vec<&PathBuf> = deletions.map(|change| &change.path.0).collect();
+    let mut seen = HashSet::new();
+    let mut deleted = Vec::new();
+    for change in &entry.files {
+        let is_first = seen.insert(&change.path.0);
+        if is_first && change.is_deletion() {
+            deleted.push(&change.path.0);
+        }
+    }
     if paths.is_empty() {
         let secrets = PathPatterns::new(SECRETS);
         return deleted.iter().any(|path| secrets.covers(path));

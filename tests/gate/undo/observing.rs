@@ -131,3 +131,20 @@ fn a_secret_in_a_command_is_not_kept_with_its_checkpoint() {
         sandbox.gate(&[verb]).ok().says("API_TOKEN=*** touch");
     }
 }
+
+#[test]
+fn a_call_that_was_open_during_a_discard_does_not_hide_its_snapshot() {
+    for old in [None, Some("older\n")] {
+        let sandbox = project();
+        if let Some(old) = old {
+            sandbox.write("draft.txt", old);
+        }
+        sandbox.bash("./server.sh");
+        let draft = sandbox.write("draft.txt", "unsaved work\n");
+        sandbox.bash("git clean -f").is("ask", "draft.txt");
+        std::fs::remove_file(draft).unwrap();
+        sandbox.bash("./other.sh");
+        sandbox.gate(&["restore", "draft.txt"]).ok();
+        assert_eq!(sandbox.read("draft.txt"), "unsaved work\n");
+    }
+}
