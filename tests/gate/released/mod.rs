@@ -177,16 +177,21 @@ fn a_releases_checkpoints_meter_and_grants_still_count() {
         sandbox.gate(&["undo", id]).ok();
         assert_eq!(sandbox.read("scratch.txt"), "tidied away\n");
 
-        // The first has only the tally to go by. The second reads the transcript again, and must add nothing.
-        let transcript = sandbox.path(&usage::transcript());
-        for path in [Value::Null, json!(transcript)] {
-            let input = json!({"session_id": usage::METERED, "transcript_path": path});
+        let shows_cost = |transcript: Value| {
+            let input = json!({"session_id": usage::METERED, "transcript_path": transcript});
             run(
                 sandbox.command(GATE).args(["status", "--line"]),
                 input.to_string(),
             )
             .says("$3.00/$110.00");
+        };
+        // A tally is named for its prices. At newer ones, gate counts the transcript again.
+        let mut tallies = THIS_BUILD.names();
+        tallies.retain(|name| name.contains("meter/totals/"));
+        if release.names().iter().any(|name| tallies.contains(name)) {
+            shows_cost(Value::Null);
         }
+        shows_cost(json!(sandbox.path(&usage::transcript())));
         sandbox.bash("sudo true").is_silent();
     }
 }
