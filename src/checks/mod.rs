@@ -27,6 +27,7 @@ mod report;
 pub mod rules;
 mod runner;
 pub mod vouched;
+mod yaml;
 
 pub use self::detect::detect;
 pub use self::diagnostic::{Diagnostic, MAX_ERRORS};

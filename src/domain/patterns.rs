@@ -11,6 +11,9 @@ use unicode_normalization::UnicodeNormalization;
 /// The most patterns that the braces in one may stand for.
 const MAX_EXPANSIONS: usize = 1024;
 
+/// The most braces that are expanded. Each costs a pass over every pattern so far.
+const MAX_BRACES: usize = 64;
+
 #[derive(Debug, Clone, Default)]
 pub struct PathPatterns(Vec<(String, gix_glob::Pattern)>);
 
@@ -31,6 +34,10 @@ impl PathPatterns {
         let mut glob = fold(glob);
         if glob.starts_with("./") || glob.starts_with("!./") {
             glob = glob.replacen("./", "/", 1);
+        }
+        // A run of these means what one does, and the matcher takes twice as long for each.
+        while glob.contains("/**/**/") {
+            glob = glob.replace("/**/**/", "/**/");
         }
         if let Some(pattern) = gix_glob::parse(glob) {
             self.0.push((written.to_owned(), pattern));
@@ -87,7 +94,13 @@ fn matches(pattern: &gix_glob::Pattern, path: &str, is_dir: bool) -> bool {
 /// Past the limit a group matches anything, and an exception is cut short, so that no file is lost from a list.
 pub fn expand_braces(pattern: &str) -> Vec<String> {
     let mut done = vec![pattern.to_owned()];
-    if !pattern.contains('{') {
+    let Some((start, _)) = pattern.split_once('{') else {
+        return done;
+    };
+    if pattern.matches('{').count() > MAX_BRACES {
+        if !pattern.starts_with('!') {
+            done.push(format!("{}*", start.trim_end_matches('\\')));
+        }
         return done;
     }
     let mut pending = vec![pattern.to_owned()];
@@ -207,6 +220,10 @@ mod tests {
             ("{a,b}", "{a,b}", true),
             (r"\{a,b\}", "a", false),
             (&many, &"ab".repeat(15), true),
+            (&format!("a/{}", "{a,b/}".repeat(2000)), "a/b/a", true),
+            (&format!("a/{}", "{a,b/}".repeat(2000)), "b/b/a", false),
+            (&format!("{}b", "**/".repeat(40)), &"a/".repeat(50), false),
+            (&format!("{}b", "**/".repeat(40)), "a/a/b", true),
         ] {
             let patterns = PathPatterns::new([pattern]);
             assert_eq!(

@@ -94,8 +94,13 @@ pub fn changed_tests(files: &[FileVersions]) -> Vec<TestChange> {
 
     // Exact matches go first, so that two tests of one name are not mistaken for each other.
     let mut unmatched = Vec::new();
+    let mut bodies: Vec<String> = after.iter().map(without_name).collect();
     for (path, old) in before {
-        if take(&mut after, |new| without_name(new) == without_name(&old)).is_none() {
+        let body = without_name(&old);
+        if let Some(index) = bodies.iter().position(|new| *new == body) {
+            bodies.remove(index);
+            after.remove(index);
+        } else {
             unmatched.push((path, old));
         }
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::prices::PriceList;
-use super::tally::{Amount, Tally};
+use super::tally::{Amount, Length, Tally};
 use crate::config::prices::Prices;
 use crate::domain::usage::Request;
 
@@ -18,16 +18,22 @@ pub fn price(requests: &[Request]) {
     }
 }
 
-/// Whatever the file holds, adding a request again changes nothing.
-pub fn tally(bytes: &[u8], folder: &Path) {
+/// The input says which bits of a tally to flip. Adding its requests again gives the exact total.
+pub fn tally(damage: &[u8], folder: &Path) {
     let tally = Tally(folder.join("tally"));
-    fs::write(&tally.0, bytes).unwrap();
     let amount = Amount {
         tokens: 1,
         ..Amount::default()
     };
-    tally.add(&[(0, amount)], 0).unwrap();
-    let total = tally.total().unwrap();
-    tally.add(&[(0, amount)], 0).unwrap();
-    assert_eq!(tally.total().unwrap(), total);
+    let requests = [(1, amount), (2, amount)];
+    tally.add(&requests, Length::default()).unwrap();
+
+    let mut bytes = fs::read(&tally.0).unwrap();
+    bytes.resize(damage.len(), 0);
+    for (byte, bits) in bytes.iter_mut().zip(damage) {
+        *byte ^= bits;
+    }
+    fs::write(&tally.0, bytes).unwrap();
+    tally.add(&requests, Length::default()).unwrap();
+    assert_eq!(tally.total().unwrap().tokens, 2);
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use yaml_rust2::{Yaml, YamlEmitter, YamlLoader};
+use yaml_rust2::{Yaml, YamlEmitter};
 
 use super::folder::Folder;
+use crate::checks::yaml;
 use crate::domain::text::shell_word;
 use crate::sys::{files, program};
 
@@ -141,7 +142,7 @@ fn rule_heading(line: &str) -> Option<(&str, &str)> {
 
 fn yaml_tasks(text: &str) -> Definitions {
     let mut definitions = Definitions::new();
-    let documents = YamlLoader::load_from_str(text).unwrap_or_default();
+    let documents = yaml::load(text).unwrap_or_default();
     let Some(Yaml::Hash(tasks)) = documents.first().map(|document| &document["tasks"]) else {
         return definitions;
     };

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::Yaml;
 
 use super::draft::Draft;
+use crate::checks::yaml;
 use crate::config::checks::{Check, Run, Stage};
 use crate::domain::limits::MAX_TEXT;
 use crate::domain::loop_limits::Limits;
@@ -16,7 +17,7 @@ pub fn import(root: &Path, draft: &mut Draft) -> Result<Vec<Check>> {
     let Some(text) = files::read_text(&root.join(".loopgoal/config.yaml"), MAX_TEXT)? else {
         return Ok(Vec::new());
     };
-    let documents = YamlLoader::load_from_str(&text)?;
+    let documents = yaml::load(&text)?;
     let settings = documents.first().unwrap_or(&Yaml::Null);
     ensure!(
         settings.is_hash() || settings.is_null(),

@@ -1,5 +1,6 @@
 //! Puts back the examples in documentation that Rust's and Python's runners run as tests.
 
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
 /// A doc comment or a docstring, or the place where one would go.
@@ -14,16 +15,16 @@ pub fn with_old_examples(old: &str, new: &str, is_rust: bool) -> String {
     let find = if is_rust { in_rust } else { in_python };
     let old_lines: Vec<&str> = old.split_inclusive('\n').collect();
     let mut new_lines: Vec<&str> = new.split_inclusive('\n').collect();
-    let mut places = find(&new_lines);
+    let mut places = HashMap::<String, VecDeque<Range<usize>>>::new();
+    for Documentation { subject, lines } in find(&new_lines) {
+        places.entry(subject).or_default().push_back(lines);
+    }
     let mut replacements = Vec::new();
     for documentation in find(&old_lines) {
-        let Some(index) = places
-            .iter()
-            .position(|it| it.subject == documentation.subject)
-        else {
+        let same_subject = places.entry(documentation.subject).or_default();
+        let Some(place) = same_subject.pop_front() else {
             continue;
         };
-        let place = places.remove(index).lines;
         let text = &old_lines[documentation.lines];
         let old_examples = examples(text, is_rust);
         if !examples(&new_lines[place.clone()], is_rust).starts_with(&old_examples) {
@@ -87,11 +88,11 @@ fn in_python(lines: &[&str]) -> Vec<Documentation> {
     let mut at = found[0].lines.end;
     while let Some(line) = lines.get(at) {
         let keyword = line.split_whitespace().next();
-        if matches!(keyword, Some("def" | "async" | "class"))
-            && let Some(length) = lines[at..]
-                .iter()
-                .position(|it| it.trim_end().ends_with(':'))
-        {
+        if matches!(keyword, Some("def" | "async" | "class")) {
+            let mut rest = lines[at..].iter();
+            let Some(length) = rest.position(|it| it.trim_end().ends_with(':')) else {
+                break;
+            };
             let documentation = docstring(lines, subject(line), at + length + 1);
             at = documentation.lines.end;
             found.push(documentation);
@@ -126,6 +127,15 @@ fn subject(declaration: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::with_old_examples;
+
+    #[test]
+    fn a_long_file_with_no_examples_stays_as_it_is() {
+        let old = "def a(\n".repeat(100_000);
+        let new = "def b(\n".repeat(100_000);
+        for is_rust in [true, false] {
+            assert!(with_old_examples(&old, &new, is_rust) == new);
+        }
+    }
 
     #[test]
     fn a_changed_example_goes_back_and_prose_and_code_do_not() {

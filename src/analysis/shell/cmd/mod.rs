@@ -118,6 +118,11 @@ fn simple(
     bindings: &Bindings,
     input: &Stream,
 ) -> Stream {
+    // A command may print its input, and each one in a group gets all of it.
+    let word_bytes: usize = words.iter().map(|word| word.len() + 1).sum();
+    if !shell.spend(word_bytes + input.text().len()) {
+        return Stream::EMPTY;
+    }
     let mut input = input.clone();
     let mut destination = None;
     for Redirect { operator, target } in redirects {

@@ -105,7 +105,11 @@ fn source(tokens: &[Token]) -> Option<(Printed, usize)> {
         ] => 5,
         _ => 0,
     };
-    let variable = |name: &str, length| Some((Printed::Variable(name.to_owned()), start + length));
+    // A length includes the closing bracket, which may be missing.
+    let variable = |name: &str, length: usize| {
+        let length = tokens.len().min(start + length);
+        Some((Printed::Variable(name.to_owned()), length))
+    };
     let rest = match &tokens[start..] {
         [Name(reader), Mark('('), Text(path), ..] if is_listed(FILE_READERS, reader) => {
             return Some((Printed::File(path.clone()), start + 3));
@@ -155,13 +159,15 @@ fn is_tested(before: &[Token]) -> bool {
     }
 }
 
-fn is_summarised(after: &[Token]) -> bool {
+fn is_summarised(mut after: &[Token]) -> bool {
+    while let [Text(_), Mark(')'), rest @ ..] = after {
+        after = rest;
+    }
     match after {
         [Mark('?'), Mark('?'), ..] => false,
         [Mark('?'), Mark('.'), Name(method), ..] | [Mark('.'), Name(method), ..] => {
             is_listed(SUMMARY_METHODS, method)
         }
-        [Text(_), Mark(')'), rest @ ..] => is_summarised(rest),
         [Mark('?' | '[' | '!' | '=') | Name("is"), ..] => true,
         _ => false,
     }

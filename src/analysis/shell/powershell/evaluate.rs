@@ -236,6 +236,7 @@ impl Session<'_, '_> {
         match target {
             Node::Variable(name) => {
                 let before = self.variable(name);
+                let before = self.counted(before);
                 // A list of one looks like a string here, so only the rest of a path is taken to extend a string.
                 let extends_text =
                     name.starts_with("env:") || joined(&values).starts_with(['/', '\\']);

@@ -1,5 +1,7 @@
 //! Properties and methods: those of files and strings, and the .NET calls that touch files, the environment or the network.
 
+use std::collections::BTreeSet;
+
 use super::secrets::secret_name;
 use super::session::Session;
 use super::syntax::{Node, Step};
@@ -69,7 +71,7 @@ impl Session<'_, '_> {
                 "name" if !text.contains(is_open) => one(base_name(text)),
                 "name" | "basename" | "extension" | "count" | "length" | "id" | "guid" => one(NAME),
                 "parent" | "directory" | "directoryname" if is_known(text) => {
-                    one(self.shell.absolute(&format!("{text}/..")))
+                    one(self.absolute(&format!("{text}/..")))
                 }
                 _ => derived(std::slice::from_ref(value)),
             });
@@ -97,8 +99,8 @@ impl Session<'_, '_> {
             ("tostring" | "trim" | "trimend", []) => target,
             ("tostring", _) => one(NAME),
             ("trim" | "trimend", _) if !joined(&target).contains(is_search) => {
-                let trimmed = |c| given.iter().any(|set| set.contains(c));
-                one(joined(&target).trim_end_matches(trimmed))
+                let trimmed: BTreeSet<char> = given.concat().chars().collect();
+                one(joined(&target).trim_end_matches(|c| trimmed.contains(&c)))
             }
             ("foreach", _) => self.run_blocks(&arguments.concat(), &target),
             ("where", _) => self.filtered(&arguments.concat(), &target),
@@ -159,7 +161,7 @@ impl Session<'_, '_> {
             ("[io.path]", "getfullpath", [path])
             | ("[io.fileinfo]" | "[io.directoryinfo]", "new", [path]) => {
                 let path = self.path(path);
-                one(self.shell.absolute(&path))
+                one(self.absolute(&path))
             }
             ("[io.path]", "gettemppath", _) => one(windows::variable(self.shell, "TEMP") + "/"),
             ("[io.path]", "gettempfilename", _) => self.temporary_file(),

@@ -90,6 +90,14 @@ impl<'s, 'w> Session<'s, 'w> {
         windows::path_with_home(self.shell, text)
     }
 
+    /// Each one repeats the folder, so it counts as that much work.
+    pub fn absolute(&mut self, path: &str) -> String {
+        if !self.shell.spend(self.shell.scope.folder.len()) {
+            return UNKNOWN.into();
+        }
+        self.shell.absolute(path)
+    }
+
     /// The files that a cmdlet acts on: `-Path`, `-LiteralPath`, or else what is piped in.
     pub fn paths(&mut self, bound: &Bound, input: &[Value]) -> Vec<String> {
         let mut patterns = bound.texts("path");

@@ -97,6 +97,9 @@ fn only_known_readers_are_read_only() {
 
 #[test]
 fn input_past_a_limit_is_unreadable() {
+    let long = "a".repeat(60_000);
+    let words = "a ".repeat(30_000);
+    let many = "$a = @('a', 'b'); ".to_owned() + &"$a = $a + $a; ".repeat(15);
     let scripts = [
         "(".repeat(100_000),
         "\"$(".repeat(100_000),
@@ -104,6 +107,12 @@ fn input_past_a_limit_is_unreadable() {
         "-not ".repeat(100_000),
         "$a = 'x'; ".to_owned() + &"$a = $a + $a; ".repeat(100),
         "$s = 'iex $s'; iex $s".into(),
+        format!("{many} {}", "$a += 1; ".repeat(20_000)),
+        format!("cd {long}; {many} $a.Parent"),
+        format!("cd {long}; {many} Resolve-Path $a"),
+        format!("cmd /c 'echo a{}'", "|(&)".repeat(40)),
+        format!("cmd /c 'echo {long}|({})'", "&".repeat(100_000)),
+        format!("cmd /c 'for %a in ({words}) do rem {words}'"),
         format!("cmd /c '{}'", "(".repeat(100_000)),
     ];
     for script in scripts {

@@ -23,7 +23,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         "Get-Item gi Resolve-Path rvpa Convert-Path cvpa",
         |session, bound, input| {
             let paths = session.paths(bound, input);
-            let mut items = many(paths.iter().map(|path| session.shell.absolute(path)));
+            let mut items = many(paths.iter().map(|path| session.absolute(path)));
             items.extend(session.secrets_at(bound));
             items
         },
