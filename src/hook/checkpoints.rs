@@ -175,10 +175,11 @@ fn close_in(
         ran_since = result.duration.and_then(|span| now.checked_sub(span));
     }
     let has_lost_repository = project.has_lost_repository();
-    let Some(entry) = recorder.close(session, key, ran_since)? else {
+    let closed = recorder.close(session, key, ran_since)?;
+    warn_of_gaps(cx, recorder);
+    let Some(entry) = closed else {
         return Ok(false);
     };
-    warn_of_gaps(cx, recorder);
     // An edit's files were judged before it ran.
     if !matches!(tool_call(cx.event), Some(ToolCall::Edit(_))) {
         actions.extend(report(cx, project, &entry));

@@ -11,6 +11,8 @@ pub enum Gap {
     TooManyCalls(usize),
     /// A list of changed files whose earlier content was not saved.
     Overwritten(String),
+    /// The record of the open calls, or of the files as they were before one, could not be read.
+    Damaged,
 }
 
 impl fmt::Display for Gap {
@@ -26,6 +28,10 @@ impl fmt::Display for Gap {
                 f,
                 "more than {limit} calls have not reported their end, so `gate undo` may miss the \
                  oldest. `gate doctor` checks the hooks."
+            ),
+            Self::Damaged => f.write_str(
+                "this project's checkpoints were damaged, so `gate undo` may miss the calls that \
+                 were running. Later calls are covered.",
             ),
             Self::Overwritten(files) => write!(
                 f,

@@ -28,6 +28,8 @@ pub struct Observed {
     pub tree: Tree,
     /// What the call that has ended changed since the last scan.
     pub ended: Option<Entry>,
+    /// There was no earlier scan to compare with.
+    pub is_first: bool,
 }
 
 /// Scans the project and logs what has changed. `None` if the project is too large to scan.
@@ -99,7 +101,11 @@ pub fn observe(
     if scan.is_different || git_differs || tree.log_length != known_log_length {
         tree.save(store)?;
     }
-    Ok(Some(Observed { tree, ended }))
+    Ok(Some(Observed {
+        tree,
+        ended,
+        is_first: old.folders.is_empty(),
+    }))
 }
 
 /// Gives the part of the call that has ended, if it changed anything.

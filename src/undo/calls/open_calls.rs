@@ -133,6 +133,8 @@ pub struct OpenCalls {
     /// How long the file is.
     #[serde(skip)]
     stored_bytes: usize,
+    #[serde(skip)]
+    pub was_damaged: bool,
 }
 
 impl OpenCalls {
@@ -149,7 +151,10 @@ impl OpenCalls {
             _ if first_value::<Header>(&text).is_some_and(|it| it.version > VERSION) => {
                 return Err(Unusable::Newer(path));
             }
-            _ => Self::default(),
+            _ => Self {
+                was_damaged: !text.is_empty(),
+                ..Self::default()
+            },
         };
         state.stored_bytes = text.len();
         Ok(state)

@@ -61,11 +61,15 @@ impl<'a> Recorder<'a> {
         let lock = Lock::wait(&store.lock_file(), &OpenCalls::file(store), LOCK_TIMEOUT)?;
         let mut state = OpenCalls::load(store)?;
         state.root = Some(FullPath(project.root.clone()));
+        let mut gaps = Vec::new();
+        if state.was_damaged {
+            gaps.push(Gap::Damaged);
+        }
         Ok(Self {
             project,
             limits,
             state,
-            gaps: Vec::new(),
+            gaps,
             _lock: lock,
         })
     }
@@ -301,8 +305,11 @@ impl<'a> Recorder<'a> {
 
     fn observe(&mut self, occasion: Occasion) -> Result<Option<Observed>> {
         let observed = observe(self.project, &mut self.state, self.limits, occasion)?;
-        if observed.is_none() {
-            self.gaps.push(Gap::TooLarge(self.project.root.clone()));
+        let has_call_ended = matches!(occasion, Occasion::CallEnded { .. });
+        match &observed {
+            None => self.gaps.push(Gap::TooLarge(self.project.root.clone())),
+            Some(observed) if observed.is_first && has_call_ended => self.gaps.push(Gap::Damaged),
+            Some(_) => {}
         }
         Ok(observed)
     }

@@ -152,6 +152,34 @@ fn after_damage_to_any_file_of_the_store_the_next_call_can_be_undone() {
 }
 
 #[test]
+fn damage_while_a_call_runs_is_owned_up_to() {
+    for name in ["tree", "calls.json"] {
+        let (sandbox, call) = project();
+        sandbox.hook(&call).is_silent();
+        fs::write(stored(&sandbox, name), "noise").unwrap();
+        assert!(told_person(&sandbox.hook(&after(&call))).contains("were damaged"));
+    }
+}
+
+#[test]
+fn a_damaged_snapshot_changes_nothing_and_is_mended_when_it_is_taken_again() {
+    let sandbox = super::project();
+    sandbox.write("src/a.rs", "mine");
+    super::discard(&sandbox, "git reset --hard");
+    let id = newest_id(&sandbox);
+    for blob in files_in(&sandbox.path(".git/gate/snapshots/blobs")) {
+        fs::write(blob, "????").unwrap();
+    }
+    sandbox.gate(&["restore", &id]).exits(1).says("is damaged");
+    assert_eq!(sandbox.git(&["status", "--short"]), "");
+
+    sandbox.write("src/a.rs", "mine");
+    super::discard(&sandbox, "git reset --hard");
+    sandbox.gate(&["restore", &id]).ok();
+    assert_eq!(sandbox.read("src/a.rs"), "mine");
+}
+
+#[test]
 fn a_damaged_copy_is_never_restored_and_is_mended_when_it_is_saved_again() {
     let small = ("work\n".to_owned(), &BINARY_DAMAGES[..]);
     let large = ("large\n".repeat(180_000), &BINARY_DAMAGES[2..3]);
