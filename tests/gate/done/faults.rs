@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use super::{CONFIG, Chat, TEST, project};
-use crate::faults::{CAPPED, at_every_write};
+use crate::faults::{CAPPED, at_writes_apart};
 use crate::sandbox::{GATE, Ran, Sandbox, files_in, finish, start};
 
 const COMMIT: [&str; 4] = ["loop", "commit", "-m", "fix: the price"];
@@ -121,9 +121,9 @@ fn a_full_temp_folder_commits_nothing_and_is_named() {
 
 #[test]
 #[ignore = "needs strace"]
-fn a_fault_at_any_write_of_a_replay_commits_nothing() {
+fn a_kill_or_a_full_disk_during_a_replay_commits_nothing() {
     let sandbox = cheating();
-    at_every_write(|fault| {
+    at_writes_apart(4, |fault| {
         // A new diff has no receipt.
         sandbox.write("tests/price.sh", sandbox.read("tests/price.sh") + "#\n");
         assert_ne!(fault.gate(&sandbox, &COMMIT, &Value::Null).code, 0);

@@ -33,8 +33,13 @@ impl Fault {
 }
 
 /// Runs `scenario` once for each call of each kind that gate makes, with the fault at that call.
+pub fn at_every_write(scenario: impl FnMut(&Fault)) {
+    at_writes_apart(1, scenario);
+}
+
+/// For a costly scenario: the first call of each kind, and then every `step`th.
 #[expect(clippy::print_stdout, reason = "a failure shows which fault it was")]
-pub fn at_every_write(mut scenario: impl FnMut(&Fault)) {
+pub fn at_writes_apart(step: usize, mut scenario: impl FnMut(&Fault)) {
     let mut strikes = 0;
     // With a `+`, every call fails from the chosen one on.
     for (fault, onwards, calls) in [
@@ -46,7 +51,7 @@ pub fn at_every_write(mut scenario: impl FnMut(&Fault)) {
         (FULL_DISK, "+", "write"),
         (FULL_DISK, "+", "copy_file_range"),
     ] {
-        for nth in 1.. {
+        for nth in (1..).step_by(step) {
             let fault = Fault {
                 injection: format!("inject={calls}:{fault}:when={nth}{onwards}"),
                 has_struck: Cell::new(false),

@@ -12,7 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use serde_json::{Value, json};
 
-pub use self::injection::at_every_write;
+pub use self::injection::{at_every_write, at_writes_apart};
 use crate::budgets::turn;
 use crate::sandbox::{Answer, GATE, OPUS, SONNET, Sandbox, files_in, finish, merged, run, start};
 

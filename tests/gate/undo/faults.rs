@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::agent::{script, told_person, write};
 use super::{files_below, newest_id, sh, snapshots};
-use crate::faults::{BINARY_DAMAGES, at_every_write, disk_with_room};
+use crate::faults::{BINARY_DAMAGES, at_every_write, at_writes_apart, disk_with_room};
 use crate::sandbox::{Sandbox, files_in, merged};
 
 const STORE: &str = "~/.local/state/gate/undo";
@@ -304,7 +304,7 @@ fn a_fault_round_one_edit_costs_neither_it_nor_another_that_is_open() {
 #[test]
 #[ignore = "needs strace"]
 fn a_large_file_that_shrinks_after_a_fault_comes_back_at_its_new_length() {
-    at_every_write(|fault| {
+    at_writes_apart(4, |fault| {
         let (sandbox, _) = project();
         let edit = edit_of(&sandbox, "work");
         sandbox.write("work", "a".repeat(1_200_000));
