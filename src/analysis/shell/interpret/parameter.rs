@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::scope::ARGUMENTS;
 use super::state::Shell;
-use crate::analysis::shell::syntax::Word;
+use crate::analysis::shell::syntax::{Part, Word};
 use crate::analysis::shell::value::{NAME, Stream, UNKNOWN, is_known, matches};
 
 /// Parameters that the shell fills with a number or a single name.
@@ -84,11 +84,7 @@ impl Shell<'_> {
     }
 
     pub(super) fn parameter(&mut self, name: &str, operator: &str, operand: &Word) -> Vec<String> {
-        // The other operators test the value, or cut it short.
-        if matches!(
-            operator,
-            "" | "-" | ":-" | "=" | ":=" | "?" | ":?" | "#" | "##"
-        ) {
+        if may_keep_secret(operator, operand) {
             let traces = self.variable_traces(name.split('[').next().unwrap_or(name));
             let is_inherited_secret =
                 !traces.is_empty() && !self.scope.variables.contains_key(name);
@@ -133,6 +129,18 @@ impl Shell<'_> {
             "//" if is_plain => value.replace(from, to),
             _ => UNKNOWN.into(),
         }
+    }
+}
+
+/// The other operators test the value, mask it or cut it short.
+fn may_keep_secret(operator: &str, operand: &Word) -> bool {
+    // These leave a URL's scheme or a token's prefix.
+    let cuts_early = matches!(&operand[..], [Part::Bare(pattern) | Part::Quoted(pattern)]
+        if pattern.starts_with([':', '-', '_', '.']) && pattern.ends_with('*'));
+    match operator {
+        "%%" => !cuts_early,
+        "" | "-" | ":-" | "=" | ":=" | "?" | ":?" | "#" | "##" | "%" => true,
+        _ => false,
     }
 }
 
