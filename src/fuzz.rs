@@ -3,6 +3,8 @@
 //! An entry analyses its input and never runs it. It panics if the parser does, or if a property does not hold.
 //! A parser that is private to a module has its entry in that module's `fuzz.rs`.
 
+#![expect(clippy::unwrap_used, reason = "a panic is how an entry fails")]
+
 use std::path::Path;
 
 use crate::analysis::shell::{Act, Analysis, Effect, Place, imaginary};

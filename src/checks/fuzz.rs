@@ -1,5 +1,7 @@
 //! Fuzzing entries for a check's output, and for the files that checks are detected from.
 
+#![expect(clippy::unwrap_used, reason = "a panic is how an entry fails")]
+
 use std::fs;
 use std::path::Path;
 

@@ -1,5 +1,7 @@
 //! Fuzzing entries for what the hosts write. Every host reads every input.
 
+#![expect(clippy::unwrap_used, reason = "a panic is how an entry fails")]
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;

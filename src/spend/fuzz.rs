@@ -1,5 +1,7 @@
 //! Fuzzing entries for the meter.
 
+#![expect(clippy::unwrap_used, reason = "a panic is how an entry fails")]
+
 use std::fs;
 use std::path::Path;
 

@@ -1,5 +1,7 @@
 //! The fuzzing entry for a project's tree and log.
 
+#![expect(clippy::unwrap_used, reason = "a panic is how an entry fails")]
+
 use std::fs;
 use std::path::Path;
 
