@@ -4,7 +4,7 @@
 # This runs before every tool call. Hook lines source it, which saves a second shell, and the usual way through it
 # starts no process. One host has the plugin's folder only in the hook line's text, hence `gate_root`.
 
-version=0.1.0
+version=0.2.0
 root=${gate_root:-${0%/hooks/*}}
 data=${XDG_DATA_HOME:-${HOME:-/dev/null}/.local/share}/gate
 
