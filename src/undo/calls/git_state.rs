@@ -13,8 +13,8 @@ use crate::git::staging::IndexEntry;
 use crate::git::stashes::{self, Stash};
 use crate::git::unfiltered::Unfiltered;
 use crate::git::{Repo, branches, objects, packs, refs};
-use crate::sys::files;
-use crate::undo::store::{Hash, Limits, RelativePath, stamp};
+use crate::sys::{files, stamp};
+use crate::undo::store::{Hash, Limits, RelativePath};
 
 const VERSION: u32 = 1;
 const TAG_PREFIX: &str = "refs/tags/";
@@ -59,7 +59,7 @@ pub fn refs_stamp(repo: &Repo) -> u64 {
 
 fn stamp_of(path: &Path) -> u64 {
     match path.metadata() {
-        Ok(metadata) => stamp(&metadata),
+        Ok(metadata) => stamp::of(&metadata),
         Err(_) => 1,
     }
 }

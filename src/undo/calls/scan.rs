@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::entry::FileChange;
-use super::tree::{self, Node, Tree};
+use super::tree::{self, Folder, Node, Tree};
 use super::walk::{self, Scope, Walk};
-use crate::sys::places;
+use crate::sys::{parallel, places};
 use crate::undo::store::{Blobs, Content, Version, disk_size};
 
 /// What one scan has no time to save is left to the next.
@@ -44,7 +45,7 @@ pub fn scan(old: &Tree, scope: &Scope<'_>, blobs: &Blobs, budget: Budget) -> Opt
     let mut walk = walk::walk(old, scope)?;
     let pending = choose(&walk.folders, scope.root, budget);
     let start = Instant::now();
-    let saved = walk::in_parallel(&pending, |file| {
+    let saved = parallel::map(&pending, |file| {
         if start.elapsed() > SAVE_TIMEOUT {
             return None;
         }
@@ -78,11 +79,11 @@ pub fn scan(old: &Tree, scope: &Scope<'_>, blobs: &Blobs, budget: Budget) -> Opt
 }
 
 /// The files to save, most wanted first: recent ones are the likeliest to be in no commit.
-fn choose(folders: &HashMap<PathBuf, Vec<Node>>, root: &Path, budget: Budget) -> Vec<Pending> {
+fn choose(folders: &HashMap<PathBuf, Folder>, root: &Path, budget: Budget) -> Vec<Pending> {
     let mut pending = Vec::new();
     let mut used = 0;
-    for (folder, nodes) in folders {
-        for node in nodes {
+    for (folder, Folder { nodes, .. }) in folders {
+        for node in nodes.iter() {
             match node.version {
                 Some(version) if !version.is_unsaved() => used += disk_size(version.size),
                 Some(version) if version.size <= budget.file => pending.push(Pending {
@@ -116,8 +117,8 @@ fn choose(folders: &HashMap<PathBuf, Vec<Node>>, root: &Path, budget: Budget) ->
     chosen
 }
 
-fn find<'a>(folders: &'a mut HashMap<PathBuf, Vec<Node>>, path: &Path) -> Option<&'a mut Node> {
-    let nodes = folders.get_mut(path.parent()?)?;
+fn find<'a>(folders: &'a mut HashMap<PathBuf, Folder>, path: &Path) -> Option<&'a mut Node> {
+    let nodes = Arc::make_mut(&mut folders.get_mut(path.parent()?)?.nodes);
     let at = tree::position(nodes, path.file_name()?).ok()?;
     Some(&mut nodes[at])
 }
@@ -126,21 +127,20 @@ fn find<'a>(folders: &'a mut HashMap<PathBuf, Vec<Node>>, path: &Path) -> Option
 fn compare(old: &Tree, walk: &Walk) -> (Vec<FileChange>, bool) {
     let mut changes = Vec::new();
     let mut is_different = false;
-    for (folder, nodes) in &walk.folders {
-        let old_nodes = old.folders.get(folder);
-        if old_nodes == Some(nodes) {
+    for (folder, Folder { nodes, .. }) in &walk.folders {
+        // A new stamp alone is not worth saving the tree for: git's folder gets one at each `git status`.
+        if old.folders.get(folder).is_some_and(|it| it.nodes == *nodes) {
             continue;
         }
         is_different = true;
         if !walk.newly_covered.contains(folder) {
-            let old_nodes = old_nodes.map_or(&[][..], Vec::as_slice);
-            compare_folder(folder, old_nodes, nodes, &mut changes);
+            compare_folder(folder, old.nodes_in(folder), nodes, &mut changes);
         }
     }
-    for (folder, old_nodes) in &old.folders {
+    for (folder, Folder { nodes, .. }) in &old.folders {
         if !walk.folders.contains_key(folder) {
             is_different = true;
-            compare_folder(folder, old_nodes, &[], &mut changes);
+            compare_folder(folder, nodes, &[], &mut changes);
         }
     }
     (changes, is_different)

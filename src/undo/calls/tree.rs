@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -18,17 +19,25 @@ use crate::undo::store::{Content, Hash, Kind, Version};
 
 const HEADER: &[u8] = b"gate tree 1\n";
 
-/// The stamp of a file that the next scan must read.
+/// The stamp of a file that the next scan must read, or of a folder that it must list.
 pub const NO_STAMP: u64 = 0;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Tree {
-    /// Each scanned folder by its absolute path, with its entries sorted by name.
-    pub folders: HashMap<PathBuf, Vec<Node>>,
+    /// Each scanned folder by its absolute path.
+    pub folders: HashMap<PathBuf, Folder>,
     /// How much of the log it reflects.
     pub log_length: u64,
     pub index_stamp: u64,
     pub refs_stamp: u64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Folder {
+    /// While the folder keeps this stamp, no name has come or gone.
+    pub stamp: u64,
+    /// Sorted by name. A scan shares those of an unchanged folder with the tree before it.
+    pub nodes: Arc<Vec<Node>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,24 +68,33 @@ impl Tree {
     }
 
     pub fn get(&self, path: &Path) -> Option<Version> {
-        let nodes = self.folders.get(path.parent()?)?;
+        let nodes = self.nodes_in(path.parent()?);
         nodes[position(nodes, path.file_name()?).ok()?].version
+    }
+
+    pub fn nodes_in(&self, folder: &Path) -> &[Node] {
+        match self.folders.get(folder) {
+            Some(folder) => &folder.nodes,
+            None => &[],
+        }
     }
 
     pub fn versions(&self) -> impl Iterator<Item = Version> {
         self.folders
             .values()
-            .flatten()
+            .flat_map(|folder| folder.nodes.iter())
             .flat_map(|node| node.version)
     }
 
     /// Has the next scan read these files again. False if there are none.
     pub fn forget_stamps(&mut self, is_chosen: impl Fn(Version) -> bool) -> bool {
         let mut has_any = false;
-        for node in self.folders.values_mut().flatten() {
-            if node.version.is_some_and(&is_chosen) {
-                node.stamp = NO_STAMP;
-                has_any = true;
+        for folder in self.folders.values_mut() {
+            for node in Arc::make_mut(&mut folder.nodes) {
+                if node.version.is_some_and(&is_chosen) {
+                    node.stamp = NO_STAMP;
+                    has_any = true;
+                }
             }
         }
         has_any
@@ -106,9 +124,11 @@ impl Tree {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
             return;
         };
-        let Some(nodes) = self.folders.get_mut(parent) else {
+        let Some(folder) = self.folders.get_mut(parent) else {
             return;
         };
+        folder.stamp = NO_STAMP;
+        let nodes = Arc::make_mut(&mut folder.nodes);
         let node = Node {
             name: name.to_owned(),
             stamp: NO_STAMP,
@@ -123,7 +143,7 @@ impl Tree {
             Err(at) => {
                 nodes.insert(at, node);
                 if version.is_some_and(|version| version.is_folder()) {
-                    self.folders.insert(path.to_owned(), Vec::new());
+                    self.folders.insert(path.to_owned(), Folder::default());
                 }
             }
         }
@@ -135,10 +155,11 @@ impl Tree {
         for number in [self.log_length, self.index_stamp, self.refs_stamp, count] {
             out.extend(number.to_le_bytes());
         }
-        for (path, nodes) in &self.folders {
+        for (path, Folder { stamp, nodes }) in &self.folders {
             put_name(&mut out, path.as_os_str());
+            out.extend(stamp.to_le_bytes());
             out.extend((nodes.len() as u64).to_le_bytes());
-            for node in nodes {
+            for node in nodes.iter() {
                 put_name(&mut out, &node.name);
                 out.extend(node.stamp.to_le_bytes());
                 put_version(&mut out, node.version);
@@ -157,6 +178,7 @@ impl Tree {
         };
         for _ in 0..reader.number()? {
             let path = reader.name()?;
+            let stamp = reader.number()?;
             let count = reader.number()? as usize;
             let mut nodes = Vec::with_capacity(count.min(4096));
             for _ in 0..count {
@@ -166,7 +188,8 @@ impl Tree {
                     version: reader.version()?,
                 });
             }
-            tree.folders.insert(path, nodes);
+            let nodes = Arc::new(nodes);
+            tree.folders.insert(path, Folder { stamp, nodes });
         }
         Some(tree)
     }
@@ -277,7 +300,11 @@ mod tests {
                     version: random.choice([Some(version), None]).unwrap(),
                 });
             }
-            tree.folders.insert(format!("/p/{folder}").into(), nodes);
+            let listed = Folder {
+                stamp: random.u64(..),
+                nodes: Arc::new(nodes),
+            };
+            tree.folders.insert(format!("/p/{folder}").into(), listed);
         }
         let bytes = tree.encode();
         for length in 0..bytes.len() {

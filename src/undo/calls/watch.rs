@@ -162,11 +162,11 @@ impl<'a> Saver<'a> {
             total: self.room().min(self.limits.between_prunings()),
         };
         let scan = scan::scan(&Tree::default(), &scope, self.blobs, budget)?;
-        for (parent, nodes) in scan.tree.folders {
-            for node in nodes {
+        for (parent, listed) in scan.tree.folders {
+            for node in listed.nodes.iter() {
                 if let Some(version) = node.version {
                     self.count(version);
-                    found.insert(parent.join(node.name), Some(version));
+                    found.insert(parent.join(&node.name), Some(version));
                 }
             }
         }

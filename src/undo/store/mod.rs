@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use self::blobs::{Blobs, Hash, disk_size};
 pub use self::path::{FullPath, RelativePath, is_inside_worktree};
-pub use self::version::{Content, Kind, Version, changed_at, stamp};
+pub use self::version::{Content, Kind, Version, changed_at};
 use crate::config::Config;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;

@@ -157,25 +157,3 @@ pub fn changed_at(metadata: &Metadata) -> SystemTime {
     #[cfg(not(unix))]
     metadata.modified().unwrap_or(UNIX_EPOCH)
 }
-
-/// A number that is different once the file has changed. It is never 0.
-pub fn stamp(metadata: &Metadata) -> u64 {
-    #[cfg(unix)]
-    let identity = {
-        use std::os::unix::fs::MetadataExt;
-        let changed = [metadata.ctime() as u64, metadata.ctime_nsec() as u64];
-        [
-            metadata.ino(),
-            metadata.mode().into(),
-            changed[0],
-            changed[1],
-        ]
-    };
-    #[cfg(not(unix))]
-    let identity = [0_u64; 0];
-    let mut stamp = metadata.len();
-    for part in identity.into_iter().chain([modified_nanos(metadata)]) {
-        stamp = (stamp.rotate_left(29) ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-    stamp.max(1)
-}

@@ -5,14 +5,15 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirEntry, Metadata, ReadDir};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use super::tree::{self, NO_STAMP, Node, Tree};
+use super::tree::{self, Folder, NO_STAMP, Node, Tree};
 use crate::domain::role;
 use crate::git::{Git, Repo, ignore};
-use crate::sys::{paths, places};
-use crate::undo::store::{Version, changed_at, stamp, write};
+use crate::sys::{parallel, paths, places, stamp};
+use crate::undo::store::{Version, changed_at, write};
 
 /// What is covered of a git folder: its settings, and a merge or a rebase that is under way.
 const GIT_FILES: [&str; 10] = [
@@ -28,8 +29,8 @@ const GIT_FILES: [&str; 10] = [
     "sequencer",
 ];
 
-const MAX_THREADS: usize = 8;
-const MIN_JOBS_PER_THREAD: usize = 8;
+/// In a project with fewer, a thread takes longer to start than it saves.
+const MIN_ENTRIES_FOR_THREADS: usize = 2_000;
 
 /// A folder that takes longer to list for the first time is too large.
 const FIRST_WALK_TIMEOUT: Duration = Duration::from_secs(5);
@@ -45,7 +46,7 @@ pub struct Scope<'a> {
 #[derive(Default)]
 pub struct Walk {
     /// A file that may have changed has no saved content yet.
-    pub folders: HashMap<PathBuf, Vec<Node>>,
+    pub folders: HashMap<PathBuf, Folder>,
     /// The folders that were not covered before, whose files are not new.
     pub newly_covered: HashSet<PathBuf>,
 }
@@ -55,8 +56,9 @@ struct Job {
     is_newly_covered: bool,
 }
 
+#[derive(Default)]
 struct Listing {
-    nodes: Vec<Node>,
+    found: Folder,
     /// The names that are build output if git ignores them.
     suspects: Vec<PathBuf>,
 }
@@ -87,8 +89,15 @@ pub fn walk(old: &Tree, scope: &Scope<'_>) -> Option<Walk> {
             is_newly_covered: !old.folders.contains_key(folder),
         });
     }
+    let known_entries: usize = old.folders.values().map(|it| it.nodes.len()).sum();
+    let is_small = (1..MIN_ENTRIES_FOR_THREADS).contains(&known_entries);
+    let list = |job: &Job| walker.list(&job.folder);
     while !level.is_empty() {
-        let mut listings = in_parallel(&level, |job| walker.list(&job.folder));
+        let mut listings = if is_small {
+            level.iter().map(list).collect()
+        } else {
+            parallel::map(&level, list)
+        };
         let is_too_slow = old.folders.is_empty() && start.elapsed() > FIRST_WALK_TIMEOUT;
         if walker.is_past_limit() || is_too_slow {
             return None;
@@ -96,18 +105,27 @@ pub fn walk(old: &Tree, scope: &Scope<'_>) -> Option<Walk> {
         leave_out_build_output(&level, &mut listings);
         let mut next_level = Vec::new();
         for (job, listing) in level.into_iter().zip(listings) {
-            let Some(Listing { nodes, .. }) = listing else {
+            let Some(Listing { found, .. }) = listing else {
                 continue;
             };
-            next_level.extend(walker.subfolders(&job, &nodes));
+            next_level.extend(walker.subfolders(&job, &found.nodes));
             if job.is_newly_covered {
                 walk.newly_covered.insert(job.folder.clone());
             }
-            walk.folders.insert(job.folder, nodes);
+            walk.folders.insert(job.folder, found);
         }
         level = next_level;
     }
     Some(walk)
+}
+
+impl Listing {
+    fn same_as(old: &Folder) -> Self {
+        Self {
+            found: old.clone(),
+            suspects: Vec::new(),
+        }
+    }
 }
 
 impl Walker<'_> {
@@ -117,20 +135,39 @@ impl Walker<'_> {
 
     /// `None` for a folder that is not entered.
     fn list(&self, folder: &Path) -> Option<Listing> {
-        let old = self.old.folders.get(folder);
-        let old_nodes = old.map_or(&[][..], Vec::as_slice);
-        let mut listing = Listing {
-            nodes: Vec::with_capacity(old_nodes.len()),
-            suspects: Vec::new(),
+        let listing = match self.old.folders.get(folder) {
+            Some(old) if self.is_unchanged(folder, old) => Listing::same_as(old),
+            _ => self.read(folder)?,
         };
+        self.entries
+            .fetch_add(listing.found.nodes.len(), Ordering::Relaxed);
+        Some(listing)
+    }
+
+    /// Most folders are, and this needs no list of their names.
+    fn is_unchanged(&self, folder: &Path, old: &Folder) -> bool {
+        if old.stamp == NO_STAMP {
+            return false;
+        }
+        let mut expected = vec![(OsStr::new("."), old.stamp)];
+        for node in old.nodes.iter() {
+            if node.version.is_some() || self.scope.recheck_left_out {
+                expected.push((&node.name, node.stamp));
+            }
+        }
+        stamp::all_match(folder, expected)
+    }
+
+    fn read(&self, folder: &Path) -> Option<Listing> {
+        let mut listing = Listing::default();
+        // Taken first, so that a name that comes during the listing changes it.
+        listing.found.stamp = self.stamp_of_names(folder);
+        let old_nodes = self.old.nodes_in(folder);
         let entries = match fs::read_dir(folder) {
             Ok(entries) => entries,
-            Err(error) if error.kind() == ErrorKind::NotFound => return Some(listing),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Some(Listing::default()),
             // What cannot be seen has not been deleted.
-            Err(_) => {
-                listing.nodes.clone_from(old?);
-                return Some(listing);
-            }
+            Err(_) => return Some(Listing::same_as(self.old.folders.get(folder)?)),
         };
         // A folder that is covered stays so, whatever marker is put in it.
         let heeds_markers = old_nodes.is_empty() && folder != self.scope.root;
@@ -139,21 +176,38 @@ impl Walker<'_> {
         }
         // Both lists are sorted, so one pass pairs them.
         let mut old_nodes = old_nodes.iter().peekable();
-        for (name, entry) in self.covered_entries(folder, entries) {
+        for (name, entry) in self.covered_entries(&mut listing, folder, entries) {
             while old_nodes.next_if(|gone| gone.name < name).is_some() {}
             let known = old_nodes.next_if(|node| node.name == name);
             self.add(&mut listing, &entry, name, known);
         }
-        self.entries
-            .fetch_add(listing.nodes.len(), Ordering::Relaxed);
         Some(listing)
     }
 
+    fn stamp_of_names(&self, folder: &Path) -> u64 {
+        if stamp::follows_names(folder)
+            && let Ok(metadata) = folder.metadata()
+            && !self.is_too_recent(&metadata)
+        {
+            return stamp::of(&metadata);
+        }
+        NO_STAMP
+    }
+
     /// Sorted by name.
-    fn covered_entries(&self, folder: &Path, entries: ReadDir) -> Vec<(OsString, DirEntry)> {
+    fn covered_entries(
+        &self,
+        listing: &mut Listing,
+        folder: &Path,
+        entries: ReadDir,
+    ) -> Vec<(OsString, DirEntry)> {
         let is_git_folder = self.scope.git_folders.contains(&folder);
         let mut covered = Vec::new();
-        for entry in entries.flatten() {
+        for entry in entries {
+            let Ok(entry) = entry else {
+                listing.found.stamp = NO_STAMP;
+                continue;
+            };
             if covered.len() > self.scope.max_entries || self.is_past_limit() {
                 break;
             }
@@ -175,6 +229,7 @@ impl Walker<'_> {
     }
 
     fn add(&self, listing: &mut Listing, entry: &DirEntry, name: OsString, known: Option<&Node>) {
+        let nodes = Arc::make_mut(&mut listing.found.nodes);
         let mut node = Node {
             name,
             stamp: NO_STAMP,
@@ -185,7 +240,7 @@ impl Walker<'_> {
             let name = Path::new(&node.name);
             let stays_out = known.is_some() && !self.scope.recheck_left_out;
             if stays_out || role::is_never_work(name) {
-                listing.nodes.push(node);
+                nodes.push(node);
                 return;
             }
             if role::looks_generated(name) {
@@ -193,21 +248,22 @@ impl Walker<'_> {
             }
         }
         let Ok(metadata) = entry.metadata() else {
-            listing.nodes.extend(known.cloned());
+            nodes.extend(known.cloned());
+            listing.found.stamp = NO_STAMP;
             return;
         };
-        let stamp = stamp(&metadata);
+        let stamp = stamp::of(&metadata);
         if known.is_some_and(|known| known.stamp == stamp) {
             node.stamp = stamp;
             node.version = known_version;
         } else {
             node.version = Version::of(&metadata);
-            if !metadata.is_dir() && !self.is_too_recent(&metadata) {
+            if !self.is_too_recent(&metadata) {
                 node.stamp = stamp;
             }
         }
         if node.version.is_some() {
-            listing.nodes.push(node);
+            nodes.push(node);
         }
     }
 
@@ -224,15 +280,10 @@ impl Walker<'_> {
     }
 
     fn subfolders(&self, job: &Job, nodes: &[Node]) -> Vec<Job> {
-        let old_nodes = self.old.folders.get(&job.folder);
-        let was_there = |name: &OsStr| {
-            let Some(old_nodes) = old_nodes else {
-                return false;
-            };
-            match tree::position(old_nodes, name) {
-                Ok(at) => old_nodes[at].version.is_none_or(|old| old.is_folder()),
-                Err(_) => false,
-            }
+        let old_nodes = self.old.nodes_in(&job.folder);
+        let was_there = |name: &OsStr| match tree::position(old_nodes, name) {
+            Ok(at) => old_nodes[at].version.is_none_or(|old| old.is_folder()),
+            Err(_) => false,
         };
         let mut jobs = Vec::new();
         for node in nodes {
@@ -276,13 +327,14 @@ fn leave_out_build_output(jobs: &[Job], listings: &mut [Option<Listing>]) {
         }
     }
     for (job, listing) in jobs.iter().zip(listings) {
-        let Some(Listing { nodes, suspects }) = listing else {
+        let Some(Listing { found, suspects }) = listing else {
             continue;
         };
         for name in suspects {
             if output.contains(&job.folder.join(&name))
-                && let Ok(at) = tree::position(nodes, name.as_os_str())
+                && let Ok(at) = tree::position(&found.nodes, name.as_os_str())
             {
+                let nodes = Arc::make_mut(&mut found.nodes);
                 nodes[at].version = None;
                 nodes[at].stamp = NO_STAMP;
             }
@@ -301,39 +353,6 @@ fn is_build_folder(path: &Path) -> bool {
     role::is_dependency_or_build_folder(&name) && path.is_dir()
 }
 
-/// Gives the results in the order of the jobs.
-pub fn in_parallel<J: Sync, R: Send>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Vec<R> {
-    let wanted_threads = (jobs.len() / MIN_JOBS_PER_THREAD).min(MAX_THREADS);
-    if wanted_threads < 2 {
-        return jobs.iter().map(work).collect();
-    }
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let next = AtomicUsize::new(0);
-    let take_jobs = || {
-        let mut results = Vec::new();
-        loop {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            let Some(job) = jobs.get(number) else {
-                return results;
-            };
-            results.push((number, work(job)));
-        }
-    };
-    let mut results = std::thread::scope(|scope| {
-        let mut threads = Vec::new();
-        for _ in 1..wanted_threads.min(cores) {
-            // If no thread can be started, this one does all the work.
-            threads.extend(std::thread::Builder::new().spawn_scoped(scope, take_jobs));
-        }
-        let mut results = take_jobs();
-        for thread in threads {
-            match thread.join() {
-                Ok(more) => results.extend(more),
-                Err(panic) => std::panic::resume_unwind(panic),
-            }
-        }
-        results
-    });
-    results.sort_unstable_by_key(|(number, _)| *number);
-    results.into_iter().map(|(_, result)| result).collect()
-}
+#[cfg(test)]
+#[cfg(unix)]
+mod tests;
