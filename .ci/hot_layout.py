@@ -9,6 +9,7 @@ import os
 import re
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[1]
@@ -85,7 +86,7 @@ def build(link_map: Path) -> Path:
 
 
 def sections_by_symbol(link_map: Path) -> dict[str, str]:
-    """For each function, a linker pattern for its section that holds in the next build too."""
+    """For each function, a linker pattern for just its section."""
     patterns: dict[str, str] = {}
     pattern = ""
     for line in link_map.read_text().splitlines():
@@ -93,13 +94,34 @@ def sections_by_symbol(link_map: Path) -> dict[str, str]:
         if member := re.search(r"libc\.a\((.+)\):\(\.text", last_word):
             pattern = f"*libc.a:{member[1]}(.text .text.*)"
         elif section := re.search(r":\((\.text\..+)\)$", last_word):
-            without_hash = re.sub(r"17h[0-9a-f]{16}E.*", "17h*", section[1])
-            pattern = "*({})".format(re.sub(r"Cs[0-9A-Za-z]{8,}?_", "Cs*_", without_hash))
+            pattern = "*({}*)".format(section[1].partition(".llvm.")[0])
         elif last_word.endswith(")"):
             pattern = ""
         elif pattern:
             patterns[last_word] = pattern
     return patterns
+
+
+def without_hashes(pattern: str) -> str:
+    """It holds for another compiler too, but it also matches every other use of a generic function."""
+    pattern = re.sub(r"17h[0-9a-f]{16}E[^)]*", "17h*", pattern)
+    return re.sub(r"Cs[0-9A-Za-z]{8,}?_", "Cs*_", pattern)
+
+
+def layout(groups: list[set[str]], all_patterns: set[str]) -> list[str]:
+    """Loose patterns that match several functions come last, for builds whose hashes differ."""
+    matches = Counter(without_hashes(pattern) for pattern in all_patterns)
+    first = ["*crt1.o(.text)"]
+    last: list[str] = []
+    for group in groups:
+        for pattern in sorted(group):
+            loose = without_hashes(pattern)
+            if matches[loose] == 1:
+                first.append(loose)
+            else:
+                first.append(pattern)
+                last.append(loose)
+    return list(dict.fromkeys(first + last))
 
 
 class Project:
@@ -149,7 +171,7 @@ def main() -> None:
         gate = build(link_map)
         sections = sections_by_symbol(link_map)
         project = Project(Path(scratch, "home"), gate)
-        lines = ["*crt1.o(.text)"]
+        groups = []
         for group in GROUPS:
             patterns: set[str] = set()
             for events in group:
@@ -157,7 +179,8 @@ def main() -> None:
                 project.functions_run_by(events)
                 functions = project.functions_run_by(events)
                 patterns.update(sections[name] for name in functions if name in sections)
-            lines += sorted(patterns - set(lines))
+            groups.append(patterns)
+    lines = layout(groups, set(sections.values()))
     body = "\n".join(lines)
     SCRIPT.write_text(
         "/* Written by .ci/hot_layout.py: the code that hooks run, most frequent first. */\n"
