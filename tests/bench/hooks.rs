@@ -62,7 +62,8 @@ pub fn workflow(bytes: usize) -> String {
 }
 
 pub fn run() {
-    let (sandbox, notifying) = (project(), project());
+    let sandbox = project();
+    let notifying = project();
     notifying.user_config("notify_command = ['true']");
     let turn = json!({"type": "assistant", "message": {"model": OPUS}});
     let session = json!({"model": OPUS, "transcript_path": sandbox.write("~/session.jsonl", format!("{turn}\n"))});
@@ -114,7 +115,13 @@ pub fn run() {
             sandbox.event("Notification", json!({})),
             "",
         ),
-        hook("Stop with no loop", sandbox.event("Stop", json!({})), ""),
+        // No call is left open there, so this Stop has none to close.
+        Case::hook(
+            "Stop with no loop",
+            &notifying,
+            notifying.event("Stop", json!({})),
+            "",
+        ),
         Case {
             every: 5,
             ..Case::hook(
