@@ -127,6 +127,10 @@ impl Report {
                 &undone.unsaved,
                 "that could not be saved: too large, or unreadable",
             ),
+            (
+                &undone.moved_in,
+                "that came by a move from a place that gate does not save",
+            ),
         ] {
             if !files.is_empty() {
                 left.push(format!("Kept {} {reason}.", file_list(root, files)));

@@ -53,6 +53,9 @@ pub struct FileChange {
     pub before: Option<Version>,
     pub after: Option<Version>,
     pub certainty: Certainty,
+    /// The file is older than the call, and came from where no scan looks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_moved_in: bool,
 }
 
 /// How sure it is that the entry's call made a change.
@@ -253,6 +256,7 @@ impl FileChange {
             before,
             after,
             certainty: Certainty::Certain,
+            was_moved_in: false,
         }
     }
 

@@ -31,8 +31,10 @@ pub struct GitState {
     packs: BTreeMap<String, Option<Hash>>,
 }
 
+/// With this clone's own list of ignored files, since both decide what a scan leaves out.
 pub fn index_stamp(repo: &Repo) -> u64 {
-    stamp_of(&repo.git_dir.join("index"))
+    let excludes = stamp_of(&repo.common_dir.join("info/exclude"));
+    stamp_of(&repo.git_dir.join("index")).wrapping_add(excludes)
 }
 
 /// git replaces a ref by renaming a file, which changes the stamp of its folder.

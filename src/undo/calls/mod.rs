@@ -15,6 +15,7 @@ mod git_reverse;
 mod git_state;
 mod history;
 mod log;
+mod moves;
 mod observe;
 mod open_calls;
 mod ownership;

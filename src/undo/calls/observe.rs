@@ -9,12 +9,12 @@ use anyhow::Result;
 use super::attribution::{Attribution, Occasion};
 use super::entry::{Cause, Entry, FileChange, GitChange, new_id};
 use super::git_state::{self, GitState};
-use super::log;
 use super::open_calls::OpenCalls;
 use super::project::{Project, Store, is_too_broad};
 use super::scan::{self, Budget};
 use super::tree::Tree;
 use super::walk::Scope;
+use super::{log, moves};
 use crate::git::Repo;
 use crate::sys::clock;
 use crate::sys::trace::debug;
@@ -49,17 +49,26 @@ pub fn observe(
     let repo = Repo::at(root);
     let mut old = Tree::load(store);
     let known_log_length = old.log_length;
+    let known_ignore_files = old.ignore_files();
     let mut missed = old.catch_up(store)?;
     let (index_stamp, refs_stamp) = match &repo {
         Some(repo) => (git_state::index_stamp(repo), git_state::refs_stamp(repo)),
         None => (0, 0),
     };
-    let scope = scope(root, repo.as_ref(), index_stamp != old.index_stamp);
+    let mut scope = scope(root, repo.as_ref(), index_stamp != old.index_stamp);
     let budget = Budget {
         file: limits.file(),
         total: limits.tree(),
     };
-    let Some(mut scan) = scan::scan(&old, &scope, &store.blobs, budget) else {
+    let mut scanned = scan::scan(&old, &scope, &store.blobs, budget);
+    if let Some(scan) = &scanned
+        && !scope.recheck_left_out
+        && scan.tree.ignore_files() != known_ignore_files
+    {
+        scope.recheck_left_out = true;
+        scanned = scan::scan(&old, &scope, &store.blobs, budget);
+    }
+    let Some(mut scan) = scanned else {
         state.too_large_at = Some(now);
         return Ok(None);
     };
@@ -153,6 +162,7 @@ fn log_changes(
                     change.before = before;
                 }
             }
+            moves::mark_moved_in(&mut entry.files, open.time);
         } else {
             let deletes = entry.files.iter().any(FileChange::is_deletion);
             let is_between_calls = state.calls.is_empty();

@@ -12,6 +12,7 @@ use super::database;
 use super::entry::{Cause, Certainty, Entry, Net, is_file};
 use super::git_reverse::GitPlan;
 use super::history::Selection;
+use super::moves;
 use super::open_calls::Call;
 use super::recorder::Recorder;
 use crate::domain::exit::Exit;
@@ -35,6 +36,8 @@ pub struct Undone {
     pub in_use: Vec<PathBuf>,
     /// Kept, because what they held or hold was too large to save.
     pub unsaved: Vec<PathBuf>,
+    /// Kept, because the call moved them in from a place that is not saved.
+    pub moved_in: Vec<PathBuf>,
     /// Why files were kept from an agent.
     pub refused: Vec<String>,
     /// What else stays as it is, each as a sentence.
@@ -135,6 +138,7 @@ impl Undone {
         self.newer.is_empty()
             && self.in_use.is_empty()
             && self.unsaved.is_empty()
+            && self.moved_in.is_empty()
             && self.refused.is_empty()
             && self.notes.is_empty()
     }
@@ -164,6 +168,7 @@ impl Plan {
         }
         // A file that was too large to save may have been moved over another.
         let has_lost_file = !entry.unsaved().is_empty();
+        let moved_in = moves::only_copies(entry);
         for (path, change) in changes {
             let is_behind_link = write::blocking_parent(path).is_some();
             let is_now = |version: Option<Version>| {
@@ -193,6 +198,10 @@ impl Plan {
                 is_unsaved(change.after) && (change.before.is_none() || has_lost_file);
             if is_unsaved(change.before) || is_only_copy {
                 self.undone.unsaved.push(path.clone());
+                continue;
+            }
+            if !request.force && change.before.is_none() && moved_in.contains(path) {
+                self.undone.moved_in.push(path.clone());
                 continue;
             }
             self.targets.insert(path.clone(), change.before);

@@ -79,6 +79,17 @@ impl Tree {
         }
     }
 
+    /// Each folder's `.gitignore`.
+    pub fn ignore_files(&self) -> HashMap<PathBuf, Node> {
+        let mut found = HashMap::new();
+        for (path, folder) in &self.folders {
+            if let Ok(at) = position(&folder.nodes, OsStr::new(".gitignore")) {
+                found.insert(path.clone(), folder.nodes[at].clone());
+            }
+        }
+        found
+    }
+
     pub fn versions(&self) -> impl Iterator<Item = Version> {
         self.folders
             .values()

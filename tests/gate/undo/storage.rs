@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::agent::{Started, prompt, script, told_person};
+use super::agent::{Started, prompt, script, shell, told_person};
 use super::{newest_id, project, sh, snapshots};
 use crate::sandbox::{SESSION, Sandbox, files_in};
 
@@ -183,4 +183,65 @@ fn in_the_home_only_the_files_that_a_call_names_are_saved() {
     assert_eq!(stored(&sandbox, "a photo"), None);
     sandbox.gate(&["undo"]).ok();
     assert_eq!(sandbox.read("todo.txt"), "milk\n");
+}
+
+#[test]
+fn a_folder_that_is_no_longer_ignored_is_saved_from_then_on() {
+    for ignore_file in [".gitignore", "notes/.gitignore", ".git/info/exclude"] {
+        let sandbox = project();
+        sandbox.write(ignore_file, "tmp\n");
+        sandbox.write("notes/tmp/plan.md", "plan");
+        script(&sandbox, "true");
+        assert_eq!(stored(&sandbox, "plan"), None, "{ignore_file}");
+
+        sandbox.write(ignore_file, "");
+        script(&sandbox, "rm -r notes/tmp");
+        sandbox.gate(&["undo"]).ok();
+        assert_eq!(sandbox.read("notes/tmp/plan.md"), "plan", "{ignore_file}");
+    }
+}
+
+fn with_old_unsaved_notes() -> Sandbox {
+    let sandbox = project();
+    sandbox.write(".git/info/exclude", "tmp\n");
+    sandbox.write("tmp/plan.md", "plan");
+    sandbox.write("~/Downloads/plan.md", "plan");
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    sandbox
+}
+
+#[test]
+fn a_file_that_was_moved_in_from_an_unsaved_place_is_kept() {
+    for (bodies, file) in [
+        (&["mv tmp keep"][..], "keep/plan.md"),
+        (&["mv ~/Downloads/plan.md ."], "plan.md"),
+        (&["mv tmp/plan.md a.md", "mv a.md b.md"], "b.md"),
+    ] {
+        let sandbox = with_old_unsaved_notes();
+        for body in bodies {
+            script(&sandbox, body);
+        }
+        let undone = sandbox.gate(&["undo", "--turn"]);
+        undone.exits(1).says(file).says("came by a move");
+        assert_eq!(sandbox.read(file), "plan");
+    }
+}
+
+#[test]
+fn a_copy_a_link_and_a_saved_move_of_an_old_file_are_undone() {
+    for body in [
+        "cp -p tmp/plan.md new.md",
+        "ln tmp/plan.md new.md",
+        "mv README.md new.md",
+    ] {
+        let sandbox = with_old_unsaved_notes();
+        script(&sandbox, body);
+        sandbox.gate(&["undo"]).ok();
+        assert!(!sandbox.path("new.md").exists(), "{body}");
+    }
+    let sandbox = with_old_unsaved_notes();
+    shell(&sandbox, "mv tmp/plan.md new.md");
+    sandbox.gate(&["undo"]).ok();
+    assert_eq!(sandbox.read("tmp/plan.md"), "plan");
+    assert!(!sandbox.path("new.md").exists());
 }

@@ -39,7 +39,7 @@ pub struct Scope<'a> {
     pub root: &'a Path,
     pub git_folders: Vec<&'a Path>,
     pub max_entries: usize,
-    /// Ask git again about what was left out, since it may be tracked by now.
+    /// Ask git again about what was left out, since it may be tracked or no longer ignored.
     pub recheck_left_out: bool,
 }
 
