@@ -231,8 +231,9 @@ impl Shell<'_> {
         if !cfg!(windows) {
             return self.joined(value);
         }
-        let temp = self.world.variable("TEMP").unwrap_or_default();
-        let value = drives::respelled(value, &self.scope.folder, &temp);
+        let temp = self.world.variable("TEMP");
+        let temp = temp.as_deref().unwrap_or("C:/Windows/Temp");
+        let value = drives::respelled(value, &self.scope.folder, temp);
         let is_relative = !Path::new(&value).has_root() && !value.starts_with(is_open);
         let path = self.joined(&value);
         if value.starts_with("//") || is_relative && self.scope.folder.starts_with("//") {
