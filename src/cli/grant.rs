@@ -1,5 +1,6 @@
 //! `gate grant`
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -13,8 +14,10 @@ use crate::domain::time::{Span, Time};
 use crate::domain::verdict::Severity;
 use crate::git::Repo;
 use crate::store::grants;
-use crate::store::journal::{Entry, Kind, Outcome};
+use crate::store::journal::{self, Entry, Kind, Outcome};
 use crate::sys::{clock, env, output, paths};
+
+const MIN_SESSION_PREFIX: usize = 8;
 
 /// Let through some calls that gate would refuse
 #[derive(clap::Args)]
@@ -31,7 +34,7 @@ pub struct Args {
     /// How long it lasts, such as 90s, 15m or 1h30m [default: 15m, or 1day with --cost, or for a rule with --uses]
     #[arg(long, allow_hyphen_values = true)]
     ttl: Option<String>,
-    /// Admit only this session's calls
+    /// Admit only this session's calls; the first 8 characters of its id will do
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Cover only this many agents of a workflow's run
@@ -76,7 +79,7 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
         remaining: uses,
         expires_at: (now + ttl.0).seconds(),
         created_at: now.seconds(),
-        session_id: args.session.clone().filter(|id| !id.is_empty()),
+        session_id: whole_session_id(args.session.as_deref().unwrap_or_default())?,
         agents: args.agents,
         cost: args.cost.map(Dollars::amount),
         ..Grant::default()
@@ -101,6 +104,31 @@ pub(super) fn mint(args: &Args, cwd: &Path) -> Result<String> {
         answer.push_str(" It admits launches only: to raise a cap on spending, give --cost.");
     }
     Ok(answer)
+}
+
+/// The start of an id will do. One that the journal does not know is taken as it is.
+fn whole_session_id(typed: &str) -> Result<Option<String>> {
+    if typed.is_empty() {
+        return Ok(None);
+    }
+    let mut matches = BTreeSet::new();
+    if typed.len() >= MIN_SESSION_PREFIX {
+        for entry in journal::entries().flatten() {
+            if let Some(session) = entry.session
+                && session.starts_with(typed)
+            {
+                matches.insert(session);
+            }
+        }
+    }
+    if matches.len() > 1 && !matches.contains(typed) {
+        let ids = Vec::from_iter(matches).join(", ");
+        let cause = format!("several sessions start with {typed}; give one in full: {ids}");
+        return Err(Exit::Refused.because(one_line(&cause)));
+    }
+    Ok(Some(
+        matches.pop_first().unwrap_or_else(|| typed.to_owned()),
+    ))
 }
 
 /// What is left of a grant, such as `2 uses`.

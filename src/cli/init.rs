@@ -62,12 +62,26 @@ pub fn run(args: &Args) -> Result<Exit> {
         super::info::show_checks(&checks);
         super::check::warn_of_problems(&repo);
         show_trial(&trial);
-        output::line("\nNext: commit .gate/config.toml and AGENTS.md.");
+        show_what_to_commit(&steps);
     }
     if steps.iter().any(|step| step.action == Action::Conflict) {
         return Ok(Exit::Failed);
     }
     Ok(Exit::Fine)
+}
+
+fn show_what_to_commit(steps: &[Step]) {
+    let mut written = Vec::new();
+    for step in steps {
+        let file = step.file.replace('\\', "/");
+        let is_shared = [".gate/config.toml", "AGENTS.md"].contains(&file.as_str());
+        if is_shared && matches!(step.action, Action::Created | Action::Updated) {
+            written.push(file);
+        }
+    }
+    if !written.is_empty() {
+        output::line(format!("\nNext: commit {}.", written.join(" and ")));
+    }
 }
 
 fn show_trial(trial: &Trial) {

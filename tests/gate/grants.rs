@@ -310,3 +310,15 @@ fn status_shows_a_standing_approval_as_one() {
         .gate(&["status"])
         .says("sudo ls: any number of uses until it is revoked");
 }
+
+#[test]
+fn the_start_of_a_sessions_id_names_it_unless_another_starts_so_too() {
+    let sandbox = Sandbox::new();
+    let call_in = |id: &str| sandbox.hook(&merged(sandbox.opus_call(), json!({"session_id": id})));
+    let grant = ["grant", "agent", "--session", "aaaa1111"];
+    call_in("aaaa1111-0000").is("deny", "heavy");
+    sandbox.gate(&grant).ok();
+    call_in("aaaa1111-9999").is("deny", "heavy");
+    call_in("aaaa1111-0000").is_silent();
+    sandbox.gate(&grant).exits(2).says("aaaa1111-9999");
+}

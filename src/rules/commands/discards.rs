@@ -65,7 +65,7 @@ fn finding(target: &Target, loss: &str) -> Finding {
         ),
         Target::Clean { .. } => (
             "untracked files",
-            "Set them aside with `git stash -u`, or `rm` the ones you made.",
+            "Set them aside with `git stash -u` (`-a` if git ignores them), or `rm` the ones you made.",
         ),
         Target::Stashes(_) => (
             "stashes",
@@ -81,7 +81,7 @@ fn finding(target: &Target, loss: &str) -> Finding {
         ),
         Target::Files(_) => (
             "folders",
-            "Commit the work or set it aside with `git stash -u`, then try again.",
+            "Commit the work or set it aside with `git stash -u` (`-a` if git ignores it), then try again.",
         ),
     };
     Finding::new(
