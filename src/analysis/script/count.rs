@@ -63,7 +63,10 @@ impl Count {
     }
 
     pub(super) fn known(self) -> Option<u64> {
-        (self.at_most == Bound::AtMost(self.at_least)).then_some(self.at_least)
+        match self.at_most {
+            Bound::AtMost(most) if most == self.at_least => Some(most),
+            _ => None,
+        }
     }
 
     pub(super) fn minus(self, n: u64) -> Self {
@@ -74,10 +77,9 @@ impl Count {
     }
 
     pub(super) fn capped(self, cap: u64) -> Self {
-        let at_most = if let Bound::AtMost(most) = self.at_most {
-            most.min(cap)
-        } else {
-            cap
+        let at_most = match self.at_most {
+            Bound::AtMost(most) => most.min(cap),
+            Bound::Unbounded { .. } => cap,
         };
         Self {
             at_least: self.at_least.min(cap),

@@ -83,7 +83,8 @@ pub fn measure(source: &str, lines: &Lines) -> Result<usize, Unreadable> {
     if source.starts_with("#!") {
         scanner.skip_line();
     }
-    let (mut deepest, mut rereading) = (0, 0);
+    let mut deepest = 0;
+    let mut rereading = 0;
     while scanner.at < source.len() {
         let start = scanner.at;
         scanner.advance();
@@ -195,7 +196,9 @@ impl Scanner<'_> {
             self.end_statement();
         }
         self.at += 1;
-        self.group.levels += usize::from(!matches!(byte, b')' | b']' | b'}' | b'\'' | b'"' | b';'));
+        if !matches!(byte, b')' | b']' | b'}' | b'\'' | b'"' | b';') {
+            self.group.levels += 1;
+        }
         match (byte, self.after) {
             (b'\'' | b'"', _) => self.skip_string(byte),
             (b'`', _) => self.skip_template(),
@@ -249,13 +252,12 @@ impl Scanner<'_> {
     }
 
     fn open(&mut self, opener: u8, closes_to: After) -> After {
-        self.parentheses += usize::from(opener == b'(');
+        if opener == b'(' {
+            self.parentheses += 1;
+        }
         self.outer.push(self.group);
-        self.group = Group::new(
-            opener,
-            closes_to,
-            self.group.levels + LEVELS_PER_BRACKET - 1,
-        );
+        let base = self.group.levels + LEVELS_PER_BRACKET - 1;
+        self.group = Group::new(opener, closes_to, base);
         After::Operator
     }
 
@@ -264,7 +266,9 @@ impl Scanner<'_> {
             return After::Unsure;
         };
         let closed = std::mem::replace(&mut self.group, outer);
-        self.parentheses -= usize::from(closed.opener == b'(');
+        if closed.opener == b'(' {
+            self.parentheses -= 1;
+        }
         if closed.opener == b'`' {
             self.skip_template()
         } else {
@@ -283,12 +287,19 @@ impl Scanner<'_> {
     }
 
     fn skip_string(&mut self, quote: u8) -> After {
-        while self.next_unescaped().is_some_and(|byte| byte != quote) {}
+        while let Some(byte) = self.next_unescaped() {
+            if byte == quote {
+                break;
+            }
+        }
         After::Operand
     }
 
     fn skip_template(&mut self) -> After {
-        while let Some(byte) = self.next_unescaped().filter(|&byte| byte != b'`') {
+        while let Some(byte) = self.next_unescaped() {
+            if byte == b'`' {
+                break;
+            }
             if byte == b'$' && self.rest().starts_with(b"{") {
                 self.at += 1;
                 return self.open(b'`', After::Operand);
@@ -299,11 +310,13 @@ impl Scanner<'_> {
 
     fn skip_pattern(&mut self) -> After {
         let mut in_class = false;
-        while let Some(byte) = self
-            .next_unescaped()
-            .filter(|&byte| byte != b'/' || in_class)
-        {
-            in_class = byte == b'[' || (in_class && byte != b']');
+        while let Some(byte) = self.next_unescaped() {
+            match byte {
+                b'/' if !in_class => break,
+                b'[' => in_class = true,
+                b']' => in_class = false,
+                _ => {}
+            }
         }
         After::Operand
     }
@@ -315,7 +328,9 @@ impl Scanner<'_> {
         {
             let starts_token =
                 !is_word(byte) || !is_word(self.text[self.at - 1]) || !byte.is_ascii();
-            self.group.levels += usize::from(starts_token && !byte.is_ascii_whitespace());
+            if starts_token && !byte.is_ascii_whitespace() {
+                self.group.levels += 1;
+            }
             self.at += 1;
             if matches!(byte, b'(' | b'[' | b'{') {
                 self.open(byte, After::Unsure);

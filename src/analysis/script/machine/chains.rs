@@ -8,8 +8,8 @@ use crate::analysis::script::memory::{Atom, Chain, Facts, Kind, Object, Value};
 const MAX_KEYS: usize = 4;
 
 impl<'a> Machine<'a> {
-    pub(super) fn chain_of(&mut self, member: &'a MemberExpression<'a>) -> Option<Chain<'a>> {
-        let (mut member, mut keys) = (member, Vec::new());
+    pub(super) fn chain_of(&mut self, mut member: &'a MemberExpression<'a>) -> Option<Chain<'a>> {
+        let mut keys = Vec::new();
         while keys.len() < MAX_KEYS {
             keys.insert(0, member.static_property_name()?);
             if let Some(mut chain) = self.root_of(member.object()) {
@@ -90,15 +90,15 @@ impl<'a> Machine<'a> {
         let Some(root) = self.root_of(source) else {
             return value;
         };
-        let own = facts
-            .iter()
-            .filter_map(|(chain, known)| match chain.names[..] {
-                [name, key] if chain.variable == root.variable && root.names == [name] => {
-                    Some((key, known))
-                }
-                _ => None,
-            });
-        let own: Vec<_> = own.collect();
+        let mut own = Vec::new();
+        for (chain, known) in facts.iter() {
+            if let [name, key] = chain.names[..]
+                && chain.variable == root.variable
+                && root.names == [name]
+            {
+                own.push((key, known));
+            }
+        }
         if own.is_empty() {
             return value;
         }
@@ -109,11 +109,8 @@ impl<'a> Machine<'a> {
             let mut copy = Object::default();
             machine.spread(&mut copy, &atom.into());
             for &(key, known) in &own {
-                copy.write(
-                    Some(key),
-                    &known.clone().replace(Atom::Missing, &copy.own(key)),
-                    true,
-                );
+                let value = known.clone().replace(Atom::Missing, &copy.own(key));
+                copy.write(Some(key), &value, true);
             }
             machine.create(copy)
         })
@@ -127,23 +124,23 @@ impl<'a> Machine<'a> {
         if after != before {
             self.doubts += 1;
             self.note_doubt();
-            self.state
-                .iter_mut()
-                .for_each(|state| state.facts = after.clone());
+            if let Some(state) = &mut self.state {
+                state.facts = after;
+            }
         }
     }
 
     pub(super) fn facts(&self) -> Facts<'a> {
-        self.state
-            .as_ref()
-            .map(|state| state.facts.clone())
-            .unwrap_or_default()
+        match &self.state {
+            Some(state) => state.facts.clone(),
+            None => Facts::default(),
+        }
     }
 
     /// What has run since `before` may not have happened yet.
     pub(super) fn unlearn_since(&mut self, before: &Facts<'a>) {
-        self.state
-            .iter_mut()
-            .for_each(|state| state.facts = state.facts.or(before));
+        if let Some(state) = &mut self.state {
+            state.facts = state.facts.or(before);
+        }
     }
 }

@@ -12,13 +12,14 @@ const PARENT: &str = "super";
 
 impl<'a> Machine<'a> {
     pub(super) fn class(&mut self, class: &'a Class<'a>) -> Value<'a> {
-        let parent = class
-            .heritage
-            .as_ref()
-            .map_or(Value::NONE, |heritage| self.eval(&heritage.expression));
+        let parent = match &class.heritage {
+            Some(heritage) => self.eval(&heritage.expression),
+            None => Value::NONE,
+        };
         let name = class.id.as_ref().map(|id| id.name.as_str());
         let names = self.names(class.span, |names| {
-            names.extend([CLASS, PARENT, "this"].into_iter().chain(name))
+            names.extend([CLASS, PARENT, "this"]);
+            names.extend(name);
         });
         self.scoped(names, |machine| {
             let constructor = machine.closure(Code::Class(class));
@@ -36,10 +37,11 @@ impl<'a> Machine<'a> {
                 });
             }
             machine.declare(PARENT, parent);
-            [CLASS, "this"]
-                .into_iter()
-                .chain(name)
-                .for_each(|name| machine.declare(name, constructor.clone()));
+            machine.declare(CLASS, constructor.clone());
+            machine.declare("this", constructor.clone());
+            if let Some(name) = name {
+                machine.declare(name, constructor.clone());
+            }
             machine.define_methods(class, &constructor, &prototype);
             machine.define_fields(class, &constructor, true);
             constructor
@@ -62,12 +64,11 @@ impl<'a> Machine<'a> {
                 prototype
             };
             let key = self.key(&method.key);
-            let code = if method.kind == MethodDefinitionKind::Get {
-                Code::Getter
-            } else {
-                Code::Function
+            let code = match method.kind {
+                MethodDefinitionKind::Get => Code::Getter(&method.value),
+                _ => Code::Function(&method.value),
             };
-            let function = self.closure(code(&method.value));
+            let function = self.closure(code);
             match method.kind {
                 MethodDefinitionKind::Constructor => {}
                 MethodDefinitionKind::Set => self.escape(&function.or(owner)),
@@ -100,9 +101,7 @@ impl<'a> Machine<'a> {
                     _ => continue,
                 };
                 let key = machine.key(key);
-                let value = value
-                    .as_ref()
-                    .map_or(Value::UNDEFINED, |value| machine.eval(value));
+                let value = machine.eval_or(value.as_ref(), Value::UNDEFINED);
                 machine.set(owner, &key, &value);
             }
         });
@@ -158,25 +157,17 @@ impl<'a> Machine<'a> {
         if class.heritage.is_none() || constructor.is_none() {
             self.initialize_inherited(this, arguments);
         }
-        constructor.map_or(Value::UNDEFINED, |constructor| {
-            let constructor = self.closure(Code::Function(constructor));
-            self.call(&constructor, this, arguments)
-        })
+        let Some(constructor) = constructor else {
+            return Value::UNDEFINED;
+        };
+        let constructor = self.closure(Code::Function(constructor));
+        self.call(&constructor, this, arguments)
     }
 
     fn initialize_inherited(&mut self, this: &Value<'a>, arguments: &List<'a>) {
         let parent = self.read(PARENT);
         // A built-in parent, such as `Map`, gives the instance behaviour that is not followed.
-        let parent = parent
-            .iter()
-            .map(|atom| {
-                if let Atom::Builtin(_) = atom {
-                    Atom::Unknown
-                } else {
-                    atom
-                }
-            })
-            .collect();
+        let parent = parent.replace_all(|atom| matches!(atom, Atom::Builtin(_)), Atom::Unknown);
         self.call(&parent, this, arguments);
         for id in self.read(CLASS).refs() {
             if let Kind::Closure(Code::Class(class), scope) = self.object(id).kind.clone() {

@@ -6,7 +6,7 @@ use super::Machine;
 use crate::analysis::script::memory::{Atom, State, Value};
 
 /// The paths on which a test holds and on which it fails.
-type Branches<'a> = (Option<State<'a>>, Option<State<'a>>);
+pub type Branches<'a> = (Option<State<'a>>, Option<State<'a>>);
 
 impl<'a> Machine<'a> {
     /// Takes the current path and divides it by `test`.
@@ -30,26 +30,23 @@ impl<'a> Machine<'a> {
             }
             _ => {
                 let value = machine.eval(test);
-                match machine.split(&value) {
-                    (yes @ Some(_), no @ Some(_)) => (
-                        machine.assume(yes, test, true),
-                        machine.assume(no, test, false),
-                    ),
-                    decided => decided,
+                let (mut yes, mut no) = machine.split(&value);
+                if yes.is_some() && no.is_some() {
+                    yes = machine.assume(yes, test, true);
+                    no = machine.assume(no, test, false);
                 }
+                (yes, no)
             }
         })
     }
 
     pub(super) fn split(&mut self, value: &Value<'a>) -> Branches<'a> {
         let state = self.state.take();
-        let when_true = if value.can_be(true) {
-            state.clone()
-        } else {
-            None
-        };
-        let when_false = if value.can_be(false) { state } else { None };
-        (when_true, when_false)
+        match value.truth() {
+            Some(true) => (state, None),
+            Some(false) => (None, state),
+            None => (state.clone(), state),
+        }
     }
 
     pub(super) fn conditional(&mut self, it: &'a ConditionalExpression<'a>) -> Value<'a> {
@@ -69,16 +66,14 @@ impl<'a> Machine<'a> {
         left: &Value<'a>,
         right: impl FnOnce(&mut Self) -> Value<'a>,
     ) -> Value<'a> {
-        let (kept, needed) = match operator {
+        let (mut kept, needed) = match operator {
             LogicalOperator::And => (left.filter(|atom| atom.can_be(false)), left.can_be(true)),
             LogicalOperator::Or => (left.filter(|atom| atom.can_be(true)), left.can_be(false)),
-            LogicalOperator::Coalesce => (
-                left.filter(|atom| !atom.is_nullish()),
-                left.is_empty()
-                    || left
-                        .iter()
-                        .any(|atom| atom.is_nullish() || atom == Atom::Unknown),
-            ),
+            LogicalOperator::Coalesce => {
+                let may_be_nullish = |atom: Atom| atom.is_nullish() || atom == Atom::Unknown;
+                let needed = left.is_empty() || left.iter().any(may_be_nullish);
+                (left.filter(|atom| !atom.is_nullish()), needed)
+            }
         };
         if !needed {
             return kept;
@@ -94,11 +89,10 @@ impl<'a> Machine<'a> {
             Atom::number(0.0),
             Atom::Text(""),
         ];
-        let kept = if operator == LogicalOperator::And {
-            kept.replace(Atom::Unknown, &falsy.into_iter().collect())
-        } else {
-            kept
-        };
-        kept.or(&self.maybe(right))
+        if operator == LogicalOperator::And {
+            kept = kept.replace(Atom::Unknown, &falsy.into_iter().collect());
+        }
+        let right = self.maybe(right);
+        kept.or(&right)
     }
 }

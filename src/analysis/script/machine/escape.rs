@@ -7,6 +7,7 @@
 
 use std::collections::BTreeSet;
 
+use super::properties::may_change_items;
 use super::{GLOBAL, Machine};
 use crate::analysis::script::memory::{Atom, Builtin, Code, Id, Kind, List, Object, Value};
 
@@ -43,7 +44,8 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn lend(&mut self, value: &Value<'a>) {
-        let (mut pending, mut seen) = (value.atoms().to_vec(), BTreeSet::new());
+        let mut pending = value.atoms().to_vec();
+        let mut seen = BTreeSet::new();
         while let Some(atom) = pending.pop()
             && self.live()
         {
@@ -68,32 +70,33 @@ impl<'a> Machine<'a> {
     /// Gives up on the lent objects for which a write to `key`, or to any key, would matter.
     pub(super) fn write_to_unknown(&mut self, key: Option<&str>) {
         self.spend(self.escaped.lent.len() / 8);
-        self.escaped.pins += usize::from(key == Some("model"));
-        let matters = |&id: &Id| match (key, self.object(id)) {
-            (None, _) => true,
-            (Some(key), list) if list.kind == Kind::Array => {
-                key == "length" || key.parse::<usize>().is_ok()
-            }
-            (Some(key), object) => {
-                matches!(key, "model" | "agentType") || object.properties.contains_key(key)
-            }
-        };
-        let is_known = |&id: &Id| {
-            let has_known = |object: &Object| {
-                !(object.content.has(Atom::Unknown) && object.own("model").has(Atom::Unknown))
-            };
-            self.find_object(id).is_some_and(|object| has_known(object))
-        };
-        let reached = self
-            .escaped
-            .lent
-            .iter()
-            .copied()
-            .filter(is_known)
-            .filter(matters)
+        if key == Some("model") {
+            self.escaped.pins += 1;
+        }
+        let lent = self.escaped.lent.iter().copied();
+        let reached = lent
+            .filter(|&id| self.write_matters(id, key))
             .map(Atom::Ref)
             .collect();
         self.escape(&reached);
+    }
+
+    fn write_matters(&self, id: Id, key: Option<&str>) -> bool {
+        let Some(object) = self.find_object(id) else {
+            return false;
+        };
+        let already_unknown =
+            object.content.has(Atom::Unknown) && object.own("model").has(Atom::Unknown);
+        if already_unknown {
+            return false;
+        }
+        if object.kind == Kind::Array {
+            return may_change_items(key);
+        }
+        match key {
+            None | Some("model" | "agentType") => true,
+            Some(key) => object.properties.contains_key(key),
+        }
     }
 
     /// The language itself calls these methods, in conversions and on `await`.
@@ -107,7 +110,8 @@ impl<'a> Machine<'a> {
     }
 
     fn release(&mut self, value: &Value<'a>) {
-        let (mut pending, mut seen) = (value.atoms().to_vec(), BTreeSet::new());
+        let mut pending = value.atoms().to_vec();
+        let mut seen = BTreeSet::new();
         while let Some(atom) = pending.pop()
             && self.live()
         {
@@ -120,7 +124,10 @@ impl<'a> Machine<'a> {
                 }
                 // A new promise is already taken to resolve to anything.
                 Atom::Ref(id) if self.object(id).content.has(Atom::Builtin(Builtin::Settle)) => {}
-                Atom::Ref(id) if seen.insert(id) => {
+                Atom::Ref(id) => {
+                    if !seen.insert(id) {
+                        continue;
+                    }
                     pending.extend(self.object(id).values().flat_map(Value::iter));
                     self.spend(self.object(id).size() + self.escaped.functions.len() / 8);
                     if self.object(id).is_callable() && !self.escaped.functions.contains(&id) {
@@ -137,7 +144,8 @@ impl<'a> Machine<'a> {
         let length = self.unbounded();
         self.doubt(None);
         self.change(id, |object| {
-            (object.escaped, object.weak) = (true, true);
+            object.escaped = true;
+            object.weak = true;
             if object.kind != Kind::Bound {
                 object.write(None, &Value::UNKNOWN, false);
             }
@@ -152,9 +160,10 @@ impl<'a> Machine<'a> {
 
     pub(super) fn run_escaped(&mut self) {
         let known = self.escaped.functions.len();
-        if known == 0 || std::mem::replace(&mut self.escaped.running, true) {
+        if known == 0 || self.escaped.running {
             return;
         }
+        self.escaped.running = true;
         let arguments = List::unknown(self.line());
         // Those that escape from here wait for the next pass on the heap, where the fixpoint keeps their number finite.
         let later = self.allocate(Object::holding(Kind::Variable, Value::NONE));
@@ -165,28 +174,26 @@ impl<'a> Machine<'a> {
             machine.spend(functions.len());
             for id in functions {
                 machine.maybe(|machine| {
-                    let function = Atom::Ref(id).into();
-                    let result = machine.attempt(|machine| match machine.object(id).kind {
-                        Kind::Closure(Code::Class(_), _) => {
-                            machine.construct(&function, &arguments)
-                        }
-                        _ => machine.call(&function, &Value::UNKNOWN, &arguments),
-                    });
+                    let result = machine.attempt(|machine| machine.call_escaped(id, &arguments));
                     machine.release(&result);
                     Value::NONE
                 });
             }
-            let new: Value = machine
-                .escaped
-                .functions
-                .drain(known..)
-                .map(Atom::Ref)
-                .collect();
+            let new = machine.escaped.functions.drain(known..);
+            let new: Value = new.map(Atom::Ref).collect();
             machine.change(later, |later| later.content = later.content.or(&new));
             Value::NONE
         });
         self.iterating -= 1;
         self.escaped.functions.truncate(known);
         self.escaped.running = false;
+    }
+
+    fn call_escaped(&mut self, id: Id, arguments: &List<'a>) -> Value<'a> {
+        let function = Atom::Ref(id).into();
+        match self.object(id).kind {
+            Kind::Closure(Code::Class(_), _) => self.construct(&function, arguments),
+            _ => self.call(&function, &Value::UNKNOWN, arguments),
+        }
     }
 }

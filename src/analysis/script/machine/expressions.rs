@@ -7,6 +7,7 @@ use oxc_ast::ast::{
 };
 
 use super::Machine;
+use super::narrowing::member_in;
 use crate::analysis::script::memory::{Atom, Code, Kind, List, Object, Value};
 
 impl<'a> Machine<'a> {
@@ -14,6 +15,18 @@ impl<'a> Machine<'a> {
         let value = self.descend(|machine| machine.evaluate(expression));
         self.spend(value.atoms().len() / 2);
         value
+    }
+
+    /// Evaluates an expression that the syntax may leave out.
+    pub(super) fn eval_or(
+        &mut self,
+        expression: Option<&'a Expression<'a>>,
+        absent: Value<'a>,
+    ) -> Value<'a> {
+        match expression {
+            Some(expression) => self.eval(expression),
+            None => absent,
+        }
     }
 
     fn evaluate(&mut self, expression: &'a Expression<'a>) -> Value<'a> {
@@ -48,10 +61,13 @@ impl<'a> Machine<'a> {
             Expression::ConditionalExpression(it) => self.conditional(it),
             Expression::UnaryExpression(it) => self.unary_expression(it),
             Expression::ChainExpression(it) => self.chain(&it.expression),
-            Expression::SequenceExpression(it) => it
-                .expressions
-                .iter()
-                .fold(Value::NONE, |_, next| self.eval(next)),
+            Expression::SequenceExpression(it) => {
+                let mut last = Value::NONE;
+                for expression in &it.expressions {
+                    last = self.eval(expression);
+                }
+                last
+            }
             Expression::BinaryExpression(it) => {
                 let left = self.eval(&it.left);
                 let right = self.eval(&it.right);
@@ -61,33 +77,31 @@ impl<'a> Machine<'a> {
                 let left = self.eval(&it.left);
                 self.short_circuit(it.operator, &left, |machine| machine.eval(&it.right))
             }
-            Expression::PrivateInExpression(it) => self.eval_for_effect([&it.right]),
-            Expression::ImportExpression(it) => {
-                self.eval_for_effect([&it.source].into_iter().chain(&it.options))
+            Expression::PrivateInExpression(it) => {
+                self.eval(&it.right);
+                Value::UNKNOWN
             }
-            _ => expression
-                .as_member_expression()
-                .map_or(Value::UNKNOWN, |member| self.member(member)),
+            Expression::ImportExpression(it) => {
+                self.eval(&it.source);
+                if let Some(options) = &it.options {
+                    self.eval(options);
+                }
+                Value::UNKNOWN
+            }
+            _ => match expression.as_member_expression() {
+                Some(member) => self.member(member),
+                None => Value::UNKNOWN,
+            },
         }
-    }
-
-    fn eval_for_effect(
-        &mut self,
-        operands: impl IntoIterator<Item = &'a Expression<'a>>,
-    ) -> Value<'a> {
-        operands
-            .into_iter()
-            .for_each(|operand| drop(self.eval(operand)));
-        Value::UNKNOWN
     }
 
     fn template(&mut self, template: &'a TemplateLiteral<'a>) -> Value<'a> {
         let mut text = Value::One(Atom::Text(""));
         for (index, quasi) in template.quasis.iter().enumerate() {
-            let literal = quasi
-                .value
-                .cooked
-                .map_or(Atom::ANY_TEXT, |cooked| Atom::text(cooked.as_str()));
+            let literal = match quasi.value.cooked {
+                Some(cooked) => Atom::text(cooked.as_str()),
+                None => Atom::ANY_TEXT,
+            };
             text = self.concatenate(&text, &literal.into());
             if let Some(expression) = template.expressions.get(index) {
                 let inserted = self.eval(expression);
@@ -98,12 +112,8 @@ impl<'a> Machine<'a> {
     }
 
     fn unary_expression(&mut self, it: &'a UnaryExpression<'a>) -> Value<'a> {
-        let member = match &it.argument {
-            Expression::ChainExpression(chain) => chain.expression.as_member_expression(),
-            other => other.as_member_expression(),
-        };
         if it.operator == UnaryOperator::Delete
-            && let Some(member) = member
+            && let Some(member) = member_in(&it.argument)
         {
             let (object, key) = self.member_parts(member);
             self.set(&object, &key, &Atom::Missing.into());
@@ -117,11 +127,13 @@ impl<'a> Machine<'a> {
         let outer = std::mem::take(&mut self.chain_cut);
         let value = match element {
             ChainElement::CallExpression(call) => self.call_expression(call, false),
-            other => other
-                .as_member_expression()
-                .map_or(Value::UNKNOWN, |member| self.member(member)),
+            other => match other.as_member_expression() {
+                Some(member) => self.member(member),
+                None => Value::UNKNOWN,
+            },
         };
-        if std::mem::replace(&mut self.chain_cut, outer) {
+        let cut = std::mem::replace(&mut self.chain_cut, outer);
+        if cut {
             value.with(Atom::Undefined)
         } else {
             value
@@ -157,9 +169,7 @@ impl<'a> Machine<'a> {
         match key {
             PropertyKey::StaticIdentifier(it) => Atom::text(it.name.as_str()).into(),
             PropertyKey::PrivateIdentifier(it) => self.private_key(it.name.as_str()),
-            other => other
-                .as_expression()
-                .map_or(Value::UNKNOWN, |expression| self.eval(expression)),
+            other => self.eval_or(other.as_expression(), Value::UNKNOWN),
         }
     }
 
@@ -181,11 +191,13 @@ impl<'a> Machine<'a> {
         &mut self,
         elements: impl Iterator<Item = (Option<&'a Expression<'a>>, bool)>,
     ) -> List<'a> {
-        let (mut parts, mut run) = (Vec::new(), Vec::new());
+        let mut parts = Vec::new();
+        let mut run = Vec::new();
         for (expression, is_spread) in elements {
-            let value = expression.map_or(Value::UNDEFINED, |expression| self.eval(expression));
+            let value = self.eval_or(expression, Value::UNDEFINED);
             if is_spread {
-                parts.extend([List::Exact(std::mem::take(&mut run)), self.iterate(&value)]);
+                parts.push(List::Exact(std::mem::take(&mut run)));
+                parts.push(self.iterate(&value));
             } else {
                 run.push(value);
             }
@@ -198,7 +210,8 @@ impl<'a> Machine<'a> {
     }
 
     fn object_literal(&mut self, literal: &'a ObjectExpression<'a>) -> Value<'a> {
-        let (mut object, mut opaque) = (Object::default(), false);
+        let mut object = Object::default();
+        let mut opaque = false;
         for property in &literal.properties {
             match property {
                 ObjectPropertyKind::SpreadProperty(spread) => {

@@ -41,13 +41,17 @@ impl<'a> Machine<'a> {
         let Some(entry) = self.state.clone() else {
             return Value::NONE;
         };
-        let (at, since, first_fresh) = (self.at, self.exits.len(), self.next_id);
+        let at = self.at;
+        let since = self.exits.len();
+        let first_fresh = self.next_id;
         let mut widening = Widening {
             pass: 0,
             line: self.line(),
         };
-        let (mut head, mut summaries) = (entry.heap.clone(), Summaries::default());
-        let (mut results, mut each_pass) = (Value::NONE, Tally::default());
+        let mut head = entry.heap.clone();
+        let mut summaries = Summaries::default();
+        let mut results = Value::NONE;
+        let mut each_pass = Tally::default();
         let mut facts = entry.facts.clone();
         self.summarizing += 1;
         while self.failure.is_none() {
@@ -64,7 +68,8 @@ impl<'a> Machine<'a> {
             let Some(end) = &self.state else { break };
             each_pass = end.tally.clone();
             let kept = facts.kept_in(&end.facts);
-            let doubted = std::mem::replace(&mut facts, kept) != facts;
+            let doubted = kept != facts;
+            facts = kept;
             self.spend(facts.iter().count());
             let mut fold = Fold {
                 summaries: &mut summaries,
@@ -72,7 +77,8 @@ impl<'a> Machine<'a> {
                 seen: BTreeSet::new(),
                 pending: Vec::new(),
             };
-            results = results.or(&self.fold_value(&result, &mut fold));
+            let result = self.fold_value(&result, &mut fold);
+            results = results.or(&result);
             let written = self.fold_heap(&head, &mut fold);
             let changed = self.widen(&head, &written, fresh, widening);
             head = self.state.take().unwrap_or_default().heap;
@@ -151,11 +157,10 @@ impl<'a> Machine<'a> {
 
     /// Points the older objects at summaries instead of fresh objects. Returns all that were written.
     fn fold_heap(&mut self, head: &Heap<'a>, fold: &mut Fold<'a, '_>) -> Vec<Id> {
-        let mut written = self
-            .state
-            .as_ref()
-            .map(|it| it.heap.written_since(head, fold.fresh))
-            .unwrap_or_default();
+        let mut written = match &self.state {
+            Some(state) => state.heap.written_since(head, fold.fresh),
+            None => Vec::new(),
+        };
         for &id in &written {
             let folded = self.fold_object(id, fold);
             self.store(id, Rc::new(folded));
@@ -163,19 +168,18 @@ impl<'a> Machine<'a> {
         while let Some((id, summary)) = fold.pending.pop()
             && self.failure.is_none()
         {
-            if self.find_object(id).is_some() {
-                let folded = Object {
-                    weak: true,
-                    ..self.fold_object(id, fold)
-                };
-                let joined = self
-                    .find_object(summary)
-                    .map(|old| old.or(&folded))
-                    .unwrap_or(folded);
-                self.spend(joined.size());
-                self.store(summary, Rc::new(joined));
-                written.push(summary);
+            if self.find_object(id).is_none() {
+                continue;
             }
+            let mut folded = self.fold_object(id, fold);
+            folded.weak = true;
+            let joined = match self.find_object(summary) {
+                Some(old) => old.or(&folded),
+                None => folded,
+            };
+            self.spend(joined.size());
+            self.store(summary, Rc::new(joined));
+            written.push(summary);
         }
         written.sort_unstable();
         written.dedup();
@@ -185,9 +189,9 @@ impl<'a> Machine<'a> {
     fn fold_object(&mut self, id: Id, fold: &mut Fold<'a, '_>) -> Object<'a> {
         let mut object = Object::clone(self.object(id));
         self.spend(object.size());
-        object
-            .values_mut()
-            .for_each(|value| *value = self.fold_value(value, fold));
+        for value in object.values_mut() {
+            *value = self.fold_value(value, fold);
+        }
         if let Kind::Closure(_, scope) = &mut object.kind {
             *scope = self.fold_scope(scope, fold);
         }
@@ -214,11 +218,9 @@ impl<'a> Machine<'a> {
             Kind::Bound => (5, 0),
             Kind::Array => (6 + usize::from(object.items.values().len() == 2), 0),
         };
-        let summary = *fold
-            .summaries
-            .objects
-            .entry((object.site, shape, scope))
-            .or_insert_with(|| self.reserve(1));
+        let key = (object.site, shape, scope);
+        let entry = fold.summaries.objects.entry(key);
+        let summary = *entry.or_insert_with(|| self.reserve(1));
         self.escaped.fold(id, summary);
         if fold.seen.insert(id) {
             fold.pending.push((id, summary));
@@ -232,18 +234,15 @@ impl<'a> Machine<'a> {
             _ => return Rc::clone(scope),
         };
         let parent = self.fold_scope(parent, fold);
-        let summary = fold
-            .summaries
-            .scopes
-            .entry((scope.names.as_ptr().addr(), parent.base))
-            .or_insert_with(|| {
-                let base = self.reserve(scope.names.len());
-                Rc::new(Scope {
-                    parent: Some(parent),
-                    names: Rc::clone(&scope.names),
-                    base,
-                })
-            });
+        let key = (scope.names.as_ptr().addr(), parent.base);
+        let summary = fold.summaries.scopes.entry(key).or_insert_with(|| {
+            let base = self.reserve(scope.names.len());
+            Rc::new(Scope {
+                parent: Some(parent),
+                names: Rc::clone(&scope.names),
+                base,
+            })
+        });
         self.spend(1);
         if fold.seen.insert(scope.base) {
             fold.pending

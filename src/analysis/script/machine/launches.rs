@@ -22,10 +22,8 @@ impl<'a> Machine<'a> {
         let at = self.at;
         let mut choices = Vec::new();
         for options in arguments.at(1).iter() {
-            let [models, types] = ["model", "agentType"].map(|key| match options {
-                Atom::Ref(_) | Atom::Unknown => texts(&self.get_named(&options.into(), key)),
-                _ => vec![Text::Absent],
-            });
+            let models = self.option_texts(options, "model");
+            let types = self.option_texts(options, "agentType");
             self.spend(models.len() * types.len());
             for model in &models {
                 if !self.live() {
@@ -42,40 +40,49 @@ impl<'a> Machine<'a> {
         Value::UNKNOWN
     }
 
+    fn option_texts(&mut self, options: Atom<'a>, key: &'a str) -> Vec<Text> {
+        match options {
+            Atom::Ref(_) | Atom::Unknown => texts(&self.get_named(&options.into(), key)),
+            _ => vec![Text::Absent],
+        }
+    }
+
     pub(super) fn workflow(&mut self, arguments: &List<'a>) -> Value<'a> {
         let at = self.at;
-        let given = arguments.at(0);
-        let launch = |machine: &mut Self, targets: &Value<'a>, source: fn(String) -> Source| {
-            machine.either(targets, &mut |machine, target| {
-                let source = if let Atom::Text(text) = target {
-                    source(text.to_owned())
-                } else {
-                    Source::Unknown
-                };
-                let next = machine.launches.workflows.len();
-                let counter = *machine
-                    .launches
-                    .workflows
-                    .entry((at, source))
-                    .or_insert(next);
-                machine.launch(Counter::Workflow(counter));
-                Value::UNKNOWN
-            })
-        };
-        self.either(&given, &mut |machine, target| {
+        self.either(&arguments.at(0), &mut |machine, target| {
             if !matches!(target, Atom::Ref(_)) {
-                return launch(machine, &target.into(), Source::Name);
+                return machine.launch_workflow(at, &target.into(), Source::Name);
             }
             let path = machine.get_named(&target.into(), "scriptPath");
             machine.either(&path, &mut |machine, path| match path {
                 Atom::Undefined => {
                     let name = machine.get_named(&target.into(), "name");
-                    launch(machine, &name, Source::Name)
+                    machine.launch_workflow(at, &name, Source::Name)
                 }
-                _ => launch(machine, &path.into(), Source::Path),
+                _ => machine.launch_workflow(at, &path.into(), Source::Path),
             })
         });
         Value::UNKNOWN
+    }
+
+    /// Counts the call at `at` as a launch of one of `targets`.
+    fn launch_workflow(
+        &mut self,
+        at: u32,
+        targets: &Value<'a>,
+        source: fn(String) -> Source,
+    ) -> Value<'a> {
+        self.either(targets, &mut |machine, target| {
+            let source = match target {
+                Atom::Text(text) => source(text.to_owned()),
+                _ => Source::Unknown,
+            };
+            let workflows = &mut machine.launches.workflows;
+            let next = workflows.len();
+            let counter = *workflows.entry((at, source)).or_insert(next);
+            machine.launch(Counter::Workflow(counter));
+            Value::UNKNOWN
+        })
     }
 
     fn launch(&mut self, counter: Counter) {
@@ -106,44 +113,43 @@ impl<'a> Machine<'a> {
             return self.call_unknown(&Value::UNDEFINED, arguments);
         }
         let results = self.each(&items, &mut |machine, item, index| {
-            let last = stages
-                .values()
-                .iter()
-                .fold(item.clone(), |previous, stage| {
-                    machine.call_later(stage, &[previous, item.clone(), index.clone()].into())
-                });
-            last.with(Atom::Null)
+            let mut result = item.clone();
+            for stage in stages.values() {
+                let passed = [result, item.clone(), index.clone()].into();
+                result = machine.call_later(stage, &passed);
+            }
+            result.with(Atom::Null)
         });
         self.array(results)
     }
 
     pub(super) fn outline(self, program: &Program<'_>) -> Script {
         let tally = self.state.unwrap_or_default().tally;
-        let calls = self.launches.agents.into_iter().map(|(at, mut choices)| {
+        let mut calls = Vec::new();
+        for (at, mut choices) in self.launches.agents {
             if choices.is_empty() {
                 choices.insert(Choice {
                     model: Text::Unknown,
                     agent_type: Text::Unknown,
                 });
             }
-            Call {
+            calls.push(Call {
                 line: self.lines.at(at),
                 choices: choices.into_iter().collect(),
-            }
-        });
-        let nested = self
-            .launches
-            .workflows
-            .into_iter()
-            .map(|((at, target), counter)| Nested {
+            });
+        }
+        let mut nested = Vec::new();
+        for ((at, target), counter) in self.launches.workflows {
+            nested.push(Nested {
                 line: self.lines.at(at),
                 target,
                 count: tally.get(Counter::Workflow(counter)),
             });
+        }
         Script {
             name: meta_name(program),
-            calls: calls.collect(),
-            nested: nested.collect(),
+            calls,
+            nested,
             count: tally.get(Counter::Agents),
         }
     }

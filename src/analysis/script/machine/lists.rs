@@ -7,37 +7,37 @@ use crate::analysis::script::memory::{Atom, Kind, List, Object, Value};
 
 impl<'a> Machine<'a> {
     /// A list has an item if `test`, which is about its length, cannot come out as `holds` at zero.
-    pub(super) fn assume_items(&mut self, test: &'a Expression<'a>, holds: bool) -> Option<()> {
-        let comparison = if let Expression::BinaryExpression(it) = test {
-            Some(it)
-        } else {
-            None
+    pub(super) fn assume_items(&mut self, test: &'a Expression<'a>, holds: bool) {
+        let (length, comparison) = match test {
+            Expression::BinaryExpression(it) => (&it.left, Some(it)),
+            _ => (test, None),
         };
-        let length = comparison
-            .map_or(test, |it| &it.left)
-            .as_member_expression();
-        let list = length
-            .filter(|it| it.static_property_name() == Some("length"))?
-            .object();
-        let Atom::Ref(id) = self.peek(list)?.only()? else {
-            return None;
+        let Some(length) = length.as_member_expression() else {
+            return;
+        };
+        if length.static_property_name() != Some("length") {
+            return;
+        }
+        let Some(Value::One(Atom::Ref(id))) = self.peek(length.object()) else {
+            return;
         };
         let mut at_zero = Atom::number(0.0).into();
         if let Some(it) = comparison {
-            let other = self.peek(&it.right)?;
+            let Some(other) = self.peek(&it.right) else {
+                return;
+            };
             let decided = self.decided;
             at_zero = self.binary(it.operator, &at_zero, &other);
             self.decided = decided;
         }
         if at_zero.can_be(holds) || self.object(id).weak {
-            return None;
+            return;
         }
         self.change(id, |array| {
             if let List::Loose { length, .. } = &mut array.items {
                 length.at_least = length.at_least.max(1);
             }
         });
-        Some(())
     }
 
     /// True of `args.tasks ?? []` too.

@@ -1,17 +1,18 @@
-//! Loops: unrolled while that leads somewhere, then handed to the fixpoint.
+//! `while` and `for` loops: unrolled while that leads somewhere, then handed to the fixpoint.
 
 use std::rc::Rc;
 
 use oxc_ast::ast::{
-    AssignmentOperator, BinaryOperator, Expression, ForInStatement, ForOfStatement, ForStatement,
-    ForStatementInit, ForStatementLeft, LogicalOperator, Statement, UpdateOperator,
+    AssignmentOperator, BinaryOperator, Expression, ForStatement, ForStatementInit,
+    LogicalOperator, Statement, UpdateOperator,
 };
-use oxc_span::{GetSpan, Span};
+use oxc_span::GetSpan;
 
 use super::Machine;
+use super::conditions::Branches;
 use super::paths::Jump;
 use super::scopes::declared_names;
-use crate::analysis::script::memory::{Atom, Id, List, Names, Value};
+use crate::analysis::script::memory::{Id, List, Names, Object, Value};
 use crate::analysis::script::{Bound, Count};
 
 /// Passes unrolled while the test is known to hold, and while it only may.
@@ -33,7 +34,8 @@ struct Loop<'a, 'l> {
 /// `for (…; i < limit; i += step)`, with all three known.
 struct Counting<'a> {
     counter: Id,
-    limit: (&'a Expression<'a>, Value<'a>),
+    limit: &'a Expression<'a>,
+    limit_value: Value<'a>,
     passes: u64,
     /// The test asks nothing else, and the limit is one number.
     alone: bool,
@@ -69,32 +71,31 @@ impl<'a> Machine<'a> {
                 declared_names(variables, false, names);
             }
         });
-        let test = statement.test.as_ref();
-        let update = statement.update.as_ref();
         let it = Loop {
             at: self.at,
-            test,
-            update,
+            test: statement.test.as_ref(),
+            update: statement.update.as_ref(),
             body: &statement.body,
             labels,
             names: Rc::clone(&names),
         };
         self.scoped(names, |machine| {
-            match &statement.init {
-                Some(ForStatementInit::VariableDeclaration(variables)) => {
-                    machine.run_declaration(variables)
-                }
-                init => drop(
-                    init.as_ref()
-                        .and_then(|init| init.as_expression())
-                        .map(|init| machine.eval(init)),
-                ),
+            if let Some(init) = &statement.init {
+                machine.run_init(init);
             }
             machine.breakable(|machine| machine.run_loop(&it));
         });
     }
 
-    fn breakable(&mut self, step: impl FnOnce(&mut Self)) {
+    fn run_init(&mut self, init: &'a ForStatementInit<'a>) {
+        if let ForStatementInit::VariableDeclaration(variables) = init {
+            self.run_declaration(variables);
+        } else if let Some(expression) = init.as_expression() {
+            self.eval(expression);
+        }
+    }
+
+    pub(super) fn breakable(&mut self, step: impl FnOnce(&mut Self)) {
         let since = self.exits.len();
         self.iterating += 1;
         step(self);
@@ -102,19 +103,35 @@ impl<'a> Machine<'a> {
         self.arrive(since, |jump| jump == Jump::Break(None));
     }
 
-    fn run_pass(&mut self, body: &'a Statement<'a>, labels: &[&'a str]) {
+    pub(super) fn run_pass(&mut self, body: &'a Statement<'a>, labels: &[&'a str]) {
         let since = self.exits.len();
         self.run(body);
-        self.arrive(since, |jump| matches!(jump, Jump::Continue(label) if label.is_none_or(|it| labels.contains(&it))));
+        self.arrive(since, |jump| match jump {
+            Jump::Continue(None) => true,
+            Jump::Continue(Some(label)) => labels.contains(&label),
+            _ => false,
+        });
+    }
+
+    /// A loop without a test always goes on.
+    fn run_test(&mut self, it: &Loop<'a, '_>) -> Branches<'a> {
+        let mut branches = (self.state.clone(), None);
+        if let Some(test) = it.test {
+            branches = self.branch(test);
+        }
+        branches
     }
 
     fn run_loop(&mut self, it: &Loop<'a, '_>) {
-        if self
-            .counting(it)
-            .is_none_or(|counting| counting.passes <= List::MAX_UNROLLED as u64)
-        {
+        let counting = self.counting(it);
+        if counting.is_none_or(|counting| counting.passes <= List::MAX_UNROLLED as u64) {
             self.unroll(it);
         }
+        self.run_to_fixpoint(it);
+    }
+
+    /// Covers the passes that were not unrolled.
+    fn run_to_fixpoint(&mut self, it: &Loop<'a, '_>) {
         let counting = self.counting(it);
         let exact = counting.as_ref().is_some_and(|counting| counting.alone);
         self.at = it.at;
@@ -130,32 +147,28 @@ impl<'a> Machine<'a> {
         };
         let since = self.exits.len();
         self.repeat(passes, &mut |machine, passes| {
-            let (yes, no) = it
-                .test
-                .map_or((machine.state.clone(), None), |test| machine.branch(test));
+            let (yes, no) = machine.run_test(it);
             machine.state = yes;
-            machine.divert(if exact { None } else { no }, Jump::Break(None));
-            let before = counting
-                .as_ref()
-                .map(|counting| Rc::clone(machine.object(counting.counter)));
-            machine.run_pass_on_copies(it);
-            if let Some((counting, before)) = counting.as_ref().zip(before)
-                && machine.live()
-            {
-                let (limit, value) = &counting.limit;
-                let steady = Rc::ptr_eq(&before, machine.object(counting.counter));
-                if !steady || machine.rehearse(|machine| machine.eval(limit)) != *value {
-                    *passes = unbounded;
+            if !exact {
+                machine.divert(no, Jump::Break(None));
+            }
+            if let Some(counting) = &counting {
+                let before = Rc::clone(machine.object(counting.counter));
+                machine.run_pass_on_copies(it);
+                if machine.live() {
+                    let steady = machine.is_steady(counting, &before);
+                    if !steady {
+                        *passes = unbounded;
+                    }
                 }
+            } else {
+                machine.run_pass_on_copies(it);
+                let endless = machine.exits.len() == since;
+                passes.at_least = if endless { ENDLESS_PASSES } else { 0 };
             }
-            if counting.is_none() {
-                passes.at_least = if machine.exits.len() == since {
-                    ENDLESS_PASSES
-                } else {
-                    0
-                };
+            if let Some(update) = it.update {
+                machine.eval(update);
             }
-            it.update.map(|update| machine.eval(update));
             Value::NONE
         });
         if counting.is_none() && self.exits.len() == since {
@@ -163,6 +176,15 @@ impl<'a> Machine<'a> {
         } else if !exact {
             self.state = None;
         }
+    }
+
+    /// Whether the body left alone both the limit and the counter, which was `before`.
+    fn is_steady(&mut self, counting: &Counting<'a>, before: &Rc<Object<'a>>) -> bool {
+        if !Rc::ptr_eq(before, self.object(counting.counter)) {
+            return false;
+        }
+        let limit = self.rehearse(|machine| machine.eval(counting.limit));
+        limit == counting.limit_value
     }
 
     fn unroll(&mut self, it: &Loop<'a, '_>) {
@@ -173,22 +195,22 @@ impl<'a> Machine<'a> {
             }
             let decided = self.decided;
             let exits = self.exits.len();
-            let (yes, no) = it
-                .test
-                .map_or((self.state.clone(), None), |test| self.branch(test));
+            let (yes, no) = self.run_test(it);
             self.state = yes;
             let surely_goes_on = no.is_none() && !endless;
             let test_advances = self.decided > decided
                 || (surely_goes_on && (pass <= UNCERTAIN_PASSES || self.counting(it).is_some()));
             self.divert(no, Jump::Break(None));
             self.run_pass_on_copies(it);
-            it.update.map(|update| self.eval(update));
+            if let Some(update) = it.update {
+                self.eval(update);
+            }
             let advances = test_advances || (endless && self.decided > decided);
-            if !advances
-                || (self.exits.len() > exits
-                    && pass >= UNCERTAIN_PASSES
-                    && self.counting(it).is_none())
-            {
+            if !advances {
+                return;
+            }
+            let may_have_ended = self.exits.len() > exits;
+            if may_have_ended && pass >= UNCERTAIN_PASSES && self.counting(it).is_none() {
                 return;
             }
         }
@@ -199,25 +221,25 @@ impl<'a> Machine<'a> {
         let originals = self.scope.variables().take(it.names.len());
         self.scoped(Rc::clone(&it.names), |machine| {
             let pairs = originals.zip(machine.scope.variables());
-            pairs.clone().for_each(|(original, copy)| {
-                machine.store(copy, Rc::clone(machine.object(original)))
-            });
+            for (original, copy) in pairs.clone() {
+                machine.store(copy, Rc::clone(machine.object(original)));
+            }
             machine.run_pass(it.body, it.labels);
-            pairs.for_each(|(original, copy)| {
-                machine.store(original, Rc::clone(machine.object(copy)))
-            });
+            for (original, copy) in pairs {
+                machine.store(original, Rc::clone(machine.object(copy)));
+            }
         });
     }
 
-    fn counting(&mut self, it: &Loop<'a, '_>) -> Option<Counting<'a>> {
-        let (name, step) = match it.update? {
+    /// The variable that `update` changes, and by how much.
+    fn counter_step(&mut self, update: &'a Expression<'a>) -> Option<(&'a str, f64)> {
+        match update {
             Expression::UpdateExpression(update) => {
-                let step = if update.operator == UpdateOperator::Increment {
-                    1.0
-                } else {
-                    -1.0
+                let step = match update.operator {
+                    UpdateOperator::Increment => 1.0,
+                    UpdateOperator::Decrement => -1.0,
                 };
-                (update.argument.get_identifier_name()?, step)
+                Some((update.argument.get_identifier_name()?, step))
             }
             Expression::AssignmentExpression(update) => {
                 let amount = self.peek(&update.right)?.as_number()?;
@@ -226,10 +248,14 @@ impl<'a> Machine<'a> {
                     AssignmentOperator::Subtraction => -amount,
                     _ => return None,
                 };
-                (update.left.get_identifier_name()?, step)
+                Some((update.left.get_identifier_name()?, step))
             }
-            _ => return None,
-        };
+            _ => None,
+        }
+    }
+
+    fn counting(&mut self, it: &Loop<'a, '_>) -> Option<Counting<'a>> {
+        let (name, step) = self.counter_step(it.update?)?;
         let mut test = it.test?;
         while let Expression::LogicalExpression(both) = test
             && both.operator == LogicalOperator::And
@@ -245,13 +271,7 @@ impl<'a> Machine<'a> {
         }
         let limit = self.rehearse(|machine| machine.eval(&comparison.right));
         let start = self.object(counter).content.as_number()?;
-        let distances = limit
-            .iter()
-            .map(|limit| Some((limit.as_number()? - start) / step));
-        let distance = distances
-            .collect::<Option<Vec<_>>>()?
-            .into_iter()
-            .reduce(f64::max)?;
+        let distance = most_steps(start, &limit, step)?;
         let passes = match (comparison.operator, step > 0.0) {
             (BinaryOperator::LessThan, true) | (BinaryOperator::GreaterThan, false) => {
                 distance.ceil()
@@ -261,123 +281,26 @@ impl<'a> Machine<'a> {
             }
             _ => return None,
         };
+        if !passes.is_finite() {
+            return None;
+        }
         let alone = test.span() == it.test?.span() && limit.only().is_some();
-        passes.is_finite().then_some(Counting {
+        Some(Counting {
             counter,
-            limit: (&comparison.right, limit),
+            limit: &comparison.right,
+            limit_value: limit,
             passes: passes as u64,
             alone,
         })
     }
+}
 
-    pub(super) fn run_for_of(&mut self, it: &'a ForOfStatement<'a>, labels: &[&'a str]) {
-        let source = self.eval(&it.right);
-        self.at = it.span.start;
-        let items = self.iterate(&source);
-        let pins = self.escaped.pins;
-        let pass = |machine: &mut Self, item: Value<'a>| {
-            let item = if it.r#await {
-                machine.settled(&item)
-            } else {
-                item
-            };
-            machine.run_pass_with(it.span, &it.left, item, &it.body, labels)
-        };
-        self.breakable(|machine| {
-            machine.each(&items, &mut |machine, item, _| pass(machine, item));
-            // A work list: the loop also visits what its body added.
-            if source.refs().next().is_some()
-                && machine.live()
-                && machine.iterate(&source).length() != items.length()
-            {
-                machine.repeat(machine.unbounded(), &mut |machine, _| {
-                    let item = machine.iterate(&source).any();
-                    pass(machine, item)
-                });
-            }
-        });
-        if self.escaped.pins > pins && self.is_unknown_list(&source) {
-            self.assume_pins(&it.right, &pass);
-        }
+/// The steps from `start` to the furthest of `limits`. `None` unless they are all numbers.
+fn most_steps(start: f64, limits: &Value<'_>, step: f64) -> Option<f64> {
+    let mut most = None;
+    for limit in limits.iter() {
+        let steps = (limit.as_number()? - start) / step;
+        most = Some(steps.max(most.unwrap_or(steps)));
     }
-
-    pub(super) fn run_for_in(&mut self, it: &'a ForInStatement<'a>, labels: &[&'a str]) {
-        let source = self.eval(&it.right);
-        self.at = it.span.start;
-        let keys = self.entries(&source, &mut |_, key, _| key);
-        self.breakable(|machine| {
-            machine.each(&keys, &mut |machine, key, _| {
-                machine.run_pass_with(it.span, &it.left, key, &it.body, labels)
-            });
-        });
-    }
-
-    fn run_pass_with(
-        &mut self,
-        span: Span,
-        left: &'a ForStatementLeft<'a>,
-        item: Value<'a>,
-        body: &'a Statement<'a>,
-        labels: &[&'a str],
-    ) -> Value<'a> {
-        let variables = if let ForStatementLeft::VariableDeclaration(it) = left {
-            Some(&**it)
-        } else {
-            None
-        };
-        let names = self.names(span, |names| {
-            variables
-                .iter()
-                .for_each(|it| declared_names(it, false, names))
-        });
-        self.scoped(names, |machine| {
-            if let Some(declarator) = variables.and_then(|it| it.declarations.first()) {
-                machine.bind(&declarator.id, item);
-            } else if let Some(target) = left.as_assignment_target() {
-                machine.assign_to(target, item);
-            }
-            machine.run_pass(body, labels);
-        });
-        Value::NONE
-    }
-
-    /// Runs `step` on each item and its index, and lists the results.
-    pub(super) fn each(
-        &mut self,
-        list: &List<'a>,
-        step: &mut dyn FnMut(&mut Self, Value<'a>, Value<'a>) -> Value<'a>,
-    ) -> List<'a> {
-        let at = self.at;
-        let mut results = Vec::new();
-        self.iterating += 1;
-        if let List::Exact(items) = list {
-            for (index, item) in items.iter().enumerate() {
-                if !self.can_unroll() && items.len() > 1 {
-                    break;
-                }
-                results.push(step(self, item.clone(), Atom::number(index as f64).into()));
-                self.at = at;
-            }
-        }
-        let rest = list.skip(results.len());
-        let mut results = List::Exact(results);
-        if rest.length() != Count::ZERO {
-            let item = rest.any();
-            // Taking the possibilities one by one keeps the fields of each row together.
-            let apart = self.can_unroll() && item.refs().count() > 1;
-            let result = self.repeat(rest.length(), &mut |machine, _| match apart {
-                true => machine.either(&item, &mut |machine, atom| {
-                    step(machine, atom.into(), Atom::Natural.into())
-                }),
-                false => step(machine, item.clone(), Atom::Natural.into()),
-            });
-            results.append(List::Loose {
-                item: result,
-                length: rest.length(),
-            });
-        }
-        self.iterating -= 1;
-        self.spend(list.size());
-        results
-    }
+    most
 }

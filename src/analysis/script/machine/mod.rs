@@ -10,6 +10,8 @@ mod conditions;
 mod escape;
 mod expressions;
 mod fixpoint;
+mod frames;
+mod iteration;
 mod launches;
 mod library;
 mod lists;
@@ -21,6 +23,7 @@ mod patterns;
 mod properties;
 mod recursion;
 mod scopes;
+mod spreading;
 mod statements;
 mod timing;
 
@@ -56,7 +59,7 @@ struct Machine<'a> {
     declarations: BTreeMap<(u32, u32), Names<'a>>,
     /// Paths that have left their statement and not yet arrived.
     exits: Vec<paths::Exit<'a>>,
-    frames: Vec<calls::Frame<'a>>,
+    frames: Vec<frames::Frame<'a>>,
     recursions: Vec<recursion::Recursion<'a>>,
     /// Inside `try`: every version of every object written, since an error can come at any point.
     versions: Option<Vec<(Id, Rc<Object<'a>>)>>,
@@ -119,12 +122,10 @@ pub fn run<'a>(
         failure: None,
     };
     let mut global = Object::default();
-    global.write(Some("agent"), &Atom::Builtin(Builtin::Agent).into(), true);
-    global.write(
-        Some("workflow"),
-        &Atom::Builtin(Builtin::Workflow).into(),
-        true,
-    );
+    let agent = Value::One(Atom::Builtin(Builtin::Agent));
+    let workflow = Value::One(Atom::Builtin(Builtin::Workflow));
+    global.write(Some("agent"), &agent, true);
+    global.write(Some("workflow"), &workflow, true);
     machine.allocate(global);
 
     machine.run_program(program);
@@ -205,11 +206,8 @@ impl<'a> Machine<'a> {
     }
 
     fn change(&mut self, id: Id, change: impl FnOnce(&mut Object<'a>)) {
-        let Some(mut object) = self
-            .state
-            .as_mut()
-            .and_then(|state| state.heap.replace(id, None))
-        else {
+        let Some(state) = &mut self.state else { return };
+        let Some(mut object) = state.heap.replace(id, None) else {
             return;
         };
         if Rc::strong_count(&object) > 1 || object.weak {
@@ -219,16 +217,11 @@ impl<'a> Machine<'a> {
         self.store(id, object);
     }
 
-    fn allocate(&mut self, object: Object<'a>) -> Id {
+    fn allocate(&mut self, mut object: Object<'a>) -> Id {
         self.spend(object.size());
         let id = self.reserve(1);
-        self.store(
-            id,
-            Rc::new(Object {
-                site: self.at,
-                ..object
-            }),
-        );
+        object.site = self.at;
+        self.store(id, Rc::new(object));
         id
     }
 

@@ -8,7 +8,7 @@ use oxc_ast::ast::{
 };
 
 use super::Machine;
-use crate::analysis::script::memory::{Atom, Kind, State, Value};
+use crate::analysis::script::memory::{Atom, Id, Kind, State, Value};
 
 impl<'a> Machine<'a> {
     /// The value of an expression that is plain enough to have no effects.
@@ -46,7 +46,7 @@ impl<'a> Machine<'a> {
             Expression::ComputedMemberExpression(it) if holds && !it.expression.is_literal() => {
                 self.assume_key(&it.object, &it.expression);
             }
-            Expression::CallExpression(call) => drop(self.assume_call(test, call, holds)),
+            Expression::CallExpression(call) => self.assume_call(test, call, holds),
             _ => self.narrow(test, |_, value| value.filter(|atom| atom.can_be(holds))),
         }
         self.state.take()
@@ -59,64 +59,77 @@ impl<'a> Machine<'a> {
             _ => false,
         };
         for (subject, other) in [(&it.left, &it.right), (&it.right, &it.left)] {
-            let Some(other) = self
-                .peek(other)
-                .filter(|other| other.only().is_some_and(Atom::is_definite))
-            else {
+            let Some(other) = self.peek(other) else {
                 continue;
             };
-            self.narrow(subject, |machine, value| match strictly_equal {
-                true => other,
-                false => value
-                    .iter()
-                    .filter(|&atom| {
-                        machine
-                            .binary(it.operator, &atom.into(), &other)
-                            .can_be(holds)
-                    })
-                    .collect(),
+            if !other.only().is_some_and(Atom::is_definite) {
+                continue;
+            }
+            self.narrow(subject, |machine, value| {
+                if strictly_equal {
+                    return other;
+                }
+                let mut possible = Vec::new();
+                for atom in value.iter() {
+                    let outcome = machine.binary(it.operator, &atom.into(), &other);
+                    if outcome.can_be(holds) {
+                        possible.push(atom);
+                    }
+                }
+                Value::from(possible)
             });
         }
     }
 
-    fn assume_call(
-        &mut self,
-        test: &'a Expression<'a>,
-        call: &'a CallExpression<'a>,
-        holds: bool,
-    ) -> Option<()> {
-        let method = call.callee.as_member_expression()?;
+    fn assume_call(&mut self, test: &'a Expression<'a>, call: &'a CallExpression<'a>, holds: bool) {
         let argument = |index: usize| call.arguments.get(index)?.as_expression();
-        let (receiver, name, first) = (
-            method.object(),
-            method.static_property_name()?,
-            argument(0)?,
-        );
-        match name {
-            "hasOwn" if holds => self.assume_key(first, argument(1)?),
-            "hasOwnProperty" if holds => self.assume_key(receiver, first),
-            "includes" | "has" | "startsWith" | "endsWith" | "test" => {
-                let owner = self.peek(receiver)?;
-                self.peek(first)?;
-                [receiver, first]
-                    .into_iter()
-                    .for_each(|subject| self.try_each_text(subject, test, holds));
-                if !holds {
-                    return None;
+        let Some(method) = call.callee.as_member_expression() else {
+            return;
+        };
+        let Some(first) = argument(0) else { return };
+        let receiver = method.object();
+        match method.static_property_name() {
+            Some("hasOwn") if holds => {
+                if let Some(key) = argument(1) {
+                    self.assume_key(first, key);
                 }
-                let Some(Atom::Ref(id)) = owner.only() else {
-                    return None;
-                };
-                self.spend(self.object(id).size());
-                match self.object(id).kind {
-                    Kind::Array | Kind::Set => self.narrow_to(first, self.object(id).items.any()),
-                    Kind::Map => self.assume_key(receiver, first),
-                    _ => {}
-                }
+            }
+            Some("hasOwnProperty") if holds => self.assume_key(receiver, first),
+            Some("includes" | "has" | "startsWith" | "endsWith" | "test") => {
+                self.assume_search(test, receiver, first, holds);
             }
             _ => {}
         }
-        Some(())
+    }
+
+    /// `test` looks for `wanted` in `receiver`.
+    fn assume_search(
+        &mut self,
+        test: &'a Expression<'a>,
+        receiver: &'a Expression<'a>,
+        wanted: &'a Expression<'a>,
+        holds: bool,
+    ) {
+        let Some(owner) = self.peek(receiver) else {
+            return;
+        };
+        if self.peek(wanted).is_none() {
+            return;
+        }
+        self.try_each_text(receiver, test, holds);
+        self.try_each_text(wanted, test, holds);
+        if !holds {
+            return;
+        }
+        let Some(Atom::Ref(id)) = owner.only() else {
+            return;
+        };
+        self.spend(self.object(id).size());
+        match self.object(id).kind {
+            Kind::Array | Kind::Set => self.narrow_to(wanted, self.object(id).items.any()),
+            Kind::Map => self.assume_key(receiver, wanted),
+            _ => {}
+        }
     }
 
     /// Keeps those strings of the variable `subject` with which `test` can come out as `holds`.
@@ -130,22 +143,26 @@ impl<'a> Machine<'a> {
             return;
         };
         self.narrow(subject, |machine, value| {
-            let mut is_possible = |atom: Atom<'a>| {
-                machine.rehearse(|machine| {
-                    machine.declare(name.name.as_str(), atom.into());
-                    machine.eval(test).can_be(holds)
-                })
-            };
-            value
-                .iter()
-                .filter(|&atom| !matches!(atom, Atom::Text(_)) || is_possible(atom))
-                .collect()
+            let mut possible = Vec::new();
+            for atom in value.iter() {
+                if let Atom::Text(_) = atom {
+                    let outcome = machine.rehearse(|machine| {
+                        machine.declare(name.name.as_str(), atom.into());
+                        machine.eval(test)
+                    });
+                    if !outcome.can_be(holds) {
+                        continue;
+                    }
+                }
+                possible.push(atom);
+            }
+            Value::from(possible)
         });
     }
 
     /// `table` has something under `key`.
     fn assume_key(&mut self, table: &'a Expression<'a>, key: &'a Expression<'a>) {
-        let Some(Atom::Ref(id)) = self.peek(table).and_then(|table| table.only()) else {
+        let Some(Value::One(Atom::Ref(id))) = self.peek(table) else {
             return;
         };
         let table = Rc::clone(self.object(id));
@@ -164,14 +181,16 @@ impl<'a> Machine<'a> {
     }
 
     fn narrow_to(&mut self, subject: &'a Expression<'a>, allowed: Value<'a>) {
-        if allowed.iter().all(Atom::is_definite) {
-            self.narrow(subject, |_, value| {
-                match value.iter().all(Atom::is_definite) {
-                    true => value.filter(|atom| allowed.has(atom)),
-                    false => allowed,
-                }
-            });
+        if !allowed.iter().all(Atom::is_definite) {
+            return;
         }
+        self.narrow(subject, |_, value| {
+            if value.iter().all(Atom::is_definite) {
+                value.filter(|atom| allowed.has(atom))
+            } else {
+                allowed
+            }
+        });
     }
 
     /// Replaces the value of `name` or `name.key` on this path.
@@ -180,66 +199,84 @@ impl<'a> Machine<'a> {
         subject: &'a Expression<'a>,
         narrow: impl FnOnce(&mut Self, &Value<'a>) -> Value<'a>,
     ) {
-        let (id, key) = match (subject, member_in(subject)) {
-            (Expression::Identifier(name), _) => (self.variable(name.name.as_str()), None),
-            (Expression::AssignmentExpression(it), _) => {
-                let AssignmentTarget::AssignmentTargetIdentifier(name) = &it.left else {
-                    return;
-                };
-                (self.variable(name.name.as_str()), None)
-            }
-            (_, Some(member)) => {
-                let Some((owner, key)) = self
-                    .peek(member.object())
-                    .zip(member.static_property_name())
-                else {
-                    return;
-                };
-                let has_getter = |id| {
-                    self.object(id)
-                        .own(key)
-                        .refs()
-                        .any(|id| self.object(id).is_callable())
-                };
-                match owner.only() {
-                    _ if owner.refs().any(has_getter) => return,
-                    Some(Atom::Ref(id)) if !self.object(id).weak => (
-                        Some(id).filter(|&id| self.object(id).kind == Kind::Plain),
-                        Some(key),
-                    ),
-                    _ => {
-                        let Some(before) = self.peek(subject) else {
-                            return;
-                        };
-                        let after = narrow(self, &before);
-                        return if after != before {
-                            self.learn(member, &owner, &after)
-                        };
-                    }
+        match subject {
+            Expression::Identifier(name) => self.narrow_variable(name.name.as_str(), narrow),
+            Expression::AssignmentExpression(it) => {
+                if let AssignmentTarget::AssignmentTargetIdentifier(name) = &it.left {
+                    self.narrow_variable(name.name.as_str(), narrow);
                 }
             }
-            _ => return,
-        };
-        let Some(id) =
-            id.filter(|&id| !self.object(id).weak && self.object(id).prototype.is_empty())
-        else {
+            _ => self.narrow_property(subject, narrow),
+        }
+    }
+
+    fn narrow_variable(
+        &mut self,
+        name: &str,
+        narrow: impl FnOnce(&mut Self, &Value<'a>) -> Value<'a>,
+    ) {
+        let Some(id) = self.variable(name) else {
             return;
         };
-        let before = key.map_or_else(
-            || self.object(id).content.clone(),
-            |key| self.object(id).own(key),
-        );
+        let variable = self.object(id);
+        if variable.weak || !variable.prototype.is_empty() {
+            return;
+        }
+        let before = variable.content.clone();
         let after = narrow(self, &before);
         if after != before && !after.is_empty() {
-            self.change(id, |object| match key {
-                Some(_) => object.write(key, &after, true),
-                None => object.content = after,
-            });
+            self.change(id, |variable| variable.content = after);
         }
+    }
+
+    fn narrow_property(
+        &mut self,
+        subject: &'a Expression<'a>,
+        narrow: impl FnOnce(&mut Self, &Value<'a>) -> Value<'a>,
+    ) {
+        let Some(member) = member_in(subject) else {
+            return;
+        };
+        let Some(owner) = self.peek(member.object()) else {
+            return;
+        };
+        let Some(key) = member.static_property_name() else {
+            return;
+        };
+        if owner.refs().any(|id| self.may_have_getter(id, key)) {
+            return;
+        }
+        if let Some(Atom::Ref(id)) = owner.only()
+            && !self.object(id).weak
+        {
+            let object = self.object(id);
+            if object.kind != Kind::Plain || !object.prototype.is_empty() {
+                return;
+            }
+            let before = object.own(key);
+            let after = narrow(self, &before);
+            if after != before && !after.is_empty() {
+                self.change(id, |object| object.write(Some(key), &after, true));
+            }
+            return;
+        }
+        // The owner may be one of several objects, so the heap cannot hold what is learned.
+        let Some(before) = self.peek(subject) else {
+            return;
+        };
+        let after = narrow(self, &before);
+        if after != before {
+            self.learn(member, &owner, &after);
+        }
+    }
+
+    fn may_have_getter(&self, id: Id, key: &str) -> bool {
+        let property = self.object(id).own(key);
+        property.refs().any(|id| self.object(id).is_callable())
     }
 }
 
-fn member_in<'a>(expression: &'a Expression<'a>) -> Option<&'a MemberExpression<'a>> {
+pub fn member_in<'a>(expression: &'a Expression<'a>) -> Option<&'a MemberExpression<'a>> {
     match expression {
         Expression::ChainExpression(chain) => chain.expression.as_member_expression(),
         other => other.as_member_expression(),

@@ -47,9 +47,8 @@ impl<'a> Machine<'a> {
         left: &Value<'a>,
         right: &Value<'a>,
     ) -> Value<'a> {
-        if (operator.is_compare() || operator.is_equality())
-            && left.as_number().and(right.as_number()).is_some()
-        {
+        let compares = operator.is_compare() || operator.is_equality();
+        if compares && left.as_number().is_some() && right.as_number().is_some() {
             self.decided += 1;
         }
         self.pairwise(left, right, |machine, a, b| match operator {
@@ -97,25 +96,25 @@ impl<'a> Machine<'a> {
             Atom::Null => Atom::Text("null"),
             Atom::Bool(value) => Atom::Text(if value { "true" } else { "false" }),
             // Outside this range JavaScript writes an exponent.
-            _ => match atom
-                .as_number()
-                .filter(|n| *n == 0.0 || (1e-6..1e21).contains(&n.abs()))
-            {
-                Some(number) => Atom::Text(self.arena.alloc_str(&number.to_string())),
-                None => Atom::ANY_TEXT,
+            _ => match atom.as_number() {
+                Some(number) if number == 0.0 || (1e-6..1e21).contains(&number.abs()) => {
+                    Atom::Text(self.arena.alloc_str(&number.to_string()))
+                }
+                _ => Atom::ANY_TEXT,
             },
         }
     }
 
     pub(super) fn unary(&self, operator: UnaryOperator, operand: &Value<'a>) -> Value<'a> {
         let apply = |atom: Atom<'a>| match operator {
-            UnaryOperator::LogicalNot => Value::boolean(
-                (atom.can_be(true) != atom.can_be(false)).then(|| atom.can_be(false)),
-            ),
-            UnaryOperator::UnaryNegation => atom
-                .as_number()
-                .map_or(Atom::Unknown, |n| Atom::number(-n))
-                .into(),
+            UnaryOperator::LogicalNot => {
+                let truth = Value::One(atom).truth();
+                Value::boolean(truth.map(|truth| !truth))
+            }
+            UnaryOperator::UnaryNegation => match atom.as_number() {
+                Some(number) => Atom::number(-number).into(),
+                None => Value::UNKNOWN,
+            },
             UnaryOperator::UnaryPlus => atom.as_number().map_or(Atom::Unknown, Atom::number).into(),
             UnaryOperator::Typeof => self.type_of(atom).into(),
             UnaryOperator::Void => Value::UNDEFINED,
@@ -142,30 +141,25 @@ pub fn equal<'a>(a: Atom<'a>, b: Atom<'a>, strict: bool) -> Option<bool> {
     let is_number = |atom| matches!(atom, Atom::Number(_) | Atom::Natural);
     let is_object = |atom| matches!(atom, Atom::Ref(_) | Atom::Builtin(_));
     let both = |test: &dyn Fn(Atom<'a>) -> bool| test(a) && test(b);
-    let defined = |atom| {
-        if atom == Atom::Missing {
-            Atom::Undefined
-        } else {
-            atom
-        }
-    };
+    let is_bool = |atom| matches!(atom, Atom::Bool(_));
     if a == Atom::Unknown || b == Atom::Unknown {
-        None
-    } else if a.is_nullish() || b.is_nullish() {
-        Some(if strict {
-            defined(a) == defined(b)
-        } else {
-            both(&Atom::is_nullish)
-        })
-    } else if both(&is_number)
-        || both(&Atom::is_text)
-        || both(&is_object)
-        || both(&|it| matches!(it, Atom::Bool(_)))
-    {
-        both(&Atom::is_definite).then_some(a == b)
-    } else {
-        strict.then_some(false)
+        return None;
     }
+    if both(&Atom::is_nullish) {
+        let same = (a == Atom::Null) == (b == Atom::Null);
+        return Some(same || !strict);
+    }
+    if a.is_nullish() || b.is_nullish() {
+        return Some(false);
+    }
+    let same_type = both(&is_number) || both(&Atom::is_text) || both(&is_object) || both(&is_bool);
+    if same_type && both(&Atom::is_definite) {
+        return Some(a == b);
+    }
+    if !same_type && strict {
+        return Some(false);
+    }
+    None
 }
 
 fn arithmetic<'a>(operator: Op, left: Atom<'a>, right: Atom<'a>) -> Value<'a> {

@@ -52,7 +52,8 @@ impl<'a> Machine<'a> {
             _ => {}
         }
         let start = self.state.take();
-        let (mut end, mut results) = (None, Vec::new());
+        let mut end = None;
+        let mut results = Vec::new();
         for option in options.iter() {
             self.state.clone_from(&start);
             results.push(self.descend(|machine| step(machine, option)));
@@ -97,11 +98,10 @@ impl<'a> Machine<'a> {
 
     /// Sends another path on a jump, and stays on the current one.
     pub(super) fn divert(&mut self, other: Option<State<'a>>, jump: Jump<'a>) {
-        self.exits.extend(other.map(|state| Exit {
-            jump,
-            state,
-            value: Value::NONE,
-        }));
+        if let Some(state) = other {
+            let value = Value::NONE;
+            self.exits.push(Exit { jump, state, value });
+        }
     }
 
     /// Merges in the jumps made since `since` that end here, and returns the values they carry.
@@ -115,7 +115,8 @@ impl<'a> Machine<'a> {
             .exits
             .extract_if(since.., |exit| ends_here(exit.jump))
             .collect();
-        let (mut arrived, mut values) = (None, Vec::new());
+        let mut arrived = None;
+        let mut values = Vec::new();
         for exit in arrivals {
             arrived = self.joined(arrived, Some(exit.state));
             values.push(exit.value);

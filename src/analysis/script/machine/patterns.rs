@@ -39,9 +39,9 @@ impl<'a> Machine<'a> {
             BindingPattern::ArrayPattern(it) => {
                 let items = machine.iterate(&value);
                 for (index, element) in it.elements.iter().enumerate() {
-                    element
-                        .iter()
-                        .for_each(|element| machine.bind(element, items.at(index)));
+                    if let Some(element) = element {
+                        machine.bind(element, items.at(index));
+                    }
                 }
                 if let Some(rest) = &it.rest {
                     let others = machine.array(items.skip(it.elements.len()));
@@ -56,21 +56,23 @@ impl<'a> Machine<'a> {
         value: Value<'a>,
         default: Option<&'a Expression<'a>>,
     ) -> Value<'a> {
-        match default {
-            Some(default) if value == Value::UNDEFINED => self.eval(default),
-            Some(default) if value.has(Atom::Undefined) || value.has(Atom::Unknown) => value
-                .without(Atom::Undefined)
-                .or(&self.maybe(|machine| machine.eval(default))),
-            _ => value,
+        let Some(default) = default else { return value };
+        if value == Value::UNDEFINED {
+            return self.eval(default);
         }
+        if !value.has(Atom::Undefined) && !value.has(Atom::Unknown) {
+            return value;
+        }
+        let default = self.maybe(|machine| machine.eval(default));
+        value.without(Atom::Undefined).or(&default)
     }
 
     fn all_but(&mut self, source: &Value<'a>, taken: &[Value<'a>]) -> Value<'a> {
         let mut rest = Object::default();
         self.spread(&mut rest, source);
-        taken
-            .iter()
-            .for_each(|key| self.write(&mut rest, key, &Atom::Missing.into(), true));
+        for key in taken {
+            self.write(&mut rest, key, &Atom::Missing.into(), true);
+        }
         self.create(rest)
     }
 
@@ -102,15 +104,11 @@ impl<'a> Machine<'a> {
     pub(super) fn update(&mut self, it: &'a UpdateExpression<'a>) -> Value<'a> {
         let place = self.place(&it.argument);
         let old = self.read_place(&place);
-        let step = if it.operator == UpdateOperator::Increment {
-            1.0
-        } else {
-            -1.0
+        let step = match it.operator {
+            UpdateOperator::Increment => 1.0,
+            UpdateOperator::Decrement => -1.0,
         };
-        let old: Value = old
-            .iter()
-            .map(|atom| if atom.is_text() { Atom::Unknown } else { atom })
-            .collect();
+        let old = old.replace_all(Atom::is_text, Atom::Unknown);
         let new = self.binary(BinaryOperator::Addition, &old, &Atom::number(step).into());
         self.write_place(&place, new.clone());
         if it.prefix { new } else { old }
@@ -121,9 +119,9 @@ impl<'a> Machine<'a> {
             AssignmentTarget::ArrayAssignmentTarget(it) => {
                 let items = machine.iterate(&value);
                 for (index, element) in it.elements.iter().enumerate() {
-                    element
-                        .iter()
-                        .for_each(|element| machine.assign_with_default(element, items.at(index)));
+                    if let Some(element) = element {
+                        machine.assign_with_default(element, items.at(index));
+                    }
                 }
                 if let Some(rest) = &it.rest {
                     let others = machine.array(items.skip(it.elements.len()));
@@ -131,11 +129,10 @@ impl<'a> Machine<'a> {
                 }
             }
             AssignmentTarget::ObjectAssignmentTarget(it) => {
-                let taken: Vec<_> = it
-                    .properties
-                    .iter()
-                    .map(|property| machine.assign_field(property, &value))
-                    .collect();
+                let mut taken = Vec::with_capacity(it.properties.len());
+                for property in &it.properties {
+                    taken.push(machine.assign_field(property, &value));
+                }
                 if let Some(rest) = &it.rest {
                     let others = machine.all_but(&value, &taken);
                     machine.assign_to(&rest.target, others);
@@ -188,11 +185,11 @@ impl<'a> Machine<'a> {
         if let SimpleAssignmentTarget::AssignmentTargetIdentifier(it) = target {
             return Place::Variable(it.name.as_str());
         }
-        let (object, key) = target
-            .as_member_expression()
-            .map(|member| self.member_parts(member))
-            .unwrap_or_default();
-        Place::Property(object, key, target.as_member_expression())
+        let Some(member) = target.as_member_expression() else {
+            return Place::Property(Value::NONE, Value::NONE, None);
+        };
+        let (object, key) = self.member_parts(member);
+        Place::Property(object, key, Some(member))
     }
 
     fn read_place(&mut self, place: &Place<'a>) -> Value<'a> {
@@ -200,9 +197,10 @@ impl<'a> Machine<'a> {
             Place::Variable(name) => self.read(name),
             Place::Property(object, key, member) => {
                 let on_heap = self.get(object, key);
-                member
-                    .iter()
-                    .fold(on_heap, |on_heap, member| self.recall(member, on_heap))
+                match member {
+                    Some(member) => self.recall(member, on_heap),
+                    None => on_heap,
+                }
             }
         }
     }
@@ -212,9 +210,9 @@ impl<'a> Machine<'a> {
             Place::Variable(name) => self.assign(name, value),
             Place::Property(object, key, member) => {
                 self.set(object, key, &value);
-                member
-                    .iter()
-                    .for_each(|member| self.learn(member, object, &value));
+                if let Some(member) = member {
+                    self.learn(member, object, &value);
+                }
             }
         }
     }

@@ -28,11 +28,7 @@ impl<'a> Machine<'a> {
         let Kind::Closure(code, _) = self.object(id).kind else {
             return Value::NONE;
         };
-        if let Some(index) = self
-            .recursions
-            .iter()
-            .position(|recursion| recursion.code == code)
-        {
+        if let Some(index) = self.recursions.iter().position(|it| it.code == code) {
             return self.defer_call(index, id, this, arguments);
         }
         self.spend(self.frames.len() / 16);
@@ -44,9 +40,10 @@ impl<'a> Machine<'a> {
         let advancing = self.decided > latest.decided && earlier < MAX_UNROLLED_CALLS;
         self.iterating += 1;
         // A wrapper inside itself, as in `retry(() => retry(…))`, is not yet a recursion.
-        let result = match self.can_unroll() && (earlier < 2 || advancing) {
-            true => self.invoke(id, this, arguments, awaited),
-            false => self.summarize_calls(code, id, this, arguments),
+        let result = if self.can_unroll() && (earlier < 2 || advancing) {
+            self.invoke(id, this, arguments, awaited)
+        } else {
+            self.summarize_calls(code, id, this, arguments)
         };
         self.iterating -= 1;
         result
@@ -72,12 +69,7 @@ impl<'a> Machine<'a> {
         self.repeat(self.unbounded(), &mut |machine, _| {
             machine.recursions[index].head = machine.heap();
             let call = Object::clone(machine.object(record));
-            let result = machine.attempt(|machine| {
-                machine.either(&call.own("callee"), &mut |machine, callee| match callee {
-                    Atom::Ref(id) => machine.invoke(id, &call.own("this"), &call.items, false),
-                    _ => Value::NONE,
-                })
-            });
+            let result = machine.attempt(|machine| machine.invoke_recorded(&call));
             let entries = std::mem::take(&mut machine.recursions[index].entries);
             machine.merge(Some(State {
                 heap: entries,
@@ -90,6 +82,13 @@ impl<'a> Machine<'a> {
         });
         self.recursions.pop();
         self.object(record).own("result")
+    }
+
+    fn invoke_recorded(&mut self, call: &Object<'a>) -> Value<'a> {
+        self.either(&call.own("callee"), &mut |machine, callee| match callee {
+            Atom::Ref(id) => machine.invoke(id, &call.own("this"), &call.items, false),
+            _ => Value::NONE,
+        })
     }
 
     /// Notes the call for the next pass, and answers with what the passes so far have returned.
@@ -105,7 +104,8 @@ impl<'a> Machine<'a> {
         let mut call = call_record(id, this, arguments);
         call.write(Some("result"), &result, true);
         self.change(record, |record| *record = record.or(&call));
-        let (heap, mut work) = (self.heap(), 0);
+        let heap = self.heap();
+        let mut work = 0;
         let recursion = &mut self.recursions[index];
         recursion.entries = recursion.entries.or(&heap, &mut work);
         if let Some(state) = &mut self.state {
@@ -116,10 +116,10 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn heap(&self) -> Heap<'a> {
-        self.state
-            .as_ref()
-            .map(|state| state.heap.clone())
-            .unwrap_or_default()
+        match &self.state {
+            Some(state) => state.heap.clone(),
+            None => Heap::Empty,
+        }
     }
 }
 

@@ -17,16 +17,14 @@ impl<'a> Machine<'a> {
         span: Span,
         collect: impl FnOnce(&mut Vec<&'a str>),
     ) -> Names<'a> {
-        let names = self
-            .declarations
-            .entry((span.start, span.end))
-            .or_insert_with(|| {
-                let mut names = Vec::new();
-                collect(&mut names);
-                names.sort_unstable();
-                names.dedup();
-                names.into()
-            });
+        let entry = self.declarations.entry((span.start, span.end));
+        let names = entry.or_insert_with(|| {
+            let mut names = Vec::new();
+            collect(&mut names);
+            names.sort_unstable();
+            names.dedup();
+            names.into()
+        });
         Rc::clone(names)
     }
 
@@ -60,13 +58,13 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn read(&mut self, name: &str) -> Value<'a> {
-        match self.variable(name) {
+        let Some(id) = self.variable(name) else {
+            return self.read_global(name);
+        };
+        match self.find_object(id) {
+            Some(variable) => variable.content.clone(),
             // An async function can get here after the declaration has run.
-            Some(id) => self
-                .find_object(id)
-                .map(|it| it.content.clone())
-                .unwrap_or_else(|| self.not_yet_declared()),
-            None => self.read_global(name),
+            None => self.not_yet_declared(),
         }
     }
 
@@ -99,22 +97,18 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn set_variable(&mut self, id: Id, value: Value<'a>) {
-        self.state
-            .iter_mut()
-            .for_each(|state| state.facts.forget(|chain| chain.variable == Some(id)));
+        if let Some(state) = &mut self.state {
+            state.facts.forget(|chain| chain.variable == Some(id));
+        }
         let weak = self.object(id).weak;
         let content = if weak {
             self.object(id).content.or(&value)
         } else {
             value
         };
-        self.store(
-            id,
-            Rc::new(Object {
-                weak,
-                ..Object::holding(Kind::Variable, content)
-            }),
-        );
+        let mut variable = Object::holding(Kind::Variable, content);
+        variable.weak = weak;
+        self.store(id, Rc::new(variable));
     }
 
     /// Makes the functions declared in `statements` callable from their first line.
@@ -136,9 +130,8 @@ impl<'a> Machine<'a> {
             var_names(statements, names)
         });
         for name in hoisted.iter() {
-            if let Some(id) = self
-                .variable(name)
-                .filter(|&id| self.find_object(id).is_none())
+            if let Some(id) = self.variable(name)
+                && self.find_object(id).is_none()
             {
                 self.set_variable(id, Value::UNDEFINED);
             }
@@ -155,12 +148,9 @@ pub fn declaration_in<'a>(statement: &'a Statement<'a>) -> Option<&'a Declaratio
 }
 
 pub fn pattern_names<'a>(pattern: &BindingPattern<'a>, names: &mut Vec<&'a str>) {
-    names.extend(
-        pattern
-            .get_binding_identifiers()
-            .iter()
-            .map(|id| id.name.as_str()),
-    );
+    for id in pattern.get_binding_identifiers() {
+        names.push(id.name.as_str());
+    }
 }
 
 /// Adds the names of `declaration` if it is a `var` and those are wanted, or if it is not and they are not.
@@ -170,18 +160,18 @@ pub fn declared_names<'a>(
     names: &mut Vec<&'a str>,
 ) {
     if declaration.kind.is_var() == var {
-        declaration
-            .declarations
-            .iter()
-            .for_each(|declarator| pattern_names(&declarator.id, names));
+        for declarator in &declaration.declarations {
+            pattern_names(&declarator.id, names);
+        }
     }
 }
 
 pub fn block_names<'a>(statements: &'a [Statement<'a>], names: &mut Vec<&'a str>) {
     for declaration in statements.iter().filter_map(declaration_in) {
-        match declaration {
-            Declaration::VariableDeclaration(variables) => declared_names(variables, false, names),
-            other => names.extend(other.id().map(|id| id.name.as_str())),
+        if let Declaration::VariableDeclaration(variables) = declaration {
+            declared_names(variables, false, names);
+        } else if let Some(id) = declaration.id() {
+            names.push(id.name.as_str());
         }
     }
 }
@@ -194,7 +184,7 @@ pub fn body_names<'a>(statements: &'a [Statement<'a>], names: &mut Vec<&'a str>)
 fn var_names<'a>(statements: &'a [Statement<'a>], names: &mut Vec<&'a str>) {
     let mut pending: Vec<_> = statements.iter().collect();
     while let Some(statement) = pending.pop() {
-        let mut each = |left: &ForStatementLeft<'a>| {
+        let mut add_loop_variables = |left: &ForStatementLeft<'a>| {
             if let ForStatementLeft::VariableDeclaration(variables) = left {
                 declared_names(variables, true, names);
             }
@@ -202,7 +192,8 @@ fn var_names<'a>(statements: &'a [Statement<'a>], names: &mut Vec<&'a str>) {
         match statement {
             Statement::BlockStatement(it) => pending.extend(&it.body),
             Statement::IfStatement(it) => {
-                pending.extend([&it.consequent].into_iter().chain(&it.alternate))
+                pending.push(&it.consequent);
+                pending.extend(&it.alternate);
             }
             Statement::WhileStatement(it) => pending.push(&it.body),
             Statement::DoWhileStatement(it) => pending.push(&it.body),
@@ -211,11 +202,11 @@ fn var_names<'a>(statements: &'a [Statement<'a>], names: &mut Vec<&'a str>) {
                 pending.extend(it.cases.iter().flat_map(|case| &case.consequent))
             }
             Statement::ForInStatement(it) => {
-                each(&it.left);
+                add_loop_variables(&it.left);
                 pending.push(&it.body);
             }
             Statement::ForOfStatement(it) => {
-                each(&it.left);
+                add_loop_variables(&it.left);
                 pending.push(&it.body);
             }
             Statement::ForStatement(it) => {
@@ -225,12 +216,13 @@ fn var_names<'a>(statements: &'a [Statement<'a>], names: &mut Vec<&'a str>) {
                 pending.push(&it.body);
             }
             Statement::TryStatement(it) => {
-                let blocks = [
-                    Some(&it.block),
-                    it.handler.as_ref().map(|it| &it.body),
-                    it.finalizer.as_ref(),
-                ];
-                pending.extend(blocks.into_iter().flatten().flat_map(|block| &block.body));
+                pending.extend(&it.block.body);
+                if let Some(handler) = &it.handler {
+                    pending.extend(&handler.body.body);
+                }
+                if let Some(finalizer) = &it.finalizer {
+                    pending.extend(&finalizer.body);
+                }
             }
             _ => {
                 if let Some(Declaration::VariableDeclaration(variables)) = declaration_in(statement)

@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use oxc_ast::ast::{
     BinaryOperator, BlockStatement, CatchClause, Declaration, ExportDefaultDeclarationKind,
-    IfStatement, Program, Statement, SwitchStatement, TryStatement, VariableDeclaration,
+    Expression, Function, IfStatement, Program, Statement, SwitchStatement, TryStatement,
+    VariableDeclaration,
 };
 use oxc_span::{GetSpan, Span};
 
 use super::paths::Jump;
 use super::scopes::{block_names, body_names, declaration_in, pattern_names};
 use super::{GLOBAL, Machine};
-use crate::analysis::script::memory::{Atom, Code, State, Value};
+use crate::analysis::script::memory::{Atom, Code, Heap, State, Value};
 
 impl<'a> Machine<'a> {
     pub(super) fn run_program(&mut self, program: &'a Program<'a>) {
@@ -43,7 +44,9 @@ impl<'a> Machine<'a> {
 
     fn dispatch(&mut self, statement: &'a Statement<'a>, labels: &[&'a str]) {
         match statement {
-            Statement::ExpressionStatement(it) => drop(self.eval(&it.expression)),
+            Statement::ExpressionStatement(it) => {
+                self.eval(&it.expression);
+            }
             Statement::BlockStatement(block) => self.run_block(block),
             Statement::IfStatement(it) => self.run_if(it),
             Statement::SwitchStatement(it) => self.run_switch(it),
@@ -54,28 +57,23 @@ impl<'a> Machine<'a> {
             Statement::ForOfStatement(it) => self.run_for_of(it, labels),
             Statement::ForInStatement(it) => self.run_for_in(it, labels),
             Statement::BreakStatement(it) => {
-                self.jump(
-                    Jump::Break(it.label.as_ref().map(|label| label.name.as_str())),
-                    Value::NONE,
-                );
+                let label = it.label.as_ref().map(|label| label.name.as_str());
+                self.jump(Jump::Break(label), Value::NONE);
             }
             Statement::ContinueStatement(it) => {
-                self.jump(
-                    Jump::Continue(it.label.as_ref().map(|label| label.name.as_str())),
-                    Value::NONE,
-                );
+                let label = it.label.as_ref().map(|label| label.name.as_str());
+                self.jump(Jump::Continue(label), Value::NONE);
             }
             Statement::ReturnStatement(it) => {
-                let value = it
-                    .argument
-                    .as_ref()
-                    .map_or(Value::UNDEFINED, |argument| self.eval(argument));
+                let value = self.eval_or(it.argument.as_ref(), Value::UNDEFINED);
                 self.jump(Jump::Return, value);
             }
             Statement::ThrowStatement(it) => {
                 let value = self.eval(&it.argument);
                 // Inside a loop or a callback, an error can be the way that the script caps itself.
-                self.set_failing(self.is_failing() || self.iterating == 0);
+                if self.iterating == 0 {
+                    self.set_failing(true);
+                }
                 self.jump(Jump::Throw, value);
             }
             Statement::LabeledStatement(it) => {
@@ -97,9 +95,7 @@ impl<'a> Machine<'a> {
                         self.function_expression(it)
                     }
                     ExportDefaultDeclarationKind::ClassDeclaration(class) => self.class(class),
-                    other => other
-                        .as_expression()
-                        .map_or(Value::NONE, |expression| self.eval(expression)),
+                    other => self.eval_or(other.as_expression(), Value::NONE),
                 };
                 self.escape(&exported);
             }
@@ -109,10 +105,9 @@ impl<'a> Machine<'a> {
                 }
                 Some(Declaration::ClassDeclaration(class)) => {
                     let value = self.class(class);
-                    class
-                        .id
-                        .iter()
-                        .for_each(|id| self.declare(id.name.as_str(), value.clone()));
+                    if let Some(id) = &class.id {
+                        self.declare(id.name.as_str(), value);
+                    }
                 }
                 _ => {}
             },
@@ -139,11 +134,12 @@ impl<'a> Machine<'a> {
         let (yes, no) = self.branch(&statement.test);
         // Inside a loop, a callback or a recursion, an early return is a filter or a stop, not a guard.
         let may_guard = yes.is_some() && no.is_some() && self.iterating == 0;
-        let mut end = None;
-        for (start, body) in [
+        let branches = [
             (yes, Some(&statement.consequent)),
             (no, statement.alternate.as_ref()),
-        ] {
+        ];
+        let mut end = None;
+        for (start, body) in branches {
             self.state = start;
             if let Some(body) = body {
                 if may_guard && ends_in_return(body) {
@@ -160,49 +156,60 @@ impl<'a> Machine<'a> {
     fn run_switch(&mut self, switch: &'a SwitchStatement<'a>) {
         let subject = self.eval(&switch.discriminant);
         let names = self.names(switch.span, |names| {
-            switch
-                .cases
-                .iter()
-                .for_each(|case| block_names(&case.consequent, names))
+            for case in &switch.cases {
+                block_names(&case.consequent, names);
+            }
         });
         let since = self.exits.len();
-        self.scoped(names, |machine| {
-            switch
-                .cases
-                .iter()
-                .for_each(|case| machine.hoist_functions(&case.consequent));
-            let mut entries = Vec::new();
-            let mut unmatched = subject;
-            for case in &switch.cases {
-                entries.push(case.test.as_ref().and_then(|test| {
-                    let label = machine.eval(test);
-                    let equal = machine.binary(BinaryOperator::StrictEquality, &unmatched, &label);
-                    if let Some(label) = label.only().filter(|label| label.is_definite()) {
-                        unmatched = unmatched.without(label);
-                    }
-                    let (yes, no) = machine.split(&equal);
-                    machine.state = yes;
-                    if label.only().is_some_and(Atom::is_definite) {
-                        machine.narrow(&switch.discriminant, |_, _| label);
-                    }
-                    std::mem::replace(&mut machine.state, no)
-                }));
-            }
-            machine.narrow(&switch.discriminant, |_, _| unmatched);
-            let mut otherwise = machine.state.take();
-            for (case, entry) in switch.cases.iter().zip(entries) {
-                machine.merge(if case.test.is_some() {
-                    entry
-                } else {
-                    otherwise.take()
-                });
-                case.consequent
-                    .iter()
-                    .for_each(|statement| machine.run(statement));
-            }
-            machine.merge(otherwise);
-        });
+        self.scoped(names, |machine| machine.run_cases(switch, subject));
         self.arrive(since, |jump| jump == Jump::Break(None));
+    }
+
+    fn run_cases(&mut self, switch: &'a SwitchStatement<'a>, subject: Value<'a>) {
+        for case in &switch.cases {
+            self.hoist_functions(&case.consequent);
+        }
+        let mut entries = Vec::new();
+        let mut unmatched = subject;
+        for case in &switch.cases {
+            let entry = match &case.test {
+                Some(test) => self.enter_case(&switch.discriminant, test, &mut unmatched),
+                None => None,
+            };
+            entries.push(entry);
+        }
+        self.narrow(&switch.discriminant, |_, _| unmatched);
+        let mut otherwise = self.state.take();
+        for (case, entry) in switch.cases.iter().zip(entries) {
+            match case.test {
+                Some(_) => self.merge(entry),
+                None => self.merge(otherwise.take()),
+            }
+            for statement in &case.consequent {
+                self.run(statement);
+            }
+        }
+        self.merge(otherwise);
+    }
+
+    /// Returns the path on which `test` matches, and stays on the one where it does not.
+    fn enter_case(
+        &mut self,
+        discriminant: &'a Expression<'a>,
+        test: &'a Expression<'a>,
+        unmatched: &mut Value<'a>,
+    ) -> Option<State<'a>> {
+        let label = self.eval(test);
+        let equal = self.binary(BinaryOperator::StrictEquality, unmatched, &label);
+        let (yes, no) = self.split(&equal);
+        self.state = yes;
+        if let Some(atom) = label.only()
+            && atom.is_definite()
+        {
+            *unmatched = unmatched.without(atom);
+            self.narrow(discriminant, |_, _| label);
+        }
+        std::mem::replace(&mut self.state, no)
     }
 
     fn run_try(&mut self, statement: &'a TryStatement<'a>) {
@@ -215,12 +222,14 @@ impl<'a> Machine<'a> {
             None => machine.run_block(&statement.block),
         };
         let Some(finalizer) = &statement.finalizer else {
-            return guarded(self);
+            guarded(self);
+            return;
         };
         self.fallible(guarded);
         let completed = self.state.take();
         let mut jumps = Vec::new();
-        while let Some(jump) = self.exits.get(since).map(|exit| exit.jump) {
+        while let Some(exit) = self.exits.get(since) {
+            let jump = exit.jump;
             let value = self.arrive(since, |other| other == jump);
             jumps.push((jump, value, self.state.take()));
         }
@@ -235,20 +244,17 @@ impl<'a> Machine<'a> {
 
     fn run_catch(&mut self, handler: &'a CatchClause<'a>, since: usize) {
         let completed = self.state.take();
-        let error = self
-            .arrive(since, |jump| jump == Jump::Throw)
-            .with(Atom::Unknown);
+        let thrown = self.arrive(since, |jump| jump == Jump::Throw);
+        let error = thrown.with(Atom::Unknown);
         let names = self.names(handler.span, |names| {
-            handler
-                .param
-                .iter()
-                .for_each(|parameter| pattern_names(&parameter.pattern, names));
+            if let Some(parameter) = &handler.param {
+                pattern_names(&parameter.pattern, names);
+            }
         });
         self.scoped(names, |machine| {
-            handler
-                .param
-                .iter()
-                .for_each(|parameter| machine.bind(&parameter.pattern, error.clone()));
+            if let Some(parameter) = &handler.param {
+                machine.bind(&parameter.pattern, error);
+            }
             machine.run_block(&handler.body);
         });
         self.merge(completed);
@@ -259,11 +265,9 @@ impl<'a> Machine<'a> {
         let Some(State { heap, facts, .. }) = self.state.clone() else {
             return;
         };
-        let (outer, since, doubts) = (
-            self.versions.replace(Vec::new()),
-            self.exits.len(),
-            self.doubts,
-        );
+        let outer = self.versions.replace(Vec::new());
+        let since = self.exits.len();
+        let doubts = self.doubts;
         step(self);
         let versions = std::mem::replace(&mut self.versions, outer).unwrap_or_default();
 
@@ -272,25 +276,24 @@ impl<'a> Machine<'a> {
             .map(|exit| exit.state.clone())
             .chain(self.state.clone())
             .collect();
-        let tallies = ends.into_iter().map(|end| State {
-            heap: Default::default(),
-            ..end
-        });
-        let mut interrupted = tallies
-            .fold(None, |all, end| self.joined(all, Some(end)))
-            .unwrap_or_default();
+        let mut interrupted = None;
+        for mut end in ends {
+            // The heap is put together from the versions instead.
+            end.heap = Heap::Empty;
+            interrupted = self.joined(interrupted, Some(end));
+        }
+        let mut interrupted = interrupted.unwrap_or_default();
         interrupted.heap = heap;
-        interrupted.facts = if self.doubts == doubts {
-            interrupted.facts.or(&facts)
-        } else {
-            interrupted.facts.or(&facts).doubted(None)
-        };
+        interrupted.facts = interrupted.facts.or(&facts);
+        if self.doubts != doubts {
+            interrupted.facts = interrupted.facts.doubted(None);
+        }
         interrupted.failing = true;
         for (id, version) in &versions {
-            let any = interrupted
-                .heap
-                .get(*id)
-                .map_or_else(|| Rc::clone(version), |old| Rc::new(old.or(version)));
+            let any = match interrupted.heap.get(*id) {
+                Some(old) => Rc::new(old.or(version)),
+                None => Rc::clone(version),
+            };
             self.spend(any.size());
             if self.failure.is_some() {
                 return;
@@ -304,10 +307,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A named function expression can call itself by a name that nothing else sees.
-    pub(super) fn function_expression(
-        &mut self,
-        function: &'a oxc_ast::ast::Function<'a>,
-    ) -> Value<'a> {
+    pub(super) fn function_expression(&mut self, function: &'a Function<'a>) -> Value<'a> {
         let Some(id) = &function.id else {
             return self.closure(Code::Function(function));
         };

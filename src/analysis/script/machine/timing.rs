@@ -63,7 +63,9 @@ impl<'a> Machine<'a> {
 
     /// Calls a function that runs some time after this point, such as the argument of `then`.
     pub(super) fn call_later(&mut self, callee: &Value<'a>, arguments: &List<'a>) -> Value<'a> {
-        let (before, facts, fresh) = (self.heap(), self.facts(), self.next_id);
+        let before = self.heap();
+        let facts = self.facts();
+        let fresh = self.next_id;
         let result = self.attempt(|machine| machine.call(callee, &Value::UNDEFINED, arguments));
         self.unlearn_since(&facts);
         self.leave_unfinished(&before, fresh, callee.clone(), &Value::UNDEFINED, arguments);
@@ -139,14 +141,14 @@ impl<'a> Machine<'a> {
                 return promise.into();
             }
         };
-        let mut result = match on_success.iter().any(|atom| self.is_callable(atom)) {
-            true => self.call_later(&on_success, &[value].into()),
-            false => value,
-        };
+        let mut result = value;
+        if on_success.iter().any(|atom| self.is_callable(atom)) {
+            result = self.call_later(&on_success, &[result].into());
+        }
         if on_failure.iter().any(|atom| self.is_callable(atom)) {
-            result = result
-                .or(&self
-                    .maybe(|machine| machine.call_later(&on_failure, &[Value::UNKNOWN].into())));
+            let error = [Value::UNKNOWN].into();
+            let recovered = self.maybe(|machine| machine.call_later(&on_failure, &error));
+            result = result.or(&recovered);
         }
         self.promise(&result)
     }

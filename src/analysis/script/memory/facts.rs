@@ -30,9 +30,10 @@ impl<'a> Facts<'a> {
     }
 
     pub fn get(&self, chain: &Chain<'a>) -> Value<'a> {
-        self.iter()
-            .find(|(known, _)| known == chain)
-            .map_or(Atom::Missing.into(), |(_, value)| value.clone())
+        match self.iter().find(|(known, _)| known == chain) {
+            Some((_, value)) => value.clone(),
+            None => Atom::Missing.into(),
+        }
     }
 
     pub fn learn(&mut self, chain: Chain<'a>, value: Value<'a>) {
@@ -52,31 +53,22 @@ impl<'a> Facts<'a> {
 
     /// These facts after a write to `key` of some object, or to any key.
     pub fn doubted(&self, key: Option<&str>) -> Self {
-        Self::of(self.iter().map(|(chain, value)| {
-            let is_touched = key.is_none_or(|key| chain.names.contains(&key));
-            (
-                chain.clone(),
-                if is_touched {
-                    value.with(Atom::Missing)
-                } else {
-                    value.clone()
-                },
-            )
-        }))
+        self.doubted_if(|chain, _| key.is_none_or(|key| chain.names.contains(&key)))
     }
 
     /// These facts, each doubted unless it still holds in `later`.
     pub fn kept_in(&self, later: &Self) -> Self {
+        self.doubted_if(|chain, value| later.get(chain).iter().any(|atom| !value.has(atom)))
+    }
+
+    fn doubted_if(&self, is_in_doubt: impl Fn(&Chain<'a>, &Value<'a>) -> bool) -> Self {
         Self::of(self.iter().map(|(chain, value)| {
-            let holds = later.get(chain).iter().all(|atom| value.has(atom));
-            (
-                chain.clone(),
-                if holds {
-                    value.clone()
-                } else {
-                    value.with(Atom::Missing)
-                },
-            )
+            let value = if is_in_doubt(chain, value) {
+                value.with(Atom::Missing)
+            } else {
+                value.clone()
+            };
+            (chain.clone(), value)
         }))
     }
 

@@ -36,10 +36,9 @@ impl<'a> Heap<'a> {
             };
             node = &children[index];
         }
-        if let Self::Leaf(object) = node {
-            Some(object)
-        } else {
-            None
+        match node {
+            Self::Leaf(object) => Some(object),
+            _ => None,
         }
     }
 
@@ -55,11 +54,10 @@ impl<'a> Heap<'a> {
             };
             node = &mut Rc::make_mut(children)[index];
         }
-        let old = std::mem::replace(node, object.map_or(Self::Empty, Self::Leaf));
-        if let Self::Leaf(object) = old {
-            Some(object)
-        } else {
-            None
+        let new = object.map_or(Self::Empty, Self::Leaf);
+        match std::mem::replace(node, new) {
+            Self::Leaf(old) => Some(old),
+            _ => None,
         }
     }
 
@@ -123,10 +121,9 @@ impl<'a> Heap<'a> {
             Self::Branch(children) => {
                 let share = (ids.end - ids.start) >> BITS;
                 for (index, child) in children.iter().enumerate() {
-                    let before = if let Self::Branch(old) = earlier {
-                        &old[index]
-                    } else {
-                        earlier
+                    let before = match earlier {
+                        Self::Branch(old) => &old[index],
+                        _ => earlier,
                     };
                     let start = ids.start + share * index as Id;
                     child.collect_written(before, start..start + share, limit, found);

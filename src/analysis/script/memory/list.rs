@@ -181,14 +181,11 @@ impl<'a> List<'a> {
         if let (Self::Exact(now), Self::Exact(before)) = (self, before)
             && now.len() == before.len()
         {
-            return Self::Exact(
-                now.iter()
-                    .zip(before)
-                    .map(|(a, b)| a.widen(b, widening))
-                    .collect(),
-            );
+            let items = now.iter().zip(before).map(|(a, b)| a.widen(b, widening));
+            return Self::Exact(items.collect());
         }
-        let (mut length, was) = (self.length(), before.length());
+        let mut length = self.length();
+        let was = before.length();
         if length.at_least < was.at_least {
             length.at_least = 0;
         }

@@ -24,6 +24,16 @@ impl Code<'_> {
             Self::Class(class) => class.span,
         }
     }
+
+    pub fn returns_promise(self) -> bool {
+        match self {
+            Self::Function(function) | Self::Getter(function) => {
+                function.r#async && !function.generator
+            }
+            Self::Arrow(arrow) => arrow.r#async,
+            Self::Class(_) => false,
+        }
+    }
 }
 
 impl PartialEq for Code<'_> {
@@ -95,18 +105,16 @@ impl<'a> Object<'a> {
 
     /// The work of copying it.
     pub fn size(&self) -> usize {
-        1 + self.kept.len()
-            + self
-                .values()
-                .map(|value| value.atoms().len())
-                .sum::<usize>()
+        let atoms: usize = self.values().map(|value| value.atoms().len()).sum();
+        1 + self.kept.len() + atoms
     }
 
     /// Includes `Missing` if the property may be absent.
     pub fn own(&self, key: &str) -> Value<'a> {
-        self.properties
-            .get(key)
-            .map_or_else(|| self.content.with(Atom::Missing), Value::clone)
+        match self.properties.get(key) {
+            Some(value) => value.clone(),
+            None => self.content.with(Atom::Missing),
+        }
     }
 
     /// What is under a key that is not known.
@@ -138,21 +146,23 @@ impl<'a> Object<'a> {
 
     /// `key` is `None` when it is not known. Unless the write is `certain`, the old value stays possible.
     pub fn write(&mut self, key: Option<&'a str>, value: &Value<'a>, certain: bool) {
-        let Some(key) = key.filter(|key| self.properties.has_room_for(key)) else {
-            if key.is_none() {
-                self.properties
-                    .iter_mut()
-                    .for_each(|old| old.value = old.value.or(value));
-            }
-            self.content = self.content.or(&value.without(Atom::Missing));
+        if let Some(key) = key
+            && self.properties.has_room_for(key)
+        {
+            let value = if certain && !self.weak {
+                value.clone()
+            } else {
+                self.own(key).or(value)
+            };
+            self.properties.set(key, value);
             return;
-        };
-        let value = if certain && !self.weak {
-            value.clone()
-        } else {
-            self.own(key).or(value)
-        };
-        self.properties.set(key, value);
+        }
+        if key.is_none() {
+            for property in self.properties.iter_mut() {
+                property.value = property.value.or(value);
+            }
+        }
+        self.content = self.content.or(&value.without(Atom::Missing));
     }
 
     pub fn set_items(&mut self, items: List<'a>) {

@@ -37,15 +37,11 @@ impl<'a> Properties<'a> {
         match self.place(key) {
             Ok(at) => self.0[at].value = value,
             Err(at) => {
-                self.0.reserve_exact(usize::from(self.len() < 4));
-                self.0.insert(
-                    at,
-                    Property {
-                        key,
-                        rank: self.len(),
-                        value,
-                    },
-                );
+                if self.len() < 4 {
+                    self.0.reserve_exact(1);
+                }
+                let rank = self.len();
+                self.0.insert(at, Property { key, rank, value });
             }
         }
     }

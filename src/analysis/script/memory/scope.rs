@@ -18,16 +18,15 @@ impl Scope<'_> {
     /// The variable called `name`, and how many scopes were searched for it.
     pub fn find(&self, name: &str) -> (Option<Id>, usize) {
         let mut searched = 0;
-        let found =
-            std::iter::successors(Some(self), |scope| scope.parent.as_deref()).find_map(|scope| {
-                searched += 1;
-                scope
-                    .names
-                    .binary_search(&name)
-                    .ok()
-                    .map(|index| scope.base + index as Id)
-            });
-        (found, searched)
+        let mut next = Some(self);
+        while let Some(scope) = next {
+            searched += 1;
+            if let Ok(index) = scope.names.binary_search(&name) {
+                return (Some(scope.base + index as Id), searched);
+            }
+            next = scope.parent.as_deref();
+        }
+        (None, searched)
     }
 
     pub fn variables(&self) -> std::ops::Range<Id> {

@@ -37,9 +37,9 @@ impl Tally {
     }
 
     pub fn add_all(&mut self, other: &Self, times: Count) {
-        other
-            .iter()
-            .for_each(|(counter, count)| self.add(counter, times.times(count)));
+        for (counter, count) in other.iter() {
+            self.add(counter, times.times(count));
+        }
     }
 
     pub fn forget_pushes_from(&mut self, first: Id) {
@@ -54,11 +54,9 @@ impl Tally {
         }
         *work += self.size() + other.size();
         let counters = self.0.keys().chain(other.0.keys());
-        Self(Rc::new(
-            counters
-                .map(|&counter| (counter, merge(self.get(counter), other.get(counter))))
-                .collect(),
-        ))
+        let merged =
+            counters.map(|&counter| (counter, merge(self.get(counter), other.get(counter))));
+        Self(Rc::new(merged.collect()))
     }
 }
 
@@ -74,17 +72,13 @@ pub struct State<'a> {
 impl State<'_> {
     pub fn or(&self, other: &Self, work: &mut usize) -> Self {
         let tally = self.tally.merge(&other.tally, work, |ours, theirs| {
-            match (self.failing, other.failing) {
-                (true, false) => Count {
-                    at_least: theirs.at_least,
-                    ..ours.or(theirs)
-                },
-                (false, true) => Count {
-                    at_least: ours.at_least,
-                    ..ours.or(theirs)
-                },
-                _ => ours.or(theirs),
+            let mut count = ours.or(theirs);
+            if self.failing && !other.failing {
+                count.at_least = theirs.at_least;
+            } else if other.failing && !self.failing {
+                count.at_least = ours.at_least;
             }
+            count
         });
         *work += self.facts.iter().count() + other.facts.iter().count();
         let facts = self.facts.or(&other.facts);

@@ -48,17 +48,18 @@ impl<'a> Atom<'a> {
     }
 
     pub fn as_number(self) -> Option<f64> {
-        if let Self::Number(bits) = self {
-            Some(f64::from_bits(bits))
-        } else {
-            None
+        match self {
+            Self::Number(bits) => Some(f64::from_bits(bits)),
+            _ => None,
         }
     }
 
     pub fn as_index(self) -> Option<usize> {
-        self.as_number()
-            .filter(|number| *number >= 0.0 && number.fract() == 0.0)
-            .map(|number| number as usize)
+        let number = self.as_number()?;
+        if number < 0.0 || number.fract() != 0.0 {
+            return None;
+        }
+        Some(number as usize)
     }
 
     pub fn is_natural(self) -> bool {
@@ -121,10 +122,10 @@ impl<'a> Value<'a> {
     pub const UNKNOWN: Self = Self::One(Atom::Unknown);
 
     pub fn boolean(known: Option<bool>) -> Self {
-        known.map_or_else(
-            || Self::Several(vec![Atom::Bool(false), Atom::Bool(true)]),
-            |it| Atom::Bool(it).into(),
-        )
+        match known {
+            Some(truth) => Atom::Bool(truth).into(),
+            None => Self::Several(vec![Atom::Bool(false), Atom::Bool(true)]),
+        }
     }
 
     pub fn atoms(&self) -> &[Atom<'a>] {
@@ -139,25 +140,25 @@ impl<'a> Value<'a> {
     }
 
     pub fn refs(&self) -> impl Iterator<Item = Id> + use<'_, 'a> {
-        self.iter().filter_map(|atom| {
-            if let Atom::Ref(id) = atom {
-                Some(id)
-            } else {
-                None
-            }
+        self.iter().filter_map(|atom| match atom {
+            Atom::Ref(id) => Some(id),
+            _ => None,
         })
     }
 
     pub fn only(&self) -> Option<Atom<'a>> {
-        if let Self::One(atom) = self {
-            Some(*atom)
-        } else {
-            None
+        match self {
+            Self::One(atom) => Some(*atom),
+            Self::Several(_) => None,
         }
     }
 
     pub fn as_number(&self) -> Option<f64> {
         self.only()?.as_number()
+    }
+
+    pub fn as_index(&self) -> Option<usize> {
+        self.only()?.as_index()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -171,6 +172,17 @@ impl<'a> Value<'a> {
     /// The empty set answers yes both ways, so that a gap in what is modelled never hides a branch.
     pub fn can_be(&self, truth: bool) -> bool {
         self.is_empty() || self.iter().any(|atom| atom.can_be(truth))
+    }
+
+    /// How a test of it comes out. `None` if it can go either way.
+    pub fn truth(&self) -> Option<bool> {
+        if !self.can_be(false) {
+            return Some(true);
+        }
+        if !self.can_be(true) {
+            return Some(false);
+        }
+        None
     }
 
     pub fn filter(&self, keep: impl Fn(Atom<'a>) -> bool) -> Self {
@@ -188,6 +200,12 @@ impl<'a> Value<'a> {
         } else {
             self
         }
+    }
+
+    /// Puts `by` in the place of each atom that is `unwanted`.
+    pub fn replace_all(&self, unwanted: impl Fn(Atom<'a>) -> bool, by: Atom<'a>) -> Self {
+        let replace = |atom| if unwanted(atom) { by } else { atom };
+        self.iter().map(replace).collect()
     }
 
     pub fn or(&self, other: &Self) -> Self {
@@ -216,16 +234,15 @@ impl<'a> Value<'a> {
     fn normalize(mut atoms: Vec<Atom<'a>>) -> Self {
         atoms.sort();
         atoms.dedup();
-        let many_numbers = atoms
-            .iter()
-            .filter(|atom| atom.as_number().is_some())
-            .count()
-            > MAX_NUMBERS;
+        let numbers = atoms.iter().filter(|atom| atom.as_number().is_some());
+        let many_numbers = numbers.count() > MAX_NUMBERS;
         let any_natural = atoms.contains(&Atom::Natural);
         if many_numbers || any_natural || atoms.len() > MAX_TEXTS {
             let mut texts = 0;
             for atom in &mut atoms {
-                texts += usize::from(atom.is_text());
+                if atom.is_text() {
+                    texts += 1;
+                }
                 match *atom {
                     Atom::Number(_) if many_numbers || (any_natural && atom.is_natural()) => {
                         *atom = atom.any_number()
@@ -257,6 +274,12 @@ impl<'a> From<Atom<'a>> for Value<'a> {
     }
 }
 
+impl<'a> From<Vec<Atom<'a>>> for Value<'a> {
+    fn from(atoms: Vec<Atom<'a>>) -> Self {
+        Self::normalize(atoms)
+    }
+}
+
 impl<'a> FromIterator<Atom<'a>> for Value<'a> {
     fn from_iter<I: IntoIterator<Item = Atom<'a>>>(atoms: I) -> Self {
         let mut atoms = atoms.into_iter();
@@ -281,7 +304,9 @@ impl<'a> FromIterator<Value<'a>> for Value<'a> {
             return first;
         };
         let mut atoms = [first.atoms(), second.atoms()].concat();
-        values.for_each(|value| atoms.extend_from_slice(value.atoms()));
+        for value in values {
+            atoms.extend_from_slice(value.atoms());
+        }
         Self::normalize(atoms)
     }
 }

@@ -68,18 +68,18 @@ impl<'a> Machine<'a> {
         if self.object(id).escaped {
             self.escape(&more.any());
         }
-        let appends_in_place = matches!(
-            (&self.object(id).items, &more),
-            (List::Exact(_), List::Exact(_))
-        );
-        self.spend(if appends_in_place {
-            more.size()
-        } else {
-            self.object(id).size()
-        });
-        self.change(id, |array| match array.weak {
-            true => array.set_items(List::concat(vec![array.items.clone(), more])),
-            false => array.items.append(more),
+        let work = match (&self.object(id).items, &more) {
+            // It is appended in place.
+            (List::Exact(_), List::Exact(_)) => more.size(),
+            _ => self.object(id).size(),
+        };
+        self.spend(work);
+        self.change(id, |array| {
+            if array.weak {
+                array.set_items(List::concat(vec![array.items.clone(), more]));
+            } else {
+                array.items.append(more);
+            }
         });
     }
 
@@ -116,24 +116,8 @@ impl<'a> Machine<'a> {
                 Atom::Ref(id).into(),
             ),
             _ => {
-                let index = |position| arguments.at(position).only().and_then(Atom::as_index);
-                let count = if arguments.length() == Count::ONE {
-                    Some(usize::MAX)
-                } else {
-                    index(1)
-                };
-                let (before, removed, after) = match index(0).zip(count) {
-                    Some((start, count)) => (
-                        items.take(start),
-                        items.skip(start).take(count),
-                        items.skip(start.saturating_add(count)),
-                    ),
-                    None => (some_of(items), some_of(items), List::default()),
-                };
-                (
-                    List::concat(vec![before, arguments.skip(2), after]),
-                    self.array(removed),
-                )
+                let (left, removed) = splice(items, arguments);
+                (left, self.array(removed))
             }
         };
         self.replace_items(id, left);
@@ -151,31 +135,32 @@ impl<'a> Machine<'a> {
             "at" => return item_at(items, &first),
             "includes" => return Value::boolean(includes(items, &first)),
             "indexOf" => {
-                return position(items, &first)
-                    .map_or(Atom::Unknown, Atom::number)
-                    .into();
+                return match position(items, &first) {
+                    Some(index) => Atom::number(index).into(),
+                    None => Value::UNKNOWN,
+                };
             }
             "join" => {
-                return self.join_items(
-                    items,
-                    first.replace(Atom::Undefined, &Atom::Text(",").into()),
-                );
+                let separator = first.replace(Atom::Undefined, &Atom::Text(",").into());
+                return self.join_items(items, separator);
             }
             "slice" => slice(items, &first, &arguments.at(1)),
             "concat" => List::concat(vec![items.clone(), self.flatten(arguments)]),
             "flat" => {
-                let depth = if first == Value::UNDEFINED {
-                    Some(1.0)
-                } else {
-                    first.as_number()
+                let depth = match first.as_number() {
+                    Some(depth) => (depth as usize).min(MAX_FLATTENED),
+                    None if first == Value::UNDEFINED => 1,
+                    None => MAX_FLATTENED,
                 };
-                let depth =
-                    depth.map_or(MAX_FLATTENED, |depth| (depth as usize).min(MAX_FLATTENED));
-                (0..depth).fold(items.clone(), |items, _| self.flatten(&items))
+                let mut flat = items.clone();
+                for _ in 0..depth {
+                    flat = self.flatten(&flat);
+                }
+                flat
             }
             "keys" => self.each(items, &mut |_, _, index| index),
             "entries" => self.each(items, &mut |machine, item, index| machine.pair(index, item)),
-            "with" => match (items.clone(), first.only().and_then(Atom::as_index)) {
+            "with" => match (items.clone(), first.as_index()) {
                 (List::Exact(mut items), Some(index)) if index < items.len() => {
                     items[index] = arguments.at(1);
                     List::Exact(items)
@@ -190,29 +175,39 @@ impl<'a> Machine<'a> {
 
     /// Replaces each array among the items by its own items.
     pub(super) fn flatten(&mut self, list: &List<'a>) -> List<'a> {
-        let mut opened = |item: &Value<'a>| {
-            let is_list = |atom| {
-                atom == Atom::Unknown
-                    || matches!(atom, Atom::Ref(id) if self.object(id).kind == Kind::Array)
-            };
-            let lists = item.filter(is_list);
-            let single = item.filter(|atom| !is_list(atom));
-            match (lists.is_empty(), single.is_empty()) {
-                (true, _) => [single].into(),
-                (false, true) => self.iterate(&lists),
-                (false, false) => self.iterate(&lists).or(&[single].into()),
-            }
-        };
         match list {
-            List::Exact(items) => List::concat(items.iter().map(opened).collect()),
+            List::Exact(items) => {
+                let mut parts = Vec::with_capacity(items.len());
+                for item in items {
+                    parts.push(self.flatten_item(item));
+                }
+                List::concat(parts)
+            }
             List::Loose { item, length } => {
-                let inner = opened(item);
+                let inner = self.flatten_item(item);
                 List::Loose {
                     item: inner.any(),
                     length: length.times(inner.length()),
                 }
             }
         }
+    }
+
+    fn flatten_item(&mut self, item: &Value<'a>) -> List<'a> {
+        let is_list = |atom| match atom {
+            Atom::Ref(id) => self.object(id).kind == Kind::Array,
+            _ => atom == Atom::Unknown,
+        };
+        let lists = item.filter(is_list);
+        let single = item.filter(|atom| !is_list(atom));
+        if lists.is_empty() {
+            return [single].into();
+        }
+        let inner = self.iterate(&lists);
+        if single.is_empty() {
+            return inner;
+        }
+        inner.or(&[single].into())
     }
 
     fn join_items(&mut self, items: &List<'a>, separator: Value<'a>) -> Value<'a> {
@@ -224,20 +219,29 @@ impl<'a> Machine<'a> {
             if index > 0 {
                 text = self.concatenate(&text, &separator);
             }
-            let item = item
-                .iter()
-                .map(|atom| {
-                    if atom.is_nullish() {
-                        Atom::Text("")
-                    } else {
-                        atom
-                    }
-                })
-                .collect();
+            let item = item.replace_all(Atom::is_nullish, Atom::Text(""));
             text = self.concatenate(&text, &item);
         }
         text
     }
+}
+
+/// What `splice` leaves in the array, and what it removes.
+fn splice<'a>(items: &List<'a>, arguments: &List<'a>) -> (List<'a>, List<'a>) {
+    let count = if arguments.length() == Count::ONE {
+        Some(usize::MAX)
+    } else {
+        arguments.at(1).as_index()
+    };
+    let inserted = arguments.skip(2);
+    if let Some(start) = arguments.at(0).as_index()
+        && let Some(count) = count
+    {
+        let after = items.skip(start.saturating_add(count));
+        let left = List::concat(vec![items.take(start), inserted, after]);
+        return (left, items.skip(start).take(count));
+    }
+    (List::concat(vec![some_of(items), inserted]), some_of(items))
 }
 
 pub fn reversed<'a>(items: &List<'a>) -> List<'a> {
@@ -259,9 +263,10 @@ pub fn includes<'a>(items: &List<'a>, wanted: &Value<'a>) -> Option<bool> {
 }
 
 fn position<'a>(items: &List<'a>, wanted: &Value<'a>) -> Option<f64> {
-    let (List::Exact(items), Some(wanted)) = (items, wanted.only()) else {
+    let List::Exact(items) = items else {
         return None;
     };
+    let wanted = wanted.only()?;
     for (index, item) in items.iter().enumerate() {
         if equal(item.only()?, wanted, true)? {
             return Some(index as f64);
@@ -280,12 +285,13 @@ fn item_at<'a>(items: &List<'a>, index: &Value<'a>) -> Value<'a> {
 
 pub fn slice<'a>(items: &List<'a>, start: &Value<'a>, end: &Value<'a>) -> List<'a> {
     let offset = |bound: &Value<'a>, default: usize| match bound.as_number() {
-        Some(offset) if offset < 0.0 => items
-            .length()
-            .known()
-            .map(|length| (length as f64 + offset.trunc()) as usize),
+        Some(offset) if offset < 0.0 => {
+            let length = items.length().known()?;
+            Some((length as f64 + offset.trunc()) as usize)
+        }
         Some(offset) => Some(offset as usize),
-        None => (*bound == Value::UNDEFINED).then_some(default),
+        None if *bound == Value::UNDEFINED => Some(default),
+        None => None,
     };
     match (offset(start, 0), offset(end, usize::MAX)) {
         (Some(start), Some(usize::MAX)) => items.skip(start),

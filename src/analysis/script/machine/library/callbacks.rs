@@ -49,11 +49,14 @@ impl<'a> Machine<'a> {
             }
             "filter" => {
                 let selected = self.select(items, &mut visit);
-                let sure = selected
-                    .values()
-                    .iter()
-                    .filter(|it| matches!(selected, List::Exact(_)) && it.only().is_some());
-                let kept = sure.flat_map(Value::refs).collect();
+                let mut kept = Vec::new();
+                if let List::Exact(items) = &selected {
+                    for item in items {
+                        if let Some(Atom::Ref(id)) = item.only() {
+                            kept.push(id);
+                        }
+                    }
+                }
                 return self.create(Object {
                     kept,
                     ..Object::listing(Kind::Array, selected.compact())
@@ -89,11 +92,11 @@ impl<'a> Machine<'a> {
         self.each(items, &mut |machine, item, index| {
             machine.either(&item, &mut |machine, atom| {
                 let verdict = test(machine, atom.into(), index.clone());
-                [(true, atom), (false, Atom::Missing)]
-                    .into_iter()
-                    .filter(|it| verdict.can_be(it.0))
-                    .map(|it| it.1)
-                    .collect()
+                match verdict.truth() {
+                    Some(true) => atom.into(),
+                    Some(false) => Atom::Missing.into(),
+                    None => Value::One(atom).with(Atom::Missing),
+                }
             })
         })
     }
@@ -111,25 +114,27 @@ impl<'a> Machine<'a> {
         } else {
             some_of(items)
         };
+        // `every` stops at the first item that fails.
+        let wanted = name != "every";
         let hits = self.select(&candidates, &mut |machine, item, index| {
             let verdict = machine.maybe(|machine| test(machine, item, index));
-            [false, true]
-                .into_iter()
-                .filter(|&it| verdict.can_be(it))
-                .map(|it| Atom::Bool(it != (name == "every")))
-                .collect()
+            Value::boolean(verdict.truth().map(|truth| truth == wanted))
         });
-        let certain = match hits {
-            List::Exact(_) => hits.values().iter().position(|hit| !hit.has(Atom::Missing)),
-            _ => None,
+        let certain = match &hits {
+            List::Exact(hits) => hits.iter().position(|hit| !hit.has(Atom::Missing)),
+            List::Loose { .. } => None,
         };
-        let found = certain
-            .map_or_else(|| hits.any(), |first| hits.take(first + 1).any())
-            .without(Atom::Missing);
+        let reachable = match certain {
+            Some(first) => hits.take(first + 1).any(),
+            None => hits.any(),
+        };
+        let found = reachable.without(Atom::Missing);
         let exists = if found.is_empty() {
             Some(false)
+        } else if certain.is_some() {
+            Some(true)
         } else {
-            certain.map(|_| true)
+            None
         };
         match name {
             "find" | "findLast" if certain.is_some() => found,
@@ -151,13 +156,8 @@ impl<'a> Machine<'a> {
         let total = self.allocate(Object::holding(Kind::Variable, seed));
         self.each(&items, &mut |machine, item, index| {
             let index = if seeded { index } else { Atom::Natural.into() };
-            let passed = [
-                machine.object(total).content.clone(),
-                item,
-                index,
-                owner.into(),
-            ]
-            .into();
+            let so_far = machine.object(total).content.clone();
+            let passed = [so_far, item, index, owner.into()].into();
             let next = machine.call(&arguments.at(0), &Value::UNDEFINED, &passed);
             machine.set_variable(total, next);
             Value::NONE

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::arrays::{includes, some_of};
-use crate::analysis::script::Count;
 use crate::analysis::script::machine::Machine;
 use crate::analysis::script::memory::{Atom, Id, Kind, List, Object, Value};
 
@@ -23,13 +22,10 @@ impl<'a> Machine<'a> {
             }
         }
         for item in list.values() {
+            let certain = matches!(list, List::Exact(_)) && item.only().is_some();
             for atom in item.iter() {
                 let pair = self.iterate(&atom.into());
-                pairs.push((
-                    pair.at(0),
-                    pair.at(1),
-                    matches!(list, List::Exact(_)) && item.only().is_some(),
-                ));
+                pairs.push((pair.at(0), pair.at(1), certain));
             }
         }
         pairs
@@ -51,11 +47,11 @@ impl<'a> Machine<'a> {
         self.note_assignment(id, value);
         let length = self.unbounded();
         for atom in key.iter() {
-            self.spend(if matches!(atom, Atom::Text(_)) {
-                1
-            } else {
-                self.object(id).size()
-            });
+            let touched = match atom {
+                Atom::Text(_) => 1,
+                _ => self.object(id).size(),
+            };
+            self.spend(touched);
             if !self.live() {
                 return;
             }
@@ -109,45 +105,33 @@ impl<'a> Machine<'a> {
         let map = Value::One(Atom::Ref(id));
         let list = match name {
             "get" => {
-                return Some(
-                    self.map_get(id, &first)
-                        .replace(Atom::Missing, &Value::UNDEFINED),
-                );
+                let found = self.map_get(id, &first);
+                return Some(found.replace(Atom::Missing, &Value::UNDEFINED));
             }
             "has" => {
-                return Some(
-                    self.map_get(id, &first)
-                        .iter()
-                        .map(|it| Atom::Bool(it != Atom::Missing))
-                        .collect(),
-                );
+                let found = self.map_get(id, &first);
+                let answers = found.iter().map(|it| Atom::Bool(it != Atom::Missing));
+                return Some(answers.collect());
             }
             "set" => {
                 self.map_set(id, &first, &arguments.at(1), true);
                 return Some(map);
             }
             "delete" | "clear" => {
-                self.map_set(
-                    id,
-                    if name == "clear" {
-                        &Value::UNKNOWN
-                    } else {
-                        &first
-                    },
-                    &Atom::Missing.into(),
-                    true,
-                );
+                let key = if name == "clear" {
+                    Value::UNKNOWN
+                } else {
+                    first
+                };
+                self.map_set(id, &key, &Atom::Missing.into(), true);
                 return Some(Value::UNKNOWN);
             }
             "forEach" => {
                 let entries = self.map_entries(id, &mut Self::pair);
                 self.each(&entries, &mut |machine, entry, _| {
                     let entry = machine.iterate(&entry);
-                    machine.call(
-                        &first,
-                        &arguments.at(1),
-                        &[entry.at(1), entry.at(0), map.clone()].into(),
-                    )
+                    let passed = [entry.at(1), entry.at(0), map.clone()].into();
+                    machine.call(&first, &arguments.at(1), &passed)
                 });
                 return Some(Value::UNDEFINED);
             }
@@ -179,44 +163,43 @@ impl<'a> Machine<'a> {
         match name {
             "has" => return Some(Value::boolean(includes(&items, &first))),
             "keys" | "values" => return Some(self.array(items)),
-            "add" => self.replace_items(id, distinct(&List::concat(vec![items, [first].into()]))),
+            "add" => {
+                let items = List::concat(vec![items, [first].into()]);
+                self.replace_items(id, distinct(&items));
+                return Some(set);
+            }
             "delete" => self.replace_items(id, some_of(&items)),
             "clear" => self.replace_items(id, List::default()),
-            "forEach" => drop(self.each(&items, &mut |machine, item, _| {
-                machine.call(
-                    &first,
-                    &arguments.at(1),
-                    &[item.clone(), item, set.clone()].into(),
-                )
-            })),
+            "forEach" => {
+                self.each(&items, &mut |machine, item, _| {
+                    let passed = [item.clone(), item, set.clone()].into();
+                    machine.call(&first, &arguments.at(1), &passed)
+                });
+            }
             _ => return None,
         }
-        Some(if name == "add" { set } else { Value::UNKNOWN })
+        Some(Value::UNKNOWN)
     }
 }
 
 fn distinct<'a>(list: &List<'a>) -> List<'a> {
-    match list {
-        List::Exact(items)
-            if items
-                .iter()
-                .all(|item| item.only().is_some_and(Atom::is_definite)) =>
-        {
-            let mut seen = BTreeSet::new();
-            List::Exact(
-                items
-                    .iter()
-                    .filter(|item| seen.insert(item.only()))
-                    .cloned()
-                    .collect(),
-            )
+    let is_definite = |item: &Value| item.only().is_some_and(Atom::is_definite);
+    if let List::Exact(items) = list
+        && items.iter().all(is_definite)
+    {
+        let mut seen = BTreeSet::new();
+        let mut kept = Vec::new();
+        for item in items {
+            if seen.insert(item.only()) {
+                kept.push(item.clone());
+            }
         }
-        _ => List::Loose {
-            item: list.any(),
-            length: Count {
-                at_least: list.length().at_least.min(1),
-                ..list.length()
-            },
-        },
+        return List::Exact(kept);
+    }
+    let mut length = list.length();
+    length.at_least = length.at_least.min(1);
+    List::Loose {
+        item: list.any(),
+        length,
     }
 }

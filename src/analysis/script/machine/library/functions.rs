@@ -6,7 +6,7 @@ use super::arrays::some_of;
 use crate::analysis::script::Count;
 use crate::analysis::script::machine::operators::naturals_below;
 use crate::analysis::script::machine::{GLOBAL, Machine};
-use crate::analysis::script::memory::{Atom, Builtin, Kind, List, Object, Value};
+use crate::analysis::script::memory::{Atom, Builtin, Id, Kind, List, Object, Value};
 
 impl<'a> Machine<'a> {
     pub(in crate::analysis::script::machine) fn call_builtin(
@@ -33,31 +33,20 @@ impl<'a> Machine<'a> {
                 Value::UNKNOWN
             }
             Builtin::Eval => self.call_unknown(&Atom::Ref(GLOBAL).into(), arguments),
-            Builtin::Array
-                if arguments.length() == Count::ONE
-                    && !first
-                        .iter()
-                        .any(|it| it.is_text() || matches!(it, Atom::Ref(_))) =>
-            {
+            Builtin::Array if arguments.length() == Count::ONE && is_length(&first) => {
                 let length = self.as_length(&first);
                 self.array(List::repeated(Value::UNDEFINED, length))
             }
             Builtin::Array | Builtin::ArrayOf => self.array(arguments.clone()),
             Builtin::IsArray => {
                 let is_array = |atom| match atom {
-                    Atom::Ref(id) => Some(self.object(id).kind == Kind::Array),
-                    _ => (atom != Atom::Unknown).then_some(false),
+                    Atom::Ref(id) => Atom::Bool(self.object(id).kind == Kind::Array).into(),
+                    Atom::Unknown => Value::boolean(None),
+                    _ => Atom::Bool(false).into(),
                 };
-                first
-                    .iter()
-                    .map(|atom| Value::boolean(is_array(atom)))
-                    .collect()
+                first.iter().map(is_array).collect()
             }
-            Builtin::Boolean => [false, true]
-                .into_iter()
-                .filter(|&it| first.can_be(it))
-                .map(Atom::Bool)
-                .collect(),
+            Builtin::Boolean => Value::boolean(first.truth()),
             Builtin::Number => numeric(&first, |number| number),
             Builtin::Floor => numeric(&first, f64::floor),
             Builtin::Ceil => numeric(&first, f64::ceil),
@@ -73,10 +62,8 @@ impl<'a> Machine<'a> {
                 Value::boolean(None)
             }
             Builtin::Define => {
-                let value = self
-                    .get_named(&arguments.at(2), "value")
-                    .without(Atom::Undefined)
-                    .with(Atom::Unknown);
+                let described = self.get_named(&arguments.at(2), "value");
+                let value = described.without(Atom::Undefined).with(Atom::Unknown);
                 self.set(&first, &arguments.at(1), &value);
                 self.call_unknown(&Value::UNDEFINED, arguments);
                 first
@@ -92,9 +79,12 @@ impl<'a> Machine<'a> {
                 ..Object::default()
             }),
             Builtin::Freeze => {
-                first.refs().for_each(|id| {
-                    self.change(id, |object| (object.weak, object.frozen) = (true, true))
-                });
+                for id in first.refs() {
+                    self.change(id, |object| {
+                        object.weak = true;
+                        object.frozen = true;
+                    });
+                }
                 first
             }
             Builtin::Keys | Builtin::Values | Builtin::Entries => {
@@ -112,26 +102,13 @@ impl<'a> Machine<'a> {
                 }
                 self.create(object)
             }
-            Builtin::Promise => {
-                // It may be resolved later than the script reads it here, so its value is never certain.
-                let promise = self.promise(&Value::UNKNOWN);
-                let bound =
-                    Object::listing(Kind::Bound, [Value::UNDEFINED, promise.clone()].into());
-                let resolve = self.create(Object {
-                    content: Atom::Builtin(Builtin::Settle).into(),
-                    ..bound
-                });
-                self.attempt(|machine| {
-                    machine.call(&first, &Value::UNDEFINED, &[resolve, Value::UNKNOWN].into())
-                });
-                promise
-            }
+            Builtin::Promise => self.new_promise(&first),
             Builtin::Settle => {
                 let value = self.settled(&arguments.at(1));
                 self.lend(&value);
-                first.refs().for_each(|id| {
-                    self.change(id, |promise| promise.content = promise.content.or(&value))
-                });
+                for id in first.refs() {
+                    self.change(id, |promise| promise.content = promise.content.or(&value));
+                }
                 Value::UNDEFINED
             }
             Builtin::Resolve => self.promise(&first),
@@ -146,10 +123,23 @@ impl<'a> Machine<'a> {
         }
     }
 
+    fn new_promise(&mut self, executor: &Value<'a>) -> Value<'a> {
+        // It may be resolved later than the script reads it here, so its value is never certain.
+        let promise = self.promise(&Value::UNKNOWN);
+        let bound = Object::listing(Kind::Bound, [Value::UNDEFINED, promise.clone()].into());
+        let resolve = self.create(Object {
+            content: Atom::Builtin(Builtin::Settle).into(),
+            ..bound
+        });
+        let passed = [resolve, Value::UNKNOWN].into();
+        self.attempt(|machine| machine.call(executor, &Value::UNDEFINED, &passed));
+        promise
+    }
+
     fn as_length(&self, length: &Value<'a>) -> Count {
-        let count = |atom: Atom<'a>| {
-            atom.as_number()
-                .map_or(self.unbounded(), |n| Count::exactly(n as u64))
+        let count = |atom: Atom<'a>| match atom.as_number() {
+            Some(number) => Count::exactly(number as u64),
+            None => self.unbounded(),
         };
         length
             .iter()
@@ -161,8 +151,11 @@ impl<'a> Machine<'a> {
     fn array_from(&mut self, arguments: &List<'a>) -> Value<'a> {
         let source = arguments.at(0);
         let mapper = arguments.at(1);
-        let has_length = |atom| matches!(atom, Atom::Ref(id) if self.object(id).properties.contains_key("length"));
-        let items = if source.iter().all(has_length) {
+        let has_length = |atom| match atom {
+            Atom::Ref(id) => self.object(id).properties.contains_key("length"),
+            _ => false,
+        };
+        let mut items = if source.iter().all(has_length) {
             let length = self.get_named(&source, "length");
             let indexed = source.refs().any(|id| {
                 self.object(id).properties.len() > 1 || !self.object(id).content.is_empty()
@@ -176,12 +169,11 @@ impl<'a> Machine<'a> {
         } else {
             self.iterate(&source)
         };
-        let items = match mapper == Value::UNDEFINED {
-            true => items,
-            false => self.each(&items, &mut |machine, item, index| {
+        if mapper != Value::UNDEFINED {
+            items = self.each(&items, &mut |machine, item, index| {
                 machine.call(&mapper, &arguments.at(2), &[item, index].into())
-            }),
-        };
+            });
+        }
         self.array(items)
     }
 
@@ -197,52 +189,59 @@ impl<'a> Machine<'a> {
                 _ => Atom::Natural.into(),
             },
         };
-        values
-            .iter()
-            .cloned()
-            .reduce(|a, b| self.pairwise(&a, &b, pick))
-            .unwrap_or(Value::UNKNOWN)
+        let Some((first, rest)) = values.split_first() else {
+            return Value::UNKNOWN;
+        };
+        let mut extreme = first.clone();
+        for value in rest {
+            extreme = self.pairwise(&extreme, value, pick);
+        }
+        extreme
     }
 
     fn object_assign(&mut self, target: &Value<'a>, sources: &List<'a>) -> Value<'a> {
         self.doubt(None);
-        self.either(target, &mut |machine, atom| {
-            match atom {
-                Atom::Ref(id)
-                    if matches!(machine.object(id).kind, Kind::Plain | Kind::Closure(..))
-                        && !machine.object(id).escaped =>
-                {
-                    let mut object = Object::clone(machine.object(id));
-                    machine.spend(object.size());
-                    for source in sources.values() {
-                        let certain = matches!(sources, List::Exact(_));
-                        machine.spread(
-                            &mut object,
-                            &if certain {
-                                source.clone()
-                            } else {
-                                source.with(Atom::Undefined)
-                            },
-                        );
-                    }
-                    machine.note_assignment(id, &Value::UNKNOWN);
-                    machine.store(id, Rc::new(object));
-                }
-                Atom::Unknown => {
-                    machine.write_to_unknown(None);
-                    let mut known = Object::holding(Kind::Plain, Value::UNKNOWN);
-                    sources
-                        .values()
-                        .iter()
-                        .for_each(|source| machine.spread(&mut known, source));
-                    let known = machine.create(known);
-                    machine.escape(&known);
-                    return known.with(atom);
-                }
-                _ => machine.escape(&sources.any().with(atom)),
+        self.either(target, &mut |machine, atom| match atom {
+            Atom::Ref(id)
+                if matches!(machine.object(id).kind, Kind::Plain | Kind::Closure(..))
+                    && !machine.object(id).escaped =>
+            {
+                machine.assign_to_known(id, sources);
+                atom.into()
             }
-            atom.into()
+            Atom::Unknown => machine.assign_to_unknown(sources),
+            _ => {
+                machine.escape(&sources.any().with(atom));
+                atom.into()
+            }
         })
+    }
+
+    fn assign_to_known(&mut self, id: Id, sources: &List<'a>) {
+        let mut object = Object::clone(self.object(id));
+        self.spend(object.size());
+        match sources {
+            List::Exact(sources) => {
+                for source in sources {
+                    self.spread(&mut object, source);
+                }
+            }
+            // There may be no source at all.
+            List::Loose { item, .. } => self.spread(&mut object, &item.with(Atom::Undefined)),
+        }
+        self.note_assignment(id, &Value::UNKNOWN);
+        self.store(id, Rc::new(object));
+    }
+
+    fn assign_to_unknown(&mut self, sources: &List<'a>) -> Value<'a> {
+        self.write_to_unknown(None);
+        let mut known = Object::holding(Kind::Plain, Value::UNKNOWN);
+        for source in sources.values() {
+            self.spread(&mut known, source);
+        }
+        let known = self.create(known);
+        self.escape(&known);
+        known.with(Atom::Unknown)
     }
 
     /// `Object.groupBy`
@@ -277,16 +276,25 @@ impl<'a> Machine<'a> {
     }
 }
 
+/// Whether `Array(argument)` takes it for a length rather than for an item.
+fn is_length(argument: &Value<'_>) -> bool {
+    !argument
+        .iter()
+        .any(|it| it.is_text() || matches!(it, Atom::Ref(_)))
+}
+
 fn numeric<'a>(value: &Value<'a>, operation: fn(f64) -> f64) -> Value<'a> {
     let apply = |atom: Atom<'a>| match atom {
         Atom::Natural => atom,
         Atom::Bool(it) => Atom::number(u8::from(it).into()),
-        Atom::Text(text) => text
-            .parse::<u32>()
-            .map_or(Atom::Unknown, |number| Atom::number(number.into())),
-        _ => atom
-            .as_number()
-            .map_or(Atom::Unknown, |number| Atom::number(operation(number))),
+        Atom::Text(text) => match text.parse::<u32>() {
+            Ok(number) => Atom::number(number.into()),
+            Err(_) => Atom::Unknown,
+        },
+        _ => match atom.as_number() {
+            Some(number) => Atom::number(operation(number)),
+            None => Atom::Unknown,
+        },
     };
     value.iter().map(apply).collect()
 }

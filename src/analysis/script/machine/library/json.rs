@@ -43,8 +43,9 @@ impl<'a> Machine<'a> {
                     frozen: false,
                     ..Object::clone(self.object(id))
                 };
-                copy.values_mut()
-                    .for_each(|value| *value = self.deep_copy(value, depth + 1));
+                for value in copy.values_mut() {
+                    *value = self.deep_copy(value, depth + 1);
+                }
                 Atom::Ref(self.allocate(copy))
             }
             _ => atom,
@@ -56,7 +57,10 @@ impl<'a> Machine<'a> {
         let parse = |atom| match atom {
             Atom::Text(text) => {
                 self.spend(text.len() / 8);
-                serde_json::from_str(text).map_or(Value::UNKNOWN, |json| self.build(&json, 0))
+                match serde_json::from_str(text) {
+                    Ok(json) => self.build(&json, 0),
+                    Err(_) => Value::UNKNOWN,
+                }
             }
             _ => Value::UNKNOWN,
         };
@@ -71,20 +75,18 @@ impl<'a> Machine<'a> {
             Json::String(it) => Atom::text(self.arena.alloc_str(it)).into(),
             _ if depth > MAX_COPIED_DEPTH => Value::UNKNOWN,
             Json::Array(items) => {
-                let items = items
-                    .iter()
-                    .map(|item| self.build(item, depth + 1))
-                    .collect();
-                self.array(List::Exact(items))
+                let mut values = Vec::with_capacity(items.len());
+                for item in items {
+                    values.push(self.build(item, depth + 1));
+                }
+                self.array(List::Exact(values))
             }
             Json::Object(fields) => {
                 let mut object = Object::default();
                 for (key, field) in fields {
-                    object.write(
-                        Some(self.arena.alloc_str(key)),
-                        &self.build(field, depth + 1),
-                        true,
-                    );
+                    let key = self.arena.alloc_str(key);
+                    let value = self.build(field, depth + 1);
+                    object.write(Some(key), &value, true);
                 }
                 self.create(object)
             }

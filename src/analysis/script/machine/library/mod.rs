@@ -42,10 +42,9 @@ impl<'a> Machine<'a> {
         arguments: &List<'a>,
     ) -> Value<'a> {
         let awaited = std::mem::take(&mut self.timing.awaited);
-        let kind = if let Atom::Ref(id) = owner {
-            Some((id, self.object(id).kind.clone()))
-        } else {
-            None
+        let kind = match owner {
+            Atom::Ref(id) => Some((id, self.object(id).kind.clone())),
+            _ => None,
         };
         let is_function = owner != Atom::Unknown && self.is_callable(owner);
         let known = match (name, kind) {
@@ -71,14 +70,9 @@ impl<'a> Machine<'a> {
             // An iterator is the list of what it has yet to give.
             ("next", Some((_, Kind::Array))) => {
                 self.escape(&arguments.any());
+                let next = self.array_method(owner, "shift", arguments);
                 let mut step = Object::holding(Kind::Plain, Value::UNKNOWN);
-                step.write(
-                    Some("value"),
-                    &self
-                        .array_method(owner, "shift", arguments)
-                        .unwrap_or_default(),
-                    true,
-                );
+                step.write(Some("value"), &next.unwrap_or_default(), true);
                 Some(self.create(step))
             }
             (_, Some((_, Kind::Array))) => self.array_method(owner, name, arguments),
@@ -102,10 +96,10 @@ impl<'a> Machine<'a> {
         let mut any: Option<List<'a>> = None;
         // Next to a list, a string is only the other reading of `unknown.slice(…)`.
         let has_list = source.refs().next().is_some();
-        for atom in source
-            .iter()
-            .filter(|&atom| !(has_list && atom == Atom::ANY_TEXT))
-        {
+        for atom in source.iter() {
+            if has_list && atom == Atom::ANY_TEXT {
+                continue;
+            }
             let items = match atom {
                 Atom::Ref(id) => match self.object(id).kind {
                     Kind::Array | Kind::Set => self.object(id).items.clone(),
@@ -115,21 +109,18 @@ impl<'a> Machine<'a> {
                         List::unknown(self.line())
                     }
                 },
-                Atom::Text(text) => List::Exact(
-                    strings::characters(text)
-                        .map(|it| Atom::Text(it).into())
-                        .collect(),
-                ),
+                Atom::Text(text) => strings::list_of(strings::characters(text)),
                 Atom::Unknown | Atom::Sketch(_) => List::unknown(self.line()),
                 _ => continue,
             };
-            let joined = any.map(|any| any.or(&items)).unwrap_or(items);
-            self.spend(joined.size());
-            any = if self.failure.is_none() {
-                Some(joined)
-            } else {
-                None
+            let joined = match any.take() {
+                Some(earlier) => earlier.or(&items),
+                None => items,
             };
+            self.spend(joined.size());
+            if self.failure.is_none() {
+                any = Some(joined);
+            }
         }
         any.unwrap_or_default()
     }

@@ -14,18 +14,21 @@ const MAX_BYTES: usize = 128;
 
 impl<'a> Machine<'a> {
     pub(super) fn test_pattern(&mut self, literal: &'a str, subject: &Value<'a>) -> Value<'a> {
-        let mut test = |atom| match atom {
-            // A global pattern goes on from its last match.
-            Atom::Text(text) => self
-                .compiled(literal, text)
-                .filter(|it| !it.1)
-                .map(|it| it.0.is_match(text.as_bytes())),
-            _ => None,
+        let test = |atom| Value::boolean(self.is_match(literal, atom));
+        subject.iter().map(test).collect()
+    }
+
+    /// `None` if it can go either way.
+    fn is_match(&mut self, literal: &'a str, subject: Atom<'a>) -> Option<bool> {
+        let Atom::Text(text) = subject else {
+            return None;
         };
-        subject
-            .iter()
-            .map(|atom| Value::boolean(test(atom)))
-            .collect()
+        let (regex, is_global) = self.compiled(literal, text)?;
+        // A global pattern goes on from its last match.
+        if is_global {
+            return None;
+        }
+        Some(regex.is_match(text.as_bytes()))
     }
 
     pub(super) fn replace_matches(
@@ -46,7 +49,9 @@ impl<'a> Machine<'a> {
             return None;
         }
         let (regex, is_global) = self.regex_for(pattern, subject)?;
-        let replaced = regex.replacen(subject.as_bytes(), usize::from(!is_global), by.as_bytes());
+        // The crate takes zero for no limit.
+        let limit = if is_global { 0 } else { 1 };
+        let replaced = regex.replacen(subject.as_bytes(), limit, by.as_bytes());
         self.spend(replaced.len() / 8);
         String::from_utf8(replaced.into()).ok()
     }
@@ -56,11 +61,14 @@ impl<'a> Machine<'a> {
         let Kind::Pattern(literal) = self.object(id).kind else {
             return None;
         };
-        self.compiled(literal, subject).filter(|(regex, _)| {
-            regex
-                .find_iter(subject.as_bytes())
-                .all(|found| !found.is_empty())
-        })
+        let (regex, is_global) = self.compiled(literal, subject)?;
+        if regex
+            .find_iter(subject.as_bytes())
+            .any(|found| found.is_empty())
+        {
+            return None;
+        }
+        Some((regex, is_global))
     }
 
     /// Also says whether the pattern is global.
@@ -71,33 +79,30 @@ impl<'a> Machine<'a> {
             return None;
         }
         let (source, flags) = literal.get(1..)?.rsplit_once('/')?;
-        if self.patterns.len() < MAX_PATTERNS
-            && self.patterns.iter().all(|known| known.0 != literal)
-        {
-            let is_shared = flags.chars().all(|flag| "gi".contains(flag))
-                && !["[[", "[]", "[^]", "&&", "--", "~~", r"\<", r"\>"]
-                    .iter()
-                    .any(|differs| source.contains(differs));
-            let mut builder = RegexBuilder::new(source);
-            builder
-                .unicode(false)
-                .case_insensitive(flags.contains('i'))
-                .size_limit(1 << 14);
-            let regex = if is_shared {
-                builder.build().ok()
-            } else {
-                None
-            };
-            self.patterns.push((literal, regex.map(Rc::new)));
+        let is_new = self.patterns.iter().all(|(known, _)| *known != literal);
+        if is_new && self.patterns.len() < MAX_PATTERNS {
+            self.patterns.push((literal, compile(source, flags)));
         }
         self.spend(subject.len());
-        Some((
-            self.patterns
-                .iter()
-                .find(|known| known.0 == literal)?
-                .1
-                .clone()?,
-            flags.contains('g'),
-        ))
+        let (_, regex) = self.patterns.iter().find(|(known, _)| *known == literal)?;
+        let regex = Rc::clone(regex.as_ref()?);
+        Some((regex, flags.contains('g')))
     }
+}
+
+/// `None` if the crate cannot read the pattern, or would read it differently from JavaScript.
+fn compile(source: &str, flags: &str) -> Option<Rc<Regex>> {
+    const DIFFERENT: [&str; 8] = ["[[", "[]", "[^]", "&&", "--", "~~", r"\<", r"\>"];
+    if !flags.chars().all(|flag| "gi".contains(flag)) {
+        return None;
+    }
+    if DIFFERENT.iter().any(|syntax| source.contains(syntax)) {
+        return None;
+    }
+    let regex = RegexBuilder::new(source)
+        .unicode(false)
+        .case_insensitive(flags.contains('i'))
+        .size_limit(1 << 14)
+        .build();
+    regex.ok().map(Rc::new)
 }

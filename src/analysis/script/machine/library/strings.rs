@@ -11,6 +11,10 @@ pub fn characters(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(|_| true)
 }
 
+pub fn list_of<'a>(texts: impl Iterator<Item = &'a str>) -> List<'a> {
+    List::Exact(texts.map(|text| Atom::Text(text).into()).collect())
+}
+
 impl<'a> Machine<'a> {
     pub(super) fn string_method(
         &mut self,
@@ -38,13 +42,13 @@ impl<'a> Machine<'a> {
                 new(self.replace_matches(text, id, by)?)
             }
             ("split", &[Atom::Ref(id)]) => {
-                let (regex, _) = self
-                    .regex_for(id, text)
-                    .filter(|it| it.0.captures_len() == 1)?;
+                let (regex, _) = self.regex_for(id, text)?;
+                // JavaScript puts the groups among the parts.
+                if regex.captures_len() != 1 {
+                    return None;
+                }
                 let parts = regex.split(text.as_bytes()).flat_map(str::from_utf8);
-                return Some(self.array(List::Exact(
-                    parts.map(|part| Atom::Text(part).into()).collect(),
-                )));
+                return Some(self.array(list_of(parts)));
             }
             _ if !arguments.iter().all(|it| it.is_definite()) => return None,
             ("toString" | "valueOf", []) => Atom::Text(text),
@@ -58,15 +62,17 @@ impl<'a> Machine<'a> {
             ("startsWith", [Atom::Text(part)]) => Atom::Bool(text.starts_with(part)),
             ("endsWith", [Atom::Text(part)]) => Atom::Bool(text.ends_with(part)),
             ("concat", parts) => {
-                return Some(parts.iter().fold(Atom::Text(text).into(), |all, &part| {
-                    self.concatenate(&all, &part.into())
-                }));
+                let mut all = Atom::Text(text).into();
+                for &part in parts {
+                    all = self.concatenate(&all, &part.into());
+                }
+                return Some(all);
             }
             ("replace" | "replaceAll", [Atom::Text(old), Atom::Text(by)])
                 if !old.is_empty() && by.len() <= MAX_REPLACEMENT_BYTES && !by.contains('$') =>
             {
-                let replaced =
-                    text.replacen(old, by, if name == "replace" { 1 } else { usize::MAX });
+                let limit = if name == "replace" { 1 } else { usize::MAX };
+                let replaced = text.replacen(old, by, limit);
                 self.spend(replaced.len() / 8);
                 new(replaced)
             }
@@ -77,19 +83,12 @@ impl<'a> Machine<'a> {
                 return Some(self.read_list(&kept, "join", &[Atom::Text("").into()].into()));
             }
             ("split", [Atom::Text(separator)]) => {
-                let parts: Vec<_> = if separator.is_empty() {
-                    characters(text).collect()
+                let parts = if separator.is_empty() {
+                    list_of(characters(text))
                 } else {
-                    text.split(separator).collect()
+                    list_of(text.split(separator))
                 };
-                return Some(
-                    self.array(List::Exact(
-                        parts
-                            .into_iter()
-                            .map(|part| Atom::Text(part).into())
-                            .collect(),
-                    )),
-                );
+                return Some(self.array(parts));
             }
             _ => return None,
         };
