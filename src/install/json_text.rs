@@ -111,14 +111,16 @@ impl JsonText {
             .map(|token| token.range.start);
 
         let previous = tokens.iter().rfind(|token| token.range.end <= item.start);
-        let follows_line_comment =
-            previous.is_some_and(|token| matches!(token.token, Token::CommentLine(_)));
+        let blanks_start = self.text[..item.start].trim_end_matches(BLANKS).len();
+        let follows_line_comment = previous.is_some_and(|token| {
+            matches!(token.token, Token::CommentLine(_)) && blanks_start <= token.range.end
+        });
         let rest = self.text[item.end..].trim_start_matches([' ', '\t', ',']);
         // Without its line break, the comment would swallow the rest of this line.
         let start = if follows_line_comment && !rest.starts_with(['\r', '\n']) {
             item.start
         } else {
-            self.text[..item.start].trim_end_matches(BLANKS).len()
+            blanks_start
         };
 
         self.text.replace_range(start..item.end, "");

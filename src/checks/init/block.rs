@@ -112,13 +112,14 @@ impl MarkedFile {
         let block = self.block.clone()?;
         let eol = self.line_end();
         let mut before = &text[..block.start];
-        if position == Position::End && before.ends_with(&eol.repeat(2)) {
-            let added_line_ends = if text[block.clone()].ends_with('\n') {
-                1
-            } else {
-                2
-            };
-            before = &before[..before.len() - added_line_ends * eol.len()];
+        if position == Position::End
+            && let Some(above_blank_line) = before.strip_suffix(eol)
+            && above_blank_line.ends_with('\n')
+        {
+            before = above_blank_line;
+            if !text[block.clone()].ends_with('\n') {
+                before = before.strip_suffix(eol).unwrap_or(before);
+            }
         }
         Some([before, &text[block.end..]].concat())
     }
@@ -176,7 +177,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..2000 {
             let eol = random.choice(["\n", "\r\n"]).unwrap();
-            let pieces = ["#!/bin/bash", "é", "say gate:begin", " ", eol, eol];
+            let pieces = ["#!/bin/bash", "é", "say gate:begin", " ", eol, eol, "\n"];
             let text: String = (0..random.usize(1..8))
                 .map(|_| random.choice(pieces).unwrap())
                 .collect();
