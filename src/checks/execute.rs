@@ -11,7 +11,7 @@ use super::content::Content;
 use super::diagnostic::Diagnostic;
 use super::options::Options;
 use super::report::{CheckResult, Status};
-use super::{condense, missing, progress};
+use super::{bytecode, condense, missing, progress};
 use crate::config::checks::{Check, Run};
 use crate::git::Repo;
 use crate::sys::process::{self, Ended, Job};
@@ -30,6 +30,7 @@ pub fn execute(
 ) -> Result<CheckResult> {
     let root = options.dir.unwrap_or(&repo.root);
     let dir = root.join(&check.dir);
+    bytecode::remove_stale(root, content);
     let start = Instant::now();
     let ended = run_job(check, &dir, options, log)?;
     let duration_ms = start.elapsed().as_millis() as u64;

@@ -1,5 +1,6 @@
 //! Decides whether work may land: runs checks, keeps receipts of their passes, and limits what an agent commits.
 
+mod bytecode;
 pub mod clearance;
 mod condense;
 pub mod content;

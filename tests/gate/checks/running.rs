@@ -1,7 +1,8 @@
 use std::fs;
+use std::path::Path;
 
 use super::{statuses, with_config};
-use crate::sandbox::{GATE, Sandbox, eventually, finish, run, start};
+use crate::sandbox::{GATE, Sandbox, eventually, files_in, finish, run, start};
 
 /// A check whose grandchild ignores SIGTERM, and says in `~/pid` who it is.
 const STUBBORN: &str =
@@ -206,4 +207,32 @@ fn named_checks_run_alone_and_an_unknown_name_runs_nothing() {
         statuses(&all),
         ["lint cached", "types failed", "test cached"]
     );
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_check_runs_the_python_on_disk_though_its_size_and_time_are_as_before() {
+    for file in ["shop/cart.py", "test_cart.py"] {
+        let sandbox = with_config("[checks.full]\ntest = 'python3 -m pytest -q'");
+        sandbox.write(".gitignore", "__pycache__/\n");
+        sandbox.write("shop/cart.py", "FEE = 5\n");
+        sandbox.write("shop/other.py", "");
+        sandbox.write(
+            "test_cart.py",
+            "from shop import cart, other\ndef test_fee(): assert cart.FEE == 5\n",
+        );
+        sandbox.gate(&["check"]).ok();
+        let modified = |path: &Path| path.metadata().unwrap().modified().unwrap();
+        let mut cached = files_in(&sandbox.path("shop/__pycache__"));
+        cached.sort();
+        let other_compiled_at = modified(&cached[1]);
+
+        let saved_at = modified(&sandbox.path(file));
+        let edited = sandbox.write(file, sandbox.read(file).replace('5', "6"));
+        let edited = fs::File::options().write(true).open(edited).unwrap();
+        edited.set_modified(saved_at).unwrap();
+
+        sandbox.gate(&["check"]).exits(1).says("test_cart.py:2");
+        assert_eq!(modified(&cached[1]), other_compiled_at);
+    }
 }

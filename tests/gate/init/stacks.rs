@@ -291,12 +291,7 @@ fn a_real_python_project_needs_no_editing() {
                 "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n",
             ),
         ]);
-        // Python trusts its cached bytecode for a source of the same size that was saved in the same second.
-        works_unedited(
-            &sandbox.with_env("PYTHONDONTWRITEBYTECODE", "1"),
-            module,
-            "tests/test_calc.py:5",
-        );
+        works_unedited(&sandbox, module, "tests/test_calc.py:5");
     }
 }
 
