@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
+use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 
 use crate::sandbox::{GATE, Sandbox, files_in, run};
@@ -37,15 +39,18 @@ impl Frozen {
         }
     }
 
+    /// Each as if it had been made just now, since requests expire and old checkpoints are deleted.
     pub fn released() -> Vec<Self> {
         let mut samples = Vec::new();
         for entry in fs::read_dir(fixtures()).unwrap() {
             let folder = entry.unwrap().path();
             let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+            let history = read("history");
+            let age = age_of(&history);
             samples.push(Self {
-                stored: read("stored.json"),
-                outputs: read("outputs.json"),
-                history: read("history"),
+                stored: later_by(age, &read("stored.json")),
+                outputs: later_by(age, &read("outputs.json")),
+                history,
             });
         }
         samples
@@ -100,6 +105,30 @@ impl Frozen {
 
 fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/released")
+}
+
+/// How long ago its first commit was made.
+fn age_of(history: &str) -> Duration {
+    let committer = Regex::new(r"\ncommitter .* (\d+) ").unwrap();
+    let seconds = committer.captures(history).unwrap()[1].parse().unwrap();
+    let made = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
+    // Making a sample takes a while, and none of it should lie in the future.
+    let age = made
+        .elapsed()
+        .unwrap()
+        .saturating_sub(Duration::from_mins(1));
+    Duration::from_secs(age.as_secs())
+}
+
+/// Moves every time on, and leaves its fraction and zone as they were written.
+fn later_by(shift: Duration, text: &str) -> String {
+    let time = Regex::new(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d").unwrap();
+    let moved = time.replace_all(text, |found: &Captures<'_>| {
+        let later = humantime::parse_rfc3339_weak(&found[0]).unwrap() + shift;
+        let written = humantime::format_rfc3339_seconds(later).to_string();
+        written.trim_end_matches('Z').to_owned()
+    });
+    moved.into_owned()
 }
 
 /// Text stays readable. In a binary file a mark would shift what follows it, so that is kept exactly.

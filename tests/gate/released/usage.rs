@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::budgets::turn;
 use crate::meter::{CLAUDE, input, jsonl, reply};
-use crate::sandbox::{GATE, OPUS, SONNET, Sandbox, files_in, merged};
+use crate::sandbox::{GATE, OPUS, SONNET, Sandbox, merged};
 
 const PROJECT: &str = r##"[files]
 forbidden = ["locked"]
@@ -192,18 +192,7 @@ fn meet_the_hook(sandbox: &Sandbox) -> Value {
     let draft = sandbox.write("draft.txt", "unsaved work\n");
     sandbox.bash("git clean -f").is("ask", "draft.txt");
     std::fs::remove_file(draft).unwrap();
-    let refusal = sandbox.edit("locked");
-
-    // A request waits for hours, and the sample must keep for years.
-    for file in files_in(&sandbox.path("~/.local/state/gate/approvals")) {
-        let Ok(mut request) = serde_json::from_slice::<Value>(&std::fs::read(&file).unwrap())
-        else {
-            continue;
-        };
-        request["expires"] = "2126-01-01T00:00:00Z".into();
-        std::fs::write(file, request.to_string()).unwrap();
-    }
-    refusal.0
+    sandbox.edit("locked").0
 }
 
 fn leave_a_loop_open(sandbox: &Sandbox) -> Map<String, Value> {
