@@ -103,7 +103,7 @@ def sections_by_symbol(link_map: Path) -> dict[str, str]:
 
 
 def without_hashes(pattern: str) -> str:
-    """It holds for another compiler too, but it also matches every other use of a generic function."""
+    """It holds for another compiler too, but matches every use of a generic function."""
     pattern = re.sub(r"17h[0-9a-f]{16}E[^)]*", "17h*", pattern)
     return re.sub(r"Cs[0-9A-Za-z]{8,}?_", "Cs*_", pattern)
 
