@@ -3,7 +3,8 @@
 from rig import Claude, Codex, Copilot, Droid, Gemini, Host, OpenCode, Pi, Qwen, Scenario, programs
 
 STEPS = 30
-STEP = "echo step >> steps"
+# Some clients write their records a moment late, and this model answers at once.
+STEP = "echo step >> steps; sleep 0.4"
 
 
 class Caps(Scenario):
