@@ -1,4 +1,4 @@
-//! Whole-process timings of the release binary: `cargo bench`, or `cargo bench -- hooks meter checkpoints scale repository`.
+//! Whole-process timings of the release binary: `cargo bench`, or some parts of it with `cargo bench -- hooks mix`.
 //!
 //! `GATE_BIN` names another binary to measure, and `GATE_DYNAMIC_BIN` one that is linked dynamically.
 //! `GATE_BASELINE_BIN` names one to compare each hook with, in the same run.
@@ -15,6 +15,7 @@ mod measure;
 mod meter;
 mod mix;
 mod peers;
+mod report;
 mod repository;
 #[path = "../gate/sandbox.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
@@ -32,9 +33,10 @@ fn main() {
         .skip(1)
         .filter(|arg| !arg.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("hooks", hooks::run),
         ("meter", meter::run),
+        ("report", report::run),
         ("checkpoints", checkpoints::run),
         ("mix", mix::run),
         ("scale", scale::run),

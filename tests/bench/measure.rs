@@ -87,7 +87,7 @@ impl<'a> Case<'a> {
             .map_or("-".into(), |kib| format!("{:.1}", kib / 1024.0))
     }
 
-    fn command(&self, argv: &[OsString]) -> Command {
+    pub fn command(&self, argv: &[OsString]) -> Command {
         let mut command = self.sandbox.command(&argv[0]);
         command.args(&argv[1..]);
         command
