@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::measure::{Case, medians};
@@ -54,20 +54,17 @@ fn totals(case: &Case<'_>) -> Value {
     ran.ok().json()["totals"].take()
 }
 
-/// Each copy gets its own ids and year, so that neither tool takes it for a repeat. Gives the bytes written.
+/// Each copy gets its own ids and milliseconds, so that neither tool takes it for a repeat. Gives the bytes written.
 fn copy_records(home: &Path, sandbox: &Sandbox, copies: usize) -> usize {
     let id = Regex::new(r#""(id|sessionId|requestId)":""#).unwrap();
-    let year = Regex::new(r#""timestamp":"(\d{4})"#).unwrap();
+    let time = Regex::new(r#"("timestamp":"[^"]*)\dZ"#).unwrap();
     let mut bytes = 0;
     for file in files_in(home) {
         let original = fs::read_to_string(&file).unwrap();
         let name = file.strip_prefix(home).unwrap().with_extension("");
         for copy in 0..copies {
             let renamed = id.replace_all(&original, format!("${{0}}{copy}"));
-            let text = year.replace_all(&renamed, |found: &Captures<'_>| {
-                let earlier = found[1].parse::<usize>().unwrap() - copy;
-                format!(r#""timestamp":"{earlier}"#)
-            });
+            let text = time.replace_all(&renamed, format!("${{1}}{copy}Z"));
             bytes += text.len();
             sandbox.write(&format!("~/{}{copy}.jsonl", name.display()), &*text);
         }
