@@ -10,10 +10,13 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[1]
 SCRIPT = TOP / ".cargo/hot.ld"
+
+MODEL = "claude-opus-5"
 
 CONFIG = """
 [files]
@@ -60,11 +63,15 @@ GROUPS: list[list[list[Payload]]] = [
         around("Bash", command='cd src && grep -rn "hello" . 2>/dev/null; ls -la'),
         around("Bash", command="sed -n '1,40p' src/app.py && cat README.md"),
         around("Bash", command="find . -name '*.py' | wc -l"),
+        around("Bash", command="git diff --stat | tail -20; git log --oneline -5"),
+        around("Bash", command="git show HEAD:src/app.py | rg -n 'a|b'; echo done"),
+        around("Bash", command="gh pr view 1 --json title --jq .title; gh api user"),
     ],
     [
         around("Edit", file_path="src/app.py", old_string="hello", new_string="hi"),
         around("Bash", command="cargo test --workspace 2>&1 | tail -40"),
         around("Bash", command="python3 -m pytest -q > build/test.log && git diff"),
+        around("Bash", command="go build ./... && npm run lint && git add src/app.py"),
     ],
     [
         before("Agent", model="opus", prompt="Review the diff."),
@@ -91,8 +98,10 @@ def sections_by_symbol(link_map: Path) -> dict[str, str]:
     pattern = ""
     for line in link_map.read_text().splitlines():
         last_word = line.split()[-1]
-        if member := re.search(r"libc\.a\((.+)\):\(\.text", last_word):
-            pattern = f"*libc.a:{member[1]}(.text .text.*)"
+        if member := re.search(r"/(lib[cm])[-.\d]*\.a\((.+)\):\(\.text", last_word):
+            # valgrind's processor gets the AVX2 string functions, and a real one may get AVX-512's.
+            name = re.sub(r"-avx.*", "-[ae]v*", member[2])
+            pattern = f"*{member[1]}*.a:{name}(.text .text.*)"
         elif section := re.search(r":\((\.text\..+)\)$", last_word):
             pattern = "*({}*)".format(section[1].partition(".llvm.")[0])
         elif last_word.endswith(")"):
@@ -139,6 +148,21 @@ class Project:
         self.run("git", "add", ".")
         self.run("git", "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "-m", "A")
         self.run(str(gate), "init-config")
+        self.transcript = home / ".claude/projects/app/session.jsonl"
+        self.transcript.parent.mkdir(parents=True)
+
+    def set_caps(self) -> None:
+        config = self.folder.parent / ".config/gate/config.toml"
+        config.write_text(config.read_text().replace('cost = "unlimited"', "cost = 100"))
+
+    def add_reply(self) -> None:
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        message = {"id": f"reply-{self.calls}", "model": MODEL, "usage": usage}
+        now = datetime.now(UTC).isoformat()
+        with self.transcript.open("a") as file:
+            print(
+                json.dumps({"type": "assistant", "timestamp": now, "message": message}), file=file
+            )
 
     def run(self, *command: str, stdin: bytes = b"") -> None:
         subprocess.run(
@@ -147,10 +171,12 @@ class Project:
 
     def functions_run_by(self, events: list[Payload]) -> set[str]:
         self.calls += 1
+        self.add_reply()
         common = {
             "session_id": "session",
             "cwd": str(self.folder),
-            "model": "claude-opus-5",
+            "model": MODEL,
+            "transcript_path": str(self.transcript),
             "tool_use_id": f"call-{self.calls}",
         }
         profile = self.folder.parent / "profile"
@@ -165,26 +191,33 @@ class Project:
         return functions
 
 
+def sections_run_by(
+    group: list[list[Payload]], project: Project, sections: dict[str, str]
+) -> set[str]:
+    patterns: set[str] = set()
+    for events in group:
+        # The first run of each creates state, and the second is the usual one.
+        project.functions_run_by(events)
+        functions = project.functions_run_by(events)
+        patterns.update(sections[name] for name in functions if name in sections)
+    return patterns
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         link_map = Path(scratch, "map")
         gate = build(link_map)
         sections = sections_by_symbol(link_map)
         project = Project(Path(scratch, "home"), gate)
-        groups = []
-        for group in GROUPS:
-            patterns: set[str] = set()
-            for events in group:
-                # The first run of each creates state, and the second is the usual one.
-                project.functions_run_by(events)
-                functions = project.functions_run_by(events)
-                patterns.update(sections[name] for name in functions if name in sections)
-            groups.append(patterns)
+        groups = [sections_run_by(group, project, sections) for group in GROUPS]
+        # With a cap, the meter runs in every hook.
+        project.set_caps()
+        groups.insert(1, sections_run_by(GROUPS[0], project, sections))
     lines = layout(groups, set(sections.values()))
     body = "\n".join(lines)
     SCRIPT.write_text(
         "/* Written by .ci/hot_layout.py: the code that hooks run, most frequent first. */\n"
-        f"SECTIONS {{ .text.hot : {{\n{body}\n}} }} INSERT BEFORE .init;\n"
+        f"SECTIONS {{ .text.hot : {{\n{body}\n}} }} INSERT AFTER .fini;\n"
     )
     print(f"{SCRIPT.relative_to(TOP)} lists {len(lines)} sections.")
 

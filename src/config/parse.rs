@@ -238,6 +238,9 @@ impl Reader<'_> {
 
     /// Bytes that are not UTF-8 were replaced on reading, so a name that had them matches nothing.
     fn report_bad_encoding(&mut self) {
+        if self.text.is_ascii() {
+            return;
+        }
         for (index, line) in self.text.lines().enumerate() {
             let before_comment = line.split('#').next().unwrap_or(line);
             if before_comment.contains(char::REPLACEMENT_CHARACTER) {

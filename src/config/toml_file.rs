@@ -44,6 +44,9 @@ fn parse_toml<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T, Problem
 
 /// A string of several lines would keep its carriage returns, which a shell takes for part of a word.
 pub fn with_unix_line_ends(text: &str) -> String {
+    if !text.contains('\r') {
+        return text.to_owned();
+    }
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 

@@ -58,7 +58,9 @@ fn secret_name(judge: &Judge<'_>, path: &Path) -> Option<PathBuf> {
         return Some(real);
     }
     let secrets = judge.policy.secrets();
-    for name in [real.clone(), lexical(path)] {
+    let mut names = vec![real.clone(), lexical(path)];
+    names.dedup();
+    for name in names {
         let is_listed = secrets.iter().any(|zone| zone.covers_anywhere(&name));
         // A Python environment is often a folder called `.env`.
         if is_listed && !judge.facts.is_dir(&real) {
