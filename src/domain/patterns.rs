@@ -6,6 +6,7 @@ use std::path::Path;
 
 use gix_glob::pattern::Case;
 use gix_glob::wildmatch::Mode;
+use memchr::memmem;
 use unicode_normalization::UnicodeNormalization;
 
 /// The most patterns that the braces in one may stand for.
@@ -24,6 +25,21 @@ impl PathPatterns {
             let written = line.as_ref().trim();
             for glob in expand_braces(written) {
                 patterns.push(written, &glob);
+            }
+        }
+        patterns
+    }
+
+    /// Only those of `globs` that could match one of `files`, so that many files cost few comparisons.
+    ///
+    /// The globs may use `*` and a leading `!`, and nothing else.
+    pub fn relevant_to(globs: &[&str], files: &[String]) -> Self {
+        let names = fold(&files.join("\n"));
+        let is_in_names = |part: &str| memmem::find(names.as_bytes(), part.as_bytes()).is_some();
+        let mut patterns = Self::default();
+        for glob in globs {
+            if fold(glob).split(['!', '*', '/']).all(is_in_names) {
+                patterns.push(glob, glob);
             }
         }
         patterns
@@ -205,6 +221,22 @@ pub fn folded(path: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn leaving_out_the_irrelevant_patterns_changes_no_answer() {
+        use crate::domain::secrets::SECRETS;
+
+        let all = PathPatterns::new(SECRETS);
+        for glob in SECRETS {
+            assert!(!glob.contains(['?', '[', '{', '\\']), "{glob}");
+            let file = format!("./{}", glob.replace('!', "").replace('*', "x"));
+            let files = [file.to_uppercase(), "./src/a.txt".to_owned()];
+            let relevant = PathPatterns::relevant_to(SECRETS, &files);
+            for file in files.iter().map(Path::new) {
+                assert_eq!(relevant.find(file), all.find(file), "{file:?}");
+            }
+        }
+    }
 
     #[test]
     fn braces_give_each_choice() {

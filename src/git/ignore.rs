@@ -42,3 +42,11 @@ pub fn ignored<T: AsRef<Path>>(
     }
     Ok(ignored)
 }
+
+/// What git ignores below `folder`, relative to it. An ignored folder stands for all that it holds.
+pub fn ignored_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    Git::at(folder)
+        .args(["ls-files", "-z", "--others", "--directory"])
+        .args(["--ignored", "--exclude-standard"])
+        .paths()
+}

@@ -44,6 +44,10 @@ impl World for Machine {
         git::index::changed_matching(folder, revision, pathspecs, with_deleted).ok()
     }
 
+    fn ignored(&self, folder: &Path) -> Vec<PathBuf> {
+        git::ignore::ignored_below(folder).unwrap_or_default()
+    }
+
     fn kind(&self, path: &Path) -> Option<Kind> {
         let metadata = path.metadata().ok()?;
         Some(kind(metadata.is_dir()))

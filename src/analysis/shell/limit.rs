@@ -23,6 +23,8 @@ pub const MAX_STEPS: usize = 16_000_000;
 pub const STEPS_PER_COMMAND: usize = 64;
 /// What one look at the disk counts for.
 pub const STEPS_PER_LOOKUP: usize = 512;
+/// What starting git counts for.
+pub const STEPS_PER_GIT: usize = 64_000;
 
 /// Why a command cannot be read to its end.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -22,6 +22,10 @@ pub trait World {
     ) -> Option<Vec<PathBuf>> {
         None
     }
+    /// The topmost files and folders that git ignores below `folder`, relative to it. Empty if git cannot say.
+    fn ignored(&self, _folder: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
     /// What is at `path`, following links.
     fn kind(&self, path: &Path) -> Option<Kind>;
     /// Up to `limit` entries of a folder. A link is a [`Kind::File`] here, so that no walk can circle.

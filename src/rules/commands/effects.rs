@@ -103,7 +103,8 @@ pub fn judge(effect: &Effect) -> Option<Finding> {
                 "gate cannot tell what this command does: {}.",
                 clipped(cause, 2 * MAX_QUOTED)
             );
-            let way_forward = "Write it as one or more plain commands.";
+            let way_forward =
+                "Write it as one or more plain commands, on fewer files if there are many.";
             Finding::new(
                 Ask,
                 rule::UNREADABLE_COMMAND,

@@ -269,6 +269,38 @@ fn a_recursive_search_finds_the_secrets_in_subfolders() {
 }
 
 #[test]
+fn a_recursive_search_finds_a_secret_however_far_down_it_lies() {
+    let sandbox = clean_repository();
+    for number in 0..40 {
+        sandbox.write(&format!("packages/p{number:02}/index.js"), "");
+    }
+    for number in 0..2_100 {
+        sandbox.write(&format!("data/{number}.txt"), "");
+    }
+    for (file, name) in [
+        ("src/config/.env", "SOURCE"),
+        ("docs/site/.env.local", "DOCS"),
+        ("packages/p39/deploy/.env", "DEEP"),
+        ("data/server.key", "CROWDED"),
+    ] {
+        sandbox.write(file, format!("{name}_TOKEN=hunter2\n"));
+        sandbox.bash(&format!("grep -rn {name} .")).is("ask", file);
+    }
+}
+
+#[test]
+fn a_search_of_hidden_files_asks_unless_git_ignores_the_secret() {
+    let sandbox = clean_repository();
+    sandbox.write("app/.env", "API_KEY=hunter2\n");
+    sandbox.write(".gitignore", "");
+    sandbox.bash("rg --hidden KEY").is("ask", "app/.env");
+    sandbox.write(".gitignore", ".env\n");
+    sandbox.bash("rg --hidden KEY").is_silent();
+    sandbox.write("app/new.py", "");
+    sandbox.bash("rg --hidden KEY app/").is_silent();
+}
+
+#[test]
 fn a_recursive_search_asks_only_if_it_would_print_a_secret() {
     let sandbox = clean_repository();
     sandbox.write(".env", "# TODO: rotate\nAPI_KEY=hunter2\n");
@@ -278,6 +310,9 @@ fn a_recursive_search_asks_only_if_it_would_print_a_secret() {
         "grep -r KEY . --exclude-dir=.env",
         "rg --hidden -u KEY",
         "rg -uu KEY .",
+        "rg -uu -S api_key",
+        "grep -rn -2 TODO .",
+        "grep -d recurse KEY .",
         "git grep --no-index KEY",
     ] {
         sandbox.bash(command).is("ask", "secret-read");
@@ -292,6 +327,7 @@ fn a_recursive_search_asks_only_if_it_would_print_a_secret() {
         "grep -r KEY . --exclude='.env*'",
         "rg KEY",
         "rg -u KEY",
+        "rg -uu -S Api_key",
         "rg -uu -g '!.env' KEY",
         "git grep KEY",
         "git grep --no-index KEY -- ':!.env'",

@@ -220,7 +220,7 @@ impl Shell<'_> {
     }
 
     /// Walks the folders under `root` as `find` would, until it has selected `enough` paths.
-    pub(super) fn walk(&mut self, search: &Search, root: &str, enough: usize) -> Vec<String> {
+    pub fn walk(&mut self, search: &Search, root: &str, enough: usize) -> Vec<String> {
         let Some(kind) = self.kind(root) else {
             return Vec::new();
         };
@@ -235,7 +235,12 @@ impl Shell<'_> {
             if kind == Kind::Folder && !visit.is_pruned && depth < *search.depths.end() {
                 for (name, kind) in self.entries(&path) {
                     let below = format!("{}/{name}", path.trim_end_matches('/'));
-                    queue.push(&name, (below, kind, depth + 1));
+                    // Only a folder is worth putting off, and most entries are files.
+                    let item = (below, kind, depth + 1);
+                    match kind {
+                        Kind::Folder => queue.push(&name, item),
+                        Kind::File => queue.sources.push_back(item),
+                    }
                 }
             }
             if visit.is_selected {

@@ -1,7 +1,9 @@
 //! Describes which paths a `find`, or a program like it, selects.
 //! A test that gate does not evaluate, such as `-mtime`, may go either way, so the answer errs towards more paths.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::pattern::Pattern;
@@ -97,8 +99,10 @@ pub enum Test {
     },
     /// Holds for the starting point.
     IsRoot,
-    /// Holds for `.git`, `node_modules` and the like.
-    IsToolFolder,
+    /// Holds for a folder whose name passes.
+    FolderNamed(fn(&str) -> bool),
+    /// Holds for these paths, as the search spells them.
+    OneOf(HashSet<PathBuf>),
     Regex(Pattern),
     /// A regular expression for the last name of the path.
     NameRegex(Pattern),
@@ -143,7 +147,7 @@ impl Test {
 
     /// As [`Self::among_sources`], but for folders too.
     pub fn outside_generated(self, mut skipped: Vec<Self>) -> Self {
-        skipped.push(Self::IsToolFolder);
+        skipped.push(Self::FolderNamed(role::is_tool_folder));
         // What the command names itself is searched, whatever it is called.
         let is_below_root = Self::Not(Box::new(Self::IsRoot));
         let skip = Self::All(vec![is_below_root, Self::Any(skipped), Self::Prune]);
@@ -160,9 +164,8 @@ impl Test {
                 Some(matches_glob(glob, candidate.path, *ignores_case))
             }
             Self::IsRoot => Some(candidate.depth == 0),
-            Self::IsToolFolder => {
-                Some(candidate.kind == Kind::Folder && role::is_tool_folder(name))
-            }
+            Self::FolderNamed(is_meant) => Some(candidate.kind == Kind::Folder && is_meant(name)),
+            Self::OneOf(paths) => Some(paths.contains(Path::new(candidate.path))),
             Self::Regex(pattern) => pattern.is_in(candidate.path),
             Self::NameRegex(pattern) => pattern.is_in(name),
             Self::Kind(kind) => Some(*kind == candidate.kind),

@@ -1,5 +1,7 @@
 //! Programs that pick lines or files by what they hold.
 
+use std::collections::HashSet;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::row::{Call, Program, program};
@@ -7,15 +9,19 @@ use super::secret_files::{self, Printing};
 use crate::analysis::shell::arguments::owned;
 use crate::analysis::shell::effect::Act::Read;
 use crate::analysis::shell::interpret::{Pattern, Search, Shell, Test};
+use crate::analysis::shell::limit::STEPS_PER_GIT;
 use crate::analysis::shell::value::{Stream, UNKNOWN, entry_of, is_open, is_wildcard};
 use crate::analysis::shell::world::Kind;
 use crate::domain::secrets::may_be_secret_file;
 
 const GREP_OPTIONS: &str = "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir \
-    --max-count --context --after-context --before-context";
+    --directories --max-count --context --after-context --before-context";
 const RIPGREP_OPTIONS: &str = "-e -f -m -A -B -C -g -t -T -r -j -M -E -d --regexp --file --glob --iglob \
     --type --type-not --replace --type-add --color --colors --context --after-context --before-context \
     --max-count --max-depth --max-columns --max-filesize --sort --sortr --threads --encoding --ignore-file";
+
+const CONTEXT_OPTIONS: &str =
+    "-A -B -C --after-context --before-context --context -1 -2 -3 -4 -5 -6 -7 -8 -9";
 
 pub const PROGRAMS: &[Program] = &[
     program("grep egrep fgrep zgrep")
@@ -29,7 +35,8 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn grep(shell: &mut Shell, call: &Call) -> Stream {
-    let is_recursive = call.args.has("-r -R --recursive --dereference-recursive");
+    let is_recursive = call.args.has("-r -R --recursive --dereference-recursive")
+        || call.args.value("-d --directories") == Some("recurse");
     search(shell, call, is_recursive, is_recursive)
 }
 
@@ -66,12 +73,13 @@ fn search(shell: &mut Shell, call: &Call, is_recursive: bool, reads_ignored: boo
     }
     if !call.args.has("-q -c --quiet --silent --count") {
         shell.touch_all(Read, paths);
-        if reads_ignored
+        // Secrets are mostly ignored or hidden, so a search that skips both is not worth a walk.
+        if (reads_ignored || call.args.has("--hidden -."))
             && !shell.is_remote
             && !call.args.has("-f --file")
             && may_include_secrets(call)
         {
-            read_matching_secrets(shell, call, paths);
+            read_matching_secrets(shell, call, paths, reads_ignored);
         }
     }
     some_lines(shell, call, || line_test(call))
@@ -88,9 +96,9 @@ fn may_include_secrets(call: &Call) -> bool {
     globs.is_empty() || globs.into_iter().any(may_be_secret_file)
 }
 
-fn read_matching_secrets(shell: &mut Shell, call: &Call, paths: &[&str]) {
+fn read_matching_secrets(shell: &mut Shell, call: &Call, paths: &[&str], reads_ignored: bool) {
     let mut roots = Vec::new();
-    let mut excluded = Vec::new();
+    let mut excluded = vec![Test::FolderNamed(secret_files::holds_only_samples)];
     for &path in paths {
         let prefixes = [":!", ":^", ":(exclude)"];
         match prefixes
@@ -104,14 +112,27 @@ fn read_matching_secrets(shell: &mut Shell, call: &Call, paths: &[&str]) {
     if roots.is_empty() {
         roots.push(".".into());
     }
+    if !reads_ignored {
+        excluded.push(ignored_test(shell, &roots));
+    }
     let search = Search::new(&shell.scope.folder, roots.into(), file_test(call, excluded));
     let printing = Printing {
         lines: line_test(call),
-        has_context: call
-            .args
-            .has("-A -B -C --after-context --before-context --context"),
+        has_context: call.args.has(CONTEXT_OPTIONS),
     };
     secret_files::read_printed(shell, &search, &printing);
+}
+
+/// Holds for what git ignores below `roots`.
+fn ignored_test(shell: &mut Shell, roots: &[String]) -> Test {
+    let mut paths = HashSet::new();
+    for root in roots {
+        if shell.is_folder(root) && shell.spend(STEPS_PER_GIT) {
+            let ignored = shell.world.ignored(Path::new(&shell.absolute(root)));
+            paths.extend(ignored.iter().map(|path| Path::new(root).join(path)));
+        }
+    }
+    Test::OneOf(paths)
 }
 
 /// To ripgrep, `-L` means following links.
@@ -236,14 +257,13 @@ pub fn line_test(call: &Call) -> Test {
         Some(_) => ("^", "$"),
         None => ("", ""),
     };
-    let case = if call.args.has("-i --ignore-case") {
-        "(?i)"
-    } else {
-        ""
-    };
+    let has_smart_case = call.name == "rg" && call.args.has("-S --smart-case");
 
     let mut tests = Vec::new();
     for source in call.args.scripts("-e --regexp") {
+        let ignores_case = call.args.has("-i --ignore-case")
+            || (has_smart_case && !source.contains(char::is_uppercase));
+        let case = if ignores_case { "(?i)" } else { "" };
         tests.push(Test::Regex(
             Pattern::new(source, operators).wrapped(&format!("{case}{before}"), after),
         ));
