@@ -7,8 +7,11 @@ use anyhow::Result;
 
 use super::context::Context;
 use super::observed::Observed;
+use super::world::Machine;
+use crate::analysis::shell;
 use crate::domain::event::{Event, Kind, ObservedChange};
 use crate::domain::masking::masked;
+use crate::domain::role;
 use crate::domain::text::{clipped, digest};
 use crate::domain::tool_call::ToolCall;
 use crate::domain::verdict::{Reply, Verdict};
@@ -17,11 +20,15 @@ use crate::rules::facts::DiskFacts;
 use crate::rules::paths::{Protected, short_name};
 use crate::rules::policy::Policy;
 use crate::store::notices;
+use crate::sys::files;
 use crate::undo::calls::{Asker, Call, Entry, Project, Recorder};
 use crate::undo::{Limits, file_list};
 
 /// A protected file that is larger than this is a program, and too costly to read at each call.
 const MAX_GUARDED_BYTES: u64 = 256 << 10;
+
+const HOOK_FILES: &str =
+    "gate.json *.sh *.bash *.zsh *.fish *.ps1 *.py *.rb *.pl *.js *.mjs *.cjs *.ts";
 
 /// Gives the actions that follow from what it found.
 pub fn take(cx: &Context<'_>, step: &Checkpoint, reply: &Reply) -> Vec<Action> {
@@ -122,6 +129,10 @@ fn guarded_files(cx: &Context<'_>, root: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for (path, kind) in &policy.protected {
         let is_worth_watching = match path.metadata() {
+            Ok(found) if found.is_dir() && *kind == Protected::HostHooks => {
+                files.extend(hook_files(path, path.ends_with("gate")));
+                continue;
+            }
             Ok(found) => found.is_file() && found.len() <= MAX_GUARDED_BYTES,
             // The project's own scan finds a new folder there.
             Err(_) if path.starts_with(root) => {
@@ -136,6 +147,27 @@ fn guarded_files(cx: &Context<'_>, root: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// The scripts in a folder of hooks or plugins, and gate's own files there. The rest may be logs and caches, which
+/// other hooks and the host write during a call.
+fn hook_files(folder: &Path, is_gates: bool) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for path in files::entries(folder) {
+        let Ok(metadata) = path.symlink_metadata() else {
+            continue;
+        };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_script = !name.contains('.') || role::is_listed(HOOK_FILES, &name);
+        if metadata.is_dir() {
+            if is_gates || name == "gate" {
+                found.extend(hook_files(&path, true));
+            }
+        } else if (is_gates || is_script) && metadata.len() <= MAX_GUARDED_BYTES {
+            found.push(path);
+        }
+    }
+    found
+}
+
 fn close(
     cx: &Context<'_>,
     here: &Project,
@@ -147,7 +179,7 @@ fn close(
         return Ok(());
     }
     if let Some(ToolCall::Shell(command)) = tool_call(cx.event)
-        && cx.analyse(command).is_read_only
+        && is_read_only(cx, command)
     {
         return Ok(());
     }
@@ -155,6 +187,14 @@ fn close(
         close_in(cx, &elsewhere, key, now, actions)?;
     }
     Ok(())
+}
+
+/// A whole analysis would list again the folders that a search reads.
+fn is_read_only(cx: &Context<'_>, command: &str) -> bool {
+    if cx.event.is_powershell {
+        return cx.analyse(command).is_read_only;
+    }
+    shell::is_read_only(command, &cx.event.cwd, &Machine)
 }
 
 /// False if the call is not open in this project.

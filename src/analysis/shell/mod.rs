@@ -43,6 +43,13 @@ pub fn analyse(command: &str, folder: &Path, world: &dyn World) -> Analysis {
     shell.finish()
 }
 
+/// The same answer as [`analyse`] gives, from the text alone.
+pub fn is_read_only(command: &str, folder: &Path, world: &dyn World) -> bool {
+    let mut shell = interpret::Shell::new(world, folder, programs::run);
+    let tree = shell.parse(command);
+    tree.is_some_and(|tree| read_only::is_read_only(&tree))
+}
+
 /// As [`analyse`], for PowerShell.
 pub fn analyse_powershell(script: &str, folder: &Path, world: &dyn World) -> Analysis {
     let mut shell = interpret::Shell::new(world, folder, programs::run);

@@ -101,6 +101,39 @@ fn settings_that_a_script_makes_in_a_new_folder_are_reported_and_undone() {
 }
 
 #[test]
+fn a_change_to_a_hook_in_the_home_is_reported_and_undone() {
+    for file in [
+        "~/.claude/hooks/format.sh",
+        "~/.claude/hooks/pre-tool",
+        "~/.claude/hooks/gate/files.json",
+        "~/.claude/skills/gate/hooks/spawn.json",
+        "~/.copilot/hooks/gate.json",
+        "~/.config/opencode/plugins/gate.js",
+    ] {
+        let sandbox = project();
+        sandbox.write(file, "{}");
+        let answer = script(&sandbox, &format!("rm {file}"));
+        let (_, name) = file.rsplit_once('/').unwrap();
+        assert!(told_person(&answer).contains(name), "{answer:?}");
+        sandbox.gate(&["undo"]).ok();
+        assert_eq!(sandbox.read(file), "{}");
+    }
+}
+
+#[test]
+fn nothing_is_said_of_a_hooks_log_or_a_hosts_list_of_plugins() {
+    let sandbox = project();
+    for file in [
+        "~/.claude/hooks/gate.log",
+        "~/.claude/hooks/report.html",
+        "~/.claude/plugins/known.json",
+    ] {
+        sandbox.write(file, "{}");
+        script(&sandbox, &format!("echo x >> {file}")).is_silent();
+    }
+}
+
+#[test]
 fn undo_claims_no_more_than_it_did() {
     let sandbox = project();
     sh(
